@@ -1,0 +1,63 @@
+use std::fmt;
+
+/// The result of any call that can be refused.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, in a form a program can match on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value, a scene or a snapshot is not acceptable.
+    Invalid,
+    /// An id or a name refers to nothing, or to something that has been removed.
+    Missing,
+    /// The request is larger than one of the stated [`limits`](crate::limits).
+    Limit,
+    /// The simulation produced a value that is not finite.
+    NotFinite,
+    /// The operating system refused a file or a thread.
+    System,
+}
+
+/// A refusal. Its text names the cause and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    key: Option<&'static str>,
+    message: String,
+}
+
+impl Error {
+    /// The class of the fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The property at fault, by its name in scene files, if it was a single one.
+    pub fn key(&self) -> Option<&str> {
+        self.key
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// An error that no single property is to blame for.
+pub fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
+    Error { kind, key: None, message: message.into() }
+}
+
+/// A bad value. The complaint continues a sentence that starts with the key.
+pub fn invalid(key: &'static str, complaint: impl fmt::Display) -> Error {
+    Error { kind: ErrorKind::Invalid, key: Some(key), message: format!("`{key}` {complaint}") }
+}
+
+/// A request for more of `what` than the limit allows.
+pub fn over_limit(what: &str, asked: impl fmt::Display, limit: impl fmt::Display, remedy: &str) -> Error {
+    error(ErrorKind::Limit, format!("{asked} {what} is over the limit of {limit}; {remedy}"))
+}

@@ -1,0 +1,270 @@
+//! The Jacobi pass over the links: each finds its impulse from the same state, then each ball sums its own.
+
+use fearless_simd::{dispatch, f32x4, prelude::*};
+
+use super::{Links, Record};
+use crate::link::LinkKind;
+use crate::parallel::Crew;
+use crate::roster::Roster;
+use crate::rows::{Columns, GONE};
+use crate::simd::{LANES, Wide, eight, from_quads, lanes, max, min, only, splat, to_quads};
+
+/// A link's share of a ball with several links is this over their number. It is stable below 4/3.
+const RELAXATION: f32 = 1.2;
+const BLOCKS_PER_TASK: usize = 256;
+
+/// A ball's x, y, vx and vy between the contacts and the walls.
+pub(crate) type Motion = [f32; 4];
+
+/// Eight links.
+#[derive(Clone, Debug, Default)]
+struct Block {
+    rows: [[u32; LANES]; 2],
+    length: [f32; LANES],
+    /// The impulse that closes it by one unit of speed, shared out over the links at each end. Zero once torn.
+    mass: [f32; LANES],
+    /// Zero for a string, which cannot push.
+    least_impulse: [f32; LANES],
+}
+
+/// What few links have, or few substeps need.
+#[derive(Clone, Debug, Default)]
+struct Extras {
+    records: [u32; LANES],
+    stiffness: [f32; LANES],
+    damping: [f32; LANES],
+    tear_stretch: [f32; LANES],
+    tear_force: [f32; LANES],
+    /// One over the length that its stretch is judged against.
+    strain_scale: [f32; LANES],
+    tension: [f32; LANES],
+}
+
+/// How far the strings and rods are from their lengths.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Strain {
+    pub total: f32,
+    pub taut: f32,
+    pub worst: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Task {
+    blocks: Vec<Block>,
+    extras: Vec<Extras>,
+    springs: bool,
+    tears: bool,
+    torn: Vec<u32>,
+    strain: Strain,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Packed {
+    tasks: Vec<Task>,
+    /// For each link, the impulse on its first ball and on its second.
+    impulses: Vec<[f32; 4]>,
+    /// For each roster slot, its run of `sides`; and for each of those, a half of an entry of `impulses`.
+    starts: Vec<u32>,
+    sides: Vec<u32>,
+    /// The records of the solid links.
+    pub solid: Vec<u32>,
+    /// A substep longer than one over this is too long for the stiffest spring.
+    pub spring_rate: f32,
+}
+
+const TASK_LINKS: usize = BLOCKS_PER_TASK * LANES;
+
+impl Links {
+    /// Lays the links out for the solver: strings and rods first, then springs.
+    pub fn pack(&mut self, roster: &Roster, rows: &Columns<&[f32]>) {
+        for record in &mut self.records {
+            record.tension = self.packed.tension(record.place).unwrap_or(record.tension);
+        }
+        if self.records.len() > 2 * self.live {
+            self.compact(|slot| slot);
+        }
+        let mut starts = vec![0; self.newest.len() + 1];
+        self.iter().flat_map(|record| record.ends).for_each(|slot| starts[slot as usize + 1] += 1);
+        let weight =
+            |slot: u32| rows.inverse_mass[roster.row(slot)] * (starts[slot as usize + 1] as f32 / RELAXATION).max(1.0);
+        let mut packed = Packed { impulses: std::mem::take(&mut self.packed.impulses), ..Packed::default() };
+        for springs in [false, true] {
+            let chosen = |record: &Record| record.live && (record.spec.kind == LinkKind::Spring) == springs;
+            for (count, (index, record)) in
+                self.records.iter_mut().enumerate().filter(|(_, record)| chosen(record)).enumerate()
+            {
+                if count % TASK_LINKS == 0 {
+                    packed.tasks.push(Task { springs, ..Task::default() });
+                }
+                record.place = ((packed.tasks.len() - 1) * TASK_LINKS + count % TASK_LINKS) as u32;
+                let ends = record.ends.map(|slot| roster.row(slot));
+                let size = record.length.max(rows.radius[ends[0]].min(rows.radius[ends[1]]));
+                packed.push(index as u32, record, ends, weight(record.ends[0]) + weight(record.ends[1]), size);
+            }
+        }
+        (1..starts.len()).for_each(|slot| starts[slot] += starts[slot - 1]);
+        let mut cursors = starts.clone();
+        packed.sides.resize(2 * self.live, 0);
+        for (record, side) in self.iter().flat_map(|record| [(record, 0), (record, 1)]) {
+            let cursor = &mut cursors[record.ends[side] as usize];
+            packed.sides[*cursor as usize] = 2 * record.place + side as u32;
+            *cursor += 1;
+        }
+        packed.solid =
+            (0..).zip(&self.records).filter(|(_, link)| link.live && link.spec.solid).map(|(index, _)| index).collect();
+        packed.impulses.resize(packed.tasks.len() * TASK_LINKS, [0.0; 4]);
+        self.packed = Packed { starts, ..packed };
+        self.edited = false;
+    }
+
+    /// Points the packed links at their balls' rows after a sort.
+    pub fn follow_sort(&mut self, crew: Crew, roster: &Roster) {
+        crew.each(&mut self.packed.tasks, |_, task| {
+            for (block, extras) in task.blocks.iter_mut().zip(&task.extras) {
+                for (lane, &record) in extras.records.iter().enumerate().filter(|&(_, &record)| record != GONE) {
+                    [block.rows[0][lane], block.rows[1][lane]] =
+                        self.records[record as usize].ends.map(|slot| roster.row(slot) as u32);
+                }
+            }
+        });
+    }
+}
+
+impl Packed {
+    fn push(&mut self, index: u32, record: &Record, rows: [usize; 2], weight: f32, size: f32) {
+        let (task, lane) = (&mut self.tasks[record.place as usize / TASK_LINKS], record.place as usize % LANES);
+        if lane == 0 {
+            task.blocks.push(Block::default());
+            task.extras.push(Extras { records: [GONE; LANES], ..Extras::default() });
+        }
+        let last = task.blocks.len() - 1;
+        let (block, extras, spec) = (&mut task.blocks[last], &mut task.extras[last], record.spec);
+        [block.rows[0][lane], block.rows[1][lane]] = rows.map(|row| row as u32);
+        block.length[lane] = record.length;
+        // Between two pins nothing can give, but the link can still tear.
+        block.mass[lane] = if weight > 0.0 { 1.0 / weight } else { f32::MIN_POSITIVE };
+        block.least_impulse[lane] = if spec.kind == LinkKind::String { 0.0 } else { f32::MIN };
+        extras.records[lane] = index;
+        extras.stiffness[lane] = spec.stiffness;
+        extras.damping[lane] = spec.damping;
+        extras.tear_stretch[lane] = spec
+            .tear_strain
+            .map_or(f32::INFINITY, |strain| strain * if record.length > 0.0 { record.length } else { size });
+        extras.tear_force[lane] = spec.tear_force.unwrap_or(f32::INFINITY);
+        extras.strain_scale[lane] = if weight > 0.0 { 1.0 / size } else { 0.0 };
+        extras.tension[lane] = record.tension;
+        task.tears |= spec.tear_strain.is_some() || spec.tear_force.is_some();
+        if task.springs {
+            self.spring_rate = self.spring_rate.max((spec.stiffness * weight).sqrt()).max(spec.damping * weight);
+        }
+    }
+
+    pub fn tension(&self, place: u32) -> Option<f32> {
+        let place = place as usize;
+        Some(self.tasks.get(place / TASK_LINKS)?.extras[place % TASK_LINKS / LANES].tension[place % LANES])
+    }
+
+    /// Finds every link's impulse. `velocity` is the balls' before this substep; `measure` keeps tension and strain.
+    pub fn pull(&mut self, crew: Crew, motion: &[Motion], velocity: [&[f32]; 2], dt: f32, measure: bool) {
+        crew.deal(&mut self.tasks, &mut self.impulses[..], TASK_LINKS, |task, impulses| {
+            dispatch!(crew.instructions.0, simd => task.pull(simd, motion, velocity, dt, measure, impulses));
+        });
+    }
+
+    /// The impulse of all its links on the ball in this roster slot.
+    #[inline(always)]
+    pub fn impulse_on(&self, slot: u32) -> [f32; 2] {
+        let Some(&[start, end]) = self.starts.get(slot as usize..slot as usize + 2) else { return [0.0; 2] };
+        let impulses: &[[f32; 2]] = bytemuck::cast_slice(&self.impulses);
+        let own = self.sides[start as usize..end as usize].iter().map(|&side| impulses[side as usize]);
+        own.fold([0.0; 2], |sum, impulse| [sum[0] + impulse[0], sum[1] + impulse[1]])
+    }
+
+    /// The records of the links that have torn since this was last called.
+    pub fn take_torn(&mut self) -> Vec<u32> {
+        let mut torn: Vec<u32> = self.tasks.iter_mut().flat_map(|task| task.torn.drain(..)).collect();
+        torn.sort_unstable();
+        torn
+    }
+
+    pub fn strain(&self) -> Strain {
+        self.tasks.iter().fold(Strain::default(), |all, Task { strain, .. }| Strain {
+            total: all.total + strain.total,
+            taut: all.taut + strain.taut,
+            worst: all.worst.max(strain.worst),
+        })
+    }
+}
+
+impl Task {
+    #[inline(always)]
+    fn pull<S: Simd>(
+        &mut self,
+        simd: S,
+        motion: &[Motion],
+        velocity: [&[f32]; 2],
+        dt: f32,
+        measure: bool,
+        impulses: &mut [[f32; 4]],
+    ) {
+        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let (mut total, mut taut, mut worst) = (zero, zero, zero);
+        for ((block, extras), impulses) in
+            self.blocks.iter_mut().zip(&mut self.extras).zip(impulses.as_chunks_mut::<LANES>().0)
+        {
+            let [first, second] = &block.rows;
+            let [dx, dy, mut dvx, mut dvy] = from_quads(eight!(lane => {
+                f32x4::load_array_ref(simd, &motion[second[lane] as usize]) - f32x4::load_array_ref(simd, &motion[first[lane] as usize])
+            }));
+            let mass = Wide::load_array_ref(simd, &block.mass);
+            // A rod aims to have its length at the end of the substep. That is also the stiffest a spring can be.
+            let (mut stiffness, mut damping) = (mass * (1.0 / dt), mass);
+            if self.springs {
+                // A damper that saw this substep's gravity would hold up some of the weight.
+                dvx = Wide::load_array(
+                    simd,
+                    eight!(lane => velocity[0][second[lane] as usize] - velocity[0][first[lane] as usize]),
+                );
+                dvy = Wide::load_array(
+                    simd,
+                    eight!(lane => velocity[1][second[lane] as usize] - velocity[1][first[lane] as usize]),
+                );
+                stiffness = min(Wide::load_array_ref(simd, &extras.stiffness) * dt, stiffness);
+                damping = min(Wide::load_array_ref(simd, &extras.damping) * dt, damping);
+            }
+            let (distance, length) = ((dx * dx + dy * dy).sqrt(), Wide::load_array_ref(simd, &block.length));
+            let (apart, scale) = (distance.simd_gt(0.0), one / distance);
+            let (x, y, stretch) = (apart.select(dx * scale, one), only(apart, dy * scale), distance - length);
+            let mut impulse = max(
+                stretch * stiffness + (dvx * x + dvy * y) * damping,
+                Wide::load_array_ref(simd, &block.least_impulse),
+            );
+            if self.tears {
+                let too_hard = impulse.simd_gt(Wide::load_array_ref(simd, &extras.tear_force) * dt);
+                let torn =
+                    (too_hard | stretch.simd_gt(Wide::load_array_ref(simd, &extras.tear_stretch))) & mass.simd_gt(0.0);
+                impulse = only(!torn, impulse);
+                for lane in lanes(torn.to_bitmask()) {
+                    block.mass[lane] = 0.0;
+                    self.torn.push(extras.records[lane]);
+                }
+            }
+            if measure {
+                (impulse * (1.0 / dt)).store_array(&mut extras.tension);
+                let loaded = impulse.abs().simd_gt(0.0);
+                let strain = only(loaded, stretch.abs() * Wide::load_array_ref(simd, &extras.strain_scale));
+                (total, taut, worst) = (total + strain, taut + only(loaded, one), max(strain, worst));
+            }
+            let (x, y) = (impulse * x, impulse * y);
+            let quads = to_quads([x, y, -x, -y]);
+            eight!(lane => quads[lane].store_array(&mut impulses[lane]));
+        }
+        if measure && !self.springs {
+            self.strain = Strain {
+                total: total.iter().sum(),
+                taut: taut.iter().sum(),
+                worst: worst.iter().copied().fold(0.0, f32::max),
+            };
+        }
+    }
+}

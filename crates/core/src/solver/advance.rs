@@ -1,0 +1,157 @@
+//! The end of a batch's substep: `x' = x + v' dt`, unless a wall is in the way.
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::task::{Scratch, Substep, Task, room};
+use crate::event::{Impact, Target};
+use crate::ids::ObstacleId;
+use crate::rows::{Columns, GHOST};
+use crate::settings::Container;
+use crate::simd::{LANES, Mask, Wide, lanes, load, max, only, splat, store};
+use crate::walls::slide::{self, Mover};
+
+impl Task {
+    /// Moves the balls by the velocities in `scratch.next`.
+    #[inline(always)]
+    pub fn advance<S: Simd>(
+        &mut self,
+        simd: S,
+        step: &Substep<'_>,
+        own: &mut Columns<&mut [f32]>,
+        scratch: &mut Scratch,
+    ) {
+        let near_walls = room(&mut scratch.near_walls, own.len().div_ceil(LANES));
+        let mut drift = move_free_balls(simd, step, own, [&scratch.next[0], &scratch.next[1]], near_walls);
+        for (vector, &bits) in near_walls.iter().enumerate() {
+            for row in lanes(bits.into()).map(|lane| vector * LANES + lane) {
+                let velocity = Vec2::new(scratch.next[0][row], scratch.next[1][row]);
+                let strayed = self.move_near_walls(step, own, row, velocity, &mut scratch.slide);
+                drift = if strayed > drift || strayed.is_nan() { strayed } else { drift };
+            }
+        }
+        self.drift = drift.sqrt();
+        if own.reach[0] == GHOST {
+            rebase(own);
+        }
+    }
+
+    /// Returns the square of the ball's drift.
+    #[inline(always)]
+    fn move_near_walls(
+        &mut self,
+        step: &Substep<'_>,
+        own: &mut Columns<&mut [f32]>,
+        row: usize,
+        mut velocity: Vec2,
+        scratch: &mut slide::Scratch,
+    ) -> f32 {
+        let (dt, walls) = (step.rule.dt, step.slider.walls);
+        let entry = || step.roster.entry(step.slots[self.pairs.rows.start + row]);
+        let ball = Mover {
+            position: own.exact_position(row),
+            velocity: velocity.as_dvec2(),
+            velocity_before: own.velocity(row).as_dvec2(),
+            radius: own.radius[row].into(),
+            group: if step.slider.groups.list.len() > 1 { entry().group } else { 0 },
+        };
+        let (path, clearance) = if velocity.is_finite() { step.slider.slide(&ball, scratch) } else { (None, 0.0) };
+        let mut offset = own.offset(row) + velocity * dt;
+        if let Some(path) = path {
+            (offset, velocity) = ((own.offset(row).as_dvec2() + path.travel).as_vec2(), path.velocity.as_vec2());
+            for touch in &scratch.touches {
+                if let Some(body) = touch.body {
+                    let impulse = -touch.velocity_change / f64::from(own.inverse_mass[row]);
+                    match self.obstacle_impulses.last_mut() {
+                        Some((last, total)) if *last == body => *total += impulse,
+                        _ => self.obstacle_impulses.push((body, impulse)),
+                    }
+                }
+                let speed = touch.closing_speed as f32;
+                if step.rule.impact_threshold.is_some_and(|threshold| speed >= threshold && speed > 0.0) {
+                    let obstacle = |body: u32| Target::Obstacle(ObstacleId(walls.bodies[body as usize].id));
+                    self.impacts.push(Impact {
+                        ball: entry().id,
+                        target: touch.body.map_or(Target::Container, obstacle),
+                        speed,
+                    });
+                }
+            }
+        }
+        [own.offset[0][row], own.offset[1][row]] = offset.into();
+        [own.velocity[0][row], own.velocity[1][row]] = velocity.into();
+        own.clearance[row] = clearance as f32;
+        offset.length_squared().max((offset + velocity * dt).length_squared())
+    }
+}
+
+/// Moves the balls that cannot meet a wall and marks the rest. Returns the square of the furthest drift.
+#[inline(always)]
+fn move_free_balls<S: Simd>(
+    simd: S,
+    step: &Substep<'_>,
+    own: &mut Columns<&mut [f32]>,
+    next: [&[f32]; 2],
+    near_walls: &mut [u8],
+) -> f32 {
+    let (dt, walls) = (step.rule.dt, step.slider.walls);
+    let (container, any_obstacles, wall_speed) = (walls.container, !walls.bodies.is_empty(), walls.top_speed);
+    let (mut furthest, mut total) = (splat(simd, 0.0), splat(simd, 0.0));
+    for (near_walls, at) in near_walls.iter_mut().zip((0..).step_by(LANES)) {
+        let (radius, inverse_mass) = (load(simd, own.radius, at), load(simd, own.inverse_mass, at));
+        let velocity = [load(simd, next[0], at), load(simd, next[1], at)];
+        let before = [load(simd, own.offset[0], at), load(simd, own.offset[1], at)];
+        let [x, y] = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
+        let mut near =
+            leaves(container, [load(simd, own.anchor[0], at), load(simd, own.anchor[1], at)], [x, y], radius);
+        if any_obstacles {
+            let clearance = load(simd, own.clearance, at) - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
+            store(clearance, own.clearance, at);
+            near |= clearance.simd_le(0.0);
+        }
+        near &= inverse_mass.simd_gt(0.0);
+        *near_walls = near.to_bitmask() as u8;
+        for (axis, moved) in [(0, x), (1, y)] {
+            store(near.select(before[axis], moved), own.offset[axis], at);
+            store(near.select(load(simd, own.velocity[axis], at), velocity[axis]), own.velocity[axis], at);
+        }
+        let (ahead_x, ahead_y) = (x + velocity[0] * dt, y + velocity[1] * dt);
+        let drift = only(!near & radius.simd_gt(0.0), max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y));
+        (furthest, total) = (max(furthest, drift), total + drift);
+    }
+    // A maximum loses NaN and a sum does not.
+    if total.iter().all(|total| total.is_finite()) { furthest.iter().copied().fold(0.0, f32::max) } else { f32::NAN }
+}
+
+#[inline(always)]
+fn leaves<S: Simd>(
+    container: Option<Container>,
+    anchor: [Wide<S>; 2],
+    [x, y]: [Wide<S>; 2],
+    radius: Wide<S>,
+) -> Mask<S> {
+    match container {
+        None => Mask::splat(x.simd, false),
+        Some(Container::Box { min, max }) => {
+            ((anchor[0] - min[0]) + x).simd_lt(radius)
+                | ((anchor[1] - min[1]) + y).simd_lt(radius)
+                | ((anchor[0] - max[0]) + x).simd_gt(-radius)
+                | ((anchor[1] - max[1]) + y).simd_gt(-radius)
+        }
+        Some(Container::Circle { center, radius: rim }) => {
+            let (x, y, room) = ((anchor[0] - center[0]) + x, (anchor[1] - center[1]) + y, -radius + rim);
+            (x * x + y * y).simd_gt(room * room.abs() * (1.0 - 4.0 * f32::EPSILON))
+        }
+    }
+}
+
+/// Ghosts never cause a sort, so their anchors follow them here instead.
+#[inline(always)]
+fn rebase(own: &mut Columns<&mut [f32]>) {
+    for (anchors, offsets) in own.anchor.iter_mut().zip(&mut own.offset) {
+        for (anchor, offset) in anchors.iter_mut().zip(offsets.iter_mut()) {
+            let moved = *anchor + *offset;
+            (*anchor, *offset) = (moved, (*anchor - moved) + *offset);
+        }
+    }
+}

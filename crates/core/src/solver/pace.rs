@@ -1,0 +1,182 @@
+//! Chooses the number of substeps from the state alone.
+//!
+//! Overlap and strain go with the square of the substep, so what was measured at one count gives the count that
+//! would meet a target.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::contacts::push::STIFFNESS;
+use crate::limits::AUTO_SUBSTEPS;
+use crate::links::pull::Strain;
+use crate::parallel::{Crew, runs};
+use crate::rows::Columns;
+use crate::simd::{LANES, load, max, only, splat};
+use crate::world::World;
+
+const FEWEST: f32 = 4.0;
+/// Targets for overlap, as shares of a diameter. The worst is that of one ball's contacts on average.
+const MEAN_OVERLAP: f32 = 0.003;
+const WORST_OVERLAP: f32 = 0.03;
+/// Past this a ball is being crushed, which cannot wait.
+const CRUSHED: f32 = 0.12;
+const MEAN_STRAIN: f32 = 0.003;
+const WORST_STRAIN: f32 = 0.02;
+/// Radii that a ball may travel in a substep, and the most substeps that speed alone may ask for.
+const TRAVEL: f32 = 0.4;
+const MOST_FOR_SPEED: f32 = 32.0;
+/// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
+const PILE_OVERLAP: f32 = 1.4;
+/// Changes of firmness per frame. A pile rings if its stiffness jumps.
+const URGENT_RISE: f32 = 1.1;
+const SLOW_RISE: f32 = 0.004;
+const FALL: f32 = 0.99;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Pace {
+    pub substeps: u32,
+    /// Contacts are as stiff as this many substeps allow. Unlike `substeps` it changes smoothly. Zero at first.
+    pub firmness: f32,
+    /// Whether the state asked for more than the cap.
+    pub capped: bool,
+    /// How many times more substeps the links asked for in the last frame.
+    pub link_factor: f32,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { substeps: FEWEST as u32, firmness: 0.0, capped: false, link_factor: 0.0 }
+    }
+}
+
+/// Totals and extremes over a run of rows.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Survey {
+    rows: Range<usize>,
+    free: f32,
+    radius: f32,
+    /// Gravity × height.
+    potential: f32,
+    least_potential: f32,
+    contacts: f32,
+    overlap: f32,
+    worst_overlap: f32,
+    /// In radii per second.
+    top_speed: f32,
+}
+
+impl Survey {
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
+        let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
+        let ([mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed], mut lowest) =
+            ([zero; 7], splat(simd, f32::MIN));
+        for at in (0..rows.len()).step_by(LANES) {
+            let (radius, is_free) = (load(simd, rows.radius, at), load(simd, rows.inverse_mass, at).simd_gt(0.0));
+            let per_radius = only(radius.simd_gt(0.0), one / radius);
+            let depth = load(simd, rows.anchor[0], at) * gravity.x + load(simd, rows.anchor[1], at) * gravity.y;
+            let (crowd, squeeze) = (load(simd, rows.crowd, at), load(simd, rows.squeeze, at) * per_radius * 0.5);
+            let (vx, vy) =
+                (load(simd, rows.velocity[0], at) * per_radius, load(simd, rows.velocity[1], at) * per_radius);
+            (free, radii, potential) =
+                (free + only(is_free, one), radii + only(is_free, radius), potential - only(is_free, depth));
+            (contacts, overlap) = (contacts + crowd, overlap + squeeze);
+            (worst, speed) = (max(squeeze / max(crowd, one), worst), max(vx * vx + vy * vy, speed));
+            lowest = is_free.select(max(depth, lowest), lowest);
+        }
+        let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
+        [self.free, self.radius, self.potential, self.contacts, self.overlap] =
+            [*free, *radii, *potential, *contacts, *overlap].map(|lanes| lanes.iter().sum());
+        (self.least_potential, self.worst_overlap, self.top_speed) =
+            (-greatest(*lowest), greatest(*worst), greatest(*speed).sqrt());
+    }
+
+    fn merged(self, other: &Self) -> Self {
+        Self {
+            rows: 0..other.rows.end,
+            free: self.free + other.free,
+            radius: self.radius + other.radius,
+            potential: self.potential + other.potential,
+            least_potential: self.least_potential.min(other.least_potential),
+            contacts: self.contacts + other.contacts,
+            overlap: self.overlap + other.overlap,
+            worst_overlap: self.worst_overlap.max(other.worst_overlap),
+            top_speed: self.top_speed.max(other.top_speed),
+        }
+    }
+
+    /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
+    fn firmness_for_depth(&self, frame_rate: f32) -> f32 {
+        let load = (self.potential / self.free - self.least_potential).max(0.0);
+        let diameter = 2.0 * self.radius / self.free;
+        ((PILE_OVERLAP * load / MEAN_OVERLAP).sqrt() / diameter / frame_rate).max(0.0)
+    }
+}
+
+impl Pace {
+    pub fn stiffness(&self) -> f32 {
+        let share = (self.firmness / self.substeps as f32).min(1.0);
+        STIFFNESS * share * share
+    }
+
+    pub fn note_links(&mut self, strain: Strain, solid_overlap: f32) {
+        let mean = strain.total / strain.taut.max(1.0);
+        let excess = (mean / MEAN_STRAIN).max(strain.worst / WORST_STRAIN).max(solid_overlap / CRUSHED);
+        self.link_factor = excess.sqrt().min(AUTO_SUBSTEPS as f32);
+    }
+
+    fn adapt(&mut self, survey: &Survey, frame_rate: f32, wall_speed: f32, spring_rate: f32) {
+        let now = self.firmness.max(FEWEST);
+        let mean_overlap = survey.overlap / survey.contacts.max(1.0);
+        let for_contacts = now * (mean_overlap / MEAN_OVERLAP).max(survey.worst_overlap / WORST_OVERLAP).sqrt();
+        let for_links = self.substeps as f32 * self.link_factor;
+        let for_speed = ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
+        let wanted = for_contacts.max(for_links).max(for_speed).max(FEWEST);
+
+        // A blow squeezes a pile far more than its weight does, and is over before more substeps could help.
+        // So only what the depth explains is granted at once; the rest has to persist.
+        let explained = if survey.worst_overlap > CRUSHED { f32::MAX } else { survey.firmness_for_depth(frame_rate) };
+        let urgent = for_contacts.min(explained).max(for_links).max(for_speed);
+        let whole = now.ceil();
+        let firmness = if urgent > whole {
+            (now * URGENT_RISE).min(urgent)
+        } else if wanted > whole {
+            now * (1.0 + SLOW_RISE * (wanted / now - 1.0).min(0.25))
+        } else if wanted < 0.9 * (whole - 1.0) || wanted < 0.8 * now {
+            now * FALL
+        } else {
+            (now * (1.0 + SLOW_RISE)).min(whole)
+        };
+        let cap = AUTO_SUBSTEPS as f32;
+        let needed = firmness.max(for_speed).max(spring_rate / frame_rate);
+        self.firmness = firmness.max(FEWEST).min(cap);
+        self.capped = needed > cap;
+        self.substeps = needed.max(FEWEST).min(cap).ceil() as u32;
+    }
+}
+
+impl World {
+    pub(crate) fn choose_substeps(&mut self, crew: Crew) {
+        let solver = &mut self.solver;
+        if let Some(substeps) = self.settings.substeps {
+            solver.pace = Pace { substeps, firmness: substeps as f32, capped: false, ..solver.pace };
+            return;
+        }
+        let colliding = solver.grid.levels.iter().filter(|level| !level.ghosts).map(|level| level.balls).sum();
+        let runs = runs(colliding, 4096);
+        solver.survey.resize_with(runs.len(), Survey::default);
+        solver.survey.iter_mut().zip(runs).for_each(|(survey, run)| survey.rows = run);
+        let (rows, gravity) = (self.rows.columns.view(), self.settings.gravity.into());
+        crew.each(
+            &mut solver.survey,
+            |_, survey| dispatch!(crew.instructions.0, simd => survey.take(simd, &rows, gravity)),
+        );
+        let survey =
+            solver.survey.iter().fold(Survey { least_potential: f32::MAX, ..Survey::default() }, Survey::merged);
+        let wall_speed = if survey.free > 0.0 { self.walls.top_speed * survey.free / survey.radius } else { 0.0 };
+        solver.pace.adapt(&survey, self.settings.frame_rate, wall_speed, self.links.packed.spring_rate);
+    }
+}

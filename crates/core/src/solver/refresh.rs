@@ -1,0 +1,184 @@
+//! Sorts the balls and lists their pairs again, once the old lists could miss a contact.
+
+use super::task::Task;
+use super::{Lists, Observer, Phase};
+use crate::contacts::memory::Memory;
+use crate::contacts::search::Budget;
+use crate::contacts::{Guests, birth};
+use crate::error::{ErrorKind, Result, error};
+use crate::limits;
+use crate::links::solid::Surroundings;
+use crate::parallel::Crew;
+use crate::rows::GONE;
+use crate::settings::Broadphase;
+use crate::world::World;
+
+/// Anchors are set this many substeps ahead of their balls…
+const LEAD_SUBSTEPS: f32 = 4.0;
+/// …but on each axis no further than this share of the leeway.
+const LEAD_SHARE: f32 = 0.6;
+
+impl World {
+    pub(crate) fn refresh_lists(&mut self, crew: Crew, observe: Observer<'_>) -> Result<()> {
+        let (edited, any_newborn) = (self.solver.lists != Lists::Stale, self.solver.settled < self.rows.len());
+        if edited {
+            self.absorb_edits();
+        }
+        observe(Phase::Sort);
+        self.remember_shear(crew);
+        // The naive solver has no use for an order, only for the rows to be packed.
+        self.sort_balls(crew, edited || self.broadphase == Broadphase::Grid);
+        observe(Phase::Search);
+        let outcome = self.list_pairs(crew);
+        observe(Phase::Serial);
+        self.address_inboxes();
+        self.solver.memories.iter_mut().for_each(|memory| memory.reset(0..0));
+        if self.links.edited {
+            self.links.pack(&self.roster, &self.rows.columns.view());
+        } else {
+            self.links.follow_sort(crew, &self.roster);
+        }
+        if outcome.is_err() {
+            // Nothing is known to have room, so the next attempt treats every ball as newborn.
+            (self.solver.settled, self.solver.lists) = (0, Lists::Edited);
+            return outcome;
+        }
+        if any_newborn {
+            self.make_room_for_newborn();
+        }
+        (self.solver.settled, self.solver.lists) = (self.rows.len(), Lists::Fresh);
+        self.solver.sorts += 1;
+        Ok(())
+    }
+
+    fn absorb_edits(&mut self) {
+        if let Some(new_slots) = self.roster.compact() {
+            self.rows.slot.iter_mut().filter(|slot| **slot != GONE).for_each(|slot| *slot = new_slots[*slot as usize]);
+            self.links.compact(|slot| new_slots[slot as usize]);
+        }
+        self.walls.locate_solids();
+        for row in self.solver.settled..self.rows.len() {
+            self.move_out_of_walls(row);
+        }
+        self.census.plan(self.broadphase == Broadphase::Naive, &mut self.solver.grid.levels);
+    }
+
+    fn move_out_of_walls(&mut self, row: usize) {
+        let (columns, slot) = (&mut self.rows.columns, self.rows.slot[row]);
+        if slot == GONE || columns.inverse_mass[row] == 0.0 {
+            return;
+        }
+        let (position, radius, group) =
+            (columns.exact_position(row), columns.radius[row].into(), self.roster.entry(slot).group);
+        let outside = self.walls.way_out(position, radius, |body| self.groups.touch(group, body.group));
+        let free = self.walls.contained(outside.unwrap_or(position), radius);
+        if free != position {
+            columns.place(row, free.as_vec2());
+        }
+    }
+
+    fn any_friction(&self) -> bool {
+        self.groups.any_material(|material| material.friction > 0.0)
+    }
+
+    fn remember_shear(&mut self, crew: Crew) {
+        let solver = &mut self.solver;
+        // After a snapshot is loaded there are no tasks yet, and the memories come from the file.
+        if solver.tasks.iter().any(|task| !task.pairs.shear.is_empty()) {
+            solver.memories.resize_with(solver.tasks.len(), Memory::default);
+            crew.each(&mut solver.memories, |index, memory| memory.keep(&solver.tasks[index].pairs));
+        }
+    }
+
+    fn sort_balls(&mut self, crew: Crew, reorder: bool) {
+        let lead = LEAD_SUBSTEPS * self.dt();
+        let (solver, rows) = (&mut self.solver, &mut self.rows);
+        let leeways = solver.grid.levels.iter().filter(|level| !level.ghosts).map(|level| level.leeway);
+        let ahead = (lead, LEAD_SHARE * leeways.reduce(f32::min).unwrap_or(0.0));
+        solver.sorter.anchor(crew, &mut solver.grid, rows, (solver.lists != Lists::Restored).then_some(ahead));
+        solver.drift = 0.0;
+        if reorder {
+            solver.sorter.sort(crew, &mut solver.grid, rows, &self.roster);
+        } else {
+            solver.sorter.source.iter_mut().zip(0..).for_each(|(source, row)| *source = row);
+        }
+    }
+
+    fn list_pairs(&mut self, crew: Crew) -> Result<()> {
+        let budget = Budget::new(limits::PAIRS + limits::PAIRS_PER_BALL * self.roster.live);
+        let (any_friction, filtered) = (self.any_friction(), self.groups.any_ignored() || self.links.live > 0);
+        let mixed = self.groups.any_material(|material| material != self.groups.material(0));
+        let mut tasks = std::mem::take(&mut self.solver.tasks);
+        let (grid, rows) = (&self.solver.grid, self.rows.columns.view());
+        tasks.resize_with(grid.batches.len(), Task::default);
+        crew.each(&mut tasks, |index, Task { pairs, .. }| {
+            let batch = &grid.batches[index];
+            match grid.levels[batch.level] {
+                level if self.broadphase == Broadphase::Naive && !level.ghosts => {
+                    pairs.search_naively(crew, batch, 2.0 * level.leeway, &rows, &budget);
+                }
+                _ => pairs.search(crew, grid, batch, &rows, &budget),
+            }
+            if filtered {
+                pairs.retain(|rows| self.may_touch(rows));
+            }
+            pairs.pad();
+            if mixed {
+                pairs.mix_materials(|row| self.groups.material(self.roster.entry(self.rows.slot[row]).group));
+            } else {
+                pairs.friction.clear();
+                pairs.restitution.clear();
+            }
+            if any_friction {
+                pairs.recall(&self.solver.memories, &self.solver.sorter.source);
+            } else {
+                pairs.shear.clear();
+            }
+        });
+        self.solver.tasks = tasks;
+        if budget.is_blown() {
+            let (limit, remedy) = (budget.limit, "spread the balls out, or add them over time");
+            let message = format!("so many balls overlap that the pairs of them pass the limit of {limit}; {remedy}");
+            return Err(error(ErrorKind::Limit, message));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn may_touch(&self, [a, b]: [usize; 2]) -> bool {
+        let ([first, second], radius) = ([a, b].map(|row| self.rows.slot[row]), &self.rows.columns.radius);
+        let (first, second) = (first.min(second), first.max(second));
+        (self.groups.list.len() == 1 && self.groups.touch(0, 0)
+            || self.groups.touch(self.roster.entry(first).group, self.roster.entry(second).group))
+            && !self.links.overlap_by_design(first, second, radius[a] + radius[b])
+    }
+
+    fn address_inboxes(&mut self) {
+        let tasks = &mut self.solver.tasks;
+        tasks.iter_mut().for_each(|task| task.inbox.clear());
+        for sender in 0..tasks.len() {
+            for index in 0..tasks[sender].pairs.guests.len() {
+                let Guests { batch, rows, local } = tasks[sender].pairs.guests[index].clone();
+                let (start, local) = (tasks[batch].pairs.rows.start, local - tasks[sender].pairs.rows.len());
+                tasks[batch].inbox.push(Guests { batch: sender, rows: rows.start - start..rows.end - start, local });
+            }
+        }
+    }
+
+    fn make_room_for_newborn(&mut self) {
+        let Self { rows, roster, groups, links, walls, solver, .. } = self;
+        let is_newborn = |row: usize| solver.sorter.source[row] as usize >= solver.settled;
+        let mut involved: Vec<bool> = solver.tasks.iter().map(|task| task.pairs.rows.clone().any(is_newborn)).collect();
+        for (index, task) in solver.tasks.iter().enumerate() {
+            involved[index] |= task.pairs.guests.iter().any(|guests| involved[guests.batch]);
+            if involved[index] {
+                solver.growing |= birth::make_room(&task.pairs, &mut rows.columns, is_newborn);
+            }
+        }
+        for (row, reach) in
+            (Surroundings { rows, roster, grid: &solver.grid, groups, links, walls }).crowded_at_birth(is_newborn)
+        {
+            rows.columns.reach[row] = rows.columns.reach[row].min(reach);
+            solver.growing = true;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! A tree of bounding boxes over the pieces of obstacles.
+
+use std::ops::Range;
+
+use glam::DVec2;
+
+use super::piece::Piece;
+
+const LEAF_PIECES: usize = 4;
+
+#[derive(Clone, Debug)]
+struct Node {
+    low: DVec2,
+    high: DVec2,
+    pieces: Range<usize>,
+    /// The first node that is not below this one. The nodes below it follow it directly.
+    skip: usize,
+}
+
+impl Node {
+    fn distance_squared(&self, point: DVec2) -> f64 {
+        (self.low - point).max(point - self.high).max(DVec2::ZERO).length_squared()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    pub pieces: Vec<Piece>,
+    nodes: Vec<Node>,
+}
+
+impl Tree {
+    pub fn new(pieces: Vec<Piece>) -> Self {
+        let mut tree = Self { pieces, nodes: Vec::new() };
+        if !tree.pieces.is_empty() {
+            tree.grow(0..tree.pieces.len());
+            tree.refit();
+        }
+        tree
+    }
+
+    fn grow(&mut self, range: Range<usize>) {
+        let index = self.nodes.len();
+        self.nodes.push(Node { low: DVec2::ZERO, high: DVec2::ZERO, pieces: range.clone(), skip: 0 });
+        if range.len() > LEAF_PIECES {
+            let (pieces, half) = (&mut self.pieces[range.clone()], range.len() / 2);
+            let [low, high] = bounds(pieces);
+            let axis = usize::from(high.y - low.y > high.x - low.x);
+            let middle = |piece: &Piece| piece.ends[0][axis] + piece.ends[1][axis];
+            pieces.select_nth_unstable_by(half, |a, b| middle(a).total_cmp(&middle(b)));
+            self.grow(range.start..range.start + half);
+            self.grow(range.start + half..range.end);
+        }
+        self.nodes[index].skip = self.nodes.len();
+    }
+
+    /// Updates the boxes after the pieces have moved.
+    pub fn refit(&mut self) {
+        for index in (0..self.nodes.len()).rev() {
+            let node = &self.nodes[index];
+            let [low, high] = if node.skip == index + 1 {
+                bounds(&self.pieces[node.pieces.clone()])
+            } else {
+                let (left, right) = (&self.nodes[index + 1], &self.nodes[self.nodes[index + 1].skip]);
+                [left.low.min(right.low), left.high.max(right.high)]
+            };
+            (self.nodes[index].low, self.nodes[index].high) = (low, high);
+        }
+    }
+
+    /// Visits at least every piece within `reach` of the point, in no promised order.
+    pub fn visit<'a>(&'a self, point: DVec2, reach: f64, mut visit: impl FnMut(&'a Piece)) {
+        let mut index = 0;
+        while let Some(node) = self.nodes.get(index) {
+            if node.distance_squared(point) > reach * reach {
+                index = node.skip;
+                continue;
+            }
+            index += 1;
+            if node.skip == index {
+                self.pieces[node.pieces.clone()].iter().for_each(&mut visit);
+            }
+        }
+    }
+}
+
+fn bounds(pieces: &[Piece]) -> [DVec2; 2] {
+    pieces.iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], Piece { ends: [a, b], radius, .. }| {
+        [low.min(a.min(*b) - radius), high.max(a.max(*b) + radius)]
+    })
+}
