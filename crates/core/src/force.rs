@@ -63,7 +63,7 @@ impl Field {
 
     /// Adds one substep of a field that varies with position to the free balls' velocities.
     #[inline(always)]
-    pub fn accelerate(&self, rows: &Columns<&mut [f32]>, velocity: &mut [&mut [f32]; 2], dt: f32) {
+    pub fn accelerate(&self, rows: &Columns<&mut [f32]>, velocity: [&mut [f32]; 2], dt: f32) {
         let (center, radius, turn) = match *self {
             Self::Attract { center, radius, strength } => (center, radius, Vec2::new(strength, 0.0)),
             Self::Vortex { center, radius, strength } => (center, radius, Vec2::new(0.0, -strength)),

@@ -5,11 +5,12 @@ use std::ops::{Deref, Range};
 use glam::{DVec2, Vec2};
 
 use crate::parallel::Split;
+use crate::simd::LANES;
 
 pub(crate) const COLUMN_COUNT: usize = 12;
 /// The `reach` of a ball that touches no other.
 pub(crate) const GHOST: f32 = f32::NEG_INFINITY;
-/// The slot of a row whose ball has gone, and the row of such a slot.
+/// The slot of a row that holds no ball, or whose ball has gone, and the row of such a slot.
 pub(crate) const GONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,16 +54,30 @@ impl<C> Columns<C> {
         }
     }
 
-    pub fn map<D>(self, change: impl FnMut(C) -> D) -> Columns<D> {
-        Columns::from_array(self.into_array().map(change))
+    #[inline(always)]
+    pub fn map<D>(self, mut change: impl FnMut(C) -> D) -> Columns<D> {
+        let Self { anchor: [ax, ay], offset: [ox, oy], velocity: [vx, vy], .. } = self;
+        Columns {
+            anchor: [change(ax), change(ay)],
+            offset: [change(ox), change(oy)],
+            velocity: [change(vx), change(vy)],
+            radius: change(self.radius),
+            reach: change(self.reach),
+            inverse_mass: change(self.inverse_mass),
+            crowd: change(self.crowd),
+            squeeze: change(self.squeeze),
+            clearance: change(self.clearance),
+        }
     }
 
+    #[inline(always)]
     pub fn each_ref(&self) -> Columns<&C> {
         let Self { anchor, offset, velocity, radius, reach, inverse_mass, crowd, squeeze, clearance } = self;
         let [anchor, offset, velocity] = [anchor.each_ref(), offset.each_ref(), velocity.each_ref()];
         Columns { anchor, offset, velocity, radius, reach, inverse_mass, crowd, squeeze, clearance }
     }
 
+    #[inline(always)]
     pub fn each_mut(&mut self) -> Columns<&mut C> {
         let Self { anchor, offset, velocity, radius, reach, inverse_mass, crowd, squeeze, clearance } = self;
         let [anchor, offset, velocity] = [anchor.each_mut(), offset.each_mut(), velocity.each_mut()];
@@ -81,6 +96,13 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
 
     pub fn slice(&self, rows: Range<usize>) -> Columns<&[f32]> {
         self.each_ref().map(|column| &column[rows.clone()])
+    }
+
+    /// The columns in whole vectors. Cutting all to one length lets a loop over them drop its bounds checks.
+    #[inline(always)]
+    pub fn vectors(&self) -> Columns<&[[f32; LANES]]> {
+        let count = self.len() / LANES;
+        self.each_ref().map(|column| &column.as_chunks().0[..count])
     }
 
     #[inline]
@@ -123,6 +145,14 @@ impl Columns<Vec<f32>> {
         [self.anchor[0][row], self.anchor[1][row]] = position.into();
         [self.offset[0][row], self.offset[1][row]] = [0.0; 2];
         self.clearance[row] = 0.0;
+    }
+}
+
+impl Columns<&mut [f32]> {
+    #[inline(always)]
+    pub fn vectors_mut(&mut self) -> Columns<&mut [[f32; LANES]]> {
+        let count = self.len() / LANES;
+        self.each_mut().map(|column| &mut column.as_chunks_mut().0[..count])
     }
 }
 

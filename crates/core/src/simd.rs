@@ -56,34 +56,9 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
     Wide::splat(simd, value)
 }
 
-/// Eight values from `at`, with zeros past the column's end.
 #[inline(always)]
-pub(crate) fn load<S: Simd>(simd: S, column: &[f32], at: usize) -> Wide<S> {
-    match column.get(at..at + LANES) {
-        Some(values) => Wide::from_slice(simd, values),
-        None => Wide::load_array(simd, padded(column, at)),
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn padded(column: &[f32], at: usize) -> [f32; LANES] {
-    std::array::from_fn(|lane| column.get(at + lane).copied().unwrap_or(0.0))
-}
-
-/// Writes the lanes that fit in the column.
-#[inline(always)]
-pub(crate) fn store<S: Simd>(values: Wide<S>, column: &mut [f32], at: usize) {
-    match column.get_mut(at..at + LANES) {
-        Some(place) => values.store_slice(place),
-        None => store_some(values.to_array(), &mut column[at..]),
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn store_some(values: [f32; LANES], place: &mut [f32]) {
-    place.copy_from_slice(&values[..place.len()]);
+pub(crate) fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> Wide<S> {
+    Wide::load_array_ref(simd, values)
 }
 
 // The processors' own min and max disagree about signed zeros and NaN. These compile to them where that is exact.

@@ -10,9 +10,6 @@ pub(crate) const GROWING_FRAMES: f32 = 60.0;
 pub(crate) fn make_room(pairs: &Pairs, rows: &mut Columns<Vec<f32>>, is_newborn: impl Fn(usize) -> bool) -> bool {
     let mut shrunk = false;
     for [a, b] in pairs.iter().filter(|&[a, b]| is_newborn(a) || is_newborn(b)) {
-        if rows.inverse_mass[a] + rows.inverse_mass[b] == 0.0 {
-            continue;
-        }
         let distance = ((rows.anchor(a) - rows.anchor(b)) + (rows.offset(a) - rows.offset(b))).length();
         for (own, other) in [(a, b), (b, a)].into_iter().filter(|&(own, _)| is_newborn(own)) {
             let room = match is_newborn(other) {

@@ -1,8 +1,9 @@
 //! Contacts between balls: which pairs are near, and how hard they push.
 
 pub(crate) mod birth;
+pub(crate) mod gather;
 pub(crate) mod memory;
-pub(crate) mod push;
+pub(crate) mod rule;
 pub(crate) mod search;
 
 use std::ops::Range;
@@ -10,7 +11,10 @@ use std::ops::Range;
 use crate::group::Material;
 use crate::simd::LANES;
 
-/// A run of another batch's balls that this batch's pairs reach. The other batch always has a later colour.
+/// The lists hold local numbers times this, which is where a ball's sums start, and half of where its record does.
+pub(crate) const STRIDE: usize = 4;
+
+/// Whole vectors of another batch's balls that this batch's pairs reach. The other batch always has a later colour.
 #[derive(Clone, Debug)]
 pub(crate) struct Guests {
     pub batch: usize,
@@ -44,8 +48,7 @@ impl Pairs {
     }
 
     #[inline]
-    pub fn row(&self, local: u32) -> usize {
-        let local = local as usize;
+    fn row(&self, local: usize) -> usize {
         if local < self.rows.len() {
             return self.rows.start + local;
         }
@@ -55,7 +58,7 @@ impl Pairs {
 
     #[inline]
     pub fn rows_of(&self, pair: usize) -> [usize; 2] {
-        [self.rows.start + self.first[pair] as usize, self.row(self.second[pair])]
+        [self.rows.start + self.first[pair] as usize / STRIDE, self.row(self.second[pair] as usize / STRIDE)]
     }
 
     pub fn iter(&self) -> impl Iterator<Item = [usize; 2]> {
@@ -78,7 +81,7 @@ impl Pairs {
     }
 
     pub fn pad(&mut self) {
-        let (nobody, end) = (self.local_count() as u32, self.len.next_multiple_of(LANES));
+        let (nobody, end) = ((self.local_count() * STRIDE) as u32, self.len.next_multiple_of(LANES));
         for list in [&mut self.first, &mut self.second] {
             list.resize(list.len().max(end), 0);
             list[self.len..end].fill(nobody);

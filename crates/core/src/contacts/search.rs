@@ -6,20 +6,20 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{dispatch, prelude::*, u32x8};
 
-use super::{Guests, Pairs};
+use super::{Guests, Pairs, STRIDE};
 use crate::grid::{Batch, CELLS_PER_WIDTH, Grid, Line, cell_number};
 use crate::parallel::{Crew, runs};
 use crate::rows::Columns;
-use crate::simd::{LANES, Wide, lanes, load, splat};
+use crate::simd::{LANES, Wide, lanes, splat};
 
-/// For each mask of eight bits, the numbers of its set bits.
+/// For each mask of eight bits, the numbers of its set bits, times the stride.
 static SET_BITS: [[u32; LANES]; 256] = {
     let mut table = [[0; LANES]; 256];
     let mut index = 0;
     while index < 256 * LANES {
         let (mask, lane) = (index / LANES, index % LANES);
         if mask >> lane & 1 == 1 {
-            table[mask][(mask & ((1 << lane) - 1)).count_ones() as usize] = lane as u32;
+            table[mask][(mask & ((1 << lane) - 1)).count_ones() as usize] = (lane * STRIDE) as u32;
         }
         index += 1;
     }
@@ -85,8 +85,11 @@ impl<'a> Discs<'a> {
     #[inline(always)]
     fn near<S: Simd>(self, probe: Probe<S>, rows: Range<usize>) -> usize {
         let simd = probe.x.simd;
-        let (dx, dy) = (load(simd, self.x, rows.start) - probe.x, load(simd, self.y, rows.start) - probe.y);
-        let reach = load(simd, self.radius, rows.start) + probe.reach;
+        // The sort leaves a vector of empty rows at the end, so the window is always there.
+        let window = rows.start..rows.start + LANES;
+        let dx = Wide::from_slice(simd, &self.x[window.clone()]) - probe.x;
+        let dy = Wide::from_slice(simd, &self.y[window.clone()]) - probe.y;
+        let reach = Wide::from_slice(simd, &self.radius[window]) + probe.reach;
         let wanted = (1 << rows.end.wrapping_sub(rows.start).min(LANES)) - 1;
         (dx * dx + dy * dy).simd_lt(reach * reach).to_bitmask() as usize & wanted & 0xff
     }
@@ -114,8 +117,9 @@ impl Writer<'_> {
         loop {
             // Always write a whole vector, and keep as much of it as matched: no branch depends on the data.
             let near = discs.near(probe, at..rows.end);
-            let partners = u32x8::load_array_ref(simd, &SET_BITS[near]) + (at as u32).wrapping_add(to_local);
-            u32x8::splat(simd, ball as u32).store_slice(self.first.get_mut(self.len..self.len + LANES)?);
+            let partners =
+                u32x8::load_array_ref(simd, &SET_BITS[near]) + (at as u32).wrapping_add(to_local) * STRIDE as u32;
+            u32x8::splat(simd, (ball * STRIDE) as u32).store_slice(self.first.get_mut(self.len..self.len + LANES)?);
             partners.store_slice(self.second.get_mut(self.len..self.len + LANES)?);
             self.len += near.count_ones() as usize;
             at += LANES;
@@ -135,22 +139,25 @@ impl Pairs {
 
     /// Returns what to add to these rows to get their local numbers.
     fn invite(&mut self, grid: &Grid, rows: Range<usize>) -> u32 {
-        let (local, start) = (self.local_count(), rows.start);
         if !rows.is_empty() {
-            match (grid.batch_of_row(start), self.guests.last_mut()) {
-                (batch, Some(last)) if last.batch == batch && last.rows.end == start => last.rows.end = rows.end,
-                (batch, _) => self.guests.push(Guests { batch, rows, local }),
+            let (batch, local) = (grid.batch_of_row(rows.start), self.local_count());
+            let rows = rows.start / LANES * LANES..rows.end.next_multiple_of(LANES);
+            match self.guests.last_mut() {
+                Some(last) if last.batch == batch && (last.rows.start..=last.rows.end).contains(&rows.start) => {
+                    last.rows.end = last.rows.end.max(rows.end);
+                }
+                _ => self.guests.push(Guests { batch, rows, local }),
             }
         }
-        local.wrapping_sub(start) as u32
+        self.guests.last().map_or(0, |last| last.local.wrapping_sub(last.rows.start) as u32)
     }
 
     fn append(&mut self, pairs: impl Iterator<Item = [u32; 2]>) {
         self.first.truncate(self.len);
         self.second.truncate(self.len);
         for [a, b] in pairs {
-            self.first.push(a);
-            self.second.push(b);
+            self.first.push(a * STRIDE as u32);
+            self.second.push(b * STRIDE as u32);
         }
         self.len = self.first.len();
     }
@@ -204,7 +211,7 @@ impl Pairs {
         let discs = Discs::new(rows);
         for finer in grid.levels[batch.level + 1..].iter().filter(|level| !level.ghosts) {
             let margin = grid.levels[batch.level].leeway + finer.leeway;
-            for row in batch.rows.clone() {
+            for row in batch.balls() {
                 let (anchor, before) = (rows.anchor(row), found.len());
                 let reach = rows.radius[row] + finer.largest_radius + margin + anchor.abs() * f32::EPSILON;
                 grid.visit_level(finer, [anchor - reach, anchor + reach], |others| {
@@ -229,7 +236,7 @@ impl Pairs {
     /// Finds the pairs of a batch that holds every colliding ball by testing each against all the others.
     pub fn search_naively(&mut self, crew: Crew, batch: &Batch, margin: f32, rows: &Columns<&[f32]>, budget: &Budget) {
         self.reset(batch);
-        let (discs, end) = (Discs::new(rows), batch.rows.end);
+        let (discs, end) = (Discs::new(rows), batch.balls().end);
         let mut parts: Vec<(Range<usize>, Vec<[u32; 2]>)> = runs(end, 64).map(|run| (run, Vec::new())).collect();
         crew.each(&mut parts, |_, (run, found)| {
             if !budget.is_blown() {

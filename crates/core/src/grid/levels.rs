@@ -30,6 +30,8 @@ pub(crate) struct Level {
 pub(crate) struct Census {
     sizes: BTreeMap<u32, usize>,
     ghosts: usize,
+    /// Two pinned balls cannot push each other, so with more than one the pairs need sifting.
+    pub pinned: usize,
 }
 
 impl Census {

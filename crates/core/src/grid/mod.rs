@@ -56,13 +56,21 @@ impl Line<'_> {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Batch {
+    /// Whole vectors: its balls, then a few empty rows.
     pub rows: Range<usize>,
+    ball_count: usize,
     pub lines: Range<usize>,
     pub level: usize,
     /// Whether it has the first of its level's two colours, and so looks after the pairs that cross its borders.
     pub leads: bool,
     headers: Vec<LineHeader>,
     cell_starts: Vec<u32>,
+}
+
+impl Batch {
+    pub fn balls(&self) -> Range<usize> {
+        self.rows.start..self.rows.start + self.ball_count
+    }
 }
 
 impl Share for Batch {

@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::dispatch;
 use glam::Vec2;
 
 use super::{Batch, CELLS_PER_WIDTH, Fold, Grid, Level, LineHeader, cell_number};
-use crate::parallel::{Crew, Share, runs};
+use crate::parallel::{Crew, Share, Split, runs};
 use crate::roster::Roster;
 use crate::rows::{Columns, GHOST, GONE, Rows};
-use crate::simd::{LANES, load, max, min, splat, store};
+use crate::simd::LANES;
 
 /// Balls in a batch: enough to make its borders cheap, few enough to stay in the cache and to share out evenly.
 const BATCH_BALLS: usize = 1536;
@@ -77,9 +77,9 @@ impl Sorter {
         self.chunks.iter_mut().zip(runs).for_each(|(chunk, run)| chunk.rows = run);
         let slots = &rows.slot;
         crew.share(&mut self.chunks, rows.columns.view_mut(), |_, chunk, mut own| {
-            dispatch!(crew.instructions.0, simd => {
+            dispatch!(crew.instructions.0, _ => {
                 if let Some((lead, furthest)) = ahead {
-                    move_anchors(simd, &mut own, lead, furthest);
+                    move_anchors(&mut own, lead, furthest);
                 }
                 chunk.bounds = bounds(&own, &slots[chunk.rows.clone()]);
             });
@@ -99,18 +99,21 @@ impl Sorter {
         self.count_lines(line_count);
         self.cut_batches(grid);
 
-        self.spare.resize(roster.live);
-        self.source.resize(roster.live, GONE);
+        // One more vector of empty rows lets the search read a whole vector from any ball.
+        self.spare.resize(grid.len());
+        self.spare.resize(grid.len() + LANES);
+        self.source.resize(grid.len(), GONE);
         let Grid { levels, batches, across, .. } = grid;
-        let places = (self.spare.columns.view_mut(), (&mut self.spare.slot[..], &mut self.source[..]));
+        let (columns, _) = self.spare.columns.view_mut().split(self.source.len());
+        let places = (columns, (&mut self.spare.slot[..self.source.len()], &mut self.source[..]));
         crew.share(batches, places, |_, batch, (columns, (slots, source))| {
             let along = &rows.columns.anchor[1 - *across];
             let cells_per_unit = levels[batch.level].cells_per_unit * CELLS_PER_WIDTH as f64;
             SCRATCH.with_borrow_mut(|scratch| {
                 dispatch!(crew.instructions.0, _ => sort_by_cell(batch, &self.chunks, along, cells_per_unit, source, scratch));
             });
-            move_rows(rows, source, columns, slots);
-            slots.iter().zip(batch.rows.clone()).for_each(|(&slot, row)| roster.set_row(slot, row));
+            move_rows(rows, &source[..batch.ball_count], columns, slots);
+            slots.iter().zip(batch.balls()).for_each(|(&slot, row)| roster.set_row(slot, row));
         });
         std::mem::swap(rows, &mut self.spare);
     }
@@ -141,8 +144,9 @@ impl Sorter {
                     }
                     grid.batch_of_line[lines.clone()].fill(batch_count as u32);
                     let batch = &mut grid.batches[batch_count];
-                    (batch.rows, batch.lines, batch.level, batch.leads) = (row..row + balls, lines, index, leads);
-                    row += balls;
+                    (batch.lines, batch.level, batch.leads) = (lines, index, leads);
+                    (batch.rows, batch.ball_count) = (row..row + balls.next_multiple_of(LANES), balls);
+                    row = batch.rows.end;
                     batch_count += 1;
                 }
                 if batch_count > first {
@@ -170,15 +174,11 @@ impl Sorter {
 }
 
 #[inline(always)]
-fn move_anchors<S: Simd>(simd: S, rows: &mut Columns<&mut [f32]>, lead: f32, furthest: f32) {
-    let furthest = splat(simd, furthest);
-    for axis in 0..2 {
-        for at in (0..rows.len()).step_by(LANES) {
-            let (anchor, offset) = (load(simd, rows.anchor[axis], at), load(simd, rows.offset[axis], at));
-            let ahead = max(min(load(simd, rows.velocity[axis], at) * lead, furthest), -furthest);
-            let moved = anchor + (offset + ahead);
-            store(moved, rows.anchor[axis], at);
-            store((anchor - moved) + offset, rows.offset[axis], at);
+fn move_anchors(rows: &mut Columns<&mut [f32]>, lead: f32, furthest: f32) {
+    for ((anchors, offsets), velocities) in rows.anchor.iter_mut().zip(&mut rows.offset).zip(&rows.velocity) {
+        for ((anchor, offset), velocity) in anchors.iter_mut().zip(offsets.iter_mut()).zip(velocities.iter()) {
+            let moved = *anchor + (*offset + (velocity * lead).clamp(-furthest, furthest));
+            (*anchor, *offset) = (moved, (*anchor - moved) + *offset);
         }
     }
 }
@@ -321,5 +321,7 @@ fn move_rows(from: &Rows, source: &[u32], columns: Columns<&mut [f32]>, slots: &
             [a[place], b[place], c[place], d[place]] = [old[0][row], old[1][row], old[2][row], old[3][row]];
         }
     }
+    new.iter_mut().for_each(|column| column[source.len()..].fill(0.0));
+    slots[source.len()..].fill(GONE);
     slots.iter_mut().zip(source).for_each(|(slot, &row)| *slot = from.slot[row as usize]);
 }

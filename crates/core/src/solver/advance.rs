@@ -8,7 +8,7 @@ use crate::event::{Impact, Target};
 use crate::ids::ObstacleId;
 use crate::rows::{Columns, GHOST};
 use crate::settings::Container;
-use crate::simd::{LANES, Mask, Wide, lanes, load, max, only, splat, store};
+use crate::simd::{LANES, Mask, Wide, lanes, load, max, only, splat};
 use crate::walls::slide::{self, Mover};
 
 impl Task {
@@ -21,12 +21,12 @@ impl Task {
         own: &mut Columns<&mut [f32]>,
         scratch: &mut Scratch,
     ) {
-        let near_walls = room(&mut scratch.near_walls, own.len().div_ceil(LANES));
+        let near_walls = room(&mut scratch.near_walls, own.len() / LANES);
         let mut drift = move_free_balls(simd, step, own, [&scratch.next[0], &scratch.next[1]], near_walls);
         for (vector, &bits) in near_walls.iter().enumerate() {
-            for row in lanes(bits.into()).map(|lane| vector * LANES + lane) {
-                let velocity = Vec2::new(scratch.next[0][row], scratch.next[1][row]);
-                let strayed = self.move_near_walls(step, own, row, velocity, &mut scratch.slide);
+            for lane in lanes(bits.into()) {
+                let velocity = Vec2::new(scratch.next[0][vector][lane], scratch.next[1][vector][lane]);
+                let strayed = self.move_near_walls(step, own, vector * LANES + lane, velocity, &mut scratch.slide);
                 drift = if strayed > drift || strayed.is_nan() { strayed } else { drift };
             }
         }
@@ -91,32 +91,35 @@ fn move_free_balls<S: Simd>(
     simd: S,
     step: &Substep<'_>,
     own: &mut Columns<&mut [f32]>,
-    next: [&[f32]; 2],
+    next: [&[[f32; LANES]]; 2],
     near_walls: &mut [u8],
 ) -> f32 {
     let (dt, walls) = (step.rule.dt, step.slider.walls);
     let (container, any_obstacles, wall_speed) = (walls.container, !walls.bodies.is_empty(), walls.top_speed);
     let (mut furthest, mut total) = (splat(simd, 0.0), splat(simd, 0.0));
-    for (near_walls, at) in near_walls.iter_mut().zip((0..).step_by(LANES)) {
-        let (radius, inverse_mass) = (load(simd, own.radius, at), load(simd, own.inverse_mass, at));
-        let velocity = [load(simd, next[0], at), load(simd, next[1], at)];
-        let before = [load(simd, own.offset[0], at), load(simd, own.offset[1], at)];
+    let own = own.vectors_mut();
+    let count = own.radius.len();
+    let next = [&next[0][..count], &next[1][..count]];
+    for (at, near_walls) in near_walls[..count].iter_mut().enumerate() {
+        let (radius, inverse_mass) = (load(simd, &own.radius[at]), load(simd, &own.inverse_mass[at]));
+        let velocity = [load(simd, &next[0][at]), load(simd, &next[1][at])];
+        let before = [load(simd, &own.offset[0][at]), load(simd, &own.offset[1][at])];
         let [x, y] = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
         let mut near =
-            leaves(container, [load(simd, own.anchor[0], at), load(simd, own.anchor[1], at)], [x, y], radius);
+            leaves(container, [load(simd, &own.anchor[0][at]), load(simd, &own.anchor[1][at])], [x, y], radius);
         if any_obstacles {
-            let clearance = load(simd, own.clearance, at) - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
-            store(clearance, own.clearance, at);
+            let clearance = load(simd, &own.clearance[at]) - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
+            clearance.store_array(&mut own.clearance[at]);
             near |= clearance.simd_le(0.0);
         }
         near &= inverse_mass.simd_gt(0.0);
         *near_walls = near.to_bitmask() as u8;
         for (axis, moved) in [(0, x), (1, y)] {
-            store(near.select(before[axis], moved), own.offset[axis], at);
-            store(near.select(load(simd, own.velocity[axis], at), velocity[axis]), own.velocity[axis], at);
+            near.select(before[axis], moved).store_array(&mut own.offset[axis][at]);
+            near.select(load(simd, &own.velocity[axis][at]), velocity[axis]).store_array(&mut own.velocity[axis][at]);
         }
         let (ahead_x, ahead_y) = (x + velocity[0] * dt, y + velocity[1] * dt);
-        let drift = only(!near & radius.simd_gt(0.0), max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y));
+        let drift = only(!near, max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y));
         (furthest, total) = (max(furthest, drift), total + drift);
     }
     // A maximum loses NaN and a sum does not.

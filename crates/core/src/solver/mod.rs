@@ -12,7 +12,7 @@ use glam::{DVec2, Vec2};
 
 use crate::contacts::birth::GROWING_FRAMES;
 use crate::contacts::memory::Memory;
-use crate::contacts::push::Rule;
+use crate::contacts::rule::Rule;
 use crate::error::{ErrorKind, Result, error};
 use crate::event::{Event, Target};
 use crate::force::Uniform;
@@ -177,7 +177,7 @@ impl World {
     fn advance_linked(&mut self, crew: Crew, index: u32) {
         let (mut columns, mut tasks) = (std::mem::take(&mut self.rows.columns), std::mem::take(&mut self.solver.tasks));
         let step = self.describe_substep(index);
-        crew.share(&mut tasks, columns.view_mut(), |_, task, mut own| {
+        crew.share(&mut tasks, columns.view_mut().split(self.solver.grid.len()).0, |_, task, mut own| {
             SCRATCH.with_borrow_mut(|scratch| {
                 let rows = task.pairs.rows.clone();
                 task::take_from_links(

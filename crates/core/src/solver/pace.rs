@@ -9,7 +9,7 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::contacts::push::STIFFNESS;
+use crate::contacts::rule::STIFFNESS;
 use crate::limits::AUTO_SUBSTEPS;
 use crate::links::pull::Strain;
 use crate::parallel::{Crew, runs};
@@ -74,13 +74,14 @@ impl Survey {
         let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
         let ([mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed], mut lowest) =
             ([zero; 7], splat(simd, f32::MIN));
-        for at in (0..rows.len()).step_by(LANES) {
-            let (radius, is_free) = (load(simd, rows.radius, at), load(simd, rows.inverse_mass, at).simd_gt(0.0));
+        let rows = rows.vectors();
+        for at in 0..rows.radius.len() {
+            let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
             let per_radius = only(radius.simd_gt(0.0), one / radius);
-            let depth = load(simd, rows.anchor[0], at) * gravity.x + load(simd, rows.anchor[1], at) * gravity.y;
-            let (crowd, squeeze) = (load(simd, rows.crowd, at), load(simd, rows.squeeze, at) * per_radius * 0.5);
+            let depth = load(simd, &rows.anchor[0][at]) * gravity.x + load(simd, &rows.anchor[1][at]) * gravity.y;
+            let (crowd, squeeze) = (load(simd, &rows.crowd[at]), load(simd, &rows.squeeze[at]) * per_radius * 0.5);
             let (vx, vy) =
-                (load(simd, rows.velocity[0], at) * per_radius, load(simd, rows.velocity[1], at) * per_radius);
+                (load(simd, &rows.velocity[0][at]) * per_radius, load(simd, &rows.velocity[1][at]) * per_radius);
             (free, radii, potential) =
                 (free + only(is_free, one), radii + only(is_free, radius), potential - only(is_free, depth));
             (contacts, overlap) = (contacts + crowd, overlap + squeeze);
@@ -165,7 +166,8 @@ impl World {
             solver.pace = Pace { substeps, firmness: substeps as f32, capped: false, ..solver.pace };
             return;
         }
-        let colliding = solver.grid.levels.iter().filter(|level| !level.ghosts).map(|level| level.balls).sum();
+        let ghosts = solver.grid.batches.iter().find(|batch| solver.grid.levels[batch.level].ghosts);
+        let colliding = ghosts.map_or(solver.grid.len(), |batch| batch.rows.start);
         let runs = runs(colliding, 4096);
         solver.survey.resize_with(runs.len(), Survey::default);
         solver.survey.iter_mut().zip(runs).for_each(|(survey, run)| survey.rows = run);

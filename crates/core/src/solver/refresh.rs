@@ -106,7 +106,8 @@ impl World {
 
     fn list_pairs(&mut self, crew: Crew) -> Result<()> {
         let budget = Budget::new(limits::PAIRS + limits::PAIRS_PER_BALL * self.roster.live);
-        let (any_friction, filtered) = (self.any_friction(), self.groups.any_ignored() || self.links.live > 0);
+        let (any_friction, filtered) =
+            (self.any_friction(), self.groups.any_ignored() || self.links.live > 0 || self.census.pinned > 1);
         let mixed = self.groups.any_material(|material| material != self.groups.material(0));
         let mut tasks = std::mem::take(&mut self.solver.tasks);
         let (grid, rows) = (&self.solver.grid, self.rows.columns.view());
@@ -144,12 +145,14 @@ impl World {
         Ok(())
     }
 
-    pub(crate) fn may_touch(&self, [a, b]: [usize; 2]) -> bool {
-        let ([first, second], radius) = ([a, b].map(|row| self.rows.slot[row]), &self.rows.columns.radius);
-        let (first, second) = (first.min(second), first.max(second));
-        (self.groups.list.len() == 1 && self.groups.touch(0, 0)
-            || self.groups.touch(self.roster.entry(first).group, self.roster.entry(second).group))
-            && !self.links.overlap_by_design(first, second, radius[a] + radius[b])
+    #[inline]
+    fn may_touch(&self, [a, b]: [usize; 2]) -> bool {
+        let (slots, columns) = ([a, b].map(|row| self.rows.slot[row]), &self.rows.columns);
+        let (first, second) = (slots[0].min(slots[1]), slots[0].max(slots[1]));
+        let group = |slot: u32| if self.groups.list.len() > 1 { self.roster.entry(slot).group } else { 0 };
+        columns.inverse_mass[a] + columns.inverse_mass[b] > 0.0
+            && self.groups.touch(group(first), group(second))
+            && !self.links.overlap_by_design(first, second, columns.radius[a] + columns.radius[b])
     }
 
     fn address_inboxes(&mut self) {
@@ -167,7 +170,7 @@ impl World {
     fn make_room_for_newborn(&mut self) {
         let Self { rows, roster, groups, links, walls, solver, .. } = self;
         let is_newborn = |row: usize| solver.sorter.source[row] as usize >= solver.settled;
-        let mut involved: Vec<bool> = solver.tasks.iter().map(|task| task.pairs.rows.clone().any(is_newborn)).collect();
+        let mut involved: Vec<bool> = solver.grid.batches.iter().map(|batch| batch.balls().any(is_newborn)).collect();
         for (index, task) in solver.tasks.iter().enumerate() {
             involved[index] |= task.pairs.guests.iter().any(|guests| involved[guests.batch]);
             if involved[index] {

@@ -7,7 +7,8 @@ use std::ops::Range;
 use fearless_simd::{f32x4, prelude::*};
 use glam::DVec2;
 
-use crate::contacts::push::{self, Record, Rule, Sum};
+use crate::contacts::gather::{self, Record, Sum, Tables};
+use crate::contacts::rule::Rule;
 use crate::contacts::{Guests, Pairs, birth};
 use crate::event::{Impact, Target};
 use crate::force::{Field, Uniform};
@@ -15,7 +16,7 @@ use crate::links::pull::{Motion, Packed};
 use crate::parallel::Share;
 use crate::roster::Roster;
 use crate::rows::Columns;
-use crate::simd::{LANES, eight, from_quads, load, max, only, store, to_quads};
+use crate::simd::{LANES, eight, from_quads, load, max, only, to_quads};
 use crate::walls::slide::{self, Slider};
 
 /// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
@@ -56,11 +57,9 @@ impl Share for Task {
 /// A thread's working memory. It is reused from batch to batch, so it stays in the cache.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    records: Vec<Record>,
-    sums: Vec<Sum>,
-    strikes: Vec<(usize, f32)>,
+    tables: Tables,
     /// The new velocities, before the walls have their say.
-    pub next: [Vec<f32>; 2],
+    pub next: [Vec<[f32; LANES]>; 2],
     /// For each eight balls, a bit for each that may meet a wall.
     pub near_walls: Vec<u8>,
     pub slide: slide::Scratch,
@@ -92,35 +91,30 @@ impl Task {
         scratch: &mut Scratch,
     ) {
         let (len, local_count) = (own.len(), self.pairs.local_count());
-        let sums = room(&mut scratch.sums, local_count + LANES);
-        sums.fill(Sum::default());
+        let tables = &mut scratch.tables;
+        tables.prepare(local_count);
         if self.pairs.len > 0 {
-            let (records, origin) = (room(&mut scratch.records, sums.len()), own.anchor(0).into());
-            push::pack(simd, &own.view(), origin, records);
+            let origin = own.anchor(0).into();
+            gather::pack(simd, &own.view(), origin, &mut tables.records);
             for Guests { rows, local, .. } in &self.pairs.guests {
-                push::pack(
-                    simd,
-                    &later.1.slice(rows.start - later.0..rows.end - later.0),
-                    origin,
-                    &mut records[*local..],
-                );
+                let guests = later.1.slice(rows.start - later.0..rows.end - later.0);
+                gather::pack(simd, &guests, origin, &mut tables.records[*local..]);
             }
-            records[local_count] = Record::NOBODY;
-            push::gather(simd, &step.rule, &mut self.pairs, records, sums, &mut scratch.strikes);
-            self.note_strikes(step, &mut scratch.strikes);
+            tables.records[local_count] = Record::NOBODY;
+            tables.gather(simd, &step.rule, &mut self.pairs);
+            self.note_strikes(step, &mut tables.strikes);
         }
         self.outbox.clear();
-        self.outbox.extend_from_slice(&sums[len..local_count]);
+        self.outbox.extend_from_slice(&tables.sums[len..local_count]);
         for Guests { batch, rows, local } in &self.inbox {
-            for (sum, share) in sums[rows.clone()].iter_mut().zip(&earlier[*batch].outbox[*local..]) {
-                push::add(sum, f32x4::load_array_ref(simd, &share.0));
-            }
+            let shares = earlier[*batch].outbox[*local..].as_flattened();
+            tables.sums[rows.clone()].as_flattened_mut().iter_mut().zip(shares).for_each(|(sum, share)| *sum += share);
         }
 
-        let mut next = scratch.next.each_mut().map(|next| room(next, len.next_multiple_of(LANES)));
-        accelerate(simd, step.uniform, own, sums, &mut next);
+        let mut next = scratch.next.each_mut().map(|next| room(next, len / LANES));
+        accelerate(simd, step.uniform, own, &tables.sums, &mut next);
         for field in step.fields.values() {
-            field.accelerate(own, &mut next, step.rule.dt);
+            field.accelerate(own, next.each_mut().map(|next| next.as_flattened_mut()), step.rule.dt);
         }
         self.growing = match step.growth {
             Some(share) => birth::grow(own, share),
@@ -143,32 +137,37 @@ fn accelerate<S: Simd>(
     uniform: Uniform,
     own: &mut Columns<&mut [f32]>,
     sums: &[Sum],
-    next: &mut [&mut [f32]; 2],
+    next: &mut [&mut [[f32; LANES]]; 2],
 ) {
-    for (sums, at) in sums.as_chunks::<LANES>().0.iter().zip((0..own.len()).step_by(LANES)) {
-        let [x, y, contacts, overlap] = from_quads(eight!(lane => f32x4::load_array_ref(simd, &sums[lane].0)));
-        let inverse_mass = load(simd, own.inverse_mass, at);
+    let own = own.vectors_mut();
+    let count = own.radius.len();
+    let [next_x, next_y] = next;
+    let next = [&mut next_x[..count], &mut next_y[..count]];
+    for (at, sums) in sums.as_chunks::<LANES>().0[..count].iter().enumerate() {
+        let [x, y, contacts, overlap] = from_quads(eight!(lane => f32x4::load_array_ref(simd, &sums[lane])));
+        let inverse_mass = load(simd, &own.inverse_mass[at]);
         for (axis, impulse) in [(0, x), (1, y)] {
-            let velocity = load(simd, own.velocity[axis], at);
+            let velocity = load(simd, &own.velocity[axis][at]);
             let free = velocity * uniform.keep + (impulse * inverse_mass + uniform.gain[axis]);
-            store(inverse_mass.simd_gt(0.0).select(free, velocity), next[axis], at);
+            inverse_mass.simd_gt(0.0).select(free, velocity).store_array(&mut next[axis][at]);
         }
-        let lingering = load(simd, own.crowd, at) * CROWD_MEMORY;
-        store(max(contacts, only(lingering.simd_gt(1.0), lingering)), own.crowd, at);
-        store(overlap, own.squeeze, at);
+        let lingering = load(simd, &own.crowd[at]) * CROWD_MEMORY;
+        max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
+        overlap.store_array(&mut own.squeeze[at]);
     }
 }
 
 #[inline(always)]
 pub(crate) fn hand_to_links<S: Simd>(simd: S, own: &Columns<&mut [f32]>, scratch: &Scratch, motion: &mut [Motion]) {
-    for (motion, at) in motion.chunks_mut(LANES).zip((0..).step_by(LANES)) {
+    let own = own.vectors();
+    for (at, motion) in motion.as_chunks_mut::<LANES>().0[..own.radius.len()].iter_mut().enumerate() {
         let quads = to_quads([
-            load(simd, own.anchor[0], at) + load(simd, own.offset[0], at),
-            load(simd, own.anchor[1], at) + load(simd, own.offset[1], at),
-            load(simd, &scratch.next[0], at),
-            load(simd, &scratch.next[1], at),
+            load(simd, &own.anchor[0][at]) + load(simd, &own.offset[0][at]),
+            load(simd, &own.anchor[1][at]) + load(simd, &own.offset[1][at]),
+            load(simd, &scratch.next[0][at]),
+            load(simd, &scratch.next[1][at]),
         ]);
-        eight!(lane => if let Some(motion) = motion.get_mut(lane) { quads[lane].store_array(motion) });
+        eight!(lane => quads[lane].store_array(&mut motion[lane]));
     }
 }
 
@@ -179,7 +178,7 @@ pub(crate) fn take_from_links(
     own: &Columns<&mut [f32]>,
     scratch: &mut Scratch,
 ) {
-    let [next_x, next_y] = scratch.next.each_mut().map(|next| room(next, own.len().next_multiple_of(LANES)));
+    let [next_x, next_y] = scratch.next.each_mut().map(|next| room(next, own.len() / LANES).as_flattened_mut());
     let balls = motion.iter().zip(slots).zip(own.inverse_mass.iter());
     for ((next_x, next_y), ((motion, &slot), inverse_mass)) in next_x.iter_mut().zip(next_y).zip(balls) {
         let [x, y] = links.impulse_on(slot);

@@ -30,6 +30,7 @@ impl World {
             .add(Entry { id, mass: ball.mass(), color: ball.color, group: ball.group.0 as u8 }, self.rows.len());
         self.rows.push(values, slot);
         self.census.add(ball.radius, ball.collides);
+        self.census.pinned += usize::from(ball.pinned);
         self.solver.distrust(Lists::Edited);
         Ok(id)
     }
@@ -44,6 +45,7 @@ impl World {
         let slot = self.roster.slot(id)?;
         let row = self.roster.row(slot);
         self.census.remove(self.rows.columns.radius[row], self.rows.columns.reach[row] != GHOST);
+        self.census.pinned -= usize::from(self.rows.columns.inverse_mass[row] == 0.0);
         self.links.remove_ball(slot);
         self.roster.remove(slot);
         self.rows.slot[row] = GONE;
@@ -169,8 +171,9 @@ impl World {
     }
 
     fn set_inverse_mass(&mut self, row: usize, inverse_mass: f32) {
-        self.rows.columns.inverse_mass[row] = inverse_mass;
-        if self.links.of(self.rows.slot[row]).next().is_some() {
+        let before = std::mem::replace(&mut self.rows.columns.inverse_mass[row], inverse_mass);
+        if before != inverse_mass {
+            self.census.pinned = if inverse_mass == 0.0 { self.census.pinned + 1 } else { self.census.pinned - 1 };
             self.edit_links();
         }
     }

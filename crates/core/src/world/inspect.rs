@@ -134,7 +134,7 @@ pub fn row_count(world: &World) -> usize {
 pub fn discs(world: &World, rows: Range<usize>) -> impl Iterator<Item = Disc> {
     let (columns, slots) = (world.rows.columns.slice(rows.clone()), &world.rows.slot[rows]);
     let rate = world.solver.pace.firmness * world.settings.frame_rate;
-    let scale = crate::contacts::push::STIFFNESS * rate * rate / (4.0 * std::f32::consts::PI);
+    let scale = crate::contacts::rule::STIFFNESS * rate * rate / (4.0 * std::f32::consts::PI);
     slots.iter().enumerate().filter(|&(_, &slot)| slot != GONE).map(move |(row, &slot)| {
         let (entry, radius) = (world.roster.entry(slot), columns.radius[row]);
         Disc {
@@ -214,7 +214,7 @@ pub fn visit_cells(world: &World, mut visit: impl FnMut([f32; 2], f32, usize)) {
     for (colour, batches) in grid.colours.iter().enumerate() {
         for batch in &grid.batches[batches.clone()] {
             let (scale, mut last) = (grid.levels[batch.level].cells_per_unit, None);
-            for row in batch.rows.clone().filter(|_| scale > 0.0) {
+            for row in batch.balls().filter(|_| scale > 0.0) {
                 let cell = world.rows.columns.anchor(row).to_array().map(|value| cell_number(value, scale));
                 if last.replace(cell) != Some(cell) {
                     visit(cell.map(|number| ((number as f64 - 0.5) / scale) as f32), (1.0 / scale) as f32, colour);

@@ -51,7 +51,7 @@ impl World {
         for [a, b] in world.solver.tasks.iter().flat_map(|task| task.pairs.iter()) {
             let (first, second) = (f64::from(columns.radius[a]), f64::from(columns.radius[b]));
             let depth = first + second - columns.exact_position(a).distance(columns.exact_position(b));
-            if depth > 0.0 && columns.inverse_mass[a] + columns.inverse_mass[b] > 0.0 {
+            if depth > 0.0 {
                 visit(world, [a, b], (0.5 * depth / first.min(second)) as f32);
             }
         }
