@@ -14,6 +14,7 @@ mod ids;
 pub mod limits;
 mod link;
 mod links;
+mod look;
 mod obstacle;
 mod parallel;
 mod roster;
@@ -41,6 +42,7 @@ pub mod internal {
     pub use crate::error::{error, invalid, over_limit};
     pub use crate::ids::Serial;
     pub use crate::link::LinkSpec;
+    pub use crate::look::{ColorBy, Look, Palette};
     pub use crate::simd::InstructionSet;
     pub use crate::solver::Phase;
     pub use crate::world::inspect::*;

@@ -28,3 +28,9 @@ pub const FRAME_RATE: [f32; 2] = [1e-6, 1e9];
 pub const PAIRS: usize = 16_000_000;
 /// See [`PAIRS`].
 pub const PAIRS_PER_BALL: usize = 32;
+/// Bytes in a scene file.
+pub const SCENE_BYTES: u64 = 256 << 20;
+/// Bytes in a CSV file or a snapshot.
+pub const DATA_BYTES: u64 = 64 << 30;
+/// `[[fill]]` tables in a scene. Each has to look at all the balls before it.
+pub const FILLS: usize = 1000;

@@ -12,6 +12,7 @@ use crate::ids::{BallId, GroupId, ObstacleId};
 use crate::link::{LinkDef, LinkSpec};
 use crate::obstacle::Shape;
 use crate::rows::GONE;
+use crate::settings::Container;
 use crate::simd::InstructionSet;
 use crate::solver::Phase;
 use crate::walls::widen;
@@ -42,6 +43,11 @@ pub fn on_threads<T: Send>(world: &World, work: impl FnOnce() -> T + Send) -> T 
 /// Whether the world would accept this ball.
 pub fn check_ball(world: &World, ball: &BallDef) -> Result<()> {
     world.check_ball(ball)
+}
+
+/// Whether the world would accept this wall.
+pub fn check_container(container: Container) -> Result<()> {
+    container.check()
 }
 
 /// The properties of a link, if they are acceptable.

@@ -1,0 +1,167 @@
+//! Pictures and films of a run.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+use jostle_core::internal::{error, invalid};
+use jostle_core::{ErrorKind, Result};
+use jostle_render::{Camera, Picture, Renderer, extent};
+use jostle_scene::Simulation;
+use jostle_scene::internal::{Output, drain_outlines, emitter_positions, look};
+
+use crate::args::RunArgs;
+
+const GIF_RATE: f32 = 30.0;
+/// Players show a GIF frame with a shorter delay, in hundredths of a second, for much longer.
+const SHORTEST_DELAY: f64 = 2.0;
+
+fn rgb(pixels: &[u32]) -> Vec<u8> {
+    pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect()
+}
+
+pub fn write_png(path: &Path, pixels: &[u32], [width, height]: [usize; 2]) -> Result<()> {
+    Output::write_all_with(path, |output| {
+        let encoder =
+            PngEncoder::new_with_quality(output, image::codecs::png::CompressionType::Level(3), Default::default());
+        encoder
+            .write_image(&rgb(pixels), width as u32, height as u32, image::ExtendedColorType::Rgb8)
+            .map_err(io::Error::other)
+    })
+}
+
+struct Gif<'a> {
+    path: &'a Path,
+    encoder: gif::Encoder<Output>,
+    size: [u16; 2],
+    every: u64,
+    /// In hundredths of a second: the time from one frame to the next, and what rounding has left over.
+    delay: f64,
+    remainder: f64,
+    shown: Vec<u32>,
+}
+
+impl<'a> Gif<'a> {
+    fn start(path: &'a Path, args: &RunArgs, frame_rate: f32) -> Result<Self> {
+        let (size, failed) = (args.size.map(|side| side as u16), |cause| Output::failure(path, cause));
+        let mut encoder = gif::Encoder::new(Output::create(path)?, size[0], size[1], &[]).map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        let every = args.every.unwrap_or((frame_rate / GIF_RATE).round().max(1.0) as u64);
+        let delay = (100.0 * every as f64 / f64::from(frame_rate)).max(SHORTEST_DELAY);
+        Ok(Self { path, encoder, size, every, delay, remainder: 0.0, shown: Vec::new() })
+    }
+
+    /// Pixels that have not changed are left transparent, which keeps the file small and still parts steady.
+    fn add(&mut self, pixels: &[u32]) -> Result<()> {
+        let mut rgba = Vec::with_capacity(4 * pixels.len());
+        for (index, pixel) in pixels.iter().enumerate() {
+            let [_, red, green, blue] = pixel.to_be_bytes();
+            rgba.extend(if self.shown.get(index) == Some(pixel) { [0; 4] } else { [red, green, blue, 255] });
+        }
+        pixels.clone_into(&mut self.shown);
+        let delay = (self.delay + self.remainder).round();
+        self.remainder += self.delay - delay;
+        let frame = gif::Frame::from_rgba_speed(self.size[0], self.size[1], &mut rgba, 10);
+        let frame = gif::Frame { delay: delay as u16, dispose: gif::DisposalMethod::Keep, ..frame };
+        self.encoder.write_frame(&frame).map_err(|cause| Output::failure(self.path, cause))
+    }
+
+    fn finish(self) -> Result<()> {
+        self.encoder.into_inner().map_err(|cause| Output::failure(self.path, cause))?.finish()
+    }
+}
+
+pub struct Film<'a> {
+    args: &'a RunArgs,
+    renderer: Renderer,
+    /// Set by the first picture.
+    camera: Option<Camera>,
+    pixels: Vec<u32>,
+    gif: Option<Gif<'a>>,
+    pub pipe_failure: Option<io::Error>,
+}
+
+fn numbered(folder: &Path, frame: u64) -> PathBuf {
+    folder.join(format!("{frame:06}.png"))
+}
+
+impl<'a> Film<'a> {
+    pub fn new(args: &'a RunArgs, simulation: &Simulation, inputs: &[PathBuf]) -> Result<Self> {
+        if args.raw && io::stdout().is_terminal() {
+            return Err(invalid("--raw", "would fill the terminal with pixels; pipe it to a program such as ffmpeg"));
+        }
+        if let Some(folder) = &args.png_frames {
+            Output::create(&numbered(folder, simulation.world().frame()))?;
+            let is_in_the_way = |input: &&PathBuf| {
+                let frame = input.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+                frame.is_some_and(|frame| Output::destination(&numbered(folder, frame)) == Output::destination(input))
+            };
+            if let Some(input) = inputs.iter().find(is_in_the_way) {
+                return Err(invalid(
+                    "--png-frames",
+                    format_args!("could overwrite {}; choose another folder", input.display()),
+                ));
+            }
+        }
+        let gif =
+            args.gif.as_deref().map(|path| Gif::start(path, args, simulation.world().frame_rate())).transpose()?;
+        Ok(Self { args, renderer: Renderer::default(), camera: None, pixels: Vec::new(), gif, pipe_failure: None })
+    }
+
+    fn draw(&mut self, simulation: &Simulation) -> Result<()> {
+        let (world, look, drains, size) =
+            (simulation.world(), &look(simulation), &drain_outlines(simulation), self.args.size);
+        let camera = self
+            .camera
+            .get_or_insert_with(|| Camera::fit(extent(world, look, drains, &emitter_positions(simulation)), size));
+        if self.pixels.is_empty() {
+            // The encoders need a few times as much again.
+            self.pixels
+                .try_reserve_exact(4 * size[0] * size[1])
+                .map_err(|_| invalid("--size", "is over this process's memory limit"))?;
+            self.pixels = vec![0; size[0] * size[1]];
+        }
+        self.renderer.draw(&Picture { world, drains, look, camera, show_cells: false }, &mut self.pixels);
+        Ok(())
+    }
+
+    pub fn record(&mut self, simulation: &Simulation, first: bool) -> Result<()> {
+        let (args, frame) = (self.args, simulation.world().frame());
+        let is_due = |every: u64| first || frame % every == 0;
+        let for_gif = self.gif.as_ref().is_some_and(|gif| is_due(gif.every));
+        let for_others = (args.raw || args.png_frames.is_some()) && is_due(args.every.unwrap_or(1));
+        if for_gif || for_others {
+            self.draw(simulation)?;
+        }
+        if let Some(gif) = self.gif.as_mut().filter(|_| for_gif) {
+            gif.add(&self.pixels)?;
+        }
+        if let Some(folder) = args.png_frames.as_ref().filter(|_| for_others) {
+            write_png(&numbered(folder, frame), &self.pixels, args.size)?;
+        }
+        if args.raw && for_others {
+            self.pipe_failure = io::stdout().write_all(&rgb(&self.pixels)).and_then(|()| io::stdout().flush()).err();
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
+        let film = self.gif.take().map_or(Ok(()), Gif::finish);
+        if let Some(path) = &self.args.png {
+            // The last frame is framed and coloured for itself, whether or not there was a film.
+            (self.camera, self.renderer) = Default::default();
+            self.draw(simulation)?;
+            write_png(path, &self.pixels, self.args.size)?;
+        }
+        self.pipe_failure.map_or(film, |cause| {
+            let frame = simulation.world().frame();
+            Err(error(
+                ErrorKind::System,
+                format!(
+                    "standard output stopped taking frames at frame {frame}: {cause}; check the program that reads them"
+                ),
+            ))
+        })
+    }
+}

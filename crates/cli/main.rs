@@ -1,0 +1,54 @@
+//! The `jostle` command.
+
+mod args;
+mod bench;
+mod check;
+mod compare;
+mod console;
+mod film;
+mod paint;
+mod record;
+mod report;
+mod run;
+mod scenes;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use jostle_core::{ErrorKind, Result};
+
+use args::{Cli, Command};
+
+/// What shells expect of a program that Ctrl-C stopped.
+const INTERRUPTED: u8 = 130;
+
+fn main() -> ExitCode {
+    match dispatch(Cli::parse().command) {
+        Ok(()) if run::was_interrupted() => ExitCode::from(INTERRUPTED),
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::tell(format_args!("error: {error}"));
+            let bad_input = matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Missing | ErrorKind::Limit);
+            ExitCode::from(if bad_input { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(command: Option<Command>) -> Result<()> {
+    match command {
+        None => view::view_or_run(),
+        Some(Command::View(args)) => view::view(&args),
+        Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Bench(args)) => bench::bench(&args),
+        Some(Command::Compare(args)) => compare::compare(&args),
+        Some(Command::Scenes { name }) => scenes::show(name.as_deref()),
+        Some(Command::Check { scene, set }) => check::check(&scene, &set.overrides),
+        Some(Command::Schema) => console::print(jostle_scene::internal::schema()),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "jostle", &mut script);
+            console::print_verbatim(&script)
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! A world into borrowed pixels, for the window and for export alike. A pixel is `0x00RRGGBB`.
+//!
+//! This crate is internal and may change in any release. Depend on `jostle`, which exports the stable part.
+
+mod camera;
+mod canvas;
+mod chart;
+mod discs;
+mod renderer;
+mod scale;
+mod scenery;
+mod text;
+
+pub use camera::{Camera, extent};
+pub use canvas::{Canvas, Color, contrast};
+pub use chart::{Series, draw_chart};
+pub use renderer::{Picture, Renderer};
+pub use text::{LETTER_WIDTH, LINE_HEIGHT};

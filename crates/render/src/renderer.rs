@@ -1,0 +1,141 @@
+//! Two parallel passes: sort the shapes into bands of rows, then draw each band on its own.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use fearless_simd::Level;
+use glam::DVec2;
+use jostle_core::internal::{ColorBy, Look, discs, link_place_count, on_threads, row_count, strands};
+use jostle_core::{Container, World};
+use rayon::prelude::*;
+
+use crate::camera::Camera;
+use crate::canvas::{Canvas, Color, contrast, pack};
+use crate::discs::{Spot, Sums};
+use crate::scale::Scale;
+use crate::scenery::Scenery;
+
+const BAND_ROWS: usize = 16;
+/// The balls and links are sorted in this many parts, whatever the number of threads.
+const PARTS: usize = 16;
+
+thread_local! {
+    static SUMS: RefCell<Sums> = RefCell::default();
+}
+
+/// What to draw.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Picture<'a> {
+    pub world: &'a World,
+    pub drains: &'a [Container],
+    pub look: &'a Look,
+    pub camera: &'a Camera,
+    /// Whether to show the grid's cells in their batch colours.
+    pub show_cells: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Stroke {
+    ends: [DVec2; 2],
+    half_width: f32,
+    color: Color,
+}
+
+/// The shapes of one part that reach into one band.
+#[derive(Default)]
+struct Bin {
+    spots: Vec<Spot>,
+    strokes: Vec<Stroke>,
+    pins: Vec<Spot>,
+}
+
+/// Draws worlds. It keeps its working memory and the colour scale from one picture to the next.
+#[derive(Default)]
+pub struct Renderer {
+    parts: [Vec<Bin>; PARTS],
+    scale: Option<Scale>,
+}
+
+impl Renderer {
+    /// Draws into `pixels`, which holds the camera's rows from the top.
+    pub fn draw(&mut self, picture: &Picture<'_>, pixels: &mut [u32]) {
+        let [width, height] = picture.camera.size();
+        assert_eq!(pixels.len(), width * height, "the pixels match the camera");
+        if pixels.is_empty() {
+            return;
+        }
+        let (scale, scenery) = (Scale::new(picture.world, picture.look, self.scale.as_ref()), Scenery::new(picture));
+        let (least_work, level) = (if picture.world.threads() == 1 { usize::MAX } else { 1 }, Level::new());
+        on_threads(picture.world, || {
+            let parts = self.parts.par_iter_mut().enumerate().with_min_len(least_work);
+            parts.for_each(|(part, bins)| sort_into_bands(picture, &scale, part, bins));
+            pixels.par_chunks_mut(width * BAND_ROWS).enumerate().with_min_len(least_work).for_each(|(band, pixels)| {
+                let bins = self.parts.each_ref().map(|bins| &bins[band]);
+                draw_band(picture, &scenery, level, &bins, &mut Canvas::band(pixels, width, band * BAND_ROWS));
+            });
+        });
+        scale.draw_legend(&mut Canvas::new(pixels, width));
+        self.scale = Some(scale);
+    }
+}
+
+fn sort_into_bands(&Picture { world, camera, .. }: &Picture<'_>, scale: &Scale, part: usize, bins: &mut Vec<Bin>) {
+    let [width, height] = camera.size().map(|side| side as f32);
+    bins.resize_with(camera.size()[1].div_ceil(BAND_ROWS), Bin::default);
+    for Bin { spots, strokes, pins } in bins.iter_mut() {
+        spots.clear();
+        strokes.clear();
+        pins.clear();
+    }
+    let share = |count: usize| count * part / PARTS..count * (part + 1) / PARTS;
+    let bands = |[left, top]: [f32; 2], [right, bottom]: [f32; 2], reach: f32| -> Range<usize> {
+        let visible = right + reach > 0.0 && left - reach < width && bottom + reach > 0.0 && top - reach < height;
+        let band = |y: f32| y as u32 as usize / BAND_ROWS;
+        if visible { band(top - reach + 0.5)..band((bottom + reach - 0.5).min(height - 1.0)) + 1 } else { 0..0 }
+    };
+    for disc in discs(world, share(row_count(world))) {
+        let (center, radius) = (camera.to_pixel(disc.position).as_vec2().into(), disc.radius * camera.scale() as f32);
+        let spot = Spot { center, radius, color: scale.ball_color(&disc) };
+        bands(center, center, spot.reach()).for_each(|band| bins[band].spots.push(spot));
+        if disc.pinned {
+            let pin = Spot { radius: (0.4 * radius).max(2.5), ..spot };
+            bands(center, center, pin.radius + 2.0).for_each(|band| bins[band].pins.push(pin));
+        }
+    }
+    for strand in strands(world, share(link_place_count(world))) {
+        let (ends, thickness) = (strand.ends.map(|end| camera.to_pixel(end)), strand.thickness * camera.scale() as f32);
+        // A link that is not solid has no width of its own. It stays visible, and a fine mesh stays a mesh.
+        let thread = (0.25 * ends[0].distance(ends[1]) as f32).clamp(0.1, 0.6);
+        let half_width = if strand.solid { thickness.max(thread) } else { (0.3 * thickness).max(thread) };
+        let stroke = Stroke { ends, half_width, color: scale.link_color(&strand) };
+        let [low, high] = [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|corner| corner.as_vec2().into());
+        bands(low, high, half_width + 1.0).for_each(|band| bins[band].strokes.push(stroke));
+    }
+}
+
+fn draw_band(picture: &Picture<'_>, scenery: &Scenery, level: Level, bins: &[&Bin], canvas: &mut Canvas<'_>) {
+    let draw_links = |canvas: &mut Canvas<'_>| {
+        for stroke in bins.iter().flat_map(|bin| &bin.strokes) {
+            canvas.line(stroke.ends, stroke.half_width.into(), stroke.color, 1.0);
+        }
+    };
+    let links_on_top = picture.look.color_by == ColorBy::Strain;
+    canvas.pixels.fill(pack(picture.look.background));
+    scenery.draw_under(picture, canvas);
+    if !links_on_top {
+        draw_links(canvas);
+    }
+    SUMS.with_borrow_mut(|sums| sums.draw(level, bins.iter().map(|bin| &bin.spots[..]), canvas));
+    if links_on_top {
+        draw_links(canvas);
+    }
+    let mut pins: Vec<Spot> = bins.iter().flat_map(|bin| &bin.pins).copied().collect();
+    pins.sort_unstable_by_key(|pin| (pin.center.map(f32::to_bits), pin.radius.to_bits()));
+    for pin in pins {
+        let (center, radius) = (glam::Vec2::from(pin.center).as_dvec2(), f64::from(pin.radius));
+        canvas.ring(center, [-1.0, radius], contrast(picture.look.background), 1.0);
+        canvas.ring(center, [-1.0, 0.4 * radius], picture.look.background, 1.0);
+    }
+    scenery.draw_over(canvas);
+}

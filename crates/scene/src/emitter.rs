@@ -1,0 +1,169 @@
+use std::collections::HashMap;
+
+use glam::Vec2;
+use jostle_core::internal::{between, fits, groups_touch, invalid, point, positive};
+use jostle_core::{BallDef, Result, Target, World, limits};
+use serde::{Deserialize, Serialize};
+
+use crate::mix::{BallMix, Mix};
+use crate::random::Random;
+
+/// Balls stand this many diameters apart as they leave.
+const SPACING: f32 = 1.02;
+/// An emitter that finds this many places in a row taken waits for the next frame.
+const PATIENCE: usize = 24;
+/// With no total, a gradient runs there and back in this many balls.
+const GRADIENT_PERIOD: u64 = 4000;
+
+/// Describes a source of balls to [`Simulation::add_emitter`](crate::Simulation::add_emitter).
+///
+/// While its mouth is blocked it waits, and it does not catch up afterwards.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct EmitterDef(pub(crate) Emitter);
+
+impl EmitterDef {
+    /// An endless source of `rate` balls per simulated second. It points down, and lets them go at rest.
+    pub fn new(position: impl Into<[f32; 2]>, rate: f32) -> Self {
+        Self(Emitter {
+            position: position.into(),
+            direction: [0.0, -1.0],
+            speed: 0.0,
+            spread: 0.0,
+            width: 0.0,
+            rate,
+            total: None,
+            mix: Mix::default(),
+            on: true,
+            emitted: 0,
+            due: 0.0,
+            draws: 0,
+        })
+    }
+
+    /// The way it points, as a vector of any length.
+    pub fn with_direction(self, direction: impl Into<[f32; 2]>) -> Self {
+        Self(Emitter { direction: direction.into(), ..self.0 })
+    }
+
+    /// The speed at which balls leave.
+    pub fn with_speed(self, speed: f32) -> Self {
+        Self(Emitter { speed, ..self.0 })
+    }
+
+    /// The whole angle of the fan that they leave in, in radians.
+    pub fn with_spread(self, spread: f32) -> Self {
+        Self(Emitter { spread, ..self.0 })
+    }
+
+    /// The width of its mouth, across its direction. A wider mouth lets more balls out side by side.
+    pub fn with_width(self, width: f32) -> Self {
+        Self(Emitter { width, ..self.0 })
+    }
+
+    /// Stops after this many balls.
+    pub fn with_total(self, total: u64) -> Self {
+        Self(Emitter { total: Some(total), ..self.0 })
+    }
+
+    /// The balls that it makes.
+    pub fn with_mix(self, mix: BallMix) -> Self {
+        Self(Emitter { mix: mix.0, ..self.0 })
+    }
+
+    /// With `false` it waits to be switched on.
+    pub fn with_on(self, on: bool) -> Self {
+        Self(Emitter { on, ..self.0 })
+    }
+}
+
+/// Its field names are part of the snapshot format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Emitter {
+    pub position: [f32; 2],
+    direction: [f32; 2],
+    speed: f32,
+    spread: f32,
+    width: f32,
+    rate: f32,
+    total: Option<u64>,
+    mix: Mix,
+    pub on: bool,
+    pub emitted: u64,
+    /// The part of a ball that time has paid for.
+    due: f64,
+    draws: u64,
+}
+
+impl Emitter {
+    pub fn check(&self, world: &World) -> Result<()> {
+        point("position", self.position)?;
+        if point("direction", self.direction)? == [0.0; 2] {
+            return Err(invalid("direction", "points nowhere; give a vector such as [0, -1]"));
+        }
+        between("speed", self.speed, [0.0, limits::MAGNITUDE])?;
+        between("width", self.width, [0.0, limits::MAGNITUDE])?;
+        if !(0.0..=std::f32::consts::TAU).contains(&self.spread) {
+            return Err(invalid("spread", format_args!("is in radians, from 0 to 2π, and cannot be {}", self.spread)));
+        }
+        positive("rate", self.rate)?;
+        self.mix.check(world)
+    }
+
+    pub fn is_pouring(&self) -> bool {
+        self.on && self.total.is_none_or(|total| self.emitted < total)
+    }
+
+    /// The balls that are due after the frame just stepped, each as far along as it would have got since.
+    pub fn emit(&mut self, world: &World) -> Result<Vec<BallDef>> {
+        let mut born = Vec::new();
+        if !self.is_pouring() {
+            return Ok(born);
+        }
+        let (rate, largest) = (f64::from(self.rate), self.mix.largest_radius());
+        let (heading, pitch) = (Vec2::from(self.direction).as_dvec2().normalize().as_vec2(), 2.0 * largest * SPACING);
+        let lanes = ((self.width / pitch) as usize).clamp(1, u32::MAX as usize);
+        let (mut random, mut lane_ends) = (Random::new(self.mix.seed, self.draws), HashMap::new());
+        self.due = self.due.min(1.0) + rate / f64::from(world.frame_rate());
+        // The tolerance keeps rounding from making a ball a frame late.
+        while self.due >= 1.0 - 1e-9 && self.is_pouring() && world.ball_count() + born.len() < limits::BALLS {
+            let travel = self.speed * ((self.due - 1.0) / rate).clamp(0.0, 1.0 / f64::from(world.frame_rate())) as f32;
+            let mut place = None;
+            for _ in 0..PATIENCE.min(4 * lanes - 3) {
+                let lane = random.below(lanes);
+                let travel = lane_ends.get(&lane).map_or(travel, |last: &f32| travel.min(last - pitch));
+                let mouth =
+                    Vec2::from(self.position) + heading.perp() * (lane as f32 - 0.5 * (lanes - 1) as f32) * pitch;
+                if travel >= 0.0 && self.is_clear(world, [mouth, mouth + heading * travel], largest)? {
+                    lane_ends.insert(lane, travel);
+                    place = Some(mouth + heading * travel);
+                    break;
+                }
+            }
+            let Some(place) = place else { break };
+            let turn = 0.5 * self.spread * random.signed();
+            let velocity = Vec2::new(libm::cosf(turn), libm::sinf(turn)).rotate(heading) * self.speed;
+            born.push(self.mix.pick(&mut random, self.progress()).0.with_position(place).with_velocity(velocity));
+            (self.due, self.emitted) = (self.due - 1.0, self.emitted.saturating_add(1));
+        }
+        (self.due, self.draws) = (self.due.min(1.0), random.draws);
+        Ok(born)
+    }
+
+    fn is_clear(&self, world: &World, [mouth, place]: [Vec2; 2], radius: f32) -> Result<bool> {
+        let group = self.mix.group();
+        let blocks = |id| world.ball(id).is_ok_and(|ball| ball.collides && groups_touch(world, group, ball.group));
+        // A ball that starts on its way must not have jumped anything.
+        let jumps = |target: Target| !matches!(target, Target::Ball(id) if !blocks(id));
+        Ok(!world.balls_in_circle(place, radius)?.into_iter().any(blocks)
+            && fits(world, place.into(), radius, group)
+            && !world.cast_ray(mouth, place)?.is_some_and(|hit| jumps(hit.target)))
+    }
+
+    fn progress(&self) -> f32 {
+        match self.total {
+            Some(total) => self.emitted as f32 / total as f32,
+            None => 1.0 - (2.0 * (self.emitted % GRADIENT_PERIOD) as f32 / GRADIENT_PERIOD as f32 - 1.0).abs(),
+        }
+    }
+}

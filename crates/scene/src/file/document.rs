@@ -1,0 +1,139 @@
+//! A parsed scene that remembers where everything came from, so that errors can point at it.
+
+use std::ops::Range;
+
+use jostle_core::internal::error;
+use jostle_core::{Error, ErrorKind, Result};
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use super::overrides;
+use super::tables::Scene;
+use crate::text::{Source, suggestion};
+
+pub(super) const VERSION: u64 = 1;
+
+pub(super) struct Document<'a> {
+    source: Source<'a>,
+    overrides: &'a [String],
+    pub root: Spanned<DeValue<'a>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(source: Source<'a>, overrides: &'a [String]) -> Result<Self> {
+        let root = DeTable::parse(source.text).map_err(|cause| {
+            let message = match cause.message() {
+                message if message.contains("recursion") || message.contains("recurse") => {
+                    "nesting is over the limit of 80 levels; flatten it".into()
+                }
+                message => format!("this is not valid TOML: {message}"),
+            };
+            error(ErrorKind::Invalid, source.underline(cause.span().unwrap_or(0..0), &message))
+        })?;
+        let mut document = Self { source, overrides, root: Spanned::new(0..0, DeValue::Table(root.into_inner())) };
+        for (index, text) in overrides.iter().enumerate() {
+            // Places past the end of the text stand for the overrides.
+            let span = source.text.len() + 1 + index..source.text.len() + 2 + index;
+            let applied = overrides::apply(document.root.get_mut(), text, span.clone());
+            applied.map_err(|message| document.fault(ErrorKind::Invalid, span, &message))?;
+        }
+        Ok(document)
+    }
+
+    /// Comes before all else, because a newer format may have keys that this one does not know.
+    pub fn check_version(&self) -> Result<()> {
+        let Some(version) = self.root.get_ref().get("version") else {
+            let message = format!("the scene has no `version`; start it with the line `version = {VERSION}`");
+            return Err(self.fault(ErrorKind::Invalid, 0..usize::MAX, &message));
+        };
+        let message = match f64::deserialize(ValueDeserializer::from(version.clone())) {
+            Ok(number) if number == VERSION as f64 => return Ok(()),
+            Ok(number) if number > VERSION as f64 => {
+                format!("`version` {number} is from a newer Jostle; this release reads up to {VERSION}, so upgrade it")
+            }
+            _ => format!("`version` must be the number {VERSION}"),
+        };
+        Err(self.fault(ErrorKind::Invalid, version.span(), &message))
+    }
+
+    pub fn read(&self) -> Result<Scene> {
+        Scene::deserialize(ValueDeserializer::from(self.root.clone())).map_err(|cause| {
+            let span = cause.span().unwrap_or(0..0);
+            let message = explain(cause.message(), key_of(self.root.get_ref(), &span));
+            self.fault(ErrorKind::Invalid, span, &message)
+        })
+    }
+
+    /// Points an error from the nth table of a kind at the value to blame, or else at the table.
+    pub fn locate(&self, cause: Error, table: &str, index: usize) -> Error {
+        let tables = self.root.get_ref().get(table).unwrap_or(&self.root);
+        let table = tables.get_ref().get(index).unwrap_or(tables);
+        let message = cause.to_string();
+        let quoted = |value: &DeValue<'_>| value.as_str().is_some_and(|name| message.contains(&format!("{name:?}")));
+        let span = match cause.key() {
+            Some(wanted) => search(table.get_ref(), &|key, _| key == wanted),
+            None => search(table.get_ref(), &|key, value| key != "name" && quoted(value)),
+        };
+        self.fault(cause.kind(), span.unwrap_or(table.span()), &message)
+    }
+
+    fn fault(&self, kind: ErrorKind, span: Range<usize>, message: &str) -> Error {
+        match span.start.checked_sub(self.source.text.len() + 1).and_then(|index| self.overrides.get(index)) {
+            Some(text) => error(kind, format!("--set {text}: {message}")),
+            None => error(kind, self.source.underline(span, message)),
+        }
+    }
+}
+
+fn children<'v, 'i>(key: &'v str, value: &'v DeValue<'i>) -> Vec<(&'v str, &'v Spanned<DeValue<'i>>)> {
+    match value {
+        DeValue::Table(table) => table.iter().map(|(key, value)| (&**key.get_ref(), value)).collect(),
+        DeValue::Array(items) => items.iter().map(|item| (key, item)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Every value under this one with its key, the shallowest first.
+fn descendants<'v, 'i>(value: &'v DeValue<'i>) -> Vec<(&'v str, &'v Spanned<DeValue<'i>>)> {
+    let (mut all, mut next) = (children("", value), 0);
+    while let Some(&(key, value)) = all.get(next) {
+        all.extend(children(key, value.get_ref()));
+        next += 1;
+    }
+    all
+}
+
+fn search(value: &DeValue<'_>, test: &dyn Fn(&str, &DeValue<'_>) -> bool) -> Option<Range<usize>> {
+    descendants(value).into_iter().find(|(key, value)| test(key, value.get_ref())).map(|(_, value)| value.span())
+}
+
+fn key_of<'v>(root: &'v DeValue<'_>, span: &Range<usize>) -> Option<&'v str> {
+    descendants(root).into_iter().rfind(|(_, value)| value.span() == *span).map(|(key, _)| key)
+}
+
+/// Puts one of serde's messages in the words of a scene file.
+fn explain(message: &str, key: Option<&str>) -> String {
+    let message = message
+        .replace("field", "key")
+        .replace("variant", "value")
+        .replace("f32", "a number")
+        .replace("f64", "a number");
+    let message =
+        message.replace("a sequence", "a list").replace("sequence", "list").replace("type: map", "type: table");
+    if let Some((unknown, expected)) = message.split_once("`, expected ").filter(|_| message.starts_with("unknown")) {
+        let (given, known) =
+            (unknown.split_once('`').map_or("", |(_, given)| given), expected.split('`').skip(1).step_by(2));
+        return format!("{unknown}`; {}", suggestion(given, known).unwrap_or_else(|| format!("expected {expected}")));
+    }
+    match key {
+        Some(key) if message.contains("table, expected a list") => {
+            format!(
+                "`{key}` must be a list; a table that can repeat is written [[{key}]], and `--set` only changes those that exist"
+            )
+        }
+        Some(key) if message.starts_with("missing") => format!("`{key}` has a {message}; add it"),
+        Some(key) => format!("`{key}`: {message}"),
+        None => message,
+    }
+}

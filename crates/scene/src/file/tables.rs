@@ -1,0 +1,398 @@
+//! The shape of a scene file. The comments here become the descriptions in its JSON Schema.
+
+use jostle_core::internal::{ColorBy, Palette};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::values::{Color, Colors, Count, End, Point, Radii, SubstepCount};
+
+/// Declares a table, and adds the sets of keys that it shares with others. serde's `flatten` would lose line numbers.
+macro_rules! table {
+    ($(#[$doc:meta])* $name:ident { $($keys:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields, expecting = "a table")]
+        pub(super) struct $name { $($keys)* }
+    };
+    ($(#[$doc:meta])* $name:ident + named $(+ $more:ident)* { $($keys:tt)* }) => {
+        table! { $(#[$doc])* $name $(+ $more)* {
+            $($keys)*
+            /// What other tables, programs and `--set` call it.
+            pub name: Option<String>,
+        } }
+    };
+    ($(#[$doc:meta])* $name:ident + region $(+ $more:ident)* { $($keys:tt)* }) => {
+        table! { $(#[$doc])* $name $(+ $more)* {
+            $($keys)*
+            pub r#box: Option<Rectangle>,
+            pub circle: Option<Circle>,
+        } }
+    };
+    ($(#[$doc:meta])* $name:ident + material $(+ $more:ident)* { $($keys:tt)* }) => {
+        table! { $(#[$doc])* $name $(+ $more)* {
+            $($keys)*
+            /// The Coulomb coefficient.
+            pub friction: Option<f32>,
+            /// The ratio of the speeds after and before a bounce, from 0 to 1.
+            pub restitution: Option<f32>,
+        } }
+    };
+    ($(#[$doc:meta])* $name:ident + ball $(+ $more:ident)* { $($keys:tt)* }) => {
+        table! { $(#[$doc])* $name $(+ $more)* {
+            $($keys)*
+            /// The radius of a ball.
+            pub radius: Option<f32>,
+            /// The mass of a ball. The default is its area.
+            pub mass: Option<f32>,
+            pub color: Option<Color>,
+            /// With false, a ball touches no ball and no link.
+            pub collides: Option<bool>,
+            /// The name of a group.
+            pub group: Option<String>,
+        } }
+    };
+    ($(#[$doc:meta])* $name:ident + mix $(+ $more:ident)* { $($keys:tt)* }) => {
+        table! { $(#[$doc])* $name $(+ $more)* {
+            $($keys)*
+            pub radius: Option<Radii>,
+            /// Mass per unit of area.
+            pub density: Option<f32>,
+            pub color: Option<Colors>,
+            /// Colours to blend through, from the first ball made to the last.
+            pub gradient: Option<Vec<Color>>,
+            /// The name of a group.
+            pub group: Option<String>,
+            /// The seed of its random choices.
+            pub seed: Option<Count>,
+        } }
+    };
+    ($(#[$doc:meta])* $name:ident + link $(+ $more:ident)* { $($keys:tt)* }) => {
+        table! { $(#[$doc])* $name $(+ $more)* {
+            $($keys)*
+            /// A spring's force per unit of extension.
+            pub stiffness: Option<f32>,
+            /// A spring's force per unit of stretching speed.
+            pub damping: Option<f32>,
+            /// A link tears when (distance − length) / length passes this.
+            pub tear_strain: Option<f32>,
+            /// A link tears when its tension passes this.
+            pub tear_force: Option<f32>,
+            /// Whether a link collides along its length.
+            pub solid: Option<bool>,
+        } }
+    };
+}
+
+table! {
+    /// A Jostle scene. Any consistent units will do; y points up.
+    Scene {
+        /// The version of the format.
+        #[schemars(extend("const" = 1))]
+        #[expect(dead_code, reason = "it is checked before the rest is read")]
+        pub version: Option<Count>,
+        /// One line on what the scene shows.
+        pub description: Option<String>,
+        /// How many frames `jostle run` steps by default.
+        pub frames: Option<Count>,
+        pub world: Option<World>,
+        pub container: Option<Container>,
+        pub view: Option<View>,
+        pub group: Option<Vec<Group>>,
+        pub obstacle: Option<Vec<Obstacle>>,
+        pub force: Option<Vec<Force>>,
+        pub ball: Option<Vec<Ball>>,
+        pub import: Option<Vec<Import>>,
+        pub rope: Option<Vec<Rope>>,
+        pub cloth: Option<Vec<Cloth>>,
+        pub web: Option<Vec<Web>>,
+        pub blob: Option<Vec<Blob>>,
+        pub fill: Option<Vec<Fill>>,
+        pub link: Option<Vec<Link>>,
+        pub emitter: Option<Vec<Emitter>>,
+        pub drain: Option<Vec<Drain>>,
+        pub event: Option<Vec<Event>>,
+    }
+}
+
+table! {
+    /// An upright rectangle, by its lower left and upper right corners.
+    Rectangle { pub min: Point, pub max: Point, }
+}
+
+table! {
+    /// A disc.
+    Circle { pub center: Point, pub radius: f32, }
+}
+
+table! {
+    /// What applies everywhere.
+    World + material {
+        /// The acceleration of every free ball.
+        pub gravity: Option<Point>,
+        /// Frames per simulated second.
+        pub frame_rate: Option<f32>,
+        pub substeps: Option<SubstepCount>,
+        /// Speed decays as exp(−drag × time).
+        pub drag: Option<f32>,
+    }
+}
+
+table! {
+    /// The wall around the world: a box or a circle.
+    Container + region {}
+}
+
+table! {
+    /// How the scene is drawn.
+    View {
+        /// What decides the colours.
+        #[schemars(with = "Option<String>", extend("enum" = ColorBy::NAMES))]
+        pub color_by: Option<ColorBy>,
+        /// The colour scale for speed, pressure and strain.
+        #[schemars(with = "Option<String>", extend("enum" = Palette::NAMES))]
+        pub palette: Option<Palette>,
+        /// The value at the top of the colour scale. By default it follows the scene.
+        pub color_max: Option<f32>,
+        pub background: Option<Color>,
+        /// The box to show.
+        pub camera: Option<Rectangle>,
+    }
+}
+
+table! {
+    /// A material, and a filter for contacts.
+    Group + material {
+        /// What balls and obstacles call it.
+        pub name: String,
+        /// The groups that it passes through. The rest of the world is "default".
+        pub ignores: Option<Vec<String>>,
+    }
+}
+
+table! {
+    /// A wall that moves as it is told: a polyline, a polygon or a circle.
+    Obstacle + named + material {
+        /// A wall of no thickness, solid from both sides.
+        pub polyline: Option<Vec<Point>>,
+        /// A solid shape, in either winding.
+        pub polygon: Option<Vec<Point>>,
+        pub circle: Option<Circle>,
+        /// The point it turns about. The default is the middle of its bounding box.
+        pub pivot: Option<Point>,
+        pub velocity: Option<Point>,
+        /// Radians per second, anticlockwise.
+        pub spin: Option<f32>,
+        pub color: Option<Color>,
+        /// The name of a group.
+        pub group: Option<String>,
+        pub repeat: Option<Repeat>,
+    }
+}
+
+table! {
+    /// Copies in rows and columns.
+    Repeat {
+        pub columns: Option<Count>,
+        pub rows: Option<Count>,
+        /// From one column to the next, and from one row to the next.
+        pub step: Point,
+        /// Shifts every second row by half a column.
+        pub stagger: Option<bool>,
+    }
+}
+
+table! {
+    /// A field that accelerates every free ball: shake, attract, vortex or wind.
+    Force + named {
+        pub shake: Option<Shake>,
+        /// Toward the centre, or away from it if the strength is negative.
+        pub attract: Option<Well>,
+        /// Anticlockwise, or clockwise if the strength is negative.
+        pub vortex: Option<Well>,
+        pub wind: Option<Wind>,
+    }
+}
+
+table! {
+    /// acceleration × cos(2π × frequency × time).
+    Shake { pub acceleration: Point, pub frequency: f32, }
+}
+
+table! {
+    /// An acceleration of `strength` at the centre, fading evenly to nothing at `radius`.
+    Well { pub center: Point, pub radius: f32, pub strength: f32, }
+}
+
+table! {
+    /// Moving air. A ball's velocity relative to it decays as exp(−drag × time).
+    Wind { pub velocity: Point, pub drag: f32, }
+}
+
+table! {
+    /// One ball.
+    Ball + named + ball {
+        pub position: Point,
+        pub velocity: Option<Point>,
+        /// Whether a pin holds it in place.
+        pub pinned: Option<bool>,
+    }
+}
+
+table! {
+    /// Balls from a CSV file. The other keys stand in for columns that it lacks.
+    Import + named + ball {
+        /// Its path, from the scene's folder.
+        pub file: String,
+    }
+}
+
+/// How a link resists: a string only pulls, a rod pulls and pushes, and a spring follows Hooke's law.
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Kind {
+    String,
+    Rod,
+    Spring,
+}
+
+table! {
+    /// One link.
+    Link + named + link {
+        /// The names of two balls.
+        #[schemars(length(equal = 2))]
+        pub ends: Vec<String>,
+        pub kind: Kind,
+        /// Its length at rest. The default is the distance between its ends.
+        pub length: Option<f32>,
+    }
+}
+
+table! {
+    /// A chain of balls and links.
+    Rope + named + ball + link {
+        pub from: End,
+        pub to: End,
+        /// Pins the `from` end.
+        pub pin_from: Option<bool>,
+        /// Pins the `to` end.
+        pub pin_to: Option<bool>,
+        /// The number of links. By default the balls just touch.
+        pub links: Option<Count>,
+        /// Its whole length. The default is the distance between its ends.
+        pub length: Option<f32>,
+        pub kind: Option<Kind>,
+    }
+}
+
+table! {
+    /// A square mesh of balls and links.
+    Cloth + named + ball + link {
+        pub r#box: Rectangle,
+        pub columns: Count,
+        pub rows: Count,
+        /// Pins every nth ball of the top row, and the last. Zero pins none.
+        pub pin_every: Option<Count>,
+        pub kind: Option<Kind>,
+    }
+}
+
+table! {
+    /// Spokes pinned at the rim, joined by a spiral.
+    Web + named + ball + link {
+        pub circle: Circle,
+        pub spokes: Option<Count>,
+        /// How many times the spiral goes round.
+        pub turns: Option<Count>,
+        pub kind: Option<Kind>,
+    }
+}
+
+table! {
+    /// A ring of balls that keeps its area.
+    Blob + named + ball + link {
+        pub circle: Circle,
+        /// The number of balls in the ring.
+        pub count: Option<Count>,
+        pub velocity: Option<Point>,
+    }
+}
+
+/// How a fill lays out its balls.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Lattice {
+    Hexagonal,
+    Square,
+}
+
+table! {
+    /// A box or a circle full of balls.
+    Fill + named + region + mix {
+        pub lattice: Option<Lattice>,
+        /// Exactly this many balls, from the bottom up. By default, as many as fit.
+        pub count: Option<Count>,
+        /// The space between neighbours, in diameters.
+        pub gap: Option<f32>,
+        /// How much of its spare room a ball may be shifted by at random, from 0 to 1.
+        pub jitter: Option<f32>,
+        pub velocity: Option<Point>,
+        /// Adds a random velocity of up to this much on each axis.
+        pub scatter: Option<f32>,
+    }
+}
+
+table! {
+    /// A source of balls.
+    Emitter + named + mix {
+        pub position: Point,
+        /// Balls per simulated second.
+        pub rate: f32,
+        /// The way it points, as a vector of any length.
+        pub direction: Option<Point>,
+        /// The speed at which balls leave.
+        pub speed: Option<f32>,
+        /// The whole angle of the fan that they leave in, in radians.
+        pub spread: Option<f32>,
+        /// The width of its mouth.
+        pub width: Option<f32>,
+        /// It stops after this many balls.
+        pub total: Option<Count>,
+        /// With false, it waits for an event to start it.
+        pub on: Option<bool>,
+    }
+}
+
+table! {
+    /// A box or a circle that removes and counts the balls that enter it.
+    Drain + named + region {}
+}
+
+table! {
+    /// Changes to make at a set time.
+    Event + named {
+        /// Simulated seconds from the start.
+        pub time: f64,
+        /// The new gravity.
+        pub gravity: Option<Point>,
+        /// The name of an obstacle to remove.
+        pub remove: Option<String>,
+        pub r#move: Option<Move>,
+        /// The name of an emitter to start.
+        pub start: Option<String>,
+        /// The name of an emitter to stop.
+        pub stop: Option<String>,
+        /// The name of a ball to release.
+        pub unpin: Option<String>,
+    }
+}
+
+table! {
+    /// An obstacle's new motion. What is left out is zero.
+    Move {
+        /// Its name.
+        pub obstacle: String,
+        pub velocity: Option<Point>,
+        /// Radians per second, anticlockwise.
+        pub spin: Option<f32>,
+    }
+}

@@ -1,0 +1,65 @@
+use glam::Vec2;
+use jostle_core::internal::check_container;
+use jostle_core::{Container, Result};
+use serde::{Deserialize, Serialize};
+
+/// A part of the plane, for a [`Fill`](crate::Fill) or a drain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region(pub(crate) Area);
+
+impl Region {
+    /// An upright rectangle, by its lower left and upper right corners.
+    pub fn rectangle(min: impl Into<[f32; 2]>, max: impl Into<[f32; 2]>) -> Self {
+        Self(Area::Box { min: min.into(), max: max.into() })
+    }
+
+    /// A disc.
+    pub fn circle(center: impl Into<[f32; 2]>, radius: f32) -> Self {
+        Self(Area::Circle { center: center.into(), radius })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Area {
+    Box { min: [f32; 2], max: [f32; 2] },
+    Circle { center: [f32; 2], radius: f32 },
+}
+
+impl Area {
+    pub fn inside(container: Container) -> Option<Self> {
+        match container {
+            Container::Box { min, max } => Some(Self::Box { min, max }),
+            Container::Circle { center, radius } => Some(Self::Circle { center, radius }),
+            _ => None,
+        }
+    }
+
+    pub fn wall(self) -> Container {
+        match self {
+            Self::Box { min, max } => Container::Box { min, max },
+            Self::Circle { center, radius } => Container::Circle { center, radius },
+        }
+    }
+
+    pub fn check(self) -> Result<Self> {
+        check_container(self.wall()).map(|()| self)
+    }
+
+    pub fn bounds(self) -> [Vec2; 2] {
+        match self {
+            Self::Box { min, max } => [min.into(), max.into()],
+            Self::Circle { center, radius } => [Vec2::from(center) - radius, Vec2::from(center) + radius],
+        }
+    }
+
+    /// Whether all of a ball is inside.
+    pub fn holds(self, position: Vec2, radius: f32) -> bool {
+        match self {
+            Self::Box { min, max } => {
+                (position - Vec2::from(min)).min(Vec2::from(max) - position).min_element() >= radius
+            }
+            Self::Circle { center, radius: rim } => position.distance(center.into()) <= rim - radius,
+        }
+    }
+}

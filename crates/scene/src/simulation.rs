@@ -1,0 +1,264 @@
+use std::collections::BTreeMap;
+
+use jostle_core::internal::{Look, Phase, Serial, error, index_obstacles, invalid, step_observed};
+use jostle_core::{BallId, Error, ErrorKind, GroupId, ObstacleId, Result, World};
+use serde::{Deserialize, Serialize};
+
+use crate::action::{Action, Change};
+use crate::emitter::{Emitter, EmitterDef};
+use crate::region::{Area, Region};
+use crate::text::suggestion;
+
+/// Names one emitter of a [`Simulation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EmitterId(pub(crate) usize);
+
+/// Names one drain of a [`Simulation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DrainId(pub(crate) usize);
+
+/// A [`World`] with what drives it: emitters, drains and timed events. Scenes and snapshots load as one of these.
+#[derive(Clone, Debug, Default)]
+pub struct Simulation {
+    pub(crate) world: World,
+    pub(crate) script: Script,
+}
+
+/// Everything but the world. Its field names are part of the snapshot format.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Script {
+    pub description: String,
+    pub frames: Option<u64>,
+    pub look: Look,
+    pub emitters: Vec<Emitter>,
+    pub drains: Vec<Drain>,
+    pub events: Vec<(f64, Change)>,
+    pub names: Names,
+    /// Colours that wait for the balls with these serial numbers to be emitted.
+    pub dyes: BTreeMap<u64, [u8; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Drain {
+    pub region: Area,
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Names {
+    pub balls: BTreeMap<String, u64>,
+    pub obstacles: BTreeMap<String, u64>,
+    pub groups: BTreeMap<String, u64>,
+    pub emitters: BTreeMap<String, u64>,
+    pub drains: BTreeMap<String, u64>,
+}
+
+fn look_up(names: &BTreeMap<String, u64>, noun: &str, name: &str) -> Result<u64> {
+    names.get(name).copied().ok_or_else(|| {
+        let remedy =
+            suggestion(name, names.keys()).unwrap_or_else(|| format!("give one that `name` in its [[{noun}]]"));
+        error(ErrorKind::Missing, format!("no {noun} is named {name:?}; {remedy}"))
+    })
+}
+
+fn foreign(noun: &str) -> Error {
+    error(ErrorKind::Missing, format!("there is no such {noun}: it belongs to another simulation"))
+}
+
+impl Simulation {
+    /// Wraps a world, with nothing to drive it yet.
+    pub fn new(world: World) -> Self {
+        Self { world, script: Script::default() }
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to change between frames.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Advances by one frame: events that are due, then the world, then emitters, then drains.
+    ///
+    /// # Errors
+    /// As for [`World::step`].
+    pub fn step(&mut self) -> Result<()> {
+        self.step_observed(&mut |_| {})
+    }
+
+    fn step_observed(&mut self, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
+        observe(Phase::Serial);
+        self.run_events()?;
+        step_observed(&mut self.world, observe)?;
+        self.run_emitters()?;
+        self.run_drains()
+    }
+
+    fn run_events(&mut self) -> Result<()> {
+        // A time that is a whole number of frames must not slip to the next one by rounding.
+        let now = self.world.time() + 1e-3 / f64::from(self.world.frame_rate());
+        let mut due: Vec<(f64, Change)> = self.script.events.extract_if(.., |(time, _)| *time <= now).collect();
+        due.sort_by(|a, b| a.0.total_cmp(&b.0));
+        due.into_iter().try_for_each(|(_, change)| change.apply(self))
+    }
+
+    fn run_emitters(&mut self) -> Result<()> {
+        for emitter in self.script.emitters.iter_mut().filter(|emitter| emitter.is_pouring()) {
+            index_obstacles(&mut self.world);
+            for ball in emitter.emit(&self.world)? {
+                let id = self.world.add_ball(ball)?;
+                if let Some(color) = self.script.dyes.remove(&id.serial()) {
+                    self.world.set_color(id, color)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_drains(&mut self) -> Result<()> {
+        for drain in &mut self.script.drains {
+            let near = match drain.region {
+                Area::Box { min, max } => self.world.balls_in_box(min, max)?,
+                Area::Circle { center, radius } => self.world.balls_in_circle(center, radius)?,
+            };
+            for id in near {
+                let ball = self.world.ball(id)?;
+                if !ball.pinned && drain.region.holds(ball.position.into(), 0.0) {
+                    self.world.remove_ball(id)?;
+                    drain.count = drain.count.saturating_add(1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a source of balls.
+    pub fn add_emitter(&mut self, emitter: EmitterDef) -> Result<EmitterId> {
+        emitter.0.check(&self.world)?;
+        self.script.emitters.push(emitter.0);
+        Ok(EmitterId(self.script.emitters.len() - 1))
+    }
+
+    /// Switches an emitter on or off.
+    pub fn set_emitter_on(&mut self, id: EmitterId, on: bool) -> Result<()> {
+        self.script.emitters.get_mut(id.0).map(|emitter| emitter.on = on).ok_or_else(|| foreign("emitter"))
+    }
+
+    /// How many balls an emitter has made.
+    pub fn emitted(&self, id: EmitterId) -> Result<u64> {
+        self.script.emitters.get(id.0).map(|emitter| emitter.emitted).ok_or_else(|| foreign("emitter"))
+    }
+
+    /// Adds a region that removes and counts the free balls whose centres are in it at the end of a frame.
+    pub fn add_drain(&mut self, region: Region) -> Result<DrainId> {
+        self.script.drains.push(Drain { region: region.0.check()?, count: 0 });
+        Ok(DrainId(self.script.drains.len() - 1))
+    }
+
+    /// How many balls a drain has removed.
+    pub fn drained(&self, id: DrainId) -> Result<u64> {
+        self.script.drains.get(id.0).map(|drain| drain.count).ok_or_else(|| foreign("drain"))
+    }
+
+    /// Makes a change before the first frame that starts at or after `time`, unless its target has gone by then.
+    pub fn schedule(&mut self, time: f64, action: Action) -> Result<()> {
+        if !(0.0..f64::INFINITY).contains(&time) {
+            return Err(invalid("time", format_args!("must be a number of seconds, zero or more, not {time}")));
+        }
+        action.0.check_values()?;
+        action.0.check_target(self)?;
+        self.script.events.push((time, action.0));
+        Ok(())
+    }
+
+    /// The ball that the scene gave this name.
+    pub fn ball_named(&self, name: &str) -> Result<BallId> {
+        look_up(&self.script.names.balls, "ball", name).map(BallId::from_serial)
+    }
+
+    /// The obstacle that the scene gave this name.
+    pub fn obstacle_named(&self, name: &str) -> Result<ObstacleId> {
+        look_up(&self.script.names.obstacles, "obstacle", name).map(ObstacleId::from_serial)
+    }
+
+    /// The group that the scene gave this name.
+    pub fn group_named(&self, name: &str) -> Result<GroupId> {
+        match look_up(&self.script.names.groups, "group", name) {
+            Err(_) if name == "default" => Ok(GroupId::DEFAULT),
+            found => found.map(GroupId::from_serial),
+        }
+    }
+
+    /// The emitter that the scene gave this name.
+    pub fn emitter_named(&self, name: &str) -> Result<EmitterId> {
+        look_up(&self.script.names.emitters, "emitter", name).map(|index| EmitterId(index as usize))
+    }
+
+    /// The drain that the scene gave this name.
+    pub fn drain_named(&self, name: &str) -> Result<DrainId> {
+        look_up(&self.script.names.drains, "drain", name).map(|index| DrainId(index as usize))
+    }
+}
+
+/// Views into a simulation for the viewer and the command line.
+pub(crate) mod inspect {
+    use jostle_core::Container;
+
+    use super::*;
+
+    /// Steps, and announces each phase as it begins.
+    pub fn step_phases(simulation: &mut Simulation, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
+        simulation.step_observed(observe)
+    }
+
+    /// How the scene asks to be shown.
+    pub fn look(simulation: &Simulation) -> Look {
+        simulation.script.look
+    }
+
+    /// The scene's own length in frames.
+    pub fn length(simulation: &Simulation) -> Option<u64> {
+        simulation.script.frames
+    }
+
+    /// Whether an emitter or an event has yet to finish.
+    pub fn is_scripted(simulation: &Simulation) -> bool {
+        !simulation.script.events.is_empty() || simulation.script.emitters.iter().any(Emitter::is_pouring)
+    }
+
+    /// The outline of each drain.
+    pub fn drain_outlines(simulation: &Simulation) -> Vec<Container> {
+        simulation.script.drains.iter().map(|drain| drain.region.wall()).collect()
+    }
+
+    /// Where each emitter is.
+    pub fn emitter_positions(simulation: &Simulation) -> Vec<[f32; 2]> {
+        simulation.script.emitters.iter().map(|emitter| emitter.position).collect()
+    }
+
+    /// Each drain's name, or else its number from 0.
+    pub fn drain_names(simulation: &Simulation) -> Vec<String> {
+        let mut names: Vec<String> = (0..simulation.script.drains.len()).map(|index| index.to_string()).collect();
+        for (name, &index) in &simulation.script.names.drains {
+            names.iter_mut().skip(index as usize).take(1).for_each(|slot| slot.clone_from(name));
+        }
+        names
+    }
+
+    /// Each drain's count.
+    pub fn drain_counts(simulation: &Simulation) -> impl Iterator<Item = u64> {
+        simulation.script.drains.iter().map(|drain| drain.count)
+    }
+
+    /// Colours balls now, or when they are emitted.
+    pub fn dye(simulation: &mut Simulation, colors: impl Iterator<Item = (BallId, [u8; 3])>) {
+        for (id, color) in colors {
+            if simulation.world.set_color(id, color).is_err() {
+                simulation.script.dyes.insert(id.serial(), color);
+            }
+        }
+    }
+}

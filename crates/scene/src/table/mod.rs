@@ -1,0 +1,5 @@
+//! Balls as CSV.
+
+mod dialect;
+pub(crate) mod read;
+pub(crate) mod write;
