@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::Pairs;
-use crate::simd::LANES;
 
 const END: u32 = u32::MAX;
 
@@ -38,11 +37,7 @@ impl Memory {
 
     pub fn keep(&mut self, pairs: &Pairs) {
         self.reset(pairs.rows.clone());
-        for (pair, &shear) in pairs.shear.as_flattened().iter().enumerate().take(pairs.len) {
-            if shear != 0.0 {
-                self.insert(pairs.rows_of(pair), shear);
-            }
-        }
+        pairs.sheared().for_each(|(rows, shear)| self.insert(rows, shear));
     }
 
     #[inline]
@@ -59,23 +54,29 @@ impl Memory {
 }
 
 impl Pairs {
+    /// The rows of each pair that holds some shear, and that shear.
+    pub fn sheared(&self) -> impl Iterator<Item = ([usize; 2], f32)> {
+        let held = self.entries().take_while(|_| !self.shear.is_empty());
+        let held = held.filter(|entry| entry.own < entry.other && self.shear[entry.place] != 0.0);
+        held.map(|entry| (self.rows_of(entry), self.shear[entry.place]))
+    }
+
     /// Looks up each pair's shear, given the row that each ball had when the memories were made.
     pub fn recall(&mut self, memories: &[Memory], source: &[u32]) {
-        self.shear.clear();
-        self.shear.resize(self.vector_count(), [0.0; LANES]);
-        let Some(mut memory) = memories.first() else { return };
-        for pair in 0..self.len {
-            let [a, b] = self.rows_of(pair).map(|row| source[row]);
-            let (low, high) = (a.min(b) as usize, a.max(b));
-            if !memory.rows.contains(&low) {
-                let Some(owner) = memories.get(memories.partition_point(|memory| memory.rows.end <= low)) else {
-                    continue;
-                };
-                memory = owner;
-            }
-            if let Some(held) = memory.chain(low).find(|held| held.partner == high) {
-                self.shear.as_flattened_mut()[pair] = held.shear;
-            }
+        let mut shear = std::mem::take(&mut self.shear);
+        shear.clear();
+        shear.resize(self.place_count(), 0.0);
+        if let Some(mut memory) = memories.first() {
+            self.entries().for_each(|entry| {
+                let [a, b] = self.rows_of(entry).map(|row| source[row]);
+                let (low, high) = (a.min(b) as usize, a.max(b));
+                if !memory.rows.contains(&low) {
+                    let Some(owner) = memories.get(memories.partition_point(|memory| memory.rows.end <= low)) else { return };
+                    memory = owner;
+                }
+                shear[entry.place] = memory.chain(low).find(|held| held.partner == high).map_or(0.0, |held| held.shear);
+            });
         }
+        self.shear = shear;
     }
 }

@@ -1,4 +1,8 @@
 //! Contacts between balls: which pairs are near, and how hard they push.
+//!
+//! A *tile* is as many consecutive balls as fit in a register. Sorted by the grid, all their neighbours lie in a few
+//! *windows* of twice as many consecutive balls, and a bit mask for each lane says which they are. Every pair is
+//! listed from both sides, so each ball sums its own contacts, in the order of their rows, at any register width.
 
 pub(crate) mod birth;
 pub(crate) mod gather;
@@ -9,10 +13,7 @@ pub(crate) mod search;
 use std::ops::Range;
 
 use crate::group::Material;
-use crate::simd::LANES;
-
-/// The lists hold local numbers times this, which is where a ball's sums start, and half of where its record does.
-pub(crate) const STRIDE: usize = 4;
+use crate::simd::lanes;
 
 /// Whole vectors of another batch's balls that this batch's pairs reach. The other batch always has a later colour.
 #[derive(Clone, Debug)]
@@ -23,28 +24,66 @@ pub(crate) struct Guests {
     pub local: usize,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Window {
+    /// The local numbers of the tile's first ball, and of the window's.
+    tile: u32,
+    start: u32,
+    /// The most neighbours that any lane has here. Each pass takes one for every lane.
+    passes: u32,
+}
+
+/// Some windows, and a mask for each lane of each.
+#[derive(Clone, Debug, Default)]
+struct Windows {
+    list: Vec<Window>,
+    masks: Vec<u32>,
+    /// The set bits: two for each pair.
+    entries: usize,
+}
+
+/// One side of a pair.
+#[derive(Clone, Copy)]
+struct Entry {
+    own: usize,
+    other: usize,
+    /// Where its shear and material are kept.
+    place: usize,
+}
+
 /// One batch's pairs of balls that may touch before the next sort.
 ///
-/// Balls have local numbers: the batch's own first, then its guests. A pair's first ball is one of its own.
+/// Balls have local numbers: the batch's own first, then its guests. Every pair has at least one of its own.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pairs {
     pub rows: Range<usize>,
     pub guests: Vec<Guests>,
-    pub len: usize,
-    /// Longer than `len`, and padded to whole vectors with a ball that touches nothing.
-    pub first: Vec<u32>,
-    pub second: Vec<u32>,
-    /// Empty while all balls share a material.
-    pub friction: Vec<[f32; LANES]>,
-    pub restitution: Vec<[f32; LANES]>,
-    /// How far each contact has been sheared while it held. Empty in a world without friction.
-    pub shear: Vec<[f32; LANES]>,
+    /// Balls in a tile.
+    lanes: usize,
+    windows: Windows,
+    /// A tile's worth for each pass. Empty while all balls share a material.
+    pub friction: Vec<f32>,
+    pub restitution: Vec<f32>,
+    /// Likewise, how far each contact has been sheared while it held. Empty in a world without friction.
+    pub shear: Vec<f32>,
 }
 
 impl Pairs {
-    /// Own balls and guests. This is also the number of the padding ball.
+    pub fn len(&self) -> usize {
+        self.windows.entries / 2
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.windows.entries == 0
+    }
+
+    /// Own balls and guests.
     pub fn local_count(&self) -> usize {
         self.guests.last().map_or(self.rows.len(), |guests| guests.local + guests.rows.len())
+    }
+
+    fn place_count(&self) -> usize {
+        self.lanes * self.windows.list.iter().map(|window| window.passes as usize).sum::<usize>()
     }
 
     #[inline]
@@ -57,46 +96,69 @@ impl Pairs {
     }
 
     #[inline]
-    pub fn rows_of(&self, pair: usize) -> [usize; 2] {
-        [self.rows.start + self.first[pair] as usize / STRIDE, self.row(self.second[pair] as usize / STRIDE)]
+    fn rows_of(&self, entry: Entry) -> [usize; 2] {
+        [self.row(entry.own), self.row(entry.other)]
     }
 
+    #[inline]
+    fn entries(&self) -> impl Iterator<Item = Entry> {
+        let (width, mut next_place) = (self.lanes.max(1), 0);
+        self.windows.list.iter().zip(self.windows.masks.chunks_exact(width)).flat_map(move |(window, masks)| {
+            let first_place = next_place;
+            next_place += width * window.passes as usize;
+            masks.iter().enumerate().flat_map(move |(lane, &mask)| {
+                lanes(mask.into()).enumerate().map(move |(pass, bit)| Entry {
+                    own: window.tile as usize + lane,
+                    other: window.start as usize + bit,
+                    place: first_place + pass * width + lane,
+                })
+            })
+        })
+    }
+
+    /// The rows of each pair, the lower first. Their order depends on the instruction set.
     pub fn iter(&self) -> impl Iterator<Item = [usize; 2]> {
-        (0..self.len).map(|pair| self.rows_of(pair))
+        self.entries().filter(|entry| entry.own < entry.other).map(|entry| self.rows_of(entry))
     }
 
-    pub fn vector_count(&self) -> usize {
-        self.len.div_ceil(LANES)
-    }
-
-    pub fn retain(&mut self, keep: impl Fn([usize; 2]) -> bool) {
-        let mut kept = 0;
-        for pair in 0..self.len {
-            if keep(self.rows_of(pair)) {
-                (self.first[kept], self.second[kept]) = (self.first[pair], self.second[pair]);
-                kept += 1;
+    /// Visits the rows of the pair at each of these places, which are in order, with its value.
+    pub fn visit_places(&self, places: &[(usize, f32)], mut visit: impl FnMut([usize; 2], f32)) {
+        let (width, mut places, mut first_place) = (self.lanes, places.iter().peekable(), 0);
+        for (window, masks) in self.windows.list.iter().zip(self.windows.masks.chunks_exact(width)) {
+            let end = first_place + width * window.passes as usize;
+            while let Some(&(place, value)) = places.next_if(|&&(place, _)| place < end) {
+                let (pass, lane) = ((place - first_place) / width, place % width);
+                if let Some(bit) = lanes(masks[lane].into()).nth(pass) {
+                    visit([self.row(window.tile as usize + lane), self.row(window.start as usize + bit)], value);
+                }
             }
+            first_place = end;
         }
-        self.len = kept;
     }
 
-    pub fn pad(&mut self) {
-        let (nobody, end) = ((self.local_count() * STRIDE) as u32, self.len.next_multiple_of(LANES));
-        for list in [&mut self.first, &mut self.second] {
-            list.resize(list.len().max(end), 0);
-            list[self.len..end].fill(nobody);
+    /// `keep` has to give the same answer for both orders of a pair.
+    pub fn retain(&mut self, keep: impl Fn([usize; 2]) -> bool) {
+        let mut windows = std::mem::take(&mut self.windows);
+        for (window, masks) in windows.list.iter_mut().zip(windows.masks.chunks_exact_mut(self.lanes)) {
+            for (own, mask) in (window.tile as usize..).zip(masks.iter_mut()) {
+                for bit in lanes((*mask).into()).filter(|bit| !keep([self.row(own), self.row(window.start as usize + bit)])) {
+                    *mask ^= 1 << bit;
+                    windows.entries -= 1;
+                }
+            }
+            window.passes = masks.iter().map(|mask| mask.count_ones()).max().unwrap_or(0);
         }
+        self.windows = windows;
     }
 
     pub fn mix_materials(&mut self, material_of: impl Fn(usize) -> Material) {
-        let count = self.vector_count();
-        self.friction.resize(count, [0.0; LANES]);
-        self.restitution.resize(count, [0.0; LANES]);
-        for pair in 0..self.len {
-            let [a, b] = self.rows_of(pair).map(&material_of);
-            let mixed = a.mixed(b);
-            self.friction.as_flattened_mut()[pair] = mixed.friction;
-            self.restitution.as_flattened_mut()[pair] = mixed.restitution;
-        }
+        let (mut friction, mut restitution) = (std::mem::take(&mut self.friction), std::mem::take(&mut self.restitution));
+        friction.resize(self.place_count(), 0.0);
+        restitution.resize(friction.len(), 0.0);
+        self.entries().for_each(|entry| {
+            let [a, b] = self.rows_of(entry).map(&material_of);
+            Material { friction: friction[entry.place], restitution: restitution[entry.place] } = a.mixed(b);
+        });
+        (self.friction, self.restitution) = (friction, restitution);
     }
 }

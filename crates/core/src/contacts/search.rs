@@ -4,137 +4,173 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{dispatch, prelude::*, u32x8};
+use fearless_simd::{dispatch, prelude::*};
 
-use super::{Guests, Pairs, STRIDE};
+use super::{Guests, Pairs, Window, Windows};
 use crate::grid::{Batch, CELLS_PER_WIDTH, Grid, Line, cell_number};
 use crate::parallel::{Crew, runs};
 use crate::rows::Columns;
-use crate::simd::{LANES, Wide, lanes, splat};
+use crate::simd::{Floats, LANES, Words};
 
-/// For each mask of eight bits, the numbers of its set bits, times the stride.
-static SET_BITS: [[u32; LANES]; 256] = {
-    let mut table = [[0; LANES]; 256];
-    let mut index = 0;
-    while index < 256 * LANES {
-        let (mask, lane) = (index / LANES, index % LANES);
-        if mask >> lane & 1 == 1 {
-            table[mask][(mask & ((1 << lane) - 1)).count_ones() as usize] = (lane * STRIDE) as u32;
-        }
-        index += 1;
-    }
-    table
-};
+const MASK_BITS: usize = u32::BITS as usize;
+/// A batch reports to the budget after this many entries.
+const INSTALMENT: usize = 1 << 16;
 
 thread_local! {
+    static CANDIDATES: RefCell<Vec<Candidates>> = RefCell::default();
     static FINER: RefCell<Vec<[u32; 2]>> = RefCell::default();
 }
 
-/// The pairs that all the batches together may still list.
+/// The pairs that all the batches together may list.
 pub(crate) struct Budget {
     pub limit: usize,
-    spent: AtomicUsize,
+    entries: AtomicUsize,
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Self {
-        Self { limit, spent: 0.into() }
+        Self { limit, entries: 0.into() }
     }
 
-    fn spend(&self, pairs: usize) -> bool {
-        self.spent.fetch_add(pairs, Relaxed) + pairs <= self.limit
+    fn spend(&self, entries: usize) -> Option<()> {
+        (self.entries.fetch_add(entries, Relaxed) + entries <= 2 * self.limit).then_some(())
     }
 
     pub fn is_blown(&self) -> bool {
-        self.spent.load(Relaxed) > self.limit
+        self.entries.load(Relaxed) > 2 * self.limit
     }
 }
 
-/// The anchors and radii that the search reads.
+/// A run of rows to test, and what to add to them to get their local numbers.
 #[derive(Clone, Copy)]
-struct Discs<'a> {
-    x: &'a [f32],
-    y: &'a [f32],
-    radius: &'a [f32],
+struct Candidates {
+    start: u32,
+    end: u32,
+    to_local: u32,
 }
 
-/// One ball, in every lane, with the margin added to its radius.
-#[derive(Clone, Copy)]
-struct Probe<S: Simd> {
-    x: Wide<S>,
-    y: Wide<S>,
-    reach: Wide<S>,
+/// Tests tiles against runs of rows. `None` from a method means that the budget is blown.
+struct Scanner<'a, S> {
+    simd: S,
+    rows: &'a Columns<&'a [f32]>,
+    /// Balls are near if their anchors are closer than their radii and this.
+    margin: f32,
+    windows: &'a mut Windows,
+    budget: &'a Budget,
+    unreported: usize,
 }
 
-impl<'a> Discs<'a> {
+impl<S: Simd> Scanner<'_, S> {
+    /// Lists the neighbours of those balls of the tile at this row that are in `balls`.
     #[inline(always)]
-    fn new(rows: &Columns<&'a [f32]>) -> Self {
-        Self { x: &rows.anchor[0][..rows.len()], y: &rows.anchor[1][..rows.len()], radius: rows.radius }
-    }
-
-    #[inline(always)]
-    fn probe<S: Simd>(self, simd: S, row: usize, margin: f32) -> Probe<S> {
-        Probe {
-            x: splat(simd, self.x[row]),
-            y: splat(simd, self.y[row]),
-            reach: splat(simd, self.radius[row] + margin),
-        }
-    }
-
-    /// A bit for each of the first eight rows that is near the probe.
-    #[inline(always)]
-    fn near<S: Simd>(self, probe: Probe<S>, rows: Range<usize>) -> usize {
-        let simd = probe.x.simd;
-        // The sort leaves a vector of empty rows at the end, so the window is always there.
-        let window = rows.start..rows.start + LANES;
-        let dx = Wide::from_slice(simd, &self.x[window.clone()]) - probe.x;
-        let dy = Wide::from_slice(simd, &self.y[window.clone()]) - probe.y;
-        let reach = Wide::from_slice(simd, &self.radius[window]) + probe.reach;
-        let wanted = (1 << rows.end.wrapping_sub(rows.start).min(LANES)) - 1;
-        (dx * dx + dy * dy).simd_lt(reach * reach).to_bitmask() as usize & wanted & 0xff
-    }
-}
-
-struct Writer<'a> {
-    first: &'a mut [u32],
-    second: &'a mut [u32],
-    len: usize,
-}
-
-impl Writer<'_> {
-    /// Pairs the ball with all that are near it among `rows`; `to_local` added to a row gives its local number.
-    /// `None` means that the lists are full.
-    #[inline(always)]
-    fn scan<S: Simd>(
-        &mut self,
-        discs: Discs<'_>,
-        probe: Probe<S>,
-        ball: usize,
-        rows: Range<usize>,
-        to_local: u32,
-    ) -> Option<()> {
-        let (simd, mut at) = (probe.x.simd, rows.start);
-        loop {
-            // Always write a whole vector, and keep as much of it as matched: no branch depends on the data.
-            let near = discs.near(probe, at..rows.end);
-            let partners =
-                u32x8::load_array_ref(simd, &SET_BITS[near]) + (at as u32).wrapping_add(to_local) * STRIDE as u32;
-            u32x8::splat(simd, (ball * STRIDE) as u32).store_slice(self.first.get_mut(self.len..self.len + LANES)?);
-            partners.store_slice(self.second.get_mut(self.len..self.len + LANES)?);
-            self.len += near.count_ones() as usize;
-            at += LANES;
-            if at >= rows.end {
-                return Some(());
+    fn scan(&mut self, tile: usize, balls: &Range<usize>, to_local: u32, others: Candidates) -> Option<()> {
+        let (simd, width, ([xs, ys], radii)) = (self.simd, Floats::<S>::LEN, (self.rows.anchor, self.rows.radius));
+        let own = tile..tile + width;
+        let (x, y) = (Floats::<S>::from_slice(simd, &xs[own.clone()]), Floats::<S>::from_slice(simd, &ys[own.clone()]));
+        let radius = Floats::<S>::from_slice(simd, &radii[own]);
+        let (row, zero) = (Words::<S>::from_fn(simd, |lane| lane as u32) + tile as u32, Words::<S>::splat(simd, 0));
+        let is_ball = (row - balls.start as u32).simd_lt(balls.len() as u32);
+        for first in (others.start as usize..others.end as usize).step_by(MASK_BITS) {
+            let run = first..(first + MASK_BITS).min(others.end as usize);
+            let (mut masks, mut bit) = (zero, Words::<S>::splat(simd, 1));
+            for ((&other_x, &other_y), &other_radius) in xs[run.clone()].iter().zip(&ys[run.clone()]).zip(&radii[run]) {
+                let (dx, dy, reach) = (x - other_x, y - other_y, (radius + other_radius) + self.margin);
+                masks = (dx * dx + dy * dy).simd_lt(reach * reach).select(masks | bit, masks);
+                bit += bit;
+            }
+            let own_bit = row - first as u32;
+            let itself = own_bit.simd_lt(MASK_BITS as u32).select(Words::<S>::splat(simd, 1) << own_bit, zero);
+            let masks = is_ball.select(masks & !itself, zero);
+            self.add_windows(masks, (tile as u32).wrapping_add(to_local), (first as u32).wrapping_add(others.to_local));
+            if self.unreported > INSTALMENT {
+                self.report()?;
             }
         }
+        Some(())
     }
+
+    /// Cuts masks of 32 balls into as many windows as this instruction set needs.
+    #[inline(always)]
+    fn add_windows(&mut self, masks: Words<S>, tile: u32, first: u32) {
+        let whole_window = u32::MAX >> (MASK_BITS - 2 * Floats::<S>::LEN);
+        let mut wanted = masks.as_slice().iter().fold(0, |any, mask| any | mask);
+        while wanted != 0 {
+            let skipped = wanted.trailing_zeros();
+            let masks = (masks >> skipped) & whole_window;
+            let counts = masks.count_ones();
+            self.windows.list.push(Window { tile, start: first + skipped, passes: counts.reduce_max() });
+            self.windows.masks.extend_from_slice(masks.as_slice());
+            self.unreported += counts.reduce_sum() as usize;
+            wanted &= !(whole_window << skipped);
+        }
+    }
+
+    #[inline(always)]
+    fn report(&mut self) -> Option<()> {
+        self.windows.entries += self.unreported;
+        self.budget.spend(std::mem::take(&mut self.unreported))
+    }
+
+    /// Lists the neighbours of the balls in some lines, among those of the lines that `beside` gives for each.
+    #[inline(always)]
+    fn scan_lines<'g>(
+        &mut self,
+        (grid, cells_per_unit): (&'g Grid, f64),
+        (lines, to_local): (Range<usize>, u32),
+        beside: impl Fn(usize) -> [Option<(Line<'g>, u32)>; 3],
+        candidates: &mut Vec<Candidates>,
+    ) -> Option<()> {
+        let (width, along) = (Floats::<S>::LEN, self.rows.anchor[1 - grid.across]);
+        let balls = grid.line(lines.start).rows().start..grid.line(lines.end - 1).rows().end;
+        candidates.clear();
+        for number in lines {
+            let (line, beside) = (grid.line(number), beside(number));
+            let Range { start: mut at, end } = line.rows();
+            while at < end {
+                // Where a line is folded, consecutive balls can be far apart, so each looks around by itself.
+                let next = if line.fold.is_straight { (at + 1).next_multiple_of(width).min(end) } else { at + 1 };
+                let (first, last) = (cell_number(along[at], cells_per_unit), cell_number(along[next - 1], cells_per_unit));
+                for &(other, to_local) in beside.iter().flatten() {
+                    let rows = other.rows_around(first, last);
+                    add_candidates(candidates, Candidates { start: rows.start as u32, end: rows.end as u32, to_local });
+                }
+                if next % width == 0 || next == balls.end {
+                    for others in candidates.drain(..) {
+                        self.scan(at / width * width, &balls, to_local, others)?;
+                    }
+                }
+                at = next;
+            }
+        }
+        Some(())
+    }
+}
+
+/// Keeps the runs apart and in order of their rows.
+#[inline(always)]
+fn add_candidates(runs: &mut Vec<Candidates>, mut new: Candidates) {
+    if new.start >= new.end {
+        return;
+    } else if runs.last().is_none_or(|last| last.end < new.start) {
+        return runs.push(new);
+    }
+    runs.retain(|run| {
+        let joins = run.to_local == new.to_local && run.start <= new.end && new.start <= run.end;
+        if joins {
+            (new.start, new.end) = (new.start.min(run.start), new.end.max(run.end));
+        }
+        !joins
+    });
+    runs.insert(runs.partition_point(|run| run.start < new.start), new);
 }
 
 impl Pairs {
-    fn reset(&mut self, batch: &Batch) {
-        self.rows = batch.rows.clone();
+    fn reset(&mut self, crew: Crew, batch: &Batch) {
+        (self.rows, self.lanes) = (batch.rows.clone(), dispatch!(crew.instructions.0, simd => register_lanes(simd)));
         self.guests.clear();
-        self.len = 0;
+        self.windows.list.clear();
+        self.windows.masks.clear();
+        self.windows.entries = 0;
     }
 
     /// Returns what to add to these rows to get their local numbers.
@@ -152,152 +188,111 @@ impl Pairs {
         self.guests.last().map_or(0, |last| last.local.wrapping_sub(last.rows.start) as u32)
     }
 
-    fn append(&mut self, pairs: impl Iterator<Item = [u32; 2]>) {
-        self.first.truncate(self.len);
-        self.second.truncate(self.len);
-        for [a, b] in pairs {
-            self.first.push(a * STRIDE as u32);
-            self.second.push(b * STRIDE as u32);
-        }
-        self.len = self.first.len();
-    }
-
     /// Finds this batch's pairs through the grid. Gives up once the budget is blown.
     pub fn search(&mut self, crew: Crew, grid: &Grid, batch: &Batch, rows: &Columns<&[f32]>, budget: &Budget) {
-        self.reset(batch);
-        let level = &grid.levels[batch.level];
+        self.reset(crew, batch);
+        let (level, lines) = (&grid.levels[batch.level], batch.lines.clone());
         if level.ghosts {
             return;
         }
-        let mut border = |line: usize, exists: bool| {
-            (batch.leads && exists).then(|| grid.line(line)).map(|line| (line, self.invite(grid, line.rows())))
+        let mut border = |line: usize, exists: bool| (batch.leads && exists).then(|| (line, self.invite(grid, grid.line(line).rows())));
+        let before = border(lines.start.wrapping_sub(1), lines.start > level.first_line);
+        let after = border(lines.end, lines.end < level.first_line + level.fold.size());
+        let (to_local, cells) = ((batch.rows.start as u32).wrapping_neg(), (grid, level.cells_per_unit * CELLS_PER_WIDTH as f64));
+        let line = |number: usize| {
+            let border = [before, after].into_iter().flatten().find(|border| border.0 == number);
+            let to_local = if lines.contains(&number) { to_local } else { border?.1 };
+            Some((grid.line(number), to_local))
         };
-        let before = border(batch.lines.start.wrapping_sub(1), batch.lines.start > level.first_line);
-        let after = border(batch.lines.end, batch.lines.end < level.first_line + level.fold.size());
-
-        let (mut room, mut counted) = (self.first.len().max(batch.rows.len() + 2 * LANES), 0);
-        self.len = loop {
-            for list in [&mut self.first, &mut self.second] {
-                list.reserve_exact(room.saturating_sub(list.len()));
-                list.resize(room, 0);
-            }
-            let writer = Writer { first: &mut self.first, second: &mut self.second, len: 0 };
-            let found =
-                dispatch!(crew.instructions.0, simd => search_level(simd, grid, batch, [before, after], rows, writer));
-            let at_least = found.unwrap_or(room - LANES);
-            if !budget.spend(at_least - counted) {
-                return;
-            }
-            match found {
-                Some(len) => break len,
-                None => (room, counted) = (room + room / 3, at_least),
-            }
-        };
-        if grid.levels.get(batch.level + 1).is_some_and(|finer| !finer.ghosts) {
-            FINER.with_borrow_mut(|found| self.search_finer_levels(crew, grid, batch, rows, budget, found));
+        let found = CANDIDATES.with_borrow_mut(|candidates| {
+            dispatch!(crew.instructions.0, simd => {
+                let (margin, windows) = (2.0 * level.leeway, &mut self.windows);
+                let mut scanner = Scanner { simd, rows, margin, windows, budget, unreported: 0 };
+                let all_three = |number: usize| [number.wrapping_sub(1), number, number + 1].map(line);
+                scanner.scan_lines(cells, (lines.clone(), to_local), all_three, candidates)?;
+                for (border, facing) in [(before, lines.start), (after, lines.end - 1)] {
+                    let Some((number, to_local)) = border else { continue };
+                    scanner.scan_lines(cells, (number..number + 1, to_local), |_| [line(facing), None, None], candidates)?;
+                }
+                scanner.report()
+            })
+        });
+        if found.is_some() && grid.levels.get(batch.level + 1).is_some_and(|finer| !finer.ghosts) {
+            FINER.with_borrow_mut(|found| self.search_finer_levels(grid, batch, rows, budget, found));
         }
     }
 
-    fn search_finer_levels(
-        &mut self,
-        crew: Crew,
-        grid: &Grid,
-        batch: &Batch,
-        rows: &Columns<&[f32]>,
-        budget: &Budget,
-        found: &mut Vec<[u32; 2]>,
-    ) {
+    fn search_finer_levels(&mut self, grid: &Grid, batch: &Batch, rows: &Columns<&[f32]>, budget: &Budget, found: &mut Vec<[u32; 2]>) {
         found.clear();
-        let discs = Discs::new(rows);
         for finer in grid.levels[batch.level + 1..].iter().filter(|level| !level.ghosts) {
             let margin = grid.levels[batch.level].leeway + finer.leeway;
             for row in batch.balls() {
-                let (anchor, before) = (rows.anchor(row), found.len());
-                let reach = rows.radius[row] + finer.largest_radius + margin + anchor.abs() * f32::EPSILON;
-                grid.visit_level(finer, [anchor - reach, anchor + reach], |others| {
-                    dispatch!(crew.instructions.0, simd => collect_near(simd, discs, row, margin, others, found));
+                let (anchor, reach, before) = (rows.anchor(row), rows.radius[row] + margin, found.len());
+                let corner = reach + finer.largest_radius + anchor.abs() * f32::EPSILON;
+                grid.visit_level(finer, [anchor - corner, anchor + corner], |others| {
+                    let near = others.filter(|&other| anchor.distance(rows.anchor(other)) < reach + rows.radius[other]);
+                    found.extend(near.map(|other| [other as u32, (row - batch.rows.start) as u32]));
                 });
-                if found.len() > before && !budget.spend(found.len() - before) {
+                if found.len() > before && budget.spend(2 * (found.len() - before)).is_none() {
                     return;
                 }
             }
         }
-        found.sort_unstable_by_key(|&[own, other]| (other, own));
+        found.sort_unstable();
         let (mut last_invited, mut to_local) = (None, 0);
-        for [own, other] in found.iter_mut() {
-            if last_invited.replace(*other) != Some(*other) {
-                to_local = self.invite(grid, *other as usize..*other as usize + 1);
+        for index in 0..found.len() {
+            let [other, own] = found[index];
+            if last_invited.replace(other / LANES as u32) != Some(other / LANES as u32) {
+                to_local = self.invite(grid, other as usize..other as usize + 1);
             }
-            (*own, *other) = (*own - batch.rows.start as u32, other.wrapping_add(to_local));
+            found[index][0] = other.wrapping_add(to_local);
+            found.push([own, found[index][0]]);
         }
-        self.append(found.iter().copied());
+        self.add_entries(found);
+    }
+
+    /// Lists entries, each a ball's local number and its neighbour's, that come in no order.
+    fn add_entries(&mut self, entries: &mut [[u32; 2]]) {
+        let (width, Windows { list, masks, entries: count }) = (self.lanes as u32, &mut self.windows);
+        entries.sort_unstable_by_key(|&[own, other]| u64::from(own & !(width - 1)) << 32 | u64::from(other));
+        *count += entries.len();
+        let earlier = list.len();
+        for &mut [own, other] in entries {
+            let tile = own & !(width - 1);
+            if !list[earlier..].last().is_some_and(|last| last.tile == tile && other < last.start + 2 * width) {
+                list.push(Window { tile, start: other, passes: 0 });
+                masks.resize(list.len() * width as usize, 0);
+            }
+            let last = list.len() - 1;
+            let (window, mask) = (&mut list[last], &mut masks[last * width as usize + (own - tile) as usize]);
+            *mask |= 1 << (other - window.start);
+            window.passes = window.passes.max(mask.count_ones());
+        }
     }
 
     /// Finds the pairs of a batch that holds every colliding ball by testing each against all the others.
     pub fn search_naively(&mut self, crew: Crew, batch: &Batch, margin: f32, rows: &Columns<&[f32]>, budget: &Budget) {
-        self.reset(batch);
-        let (discs, end) = (Discs::new(rows), batch.balls().end);
-        let mut parts: Vec<(Range<usize>, Vec<[u32; 2]>)> = runs(end, 64).map(|run| (run, Vec::new())).collect();
-        crew.each(&mut parts, |_, (run, found)| {
-            if !budget.is_blown() {
-                dispatch!(crew.instructions.0, simd => for row in run.clone() {
-                    collect_near(simd, discs, row, margin, row + 1..end, found);
-                });
-                budget.spend(found.len());
-            }
+        const PART_BALLS: usize = 8 * LANES;
+        self.reset(crew, batch);
+        let (balls, width) = (batch.balls(), self.lanes);
+        let mut parts: Vec<(Range<usize>, Windows)> = runs(balls.end, PART_BALLS).map(|run| (run, Windows::default())).collect();
+        crew.each(&mut parts, |_, (run, windows)| {
+            dispatch!(crew.instructions.0, simd => {
+                let mut scanner = Scanner { simd, rows, margin, windows, budget, unreported: 0 };
+                for tile in run.clone().step_by(width).filter(|_| !budget.is_blown()) {
+                    scanner.scan(tile, &balls, 0, Candidates { start: 0, end: balls.end as u32, to_local: 0 })?;
+                }
+                scanner.report()
+            });
         });
-        self.append(parts.into_iter().flat_map(|(_, found)| found));
-    }
-}
-
-#[inline(always)]
-fn collect_near<S: Simd>(
-    simd: S,
-    discs: Discs<'_>,
-    row: usize,
-    margin: f32,
-    others: Range<usize>,
-    found: &mut Vec<[u32; 2]>,
-) {
-    let probe = discs.probe(simd, row, margin);
-    for at in others.clone().step_by(LANES) {
-        for lane in lanes(discs.near(probe, at..others.end) as u64) {
-            found.push([row as u32, (at + lane) as u32]);
+        for (_, part) in parts {
+            self.windows.list.extend(part.list);
+            self.windows.masks.extend(part.masks);
+            self.windows.entries += part.entries;
         }
     }
 }
 
-/// Each ball looks ahead in its own line and into the next, so each pair is met once.
-#[inline(always)]
-fn search_level<S: Simd>(
-    simd: S,
-    grid: &Grid,
-    batch: &Batch,
-    [before, after]: [Option<(Line<'_>, u32)>; 2],
-    rows: &Columns<&[f32]>,
-    mut writer: Writer<'_>,
-) -> Option<usize> {
-    let level = &grid.levels[batch.level];
-    let (margin, cells_per_unit) = (2.0 * level.leeway, level.cells_per_unit * CELLS_PER_WIDTH as f64);
-    let (discs, along) = (Discs::new(rows), rows.anchor[1 - grid.across]);
-    let own_to_local = (batch.rows.start as u32).wrapping_neg();
-    if let Some((previous, to_local)) = before {
-        for row in grid.line(batch.lines.start).rows() {
-            let others = previous.rows_around(cell_number(along[row], cells_per_unit));
-            writer.scan(discs, discs.probe(simd, row, margin), row - batch.rows.start, others, to_local)?;
-        }
-    }
-    for number in batch.lines.clone() {
-        let line = grid.line(number);
-        let next = if number + 1 < batch.lines.end { Some((grid.line(number + 1), own_to_local)) } else { after };
-        for row in line.rows() {
-            let (probe, ball) = (discs.probe(simd, row, margin), row - batch.rows.start);
-            let cell = cell_number(along[row], cells_per_unit);
-            writer.scan(discs, probe, ball, row + 1..line.rows_around(cell).end, own_to_local)?;
-            if let Some((next, to_local)) = next {
-                writer.scan(discs, probe, ball, next.rows_around(cell), to_local)?;
-            }
-        }
-    }
-    Some(writer.len)
+fn register_lanes<S: Simd>(_: S) -> usize {
+    Floats::<S>::LEN
 }

@@ -21,13 +21,16 @@ pub(crate) struct Fold {
     origin: i64,
     /// The table's size, a power of two, less one.
     last: u32,
+    /// Whether all its own cells fit in the table, so that entries are in the order of their cells.
+    pub is_straight: bool,
 }
 
 impl Fold {
     /// A table for the cells from `low` to `high`, with no more entries than `budget` rounded up.
     pub fn new(low: i64, high: i64, budget: usize) -> Self {
         let span = high.abs_diff(low).saturating_add(1);
-        Self { origin: low, last: span.min(budget as u64).next_power_of_two() as u32 - 1 }
+        let size = span.min(budget as u64).next_power_of_two();
+Self { origin: low, last: size as u32 - 1, is_straight: span <= size }
     }
 
     #[inline(always)]
@@ -43,8 +46,9 @@ impl Fold {
     }
 
     /// The entries of all the cells from `low` to `high`.
+#[inline(always)]
     pub fn entries(self, low: i64, high: i64) -> Range<usize> {
-        let leg = |cell: i64| cell.wrapping_sub(self.origin).div_euclid(self.size() as i64);
+        let leg = |cell: i64| cell.wrapping_sub(self.origin) >> self.last.trailing_ones();
         let (a, b) = (self.entry(low), self.entry(high));
         match leg(high).wrapping_sub(leg(low)) {
             0 => a.min(b)..a.max(b) + 1,

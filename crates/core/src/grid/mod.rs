@@ -46,11 +46,11 @@ impl Line<'_> {
         self.starts[entries.start] as usize..self.starts[entries.end] as usize
     }
 
-    /// The rows within one line's width of a cell.
+    /// The rows within one line's width of these cells.
     #[inline(always)]
-    pub fn rows_around(&self, cell: i64) -> Range<usize> {
-        let entry = self.fold.entry(cell);
-        self.rows_of(entry.saturating_sub(CELLS_PER_WIDTH)..(entry + CELLS_PER_WIDTH + 1).min(self.fold.size()))
+    pub fn rows_around(&self, first: i64, last: i64) -> Range<usize> {
+        const MARGIN: i64 = CELLS_PER_WIDTH as i64;
+        self.rows_of(self.fold.entries(first.wrapping_sub(MARGIN), last.wrapping_add(MARGIN)))
     }
 }
 

@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 use glam::Vec2;
 
 use super::{Batch, CELLS_PER_WIDTH, Fold, Grid, Level, LineHeader, cell_number};
-use crate::parallel::{Crew, Share, Split, runs};
+use crate::parallel::{Crew, Share, runs};
 use crate::roster::Roster;
 use crate::rows::{Columns, GHOST, GONE, Rows};
 use crate::simd::LANES;
@@ -16,6 +16,8 @@ use crate::simd::LANES;
 const BATCH_BALLS: usize = 1536;
 const MOST_BATCHES: usize = 4096;
 const MOST_CHUNKS: usize = 256;
+/// A line folds once it is longer than this many cells for each of its balls.
+const CELLS_PER_BALL: usize = 3;
 const MOST_LINES: usize = 1 << 16;
 /// Ghosts stay in order of creation, which keeps linked ones close in memory; this many share a line.
 const GHOSTS_PER_LINE: usize = 256;
@@ -99,13 +101,11 @@ impl Sorter {
         self.count_lines(line_count);
         self.cut_batches(grid);
 
-        // One more vector of empty rows lets the search read a whole vector from any ball.
         self.spare.resize(grid.len());
-        self.spare.resize(grid.len() + LANES);
         self.source.resize(grid.len(), GONE);
         let Grid { levels, batches, across, .. } = grid;
-        let (columns, _) = self.spare.columns.view_mut().split(self.source.len());
-        let places = (columns, (&mut self.spare.slot[..self.source.len()], &mut self.source[..]));
+        
+        let places = (self.spare.columns.view_mut(), (&mut self.spare.slot[..], &mut self.source[..]));
         crew.share(batches, places, |_, batch, (columns, (slots, source))| {
             let along = &rows.columns.anchor[1 - *across];
             let cells_per_unit = levels[batch.level].cells_per_unit * CELLS_PER_WIDTH as f64;
@@ -296,7 +296,7 @@ fn sort_by_cell(
             *cell = cell_number(along[row as usize], cells_per_unit);
         }
         let (low, high) = cells.iter().fold((i64::MAX, i64::MIN), |(low, high), &cell| (low.min(cell), high.max(cell)));
-        let fold = Fold::new(low, high, members.len());
+        let fold = Fold::new(low, high, CELLS_PER_BALL * members.len());
         keys.resize(first + members.len(), 0);
         for (key, &cell) in keys[first..].iter_mut().zip(cells.iter()) {
             *key = (first_cell + fold.entry(cell)) as u32;

@@ -7,7 +7,8 @@ use crate::link::LinkKind;
 use crate::parallel::Crew;
 use crate::roster::Roster;
 use crate::rows::{Columns, GONE};
-use crate::simd::{LANES, Wide, eight, from_quads, lanes, max, min, only, splat, to_quads};
+use crate::simd::quads::{EIGHT, Eight, eight, from_quads, to_quads};
+use crate::simd::{lanes, max, min, only};
 
 /// A link's share of a ball with several links is this over their number. It is stable below 4/3.
 const RELAXATION: f32 = 1.2;
@@ -19,25 +20,25 @@ pub(crate) type Motion = [f32; 4];
 /// Eight links.
 #[derive(Clone, Debug, Default)]
 struct Block {
-    rows: [[u32; LANES]; 2],
-    length: [f32; LANES],
+    rows: [[u32; EIGHT]; 2],
+    length: [f32; EIGHT],
     /// The impulse that closes it by one unit of speed, shared out over the links at each end. Zero once torn.
-    mass: [f32; LANES],
+    mass: [f32; EIGHT],
     /// Zero for a string, which cannot push.
-    least_impulse: [f32; LANES],
+    least_impulse: [f32; EIGHT],
 }
 
 /// What few links have, or few substeps need.
 #[derive(Clone, Debug, Default)]
 struct Extras {
-    records: [u32; LANES],
-    stiffness: [f32; LANES],
-    damping: [f32; LANES],
-    tear_stretch: [f32; LANES],
-    tear_force: [f32; LANES],
+    records: [u32; EIGHT],
+    stiffness: [f32; EIGHT],
+    damping: [f32; EIGHT],
+    tear_stretch: [f32; EIGHT],
+    tear_force: [f32; EIGHT],
     /// One over the length that its stretch is judged against.
-    strain_scale: [f32; LANES],
-    tension: [f32; LANES],
+    strain_scale: [f32; EIGHT],
+    tension: [f32; EIGHT],
 }
 
 /// How far the strings and rods are from their lengths.
@@ -72,12 +73,12 @@ pub(crate) struct Packed {
     pub spring_rate: f32,
 }
 
-const TASK_LINKS: usize = BLOCKS_PER_TASK * LANES;
+const TASK_LINKS: usize = BLOCKS_PER_TASK * EIGHT;
 
 impl Links {
     /// Lays the links out for the solver: strings and rods first, then springs.
     pub fn pack(&mut self, roster: &Roster, rows: &Columns<&[f32]>) {
-        for record in &mut self.records {
+        for record in self.records.iter_mut().filter(|record| record.live) {
             record.tension = self.packed.tension(record.place).unwrap_or(record.tension);
         }
         if self.records.len() > 2 * self.live {
@@ -132,10 +133,10 @@ impl Links {
 
 impl Packed {
     fn push(&mut self, index: u32, record: &Record, rows: [usize; 2], weight: f32, size: f32) {
-        let (task, lane) = (&mut self.tasks[record.place as usize / TASK_LINKS], record.place as usize % LANES);
+        let (task, lane) = (&mut self.tasks[record.place as usize / TASK_LINKS], record.place as usize % EIGHT);
         if lane == 0 {
             task.blocks.push(Block::default());
-            task.extras.push(Extras { records: [GONE; LANES], ..Extras::default() });
+            task.extras.push(Extras { records: [GONE; EIGHT], ..Extras::default() });
         }
         let last = task.blocks.len() - 1;
         let (block, extras, spec) = (&mut task.blocks[last], &mut task.extras[last], record.spec);
@@ -161,7 +162,7 @@ impl Packed {
 
     pub fn tension(&self, place: u32) -> Option<f32> {
         let place = place as usize;
-        Some(self.tasks.get(place / TASK_LINKS)?.extras[place % TASK_LINKS / LANES].tension[place % LANES])
+        Some(self.tasks.get(place / TASK_LINKS)?.extras[place % TASK_LINKS / EIGHT].tension[place % EIGHT])
     }
 
     /// Finds every link's impulse. `velocity` is the balls' before this substep; `measure` keeps tension and strain.
@@ -207,42 +208,42 @@ impl Task {
         measure: bool,
         impulses: &mut [[f32; 4]],
     ) {
-        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let (zero, one) = (Eight::splat(simd, 0.0), Eight::splat(simd, 1.0));
         let (mut total, mut taut, mut worst) = (zero, zero, zero);
         for ((block, extras), impulses) in
-            self.blocks.iter_mut().zip(&mut self.extras).zip(impulses.as_chunks_mut::<LANES>().0)
+            self.blocks.iter_mut().zip(&mut self.extras).zip(impulses.as_chunks_mut::<EIGHT>().0)
         {
             let [first, second] = &block.rows;
             let [dx, dy, mut dvx, mut dvy] = from_quads(eight!(lane => {
                 f32x4::load_array_ref(simd, &motion[second[lane] as usize]) - f32x4::load_array_ref(simd, &motion[first[lane] as usize])
             }));
-            let mass = Wide::load_array_ref(simd, &block.mass);
+            let mass = Eight::load_array_ref(simd, &block.mass);
             // A rod aims to have its length at the end of the substep. That is also the stiffest a spring can be.
             let (mut stiffness, mut damping) = (mass * (1.0 / dt), mass);
             if self.springs {
                 // A damper that saw this substep's gravity would hold up some of the weight.
-                dvx = Wide::load_array(
+                dvx = Eight::load_array(
                     simd,
                     eight!(lane => velocity[0][second[lane] as usize] - velocity[0][first[lane] as usize]),
                 );
-                dvy = Wide::load_array(
+                dvy = Eight::load_array(
                     simd,
                     eight!(lane => velocity[1][second[lane] as usize] - velocity[1][first[lane] as usize]),
                 );
-                stiffness = min(Wide::load_array_ref(simd, &extras.stiffness) * dt, stiffness);
-                damping = min(Wide::load_array_ref(simd, &extras.damping) * dt, damping);
+                stiffness = min(Eight::load_array_ref(simd, &extras.stiffness) * dt, stiffness);
+                damping = min(Eight::load_array_ref(simd, &extras.damping) * dt, damping);
             }
-            let (distance, length) = ((dx * dx + dy * dy).sqrt(), Wide::load_array_ref(simd, &block.length));
+            let (distance, length) = ((dx * dx + dy * dy).sqrt(), Eight::load_array_ref(simd, &block.length));
             let (apart, scale) = (distance.simd_gt(0.0), one / distance);
             let (x, y, stretch) = (apart.select(dx * scale, one), only(apart, dy * scale), distance - length);
             let mut impulse = max(
                 stretch * stiffness + (dvx * x + dvy * y) * damping,
-                Wide::load_array_ref(simd, &block.least_impulse),
+                Eight::load_array_ref(simd, &block.least_impulse),
             );
             if self.tears {
-                let too_hard = impulse.simd_gt(Wide::load_array_ref(simd, &extras.tear_force) * dt);
+                let too_hard = impulse.simd_gt(Eight::load_array_ref(simd, &extras.tear_force) * dt);
                 let torn =
-                    (too_hard | stretch.simd_gt(Wide::load_array_ref(simd, &extras.tear_stretch))) & mass.simd_gt(0.0);
+                    (too_hard | stretch.simd_gt(Eight::load_array_ref(simd, &extras.tear_stretch))) & mass.simd_gt(0.0);
                 impulse = only(!torn, impulse);
                 for lane in lanes(torn.to_bitmask()) {
                     block.mass[lane] = 0.0;
@@ -252,7 +253,7 @@ impl Task {
             if measure {
                 (impulse * (1.0 / dt)).store_array(&mut extras.tension);
                 let loaded = impulse.abs().simd_gt(0.0);
-                let strain = only(loaded, stretch.abs() * Wide::load_array_ref(simd, &extras.strain_scale));
+                let strain = only(loaded, stretch.abs() * Eight::load_array_ref(simd, &extras.strain_scale));
                 (total, taut, worst) = (total + strain, taut + only(loaded, one), max(strain, worst));
             }
             let (x, y) = (impulse * x, impulse * y);

@@ -92,7 +92,7 @@ fn move_free_balls<S: Simd>(
     step: &Substep<'_>,
     own: &mut Columns<&mut [f32]>,
     next: [&[[f32; LANES]]; 2],
-    near_walls: &mut [u8],
+    near_walls: &mut [u16],
 ) -> f32 {
     let (dt, walls) = (step.rule.dt, step.slider.walls);
     let (container, any_obstacles, wall_speed) = (walls.container, !walls.bodies.is_empty(), walls.top_speed);
@@ -113,7 +113,7 @@ fn move_free_balls<S: Simd>(
             near |= clearance.simd_le(0.0);
         }
         near &= inverse_mass.simd_gt(0.0);
-        *near_walls = near.to_bitmask() as u8;
+        *near_walls = near.to_bitmask() as u16;
         for (axis, moved) in [(0, x), (1, y)] {
             near.select(before[axis], moved).store_array(&mut own.offset[axis][at]);
             near.select(load(simd, &own.velocity[axis][at]), velocity[axis]).store_array(&mut own.velocity[axis][at]);

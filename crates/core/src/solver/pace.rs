@@ -1,7 +1,9 @@
 //! Chooses the number of substeps from the state alone.
 //!
 //! Overlap and strain go with the square of the substep, so what was measured at one count gives the count that
-//! would meet a target.
+//! would meet a target. A blow squeezes a pile far more than its weight does, and a pile rings; following either
+//! would waste substeps and feed the ringing. So the depth predicts the count, and the measurements of the last few
+//! seconds only bound it.
 
 use std::ops::Range;
 
@@ -18,9 +20,12 @@ use crate::simd::{LANES, load, max, only, splat};
 use crate::world::World;
 
 const FEWEST: f32 = 4.0;
-/// Targets for overlap, as shares of a diameter. The worst is that of one ball's contacts on average.
-const MEAN_OVERLAP: f32 = 0.003;
-const WORST_OVERLAP: f32 = 0.03;
+/// Targets for the mean overlap, as shares of a diameter: at rest, and from `FLOWING` radii a frame on.
+const RESTING_OVERLAP: f32 = 0.003;
+const FLOWING_OVERLAP: f32 = 0.0042;
+const FLOWING: f32 = 0.12;
+/// The target for the most squeezed ball's contacts, on average.
+const WORST_OVERLAP: f32 = 0.04;
 /// Past this a ball is being crushed, which cannot wait.
 const CRUSHED: f32 = 0.12;
 const MEAN_STRAIN: f32 = 0.003;
@@ -30,10 +35,18 @@ const TRAVEL: f32 = 0.4;
 const MOST_FOR_SPEED: f32 = 32.0;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
 const PILE_OVERLAP: f32 = 1.4;
-/// Changes of firmness per frame. A pile rings if its stiffness jumps.
-const URGENT_RISE: f32 = 1.1;
-const SLOW_RISE: f32 = 0.004;
-const FALL: f32 = 0.99;
+/// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
+const RISE: [f32; 2] = [0.002, 0.4];
+const FALL: [f32; 2] = [0.002, 0.02];
+/// Measurements count for between one and two spells of this many frames.
+const SPELL: u64 = 90;
+
+/// The extremes of the substeps that were asked for during a spell.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Spell {
+    contacts: [f32; 2],
+    links: f32,
+}
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Pace {
@@ -43,12 +56,14 @@ pub(crate) struct Pace {
     /// Whether the state asked for more than the cap.
     pub capped: bool,
     /// How many times more substeps the links asked for in the last frame.
-    pub link_factor: f32,
+    link_factor: f32,
+ /// This spell and the one before.
+ spells: [Spell; 2],
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { substeps: FEWEST as u32, firmness: 0.0, capped: false, link_factor: 0.0 }
+        Self { substeps: FEWEST as u32, firmness: 0.0, capped: false, link_factor: 0.0, spells: Default::default() }
     }
 }
 
@@ -66,14 +81,15 @@ pub(crate) struct Survey {
     worst_overlap: f32,
     /// In radii per second.
     top_speed: f32,
+ squared_speed: f32,
 }
 
 impl Survey {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
         let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
-        let ([mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed], mut lowest) =
-            ([zero; 7], splat(simd, f32::MIN));
+        let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] = [zero; 8];
+        let mut lowest = splat(simd, f32::MIN);
         let rows = rows.vectors();
         for at in 0..rows.radius.len() {
             let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
@@ -84,13 +100,12 @@ impl Survey {
                 (load(simd, &rows.velocity[0][at]) * per_radius, load(simd, &rows.velocity[1][at]) * per_radius);
             (free, radii, potential) =
                 (free + only(is_free, one), radii + only(is_free, radius), potential - only(is_free, depth));
-            (contacts, overlap) = (contacts + crowd, overlap + squeeze);
+            (contacts, overlap, speeds) = (contacts + crowd, overlap + squeeze, speeds + (vx * vx + vy * vy));
             (worst, speed) = (max(squeeze / max(crowd, one), worst), max(vx * vx + vy * vy, speed));
             lowest = is_free.select(max(depth, lowest), lowest);
         }
         let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
-        [self.free, self.radius, self.potential, self.contacts, self.overlap] =
-            [*free, *radii, *potential, *contacts, *overlap].map(|lanes| lanes.iter().sum());
+        [self.free, self.radius, self.potential, self.contacts, self.overlap, self.squared_speed] = [*free, *radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
         (self.least_potential, self.worst_overlap, self.top_speed) =
             (-greatest(*lowest), greatest(*worst), greatest(*speed).sqrt());
     }
@@ -106,14 +121,15 @@ impl Survey {
             overlap: self.overlap + other.overlap,
             worst_overlap: self.worst_overlap.max(other.worst_overlap),
             top_speed: self.top_speed.max(other.top_speed),
+ squared_speed: self.squared_speed + other.squared_speed,
         }
     }
 
     /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
-    fn firmness_for_depth(&self, frame_rate: f32) -> f32 {
+    fn firmness_for_depth(&self, frame_rate: f32, target: f32) -> f32 {
         let load = (self.potential / self.free - self.least_potential).max(0.0);
         let diameter = 2.0 * self.radius / self.free;
-        ((PILE_OVERLAP * load / MEAN_OVERLAP).sqrt() / diameter / frame_rate).max(0.0)
+        ((PILE_OVERLAP * load / target).sqrt() / diameter / frame_rate).max(0.0)
     }
 }
 
@@ -129,27 +145,33 @@ impl Pace {
         self.link_factor = excess.sqrt().min(AUTO_SUBSTEPS as f32);
     }
 
-    fn adapt(&mut self, survey: &Survey, frame_rate: f32, wall_speed: f32, spring_rate: f32) {
-        let now = self.firmness.max(FEWEST);
-        let mean_overlap = survey.overlap / survey.contacts.max(1.0);
-        let for_contacts = now * (mean_overlap / MEAN_OVERLAP).max(survey.worst_overlap / WORST_OVERLAP).sqrt();
-        let for_links = self.substeps as f32 * self.link_factor;
-        let for_speed = ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
-        let wanted = for_contacts.max(for_links).max(for_speed).max(FEWEST);
+    /// The firmness that the contacts and the links call for.
+    fn weigh(&mut self, survey: &Survey, frame: u64, frame_rate: f32) -> f32 {
+        let flow = ((survey.squared_speed / survey.free.max(1.0)).sqrt() / (FLOWING * frame_rate)).min(1.0);
+        let target = RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow;
+        let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(survey.worst_overlap / WORST_OVERLAP);
+        let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * AUTO_SUBSTEPS as f32);
+        let links = self.substeps as f32 * self.link_factor;
+        if frame % SPELL == 0 {
+            self.spells = [Spell { contacts: [contacts; 2], links }, self.spells[0]];
+        }
+        let [now, before] = &mut self.spells;
+        *now = Spell { contacts: [now.contacts[0].min(contacts), now.contacts[1].max(contacts)], links: now.links.max(links) };
+        let (least, most) = (now.contacts[0].min(before.contacts[0]), now.contacts[1].max(before.contacts[1]));
+        let predicted = if survey.worst_overlap > CRUSHED { contacts } else { survey.firmness_for_depth(frame_rate, target) };
+        predicted.max(least).min(most).max(now.links).max(before.links)
+    }
 
-        // A blow squeezes a pile far more than its weight does, and is over before more substeps could help.
-        // So only what the depth explains is granted at once; the rest has to persist.
-        let explained = if survey.worst_overlap > CRUSHED { f32::MAX } else { survey.firmness_for_depth(frame_rate) };
-        let urgent = for_contacts.min(explained).max(for_links).max(for_speed);
-        let whole = now.ceil();
-        let firmness = if urgent > whole {
-            (now * URGENT_RISE).min(urgent)
-        } else if wanted > whole {
-            now * (1.0 + SLOW_RISE * (wanted / now - 1.0).min(0.25))
-        } else if wanted < 0.9 * (whole - 1.0) || wanted < 0.8 * now {
-            now * FALL
+    fn adapt(&mut self, survey: &Survey, frame: u64, frame_rate: f32, wall_speed: f32, spring_rate: f32) {
+        let for_speed = ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
+        let (now, wanted) = (self.firmness.max(FEWEST), self.weigh(survey, frame, frame_rate).max(for_speed));
+        let (whole, rise) = (now.ceil(), wanted / now - 1.0);
+        let firmness = if wanted > whole {
+            now * (1.0 + (rise * rise).clamp(RISE[0], RISE[1]))
+        } else if wanted < 0.95 * (whole - 1.0) {
+            now * (1.0 - (-rise * rise * rise).clamp(FALL[0], FALL[1]))
         } else {
-            (now * (1.0 + SLOW_RISE)).min(whole)
+            (now * (1.0 + RISE[0])).min(whole)
         };
         let cap = AUTO_SUBSTEPS as f32;
         let needed = firmness.max(for_speed).max(spring_rate / frame_rate);
@@ -163,7 +185,7 @@ impl World {
     pub(crate) fn choose_substeps(&mut self, crew: Crew) {
         let solver = &mut self.solver;
         if let Some(substeps) = self.settings.substeps {
-            solver.pace = Pace { substeps, firmness: substeps as f32, capped: false, ..solver.pace };
+            solver.pace = Pace { substeps, firmness: substeps as f32, ..Pace::default() };
             return;
         }
         let ghosts = solver.grid.batches.iter().find(|batch| solver.grid.levels[batch.level].ghosts);
@@ -179,6 +201,6 @@ impl World {
         let survey =
             solver.survey.iter().fold(Survey { least_potential: f32::MAX, ..Survey::default() }, Survey::merged);
         let wall_speed = if survey.free > 0.0 { self.walls.top_speed * survey.free / survey.radius } else { 0.0 };
-        solver.pace.adapt(&survey, self.settings.frame_rate, wall_speed, self.links.packed.spring_rate);
+        solver.pace.adapt(&survey, self.clock.frame, self.settings.frame_rate, wall_speed, self.links.packed.spring_rate);
     }
 }

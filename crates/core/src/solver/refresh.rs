@@ -123,7 +123,7 @@ impl World {
             if filtered {
                 pairs.retain(|rows| self.may_touch(rows));
             }
-            pairs.pad();
+            
             if mixed {
                 pairs.mix_materials(|row| self.groups.material(self.roster.entry(self.rows.slot[row]).group));
             } else {

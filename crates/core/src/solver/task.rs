@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fearless_simd::{f32x4, prelude::*};
+use fearless_simd::prelude::*;
 use glam::DVec2;
 
-use crate::contacts::gather::{self, Record, Sum, Tables};
+use crate::contacts::gather::{Sums, Tables};
 use crate::contacts::rule::Rule;
 use crate::contacts::{Guests, Pairs, birth};
 use crate::event::{Impact, Target};
@@ -16,7 +16,8 @@ use crate::links::pull::{Motion, Packed};
 use crate::parallel::Share;
 use crate::roster::Roster;
 use crate::rows::Columns;
-use crate::simd::{LANES, eight, from_quads, load, max, only, to_quads};
+use crate::simd::quads::{EIGHT, Eight, eight, to_quads};
+use crate::simd::{LANES, load, max, only};
 use crate::walls::slide::{self, Slider};
 
 /// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
@@ -38,7 +39,7 @@ pub(crate) struct Substep<'a> {
 pub(crate) struct Task {
     pub pairs: Pairs,
     /// The sums for its guests, which their own batches collect.
-    outbox: Vec<Sum>,
+    outbox: Vec<Sums>,
     /// The runs of its balls that are guests of an earlier batch, with their places in that batch's outbox.
     pub inbox: Vec<Guests>,
     /// The furthest that one of its balls is from its anchor, or will be after another substep.
@@ -60,8 +61,8 @@ pub(crate) struct Scratch {
     tables: Tables,
     /// The new velocities, before the walls have their say.
     pub next: [Vec<[f32; LANES]>; 2],
-    /// For each eight balls, a bit for each that may meet a wall.
-    pub near_walls: Vec<u8>,
+    /// For each vector of balls, a bit for each that may meet a wall.
+    pub near_walls: Vec<u16>,
     pub slide: slide::Scratch,
 }
 
@@ -93,22 +94,22 @@ impl Task {
         let (len, local_count) = (own.len(), self.pairs.local_count());
         let tables = &mut scratch.tables;
         tables.prepare(local_count);
-        if self.pairs.len > 0 {
+        if !self.pairs.is_empty() {
             let origin = own.anchor(0).into();
-            gather::pack(simd, &own.view(), origin, &mut tables.records);
+            tables.pack(simd, &own.view(), origin, 0);
             for Guests { rows, local, .. } in &self.pairs.guests {
-                let guests = later.1.slice(rows.start - later.0..rows.end - later.0);
-                gather::pack(simd, &guests, origin, &mut tables.records[*local..]);
+                tables.pack(simd, &later.1.slice(rows.start - later.0..rows.end - later.0), origin, *local);
             }
-            tables.records[local_count] = Record::NOBODY;
             tables.gather(simd, &step.rule, &mut self.pairs);
-            self.note_strikes(step, &mut tables.strikes);
+            if !tables.strikes.is_empty() { self.note_strikes(step, &mut tables.strikes); }
         }
         self.outbox.clear();
-        self.outbox.extend_from_slice(&tables.sums[len..local_count]);
+        self.outbox.extend_from_slice(&tables.sums[len / LANES..local_count / LANES]);
         for Guests { batch, rows, local } in &self.inbox {
-            let shares = earlier[*batch].outbox[*local..].as_flattened();
-            tables.sums[rows.clone()].as_flattened_mut().iter_mut().zip(shares).for_each(|(sum, share)| *sum += share);
+            let own = &mut tables.sums[rows.start / LANES..rows.end / LANES];
+            for (sums, shares) in own.iter_mut().zip(&earlier[*batch].outbox[local / LANES..]) {
+                sums.add(shares);
+            }
         }
 
         let mut next = scratch.next.each_mut().map(|next| room(next, len / LANES));
@@ -123,10 +124,11 @@ impl Task {
     }
 
     fn note_strikes(&mut self, step: &Substep<'_>, strikes: &mut Vec<(usize, f32)>) {
-        for (pair, speed) in strikes.drain(..) {
-            let [a, b] = self.pairs.rows_of(pair).map(|row| step.roster.entry(step.slots[row]).id);
-            self.impacts.push(Impact { ball: a.min(b), target: Target::Ball(a.max(b)), speed });
-        }
+        self.pairs.visit_places(strikes, |rows, speed| {
+            let [ball, other] = rows.map(|row| step.roster.entry(step.slots[row]).id);
+            self.impacts.extend((ball < other).then_some(Impact { ball, target: Target::Ball(other), speed }));
+        });
+        strikes.clear();
     }
 }
 
@@ -136,36 +138,36 @@ fn accelerate<S: Simd>(
     simd: S,
     uniform: Uniform,
     own: &mut Columns<&mut [f32]>,
-    sums: &[Sum],
+    sums: &[Sums],
     next: &mut [&mut [[f32; LANES]]; 2],
 ) {
     let own = own.vectors_mut();
     let count = own.radius.len();
     let [next_x, next_y] = next;
     let next = [&mut next_x[..count], &mut next_y[..count]];
-    for (at, sums) in sums.as_chunks::<LANES>().0[..count].iter().enumerate() {
-        let [x, y, contacts, overlap] = from_quads(eight!(lane => f32x4::load_array_ref(simd, &sums[lane])));
+    for (at, Sums([x, y, contacts, overlap])) in sums[..count].iter().enumerate() {
         let inverse_mass = load(simd, &own.inverse_mass[at]);
         for (axis, impulse) in [(0, x), (1, y)] {
             let velocity = load(simd, &own.velocity[axis][at]);
-            let free = velocity * uniform.keep + (impulse * inverse_mass + uniform.gain[axis]);
+            let free = velocity * uniform.keep + (load(simd, impulse) * inverse_mass + uniform.gain[axis]);
             inverse_mass.simd_gt(0.0).select(free, velocity).store_array(&mut next[axis][at]);
         }
         let lingering = load(simd, &own.crowd[at]) * CROWD_MEMORY;
-        max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
-        overlap.store_array(&mut own.squeeze[at]);
+        max(load(simd, contacts), only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
+        own.squeeze[at] = *overlap;
     }
 }
 
 #[inline(always)]
 pub(crate) fn hand_to_links<S: Simd>(simd: S, own: &Columns<&mut [f32]>, scratch: &Scratch, motion: &mut [Motion]) {
-    let own = own.vectors();
-    for (at, motion) in motion.as_chunks_mut::<LANES>().0[..own.radius.len()].iter_mut().enumerate() {
+    let own = own.each_ref().map(|column| column.as_chunks::<EIGHT>().0);
+    let next = scratch.next.each_ref().map(|next| next.as_flattened().as_chunks::<EIGHT>().0);
+    for (at, motion) in motion.as_chunks_mut::<EIGHT>().0[..own.radius.len()].iter_mut().enumerate() {
         let quads = to_quads([
-            load(simd, &own.anchor[0][at]) + load(simd, &own.offset[0][at]),
-            load(simd, &own.anchor[1][at]) + load(simd, &own.offset[1][at]),
-            load(simd, &scratch.next[0][at]),
-            load(simd, &scratch.next[1][at]),
+            Eight::load_array_ref(simd, &own.anchor[0][at]) + Eight::load_array_ref(simd, &own.offset[0][at]),
+            Eight::load_array_ref(simd, &own.anchor[1][at]) + Eight::load_array_ref(simd, &own.offset[1][at]),
+            Eight::load_array_ref(simd, &next[0][at]),
+            Eight::load_array_ref(simd, &next[1][at]),
         ]);
         eight!(lane => quads[lane].store_array(&mut motion[lane]));
     }

@@ -62,8 +62,9 @@ impl Piece {
             let height = along.perp().dot(start - a);
             let normal = along.perp() * height.signum();
             let (gap, closing) = (height.abs() - reach, -normal.dot(travel));
-            if gap >= 0.0 && closing > 0.0 && gap <= closing {
-                let time = gap / closing;
+            if closing > 0.0 && gap <= closing {
+                // A disc that rests on the piece can have a gap below zero by rounding.
+                let time = (gap / closing).max(0.0);
                 if (0.0..=a.distance(b)).contains(&along.dot(start + travel * time - a)) {
                     return Some((time, normal));
                 }

@@ -14,7 +14,7 @@ use crate::obstacle::Shape;
 use crate::rows::GONE;
 use crate::settings::Container;
 use crate::simd::InstructionSet;
-use crate::solver::Phase;
+use crate::solver::{Lists, Phase};
 use crate::walls::widen;
 
 /// Steps, and announces each phase as it begins.
@@ -30,6 +30,8 @@ pub fn instruction_set(world: &World) -> InstructionSet {
 /// Makes the solver use these instructions.
 pub fn set_instruction_set(world: &mut World, instructions: InstructionSet) {
     world.instructions = instructions;
+ // The lists are laid out for one width of vector.
+ world.solver.distrust(Lists::Restored);
 }
 
 /// Runs parallel work on the world's threads.
@@ -112,7 +114,7 @@ pub struct Workload {
 pub fn workload(world: &World) -> Workload {
     let solver = &world.solver;
     let batches = solver.grid.colours.iter().map(Range::len).collect();
-    Workload { pairs: solver.tasks.iter().map(|task| task.pairs.len).sum(), sorts: solver.sorts, batches }
+    Workload { pairs: solver.tasks.iter().map(|task| task.pairs.len()).sum(), sorts: solver.sorts, batches }
 }
 
 /// What it takes to draw a ball.

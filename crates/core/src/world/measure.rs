@@ -33,13 +33,15 @@ impl World {
     /// # Errors
     /// As for [`step`](Self::step), if thousands of balls share one point.
     pub fn overlap(&self) -> Result<Overlap> {
-        let (mut overlap, mut total) = (Overlap::default(), 0.0);
+        // Whole numbers add up alike in any order.
+        const UNIT: f64 = (1u64 << 40) as f64;
+        let (mut overlap, mut total) = (Overlap::default(), 0);
         self.visit_contacts(|_, _, depth| {
             overlap.contacts += 1;
             overlap.worst = overlap.worst.max(depth);
-            total += f64::from(depth);
+            total += u128::from((f64::from(depth) * UNIT) as u64);
         })?;
-        Ok(Overlap { mean: (total / overlap.contacts.max(1) as f64) as f32, ..overlap })
+        Ok(Overlap { mean: (total as f64 / UNIT / overlap.contacts.max(1) as f64) as f32, ..overlap })
     }
 
     /// Visits each overlapping pair that the broadphase finds, with the world that its rows belong to.

@@ -212,7 +212,7 @@ pub fn progress(world: &World) -> (Progress, impl Iterator<Item = StoredRow>, Ve
         stored
     });
     let listed =
-        solver.tasks.iter().flat_map(|task| task.pairs.iter().zip(task.pairs.shear.as_flattened().iter().copied()));
+        solver.tasks.iter().flat_map(|task| task.pairs.sheared());
     let held = listed.chain(solver.memories.iter().flat_map(Memory::iter));
     let held = held.filter(|&(rows, shear)| shear != 0.0 && rows.iter().all(|&row| slots[row] != GONE));
     let mut shear: Vec<StoredShear> =
