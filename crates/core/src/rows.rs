@@ -1,7 +1,8 @@
 //! The balls' moving state, as a structure of arrays. A ball's row changes with every sort.
 
-use std::ops::{Deref, Range};
+use std::ops::{Deref, DerefMut, Range};
 
+use aligned_vec::{AVec, ConstAlign};
 use glam::{DVec2, Vec2};
 
 use crate::parallel::Split;
@@ -12,6 +13,32 @@ pub(crate) const COLUMN_COUNT: usize = 12;
 pub(crate) const GHOST: f32 = f32::NEG_INFINITY;
 /// The slot of a row that holds no ball, or whose ball has gone, and the row of such a slot.
 pub(crate) const GONE: u32 = u32::MAX;
+
+/// Starts on a cache line, so that no vector straddles two.
+#[derive(Clone, Debug)]
+pub(crate) struct Column(AVec<f32, ConstAlign<64>>);
+
+impl Default for Column {
+    fn default() -> Self {
+        Self(AVec::new(64))
+    }
+}
+
+impl Deref for Column {
+    type Target = [f32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f32] {
+        &self.0
+    }
+}
+
+impl DerefMut for Column {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        &mut self.0
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Columns<C> {
@@ -131,9 +158,9 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
     }
 }
 
-impl Columns<Vec<f32>> {
-    pub fn view_mut(&mut self) -> Columns<&mut [f32]> {
-        self.each_mut().map(Vec::as_mut_slice)
+impl Columns<Column> {
+ pub fn view_mut(&mut self) -> Columns<&mut [f32]> {
+ self.each_mut().map(|column| &mut column[..])
     }
 
     pub fn set_velocity(&mut self, row: usize, velocity: Vec2) {
@@ -166,7 +193,7 @@ impl Split for Columns<&mut [f32]> {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rows {
-    pub columns: Columns<Vec<f32>>,
+    pub columns: Columns<Column>,
     /// Where the roster keeps the rest of each ball.
     pub slot: Vec<u32>,
 }
@@ -182,7 +209,7 @@ impl Rows {
 
     pub fn push(&mut self, values: Columns<f32>, slot: u32) -> usize {
         for (column, value) in self.columns.each_mut().into_array().into_iter().zip(values.into_array()) {
-            column.push(value);
+            column.0.push(value);
         }
         self.slot.push(slot);
         self.len() - 1
@@ -190,7 +217,7 @@ impl Rows {
 
     pub fn resize(&mut self, len: usize) {
         for column in self.columns.each_mut().into_array() {
-            column.resize(len, 0.0);
+            column.0.resize(len, 0.0);
         }
         self.slot.resize(len, GONE);
     }

@@ -1,13 +1,13 @@
 //! A ball born overlapping starts as large as its room allows and grows, so the overlap launches nothing.
 
 use super::Pairs;
-use crate::rows::{Columns, GHOST};
+use crate::rows::{Column, Columns, GHOST};
 
 /// Frames in which a ball grows by its radius.
 pub(crate) const GROWING_FRAMES: f32 = 60.0;
 
 /// Shrinks the newborn balls of these pairs until they overlap nothing. Says whether any had to.
-pub(crate) fn make_room(pairs: &Pairs, rows: &mut Columns<Vec<f32>>, is_newborn: impl Fn(usize) -> bool) -> bool {
+pub(crate) fn make_room(pairs: &Pairs, rows: &mut Columns<Column>, is_newborn: impl Fn(usize) -> bool) -> bool {
     let mut shrunk = false;
     for [a, b] in pairs.iter().filter(|&[a, b]| is_newborn(a) || is_newborn(b)) {
         let distance = ((rows.anchor(a) - rows.anchor(b)) + (rows.offset(a) - rows.offset(b))).length();

@@ -1,7 +1,7 @@
 //! Contacts between balls: which pairs are near, and how hard they push.
 //!
 //! A *tile* is as many consecutive balls as fit in a register. Sorted by the grid, all their neighbours lie in a few
-//! *windows* of twice as many consecutive balls, and a bit mask for each lane says which they are. Every pair is
+//! *windows* of twice as many consecutive balls, and in each *pass* over a window every lane picks one. Every pair is
 //! listed from both sides, so each ball sums its own contacts, in the order of their rows, at any register width.
 
 pub(crate) mod birth;
@@ -13,7 +13,6 @@ pub(crate) mod search;
 use std::ops::Range;
 
 use crate::group::Material;
-use crate::simd::lanes;
 
 /// Whole vectors of another batch's balls that this batch's pairs reach. The other batch always has a later colour.
 #[derive(Clone, Debug)]
@@ -33,12 +32,13 @@ struct Window {
     passes: u32,
 }
 
-/// Some windows, and a mask for each lane of each.
+/// Some windows, and what each lane picks in each of their passes.
 #[derive(Clone, Debug, Default)]
 struct Windows {
     list: Vec<Window>,
-    masks: Vec<u32>,
-    /// The set bits: two for each pair.
+    /// Below zero where a lane has no more neighbours.
+    picks: Vec<i8>,
+    /// The picks that are not: two for each pair.
     entries: usize,
 }
 
@@ -47,7 +47,7 @@ struct Windows {
 struct Entry {
     own: usize,
     other: usize,
-    /// Where its shear and material are kept.
+    /// Where its pick, shear and material are kept.
     place: usize,
 }
 
@@ -61,7 +61,7 @@ pub(crate) struct Pairs {
     /// Balls in a tile.
     lanes: usize,
     windows: Windows,
-    /// A tile's worth for each pass. Empty while all balls share a material.
+    /// One for each pick. Empty while all balls share a material.
     pub friction: Vec<f32>,
     pub restitution: Vec<f32>,
     /// Likewise, how far each contact has been sheared while it held. Empty in a world without friction.
@@ -82,8 +82,8 @@ impl Pairs {
         self.guests.last().map_or(self.rows.len(), |guests| guests.local + guests.rows.len())
     }
 
-    fn place_count(&self) -> usize {
-        self.lanes * self.windows.list.iter().map(|window| window.passes as usize).sum::<usize>()
+    pub fn place_count(&self) -> usize {
+        self.windows.picks.len()
     }
 
     #[inline]
@@ -100,20 +100,24 @@ impl Pairs {
         [self.row(entry.own), self.row(entry.other)]
     }
 
+    /// Each window, with the places of its picks.
+    #[inline]
+    fn spans(&self) -> impl Iterator<Item = (Window, Range<usize>)> {
+        self.windows.list.iter().scan(0, |place, &window| {
+            let first = std::mem::replace(place, *place + self.lanes * window.passes as usize);
+            Some((window, first..*place))
+        })
+    }
+
+    #[inline]
+    fn entry(&self, window: Window, place: usize) -> Option<Entry> {
+        let pick = usize::try_from(self.windows.picks[place]).ok()?;
+        Some(Entry { own: window.tile as usize + (place & (self.lanes - 1)), other: window.start as usize + pick, place })
+    }
+
     #[inline]
     fn entries(&self) -> impl Iterator<Item = Entry> {
-        let (width, mut next_place) = (self.lanes.max(1), 0);
-        self.windows.list.iter().zip(self.windows.masks.chunks_exact(width)).flat_map(move |(window, masks)| {
-            let first_place = next_place;
-            next_place += width * window.passes as usize;
-            masks.iter().enumerate().flat_map(move |(lane, &mask)| {
-                lanes(mask.into()).enumerate().map(move |(pass, bit)| Entry {
-                    own: window.tile as usize + lane,
-                    other: window.start as usize + bit,
-                    place: first_place + pass * width + lane,
-                })
-            })
-        })
+        self.spans().flat_map(move |(window, places)| places.filter_map(move |place| self.entry(window, place)))
     }
 
     /// The rows of each pair, the lower first. Their order depends on the instruction set.
@@ -123,32 +127,27 @@ impl Pairs {
 
     /// Visits the rows of the pair at each of these places, which are in order, with its value.
     pub fn visit_places(&self, places: &[(usize, f32)], mut visit: impl FnMut([usize; 2], f32)) {
-        let (width, mut places, mut first_place) = (self.lanes, places.iter().peekable(), 0);
-        for (window, masks) in self.windows.list.iter().zip(self.windows.masks.chunks_exact(width)) {
-            let end = first_place + width * window.passes as usize;
-            while let Some(&(place, value)) = places.next_if(|&&(place, _)| place < end) {
-                let (pass, lane) = ((place - first_place) / width, place % width);
-                if let Some(bit) = lanes(masks[lane].into()).nth(pass) {
-                    visit([self.row(window.tile as usize + lane), self.row(window.start as usize + bit)], value);
-                }
+        let mut places = places.iter().peekable();
+        for (window, span) in self.spans() {
+            while let Some(&(place, value)) = places.next_if(|(place, _)| span.contains(place)) {
+                self.entry(window, place).into_iter().for_each(|entry| visit(self.rows_of(entry), value));
             }
-            first_place = end;
         }
     }
 
     /// `keep` has to give the same answer for both orders of a pair.
     pub fn retain(&mut self, keep: impl Fn([usize; 2]) -> bool) {
-        let mut windows = std::mem::take(&mut self.windows);
-        for (window, masks) in windows.list.iter_mut().zip(windows.masks.chunks_exact_mut(self.lanes)) {
-            for (own, mask) in (window.tile as usize..).zip(masks.iter_mut()) {
-                for bit in lanes((*mask).into()).filter(|bit| !keep([self.row(own), self.row(window.start as usize + bit)])) {
-                    *mask ^= 1 << bit;
-                    windows.entries -= 1;
+        let mut place = 0;
+        for index in 0..self.windows.list.len() {
+            let window = self.windows.list[index];
+            for _ in 0..self.lanes * window.passes as usize {
+                if self.entry(window, place).is_some_and(|entry| !keep(self.rows_of(entry))) {
+                    self.windows.picks[place] = -1;
+                    self.windows.entries -= 1;
                 }
+                place += 1;
             }
-            window.passes = masks.iter().map(|mask| mask.count_ones()).max().unwrap_or(0);
         }
-        self.windows = windows;
     }
 
     pub fn mix_materials(&mut self, material_of: impl Fn(usize) -> Material) {

@@ -1,5 +1,9 @@
 //! The contact rule: how hard a neighbour pushes on each ball of a tile.
 //!
+//! Velocities are in units per substep. Every length along the line between two centres is kept multiplied by
+//! their distance, and every push divided by it. That saves normalising the line, and lets the square root and the
+//! two divisions run side by side.
+//!
 //! Swapping a pair's balls only flips signs, which is exact, so its two sides agree to the bit. The processors' own
 //! `min` and `max` are safe here: they differ only in the sign of a zero, which is lost in the sums.
 
@@ -17,8 +21,8 @@ const SHEAR_STIFFNESS: f32 = 0.25;
 const SHEAR_DAMPING: f32 = 0.6;
 /// A ball with more contacts than a hexagonal pile gives each a smaller share of its stiffness.
 const FULL_CROWD: f32 = 6.0;
-/// A neighbour counts as a contact in part from this many radii away, so that rounding cannot decide the count.
-pub(crate) const FRINGE: f32 = 0.01;
+/// A neighbour counts as a contact in part from about this many radii away, so that rounding cannot decide the count.
+const FRINGE: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
@@ -32,87 +36,91 @@ pub(crate) struct Rule {
     pub impact_threshold: Option<f32>,
 }
 
+impl Rule {
+    /// Whether it matters when balls strike: to bounce them, or to report it.
+    pub fn has_strikes(&self) -> bool {
+        self.any_bounce || self.impact_threshold.is_some()
+    }
+}
+
 /// A ball's inverse mass as its contacts' springs see it, and as their dampers do. All its contacts act at once,
 /// so each gets only a share of the mass; both balls of a pair use the same total, which conserves momentum.
 #[inline(always)]
-pub(crate) fn weights<S: Simd>(inverse_mass: Wide<S>, crowd: Wide<S>) -> [Wide<S>; 2] {
-    // A pinned ball is not quite weightless, so that no lane ever divides zero by zero.
-let (one, inverse_mass) = (splat(crowd.simd, 1.0), inverse_mass + f32::MIN_POSITIVE);
-    [inverse_mass * max(crowd * (1.0 / FULL_CROWD), one), inverse_mass * max((crowd - 1.0) * CROWD_DAMPING + 1.0, one)]
+pub(crate) fn weights<S: Simd>(rule: &Rule, inverse_mass: Wide<S>, crowd: Wide<S>) -> [Wide<S>; 2] {
+    let one = splat(crowd.simd, 1.0);
+    let (springs, dampers) = (max(crowd * (1.0 / FULL_CROWD), one), max((crowd - 1.0) * CROWD_DAMPING + 1.0, one));
+    [inverse_mass * (1.0 / rule.stiffness) * springs, inverse_mass * dampers]
+}
+
+/// What one whole contact adds to a ball's presence.
+#[inline(always)]
+pub(crate) fn fringe<S: Simd>(radius: Wide<S>) -> Wide<S> {
+    radius * radius * (2.0 * FRINGE)
 }
 
 /// A contact in each lane, seen from the tile's ball.
-#[derive(Clone, Copy)]
 pub(crate) struct Contact<S: Simd> {
-    /// From the neighbour to the ball, and one over its length.
-    apart: [Floats<S>; 2],
-    scale: Floats<S>,
-    velocity: [Floats<S>; 2],
+    pub distance_squared: Floats<S>,
+    pub overlap: Floats<S>,
+    depth: Floats<S>,
     gap: Floats<S>,
+    /// How far the balls part, and slide past each other, in a substep.
+    pub parting: Floats<S>,
+    sliding: Floats<S>,
     spring_weight: Floats<S>,
-    damper_weight: Floats<S>,
+    spring: Floats<S>,
+    damper: Floats<S>,
 }
 
 impl<S: Simd> Contact<S> {
     /// From the differences of position and velocity, and the totals of reach and the two weights.
     #[inline(always)]
     pub fn new([dx, dy, dvx, dvy, reach, spring_weight, damper_weight]: [Floats<S>; 7]) -> Self {
-        let distance = (dx * dx + dy * dy).max(f32::MIN_POSITIVE).sqrt();
-        let scale = Floats::<S>::splat(dx.token(), 1.0) / distance;
-        Self { apart: [dx, dy], scale, velocity: [dvx, dvy], gap: distance - reach, spring_weight, damper_weight }
+        let (one, distance_squared) = (Floats::<S>::splat(dx.token(), 1.0), dx * dx + dy * dy);
+        let (distance, spring_weight) = (distance_squared.sqrt(), spring_weight * distance_squared);
+        let (gap, overlap) = ((distance - reach).max(0.0), (reach - distance).max(0.0));
+        Self {
+            distance_squared,
+            overlap,
+            depth: overlap * distance,
+            gap: gap * distance,
+            parting: dvx * dx + dvy * dy,
+            sliding: dvy * dx - dvx * dy,
+            spring_weight,
+            spring: one / spring_weight,
+            damper: one / (damper_weight * distance_squared),
+        }
     }
 
+    /// A spring on the overlap, and a damper on any closing that the gap has no room for. It never pulls.
     #[inline(always)]
-    pub fn normal(&self) -> [Floats<S>; 2] {
-        [self.apart[0] * self.scale, self.apart[1] * self.scale]
+    pub fn push(&self) -> Floats<S> {
+        (self.depth * self.spring - (self.gap + self.parting) * self.damper).max(0.0)
     }
 
-    /// The speed at which the balls part.
+    /// All of `fringe` if the balls touch now, or will once they have parted by this much; nothing beyond the fringe.
     #[inline(always)]
-    pub fn parting(&self) -> Floats<S> {
-        let [x, y] = self.normal();
-        self.velocity[0] * x + self.velocity[1] * y
-    }
-
-    #[inline(always)]
-    pub fn overlap(&self) -> Floats<S> {
-        self.gap.max(0.0) - self.gap
-    }
-
-    /// 1 if the balls overlap now or will within `time`, fading to 0 over the fringe.
-    #[inline(always)]
-    pub fn presence(&self, time: Floats<S>, per_fringe: Floats<S>) -> Floats<S> {
-        let least_gap = self.gap + self.parting().min(0.0) * time;
-        (Floats::<S>::splat(time.token(), 1.0) - least_gap * per_fringe).max(0.0).min(1.0)
-    }
-
-    /// A spring on the overlap, and a damper on any closing speed that the gap has no room for. It never pulls.
-    #[inline(always)]
-    pub fn push(&self, rule: &Rule) -> Floats<S> {
-        let spring = self.overlap() * (rule.stiffness / rule.dt) / self.spring_weight;
-        (spring - (self.parting() + self.gap.max(0.0) * (1.0 / rule.dt)) / self.damper_weight).max(0.0)
+    pub fn presence(&self, parting: Floats<S>, fringe: Floats<S>) -> Floats<S> {
+        (fringe - self.gap.min(self.gap + parting)).max(0.0).min(fringe)
     }
 
     /// Whether the balls meet in this substep, and were not already pressed together.
     #[inline(always)]
-    pub fn strikes(&self, rule: &Rule) -> Flags<S> {
-        let closing = self.parting() * -rule.dt;
-        self.gap.simd_lt(closing) & self.gap.simd_gt(closing * -0.5)
+    pub fn strikes(&self) -> Flags<S> {
+        (self.gap + self.parting).simd_lt(0.0) & self.depth.simd_lt(self.parting * -0.5)
     }
 
     /// The push that turns a lone pair's closing speed into `restitution` times as much apart.
     #[inline(always)]
     pub fn bounce(&self, restitution: Floats<S>) -> Floats<S> {
-        -self.parting() / self.damper_weight * (restitution + 1.0)
+        -self.parting * self.damper * (restitution + 1.0)
     }
 
-    /// Coulomb friction as a spring that gives way at `limit`. Returns the impulse and the new shear.
+    /// Coulomb friction as a spring that gives way at `limit`. Returns the push across the line, and the new shear.
     #[inline(always)]
-    pub fn grip(&self, rule: &Rule, shear: Floats<S>, limit: Floats<S>) -> (Floats<S>, Floats<S>) {
-        let (stiffness, [x, y]) = (SHEAR_STIFFNESS * rule.stiffness / rule.dt, self.normal());
- let sliding = self.velocity[1] * x - self.velocity[0] * y;
-        let wanted = shear * -stiffness / self.spring_weight - sliding * SHEAR_DAMPING / self.damper_weight;
-        let furthest = limit * self.spring_weight * (1.0 / stiffness);
-        (wanted.min(limit).max(-limit), (shear + sliding * rule.dt).min(furthest).max(-furthest))
+    pub fn grip(&self, shear: Floats<S>, limit: Floats<S>) -> (Floats<S>, Floats<S>) {
+        let wanted = shear * -SHEAR_STIFFNESS * self.spring - self.sliding * SHEAR_DAMPING * self.damper;
+        let furthest = limit * self.spring_weight * (1.0 / SHEAR_STIFFNESS);
+        (wanted.min(limit).max(-limit), (shear + self.sliding).min(furthest).max(-furthest))
     }
 }

@@ -10,6 +10,7 @@ use super::{Guests, Pairs, Window, Windows};
 use crate::grid::{Batch, CELLS_PER_WIDTH, Grid, Line, cell_number};
 use crate::parallel::{Crew, runs};
 use crate::rows::Columns;
+use crate::simd::shuffle::pop_lowest;
 use crate::simd::{Floats, LANES, Words};
 
 const MASK_BITS: usize = u32::BITS as usize;
@@ -96,10 +97,14 @@ impl<S: Simd> Scanner<'_, S> {
         let mut wanted = masks.as_slice().iter().fold(0, |any, mask| any | mask);
         while wanted != 0 {
             let skipped = wanted.trailing_zeros();
-            let masks = (masks >> skipped) & whole_window;
-            let counts = masks.count_ones();
-            self.windows.list.push(Window { tile, start: first + skipped, passes: counts.reduce_max() });
-            self.windows.masks.extend_from_slice(masks.as_slice());
+            let mut masks = (masks >> skipped) & whole_window;
+            let (counts, mut picks) = (masks.count_ones(), [0; LANES]);
+            let passes = counts.reduce_max();
+            self.windows.list.push(Window { tile, start: first + skipped, passes });
+            for _ in 0..passes {
+                pop_lowest::<S>(&mut masks, &mut picks);
+                self.windows.picks.extend_from_slice(&picks[..Floats::<S>::LEN]);
+            }
             self.unreported += counts.reduce_sum() as usize;
             wanted &= !(whole_window << skipped);
         }
@@ -169,7 +174,7 @@ impl Pairs {
         (self.rows, self.lanes) = (batch.rows.clone(), dispatch!(crew.instructions.0, simd => register_lanes(simd)));
         self.guests.clear();
         self.windows.list.clear();
-        self.windows.masks.clear();
+        self.windows.picks.clear();
         self.windows.entries = 0;
     }
 
@@ -253,20 +258,23 @@ impl Pairs {
 
     /// Lists entries, each a ball's local number and its neighbour's, that come in no order.
     fn add_entries(&mut self, entries: &mut [[u32; 2]]) {
-        let (width, Windows { list, masks, entries: count }) = (self.lanes as u32, &mut self.windows);
+        let (width, Windows { list, picks, entries: count }) = (self.lanes as u32, &mut self.windows);
         entries.sort_unstable_by_key(|&[own, other]| u64::from(own & !(width - 1)) << 32 | u64::from(other));
         *count += entries.len();
-        let earlier = list.len();
+        let (earlier, mut first_place, mut taken) = (list.len(), 0, [0; LANES]);
         for &mut [own, other] in entries {
-            let tile = own & !(width - 1);
+            let (tile, lane) = (own & !(width - 1), (own & (width - 1)) as usize);
             if !list[earlier..].last().is_some_and(|last| last.tile == tile && other < last.start + 2 * width) {
                 list.push(Window { tile, start: other, passes: 0 });
-                masks.resize(list.len() * width as usize, 0);
+                (first_place, taken) = (picks.len(), [0; LANES]);
             }
-            let last = list.len() - 1;
-            let (window, mask) = (&mut list[last], &mut masks[last * width as usize + (own - tile) as usize]);
-            *mask |= 1 << (other - window.start);
-            window.passes = window.passes.max(mask.count_ones());
+            let window = list.last_mut().expect("there is one now");
+            if taken[lane] == window.passes {
+                window.passes += 1;
+                picks.resize(picks.len() + width as usize, -1);
+            }
+            picks[first_place + (taken[lane] * width) as usize + lane] = (other - window.start) as i8;
+            taken[lane] += 1;
         }
     }
 
@@ -287,7 +295,7 @@ impl Pairs {
         });
         for (_, part) in parts {
             self.windows.list.extend(part.list);
-            self.windows.masks.extend(part.masks);
+            self.windows.picks.extend(part.picks);
             self.windows.entries += part.entries;
         }
     }

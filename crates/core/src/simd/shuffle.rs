@@ -2,16 +2,24 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Floats, Words};
+use super::{Flags, Floats, Words};
 
-/// Takes the lowest set bit out of each lane. Returns a number that [`pick`] takes for that bit's.
+/// Takes the lowest set bit out of each lane, and writes its number; for an empty lane, a number below zero.
 #[inline(always)]
-pub(crate) fn pop_lowest<S: Simd>(masks: &mut Words<S>) -> Words<S> {
+pub(crate) fn pop_lowest<S: Simd>(masks: &mut Words<S>, numbers: &mut [i8]) {
     let rest = *masks & (*masks - 1);
     let lowest: Floats<S> = (*masks ^ rest).cast_signed().to_float();
     *masks = rest;
-    // The exponent is the bit's number plus 127, and only its five low bits count.
-    (lowest.to_bits() >> 23) + 1
+    let exponents = (lowest.to_bits() >> 23) - 127;
+    numbers[..Floats::<S>::LEN].iter_mut().zip(exponents.as_slice()).for_each(|(number, &exponent)| *number = exponent as i8);
+}
+
+/// Reads what [`pop_lowest`] wrote: the lanes that have a number, and the numbers.
+#[inline(always)]
+pub(crate) fn widen<S: Simd>(simd: S, numbers: &[i8]) -> (Flags<S>, Words<S>) {
+    let numbers = &numbers[..Floats::<S>::LEN];
+    let numbers = S::i32s::from_fn(simd, |lane| numbers[lane].into());
+    (numbers.simd_ge(0), numbers.cast_unsigned())
 }
 
 /// For each lane, the value at its index. Indices wrap around.

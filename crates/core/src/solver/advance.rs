@@ -8,7 +8,7 @@ use crate::event::{Impact, Target};
 use crate::ids::ObstacleId;
 use crate::rows::{Columns, GHOST};
 use crate::settings::Container;
-use crate::simd::{LANES, Mask, Wide, lanes, load, max, only, splat};
+use crate::simd::{LANES, Mask, Wide, lanes, load, max, min, only, splat};
 use crate::walls::slide::{self, Mover};
 
 impl Task {
@@ -96,23 +96,34 @@ fn move_free_balls<S: Simd>(
 ) -> f32 {
     let (dt, walls) = (step.rule.dt, step.slider.walls);
     let (container, any_obstacles, wall_speed) = (walls.container, !walls.bodies.is_empty(), walls.top_speed);
+    let smooth_box = match container {
+        Some(Container::Box { min, max }) if !step.rule.any_friction && !step.rule.has_strikes() => Some([min, max]),
+        _ => None,
+    };
     let (mut furthest, mut total) = (splat(simd, 0.0), splat(simd, 0.0));
     let own = own.vectors_mut();
     let count = own.radius.len();
     let next = [&next[0][..count], &next[1][..count]];
     for (at, near_walls) in near_walls[..count].iter_mut().enumerate() {
         let (radius, inverse_mass) = (load(simd, &own.radius[at]), load(simd, &own.inverse_mass[at]));
-        let velocity = [load(simd, &next[0][at]), load(simd, &next[1][at])];
+        let mut velocity = [load(simd, &next[0][at]), load(simd, &next[1][at])];
         let before = [load(simd, &own.offset[0][at]), load(simd, &own.offset[1][at])];
-        let [x, y] = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
-        let mut near =
-            leaves(container, [load(simd, &own.anchor[0][at]), load(simd, &own.anchor[1][at])], [x, y], radius);
+        let mut offset = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
+        let (anchor, free) = ([load(simd, &own.anchor[0][at]), load(simd, &own.anchor[1][at])], inverse_mass.simd_gt(0.0));
+        let mut near = if smooth_box.is_some() { Mask::splat(simd, false) } else { leaves(container, anchor, offset, radius) };
         if any_obstacles {
             let clearance = load(simd, &own.clearance[at]) - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
             clearance.store_array(&mut own.clearance[at]);
             near |= clearance.simd_le(0.0);
         }
-        near &= inverse_mass.simd_gt(0.0);
+        near &= free;
+        if let Some([low, high]) = smooth_box {
+            for axis in 0..2 {
+                let limits = [radius - (anchor[axis] - low[axis]), -radius - (anchor[axis] - high[axis])];
+                stop_between(limits, free & !near, &mut offset[axis], &mut velocity[axis]);
+            }
+        }
+        let [x, y] = offset;
         *near_walls = near.to_bitmask() as u16;
         for (axis, moved) in [(0, x), (1, y)] {
             near.select(before[axis], moved).store_array(&mut own.offset[axis][at]);
@@ -124,6 +135,16 @@ fn move_free_balls<S: Simd>(
     }
     // A maximum loses NaN and a sum does not.
     if total.iter().all(|total| total.is_finite()) { furthest.iter().copied().fold(0.0, f32::max) } else { f32::NAN }
+}
+
+/// All that a box without friction or bounce does, on one axis. It spares the balls along its walls the slow path.
+#[inline(always)]
+fn stop_between<S: Simd>([lowest, highest]: [Wide<S>; 2], chosen: Mask<S>, offset: &mut Wide<S>, velocity: &mut Wide<S>) {
+    let middle = (lowest + highest) * 0.5;
+    let (lowest, highest) = (min(lowest, middle), max(highest, middle));
+    let (below, above) = (chosen & offset.simd_lt(lowest), chosen & offset.simd_gt(highest));
+    *offset = below.select(lowest, above.select(highest, *offset));
+    *velocity = only(!((below & velocity.simd_lt(0.0)) | (above & velocity.simd_gt(0.0))), *velocity);
 }
 
 #[inline(always)]

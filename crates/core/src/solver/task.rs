@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use glam::DVec2;
 
 use crate::contacts::gather::{Sums, Tables};
-use crate::contacts::rule::Rule;
+use crate::contacts::rule::{Rule, fringe};
 use crate::contacts::{Guests, Pairs, birth};
 use crate::event::{Impact, Target};
 use crate::force::{Field, Uniform};
@@ -17,7 +17,7 @@ use crate::parallel::Share;
 use crate::roster::Roster;
 use crate::rows::Columns;
 use crate::simd::quads::{EIGHT, Eight, eight, to_quads};
-use crate::simd::{LANES, load, max, only};
+use crate::simd::{LANES, load, max, only, splat};
 use crate::walls::slide::{self, Slider};
 
 /// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
@@ -96,9 +96,9 @@ impl Task {
         tables.prepare(local_count);
         if !self.pairs.is_empty() {
             let origin = own.anchor(0).into();
-            tables.pack(simd, &own.view(), origin, 0);
+            tables.pack(simd, &step.rule, &own.view(), origin, 0);
             for Guests { rows, local, .. } in &self.pairs.guests {
-                tables.pack(simd, &later.1.slice(rows.start - later.0..rows.end - later.0), origin, *local);
+                tables.pack(simd, &step.rule, &later.1.slice(rows.start - later.0..rows.end - later.0), origin, *local);
             }
             tables.gather(simd, &step.rule, &mut self.pairs);
             if !tables.strikes.is_empty() { self.note_strikes(step, &mut tables.strikes); }
@@ -113,7 +113,7 @@ impl Task {
         }
 
         let mut next = scratch.next.each_mut().map(|next| room(next, len / LANES));
-        accelerate(simd, step.uniform, own, &tables.sums, &mut next);
+        accelerate(simd, step.uniform, step.rule.dt, own, &tables.sums, &mut next);
         for field in step.fields.values() {
             field.accelerate(own, next.each_mut().map(|next| next.as_flattened_mut()), step.rule.dt);
         }
@@ -137,7 +137,8 @@ impl Task {
 fn accelerate<S: Simd>(
     simd: S,
     uniform: Uniform,
-    own: &mut Columns<&mut [f32]>,
+ dt: f32,
+ own: &mut Columns<&mut [f32]>,
     sums: &[Sums],
     next: &mut [&mut [[f32; LANES]]; 2],
 ) {
@@ -145,15 +146,16 @@ fn accelerate<S: Simd>(
     let count = own.radius.len();
     let [next_x, next_y] = next;
     let next = [&mut next_x[..count], &mut next_y[..count]];
-    for (at, Sums([x, y, contacts, overlap])) in sums[..count].iter().enumerate() {
+    for (at, Sums([x, y, presence, overlap])) in sums[..count].iter().enumerate() {
         let inverse_mass = load(simd, &own.inverse_mass[at]);
-        for (axis, impulse) in [(0, x), (1, y)] {
+        for (axis, push) in [(0, x), (1, y)] {
             let velocity = load(simd, &own.velocity[axis][at]);
-            let free = velocity * uniform.keep + (load(simd, impulse) * inverse_mass + uniform.gain[axis]);
+            let free = velocity * uniform.keep + (load(simd, push) * inverse_mass * (1.0 / dt) + uniform.gain[axis]);
             inverse_mass.simd_gt(0.0).select(free, velocity).store_array(&mut next[axis][at]);
         }
         let lingering = load(simd, &own.crowd[at]) * CROWD_MEMORY;
-        max(load(simd, contacts), only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
+        let contacts = load(simd, presence) / max(fringe(load(simd, &own.radius[at])), splat(simd, f32::MIN_POSITIVE));
+max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
         own.squeeze[at] = *overlap;
     }
 }

@@ -104,6 +104,8 @@ pub fn contacts(world: &World) -> Result<Vec<[BallId; 2]>> {
 pub struct Workload {
     /// Pairs in the lists.
     pub pairs: usize,
+    /// The lanes that the contact rule runs on in a substep. Two for each pair is the least possible.
+    pub lanes: usize,
     /// Sorts so far.
     pub sorts: u64,
     /// The number of batches in each colour.
@@ -114,7 +116,7 @@ pub struct Workload {
 pub fn workload(world: &World) -> Workload {
     let solver = &world.solver;
     let batches = solver.grid.colours.iter().map(Range::len).collect();
-    Workload { pairs: solver.tasks.iter().map(|task| task.pairs.len()).sum(), sorts: solver.sorts, batches }
+    Workload { pairs: solver.tasks.iter().map(|task| task.pairs.len()).sum(), lanes: solver.tasks.iter().map(|task| task.pairs.place_count()).sum(), sorts: solver.sorts, batches }
 }
 
 /// What it takes to draw a ball.
