@@ -159,8 +159,8 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
 }
 
 impl Columns<Column> {
- pub fn view_mut(&mut self) -> Columns<&mut [f32]> {
- self.each_mut().map(|column| &mut column[..])
+    pub fn view_mut(&mut self) -> Columns<&mut [f32]> {
+        self.each_mut().map(|column| &mut column[..])
     }
 
     pub fn set_velocity(&mut self, row: usize, velocity: Vec2) {

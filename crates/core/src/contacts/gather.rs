@@ -5,8 +5,8 @@ use fearless_simd::prelude::*;
 
 use glam::Vec2;
 
-use super::{Entry, Pairs};
 use super::rule::{self, Contact, Rule};
+use super::{Entry, Pairs};
 use crate::rows::Columns;
 use crate::simd::shuffle::{pick, widen};
 use crate::simd::{Floats, LANES, lanes, load, only};
@@ -67,7 +67,8 @@ impl Tables {
     pub fn pack<S: Simd>(&mut self, simd: S, rule: &Rule, rows: &Columns<&[f32]>, origin: [f32; 2], local: usize) {
         let (rows, stride) = (rows.vectors(), self.columns.len() / (FIELDS + 1));
         for at in 0..rows.radius.len() {
-            let [spring_weight, damper_weight] = rule::weights(rule, load(simd, &rows.inverse_mass[at]), load(simd, &rows.crowd[at]));
+            let [spring_weight, damper_weight] =
+                rule::weights(rule, load(simd, &rows.inverse_mass[at]), load(simd, &rows.crowd[at]));
             let fields = [
                 (load(simd, &rows.anchor[0][at]) - origin[0]) + load(simd, &rows.offset[0][at]),
                 (load(simd, &rows.anchor[1][at]) - origin[1]) + load(simd, &rows.offset[1][at]),
@@ -100,18 +101,31 @@ impl Tables {
 
     /// Returns the least squared distances that it met.
     #[inline(always)]
-    fn sweep<S: Simd, const FRICTION: bool, const STRIKES: bool>(&mut self, simd: S, rule: Rule, pairs: &mut Pairs) -> Floats<S> {
+    fn sweep<S: Simd, const FRICTION: bool, const STRIKES: bool>(
+        &mut self,
+        simd: S,
+        rule: Rule,
+        pairs: &mut Pairs,
+    ) -> Floats<S> {
         let (width, stride) = (Floats::<S>::LEN, self.columns.len() / (FIELDS + 1) * LANES);
         let columns: &[f32] = bytemuck::cast_slice(&self.columns);
-        let (fields, fringes) = (each_field!(field => &columns[field * stride..][..stride]), &columns[FIELDS * stride..][..stride]);
+        let (fields, fringes) =
+            (each_field!(field => &columns[field * stride..][..stride]), &columns[FIELDS * stride..][..stride]);
         let (all_sums, Pairs { windows, friction, restitution, shear, .. }) = (&mut self.sums[..], pairs);
         let (mut picks, mut place, mut closest) = (&windows.picks[..], 0, Floats::<S>::splat(simd, f32::MAX));
         for window in &windows.list {
             let (tile, start, passes) = (window.tile as usize, window.start as usize, window.passes as usize);
             let own = each_field!(field => read(simd, fields[field], tile));
-            let around = each_field!(field => [read(simd, fields[field], start), read(simd, fields[field], start + width)]);
-            let (fringe, sums, lane) = (read(simd, fringes, tile), &mut all_sums[tile / LANES].0, tile % LANES / width * width);
-            let mut totals = [read(simd, &sums[0], lane), read(simd, &sums[1], lane), read(simd, &sums[2], lane), read(simd, &sums[3], lane)];
+            let around =
+                each_field!(field => [read(simd, fields[field], start), read(simd, fields[field], start + width)]);
+            let (fringe, sums, lane) =
+                (read(simd, fringes, tile), &mut all_sums[tile / LANES].0, tile % LANES / width * width);
+            let mut totals = [
+                read(simd, &sums[0], lane),
+                read(simd, &sums[1], lane),
+                read(simd, &sums[2], lane),
+                read(simd, &sums[3], lane),
+            ];
             for pass in picks.split_off(..passes * width).unwrap_or_default().chunks_exact(width) {
                 let (listed, indices) = widen(simd, pass);
                 let pair @ [dx, dy, ..] = each_field!(field => {
@@ -127,7 +141,10 @@ impl Tables {
                     let (struck, bouncy) = (contact.strikes(), restitution.simd_gt(0.0));
                     push = (struck & bouncy).select(contact.bounce(restitution), push);
                     // Counting a substep ahead lets a ball that is about to hit two others share its bounce between them.
-                    presence = only(!(struck & bouncy), contact.presence(contact.parting + only(bouncy, contact.parting), fringe));
+                    presence = only(
+                        !(struck & bouncy),
+                        contact.presence(contact.parting + only(bouncy, contact.parting), fringe),
+                    );
                     if let Some(threshold) = rule.impact_threshold {
                         let speed = contact.parting / (contact.distance_squared.sqrt() * -rule.dt);
                         let hard = lanes((listed & struck & speed.simd_ge(threshold)).to_bitmask());

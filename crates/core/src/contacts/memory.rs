@@ -71,7 +71,9 @@ impl Pairs {
                 let [a, b] = self.rows_of(entry).map(|row| source[row]);
                 let (low, high) = (a.min(b) as usize, a.max(b));
                 if !memory.rows.contains(&low) {
-                    let Some(owner) = memories.get(memories.partition_point(|memory| memory.rows.end <= low)) else { return };
+                    let Some(owner) = memories.get(memories.partition_point(|memory| memory.rows.end <= low)) else {
+                        return;
+                    };
                     memory = owner;
                 }
                 shear[entry.place] = memory.chain(low).find(|held| held.partner == high).map_or(0.0, |held| held.shear);

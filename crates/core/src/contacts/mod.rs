@@ -112,7 +112,11 @@ impl Pairs {
     #[inline]
     fn entry(&self, window: Window, place: usize) -> Option<Entry> {
         let pick = usize::try_from(self.windows.picks[place]).ok()?;
-        Some(Entry { own: window.tile as usize + (place & (self.lanes - 1)), other: window.start as usize + pick, place })
+        Some(Entry {
+            own: window.tile as usize + (place & (self.lanes - 1)),
+            other: window.start as usize + pick,
+            place,
+        })
     }
 
     #[inline]
@@ -151,7 +155,8 @@ impl Pairs {
     }
 
     pub fn mix_materials(&mut self, material_of: impl Fn(usize) -> Material) {
-        let (mut friction, mut restitution) = (std::mem::take(&mut self.friction), std::mem::take(&mut self.restitution));
+        let (mut friction, mut restitution) =
+            (std::mem::take(&mut self.friction), std::mem::take(&mut self.restitution));
         friction.resize(self.place_count(), 0.0);
         restitution.resize(friction.len(), 0.0);
         self.entries().for_each(|entry| {

@@ -134,7 +134,8 @@ impl<S: Simd> Scanner<'_, S> {
             while at < end {
                 // Where a line is folded, consecutive balls can be far apart, so each looks around by itself.
                 let next = if line.fold.is_straight { (at + 1).next_multiple_of(width).min(end) } else { at + 1 };
-                let (first, last) = (cell_number(along[at], cells_per_unit), cell_number(along[next - 1], cells_per_unit));
+                let (first, last) =
+                    (cell_number(along[at], cells_per_unit), cell_number(along[next - 1], cells_per_unit));
                 for &(other, to_local) in beside.iter().flatten() {
                     let rows = other.rows_around(first, last);
                     add_candidates(candidates, Candidates { start: rows.start as u32, end: rows.end as u32, to_local });
@@ -200,10 +201,13 @@ impl Pairs {
         if level.ghosts {
             return;
         }
-        let mut border = |line: usize, exists: bool| (batch.leads && exists).then(|| (line, self.invite(grid, grid.line(line).rows())));
+        let mut border = |line: usize, exists: bool| {
+            (batch.leads && exists).then(|| (line, self.invite(grid, grid.line(line).rows())))
+        };
         let before = border(lines.start.wrapping_sub(1), lines.start > level.first_line);
         let after = border(lines.end, lines.end < level.first_line + level.fold.size());
-        let (to_local, cells) = ((batch.rows.start as u32).wrapping_neg(), (grid, level.cells_per_unit * CELLS_PER_WIDTH as f64));
+        let (to_local, cells) =
+            ((batch.rows.start as u32).wrapping_neg(), (grid, level.cells_per_unit * CELLS_PER_WIDTH as f64));
         let line = |number: usize| {
             let border = [before, after].into_iter().flatten().find(|border| border.0 == number);
             let to_local = if lines.contains(&number) { to_local } else { border?.1 };
@@ -227,7 +231,14 @@ impl Pairs {
         }
     }
 
-    fn search_finer_levels(&mut self, grid: &Grid, batch: &Batch, rows: &Columns<&[f32]>, budget: &Budget, found: &mut Vec<[u32; 2]>) {
+    fn search_finer_levels(
+        &mut self,
+        grid: &Grid,
+        batch: &Batch,
+        rows: &Columns<&[f32]>,
+        budget: &Budget,
+        found: &mut Vec<[u32; 2]>,
+    ) {
         found.clear();
         for finer in grid.levels[batch.level + 1..].iter().filter(|level| !level.ghosts) {
             let margin = grid.levels[batch.level].leeway + finer.leeway;
@@ -283,7 +294,8 @@ impl Pairs {
         const PART_BALLS: usize = 8 * LANES;
         self.reset(crew, batch);
         let (balls, width) = (batch.balls(), self.lanes);
-        let mut parts: Vec<(Range<usize>, Windows)> = runs(balls.end, PART_BALLS).map(|run| (run, Windows::default())).collect();
+        let mut parts: Vec<(Range<usize>, Windows)> =
+            runs(balls.end, PART_BALLS).map(|run| (run, Windows::default())).collect();
         crew.each(&mut parts, |_, (run, windows)| {
             dispatch!(crew.instructions.0, simd => {
                 let mut scanner = Scanner { simd, rows, margin, windows, budget, unreported: 0 };

@@ -30,7 +30,7 @@ impl Fold {
     pub fn new(low: i64, high: i64, budget: usize) -> Self {
         let span = high.abs_diff(low).saturating_add(1);
         let size = span.min(budget as u64).next_power_of_two();
-Self { origin: low, last: size as u32 - 1, is_straight: span <= size }
+        Self { origin: low, last: size as u32 - 1, is_straight: span <= size }
     }
 
     #[inline(always)]
@@ -46,7 +46,7 @@ Self { origin: low, last: size as u32 - 1, is_straight: span <= size }
     }
 
     /// The entries of all the cells from `low` to `high`.
-#[inline(always)]
+    #[inline(always)]
     pub fn entries(self, low: i64, high: i64) -> Range<usize> {
         let leg = |cell: i64| cell.wrapping_sub(self.origin) >> self.last.trailing_ones();
         let (a, b) = (self.entry(low), self.entry(high));

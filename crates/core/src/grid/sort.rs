@@ -104,7 +104,7 @@ impl Sorter {
         self.spare.resize(grid.len());
         self.source.resize(grid.len(), GONE);
         let Grid { levels, batches, across, .. } = grid;
-        
+
         let places = (self.spare.columns.view_mut(), (&mut self.spare.slot[..], &mut self.source[..]));
         crew.share(batches, places, |_, batch, (columns, (slots, source))| {
             let along = &rows.columns.anchor[1 - *across];
@@ -175,9 +175,13 @@ impl Sorter {
 
 #[inline(always)]
 fn move_anchors(rows: &mut Columns<&mut [f32]>, lead: f32, furthest: f32) {
-    for ((anchors, offsets), velocities) in rows.anchor.iter_mut().zip(&mut rows.offset).zip(&rows.velocity) {
-        for ((anchor, offset), velocity) in anchors.iter_mut().zip(offsets.iter_mut()).zip(velocities.iter()) {
-            let moved = *anchor + (*offset + (velocity * lead).clamp(-furthest, furthest));
+    let ([xs, ys], [x_offsets, y_offsets], [x_speeds, y_speeds]) = (&mut rows.anchor, &mut rows.offset, &rows.velocity);
+    let places = xs.iter_mut().zip(x_offsets.iter_mut()).zip(ys.iter_mut().zip(y_offsets.iter_mut()));
+    for ((x, y), (&vx, &vy)) in places.zip(x_speeds.iter().zip(y_speeds.iter())) {
+        let allowed = furthest / (vx * vx + vy * vy).sqrt();
+        let time = if allowed < lead { allowed } else { lead };
+        for ((anchor, offset), velocity) in [(x, vx), (y, vy)] {
+            let moved = *anchor + (*offset + velocity * time);
             (*anchor, *offset) = (moved, (*anchor - moved) + *offset);
         }
     }

@@ -11,7 +11,10 @@ pub(crate) fn pop_lowest<S: Simd>(masks: &mut Words<S>, numbers: &mut [i8]) {
     let lowest: Floats<S> = (*masks ^ rest).cast_signed().to_float();
     *masks = rest;
     let exponents = (lowest.to_bits() >> 23) - 127;
-    numbers[..Floats::<S>::LEN].iter_mut().zip(exponents.as_slice()).for_each(|(number, &exponent)| *number = exponent as i8);
+    numbers[..Floats::<S>::LEN]
+        .iter_mut()
+        .zip(exponents.as_slice())
+        .for_each(|(number, &exponent)| *number = exponent as i8);
 }
 
 /// Reads what [`pop_lowest`] wrote: the lanes that have a number, and the numbers.
@@ -32,9 +35,15 @@ pub(crate) fn pick<S: Simd>(simd: S, [low, high]: [Floats<S>; 2], indices: Words
         let (low, high) = (cast_slice(low.as_slice()), cast_slice(high.as_slice()));
         let indices = cast_slice(indices.as_slice());
         if let (16, Some(avx512)) = (Floats::<S>::LEN, simd.level().as_avx512()) {
-            return Floats::<S>::from_slice(simd, cast_slice(&[x86::pick_of_32(avx512, read(low), read(high), read(indices))]));
+            return Floats::<S>::from_slice(
+                simd,
+                cast_slice(&[x86::pick_of_32(avx512, read(low), read(high), read(indices))]),
+            );
         } else if let (8, Some(avx2)) = (Floats::<S>::LEN, simd.level().as_avx2()) {
-            return Floats::<S>::from_slice(simd, cast_slice(&[x86::pick_of_16(avx2, read(low), read(high), read(indices))]));
+            return Floats::<S>::from_slice(
+                simd,
+                cast_slice(&[x86::pick_of_16(avx2, read(low), read(high), read(indices))]),
+            );
         }
     }
     let bytes = (indices & (2 * Floats::<S>::LEN as u32 - 1)) * 0x0404_0404 + 0x0302_0100;

@@ -109,8 +109,10 @@ fn move_free_balls<S: Simd>(
         let mut velocity = [load(simd, &next[0][at]), load(simd, &next[1][at])];
         let before = [load(simd, &own.offset[0][at]), load(simd, &own.offset[1][at])];
         let mut offset = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
-        let (anchor, free) = ([load(simd, &own.anchor[0][at]), load(simd, &own.anchor[1][at])], inverse_mass.simd_gt(0.0));
-        let mut near = if smooth_box.is_some() { Mask::splat(simd, false) } else { leaves(container, anchor, offset, radius) };
+        let (anchor, free) =
+            ([load(simd, &own.anchor[0][at]), load(simd, &own.anchor[1][at])], inverse_mass.simd_gt(0.0));
+        let mut near =
+            if smooth_box.is_some() { Mask::splat(simd, false) } else { leaves(container, anchor, offset, radius) };
         if any_obstacles {
             let clearance = load(simd, &own.clearance[at]) - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
             clearance.store_array(&mut own.clearance[at]);
@@ -139,7 +141,12 @@ fn move_free_balls<S: Simd>(
 
 /// All that a box without friction or bounce does, on one axis. It spares the balls along its walls the slow path.
 #[inline(always)]
-fn stop_between<S: Simd>([lowest, highest]: [Wide<S>; 2], chosen: Mask<S>, offset: &mut Wide<S>, velocity: &mut Wide<S>) {
+fn stop_between<S: Simd>(
+    [lowest, highest]: [Wide<S>; 2],
+    chosen: Mask<S>,
+    offset: &mut Wide<S>,
+    velocity: &mut Wide<S>,
+) {
     let middle = (lowest + highest) * 0.5;
     let (lowest, highest) = (min(lowest, middle), max(highest, middle));
     let (below, above) = (chosen & offset.simd_lt(lowest), chosen & offset.simd_gt(highest));

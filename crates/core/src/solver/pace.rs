@@ -57,8 +57,8 @@ pub(crate) struct Pace {
     pub capped: bool,
     /// How many times more substeps the links asked for in the last frame.
     link_factor: f32,
- /// This spell and the one before.
- spells: [Spell; 2],
+    /// This spell and the one before.
+    spells: [Spell; 2],
 }
 
 impl Default for Pace {
@@ -81,14 +81,15 @@ pub(crate) struct Survey {
     worst_overlap: f32,
     /// In radii per second.
     top_speed: f32,
- squared_speed: f32,
+    squared_speed: f32,
 }
 
 impl Survey {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
         let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
-        let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] = [zero; 8];
+        let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] =
+            [zero; 8];
         let mut lowest = splat(simd, f32::MIN);
         let rows = rows.vectors();
         for at in 0..rows.radius.len() {
@@ -105,7 +106,8 @@ impl Survey {
             lowest = is_free.select(max(depth, lowest), lowest);
         }
         let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
-        [self.free, self.radius, self.potential, self.contacts, self.overlap, self.squared_speed] = [*free, *radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
+        [self.free, self.radius, self.potential, self.contacts, self.overlap, self.squared_speed] =
+            [*free, *radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
         (self.least_potential, self.worst_overlap, self.top_speed) =
             (-greatest(*lowest), greatest(*worst), greatest(*speed).sqrt());
     }
@@ -121,7 +123,7 @@ impl Survey {
             overlap: self.overlap + other.overlap,
             worst_overlap: self.worst_overlap.max(other.worst_overlap),
             top_speed: self.top_speed.max(other.top_speed),
- squared_speed: self.squared_speed + other.squared_speed,
+            squared_speed: self.squared_speed + other.squared_speed,
         }
     }
 
@@ -156,9 +158,13 @@ impl Pace {
             self.spells = [Spell { contacts: [contacts; 2], links }, self.spells[0]];
         }
         let [now, before] = &mut self.spells;
-        *now = Spell { contacts: [now.contacts[0].min(contacts), now.contacts[1].max(contacts)], links: now.links.max(links) };
+        *now = Spell {
+            contacts: [now.contacts[0].min(contacts), now.contacts[1].max(contacts)],
+            links: now.links.max(links),
+        };
         let (least, most) = (now.contacts[0].min(before.contacts[0]), now.contacts[1].max(before.contacts[1]));
-        let predicted = if survey.worst_overlap > CRUSHED { contacts } else { survey.firmness_for_depth(frame_rate, target) };
+        let predicted =
+            if survey.worst_overlap > CRUSHED { contacts } else { survey.firmness_for_depth(frame_rate, target) };
         predicted.max(least).min(most).max(now.links).max(before.links)
     }
 
@@ -201,6 +207,12 @@ impl World {
         let survey =
             solver.survey.iter().fold(Survey { least_potential: f32::MAX, ..Survey::default() }, Survey::merged);
         let wall_speed = if survey.free > 0.0 { self.walls.top_speed * survey.free / survey.radius } else { 0.0 };
-        solver.pace.adapt(&survey, self.clock.frame, self.settings.frame_rate, wall_speed, self.links.packed.spring_rate);
+        solver.pace.adapt(
+            &survey,
+            self.clock.frame,
+            self.settings.frame_rate,
+            wall_speed,
+            self.links.packed.spring_rate,
+        );
     }
 }

@@ -14,9 +14,9 @@ use crate::settings::Broadphase;
 use crate::world::World;
 
 /// Anchors are set this many substeps ahead of their balls…
-const LEAD_SUBSTEPS: f32 = 4.0;
-/// …but on each axis no further than this share of the leeway.
-const LEAD_SHARE: f32 = 0.6;
+const LEAD_SUBSTEPS: f32 = 8.0;
+/// …but no further than this share of the leeway.
+const LEAD_SHARE: f32 = 0.9;
 
 impl World {
     pub(crate) fn refresh_lists(&mut self, crew: Crew, observe: Observer<'_>) -> Result<()> {
@@ -123,7 +123,7 @@ impl World {
             if filtered {
                 pairs.retain(|rows| self.may_touch(rows));
             }
-            
+
             if mixed {
                 pairs.mix_materials(|row| self.groups.material(self.roster.entry(self.rows.slot[row]).group));
             } else {

@@ -101,7 +101,9 @@ impl Task {
                 tables.pack(simd, &step.rule, &later.1.slice(rows.start - later.0..rows.end - later.0), origin, *local);
             }
             tables.gather(simd, &step.rule, &mut self.pairs);
-            if !tables.strikes.is_empty() { self.note_strikes(step, &mut tables.strikes); }
+            if !tables.strikes.is_empty() {
+                self.note_strikes(step, &mut tables.strikes);
+            }
         }
         self.outbox.clear();
         self.outbox.extend_from_slice(&tables.sums[len / LANES..local_count / LANES]);
@@ -137,8 +139,8 @@ impl Task {
 fn accelerate<S: Simd>(
     simd: S,
     uniform: Uniform,
- dt: f32,
- own: &mut Columns<&mut [f32]>,
+    dt: f32,
+    own: &mut Columns<&mut [f32]>,
     sums: &[Sums],
     next: &mut [&mut [[f32; LANES]]; 2],
 ) {
@@ -155,7 +157,7 @@ fn accelerate<S: Simd>(
         }
         let lingering = load(simd, &own.crowd[at]) * CROWD_MEMORY;
         let contacts = load(simd, presence) / max(fringe(load(simd, &own.radius[at])), splat(simd, f32::MIN_POSITIVE));
-max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
+        max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
         own.squeeze[at] = *overlap;
     }
 }

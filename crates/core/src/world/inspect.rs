@@ -30,8 +30,8 @@ pub fn instruction_set(world: &World) -> InstructionSet {
 /// Makes the solver use these instructions.
 pub fn set_instruction_set(world: &mut World, instructions: InstructionSet) {
     world.instructions = instructions;
- // The lists are laid out for one width of vector.
- world.solver.distrust(Lists::Restored);
+    // The lists are laid out for one width of vector.
+    world.solver.distrust(Lists::Restored);
 }
 
 /// Runs parallel work on the world's threads.
@@ -116,7 +116,12 @@ pub struct Workload {
 pub fn workload(world: &World) -> Workload {
     let solver = &world.solver;
     let batches = solver.grid.colours.iter().map(Range::len).collect();
-    Workload { pairs: solver.tasks.iter().map(|task| task.pairs.len()).sum(), lanes: solver.tasks.iter().map(|task| task.pairs.place_count()).sum(), sorts: solver.sorts, batches }
+    Workload {
+        pairs: solver.tasks.iter().map(|task| task.pairs.len()).sum(),
+        lanes: solver.tasks.iter().map(|task| task.pairs.place_count()).sum(),
+        sorts: solver.sorts,
+        batches,
+    }
 }
 
 /// What it takes to draw a ball.

@@ -211,8 +211,7 @@ pub fn progress(world: &World) -> (Progress, impl Iterator<Item = StoredRow>, Ve
         stored[1..].copy_from_slice(&world.rows.get(row).into_array().map(f32::to_bits));
         stored
     });
-    let listed =
-        solver.tasks.iter().flat_map(|task| task.pairs.sheared());
+    let listed = solver.tasks.iter().flat_map(|task| task.pairs.sheared());
     let held = listed.chain(solver.memories.iter().flat_map(Memory::iter));
     let held = held.filter(|&(rows, shear)| shear != 0.0 && rows.iter().all(|&row| slots[row] != GONE));
     let mut shear: Vec<StoredShear> =
