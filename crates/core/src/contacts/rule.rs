@@ -10,24 +10,27 @@
 use fearless_simd::prelude::*;
 
 use crate::group::Material;
-use crate::simd::{Flags, Floats, Wide, max, splat};
+use crate::simd::{Flags, Floats, Wide, max, min, splat};
 
-/// The share of an overlap that one substep's push would remove (α). A hexagonal pile is stable while α + 2β < 4/3.
-pub(crate) const STIFFNESS: f32 = 0.9;
-/// The share of the closing speed that a contact removes (β) is 1 / (1 + this × the ball's other contacts).
-const CROWD_DAMPING: f32 = 1.13;
-/// The same two for sliding, relative to the above.
-const SHEAR_STIFFNESS: f32 = 0.25;
-const SHEAR_DAMPING: f32 = 0.6;
-/// A ball with more contacts than a hexagonal pile gives each a smaller share of its stiffness.
+// A contact removes a share α of its overlap and β of its closing speed in a substep. Both are 1 for a lone pair,
+// which makes its bounce exact. A chain is stable while α + 2β < 2, and a hexagonal pile while α + 2β < 4/3.
+
+/// α is this over the number of contacts…
 const FULL_CROWD: f32 = 6.0;
+/// …but no more than one over this. Balls with few contacts can afford to be stiff, and they carry the force chains.
+const LEAST_SPRING_WEIGHT: f32 = 0.9;
+/// β is 1 / (1 + this × the ball's other contacts).
+const CROWD_DAMPING: f32 = 1.5;
+/// The same two for sliding, relative to the above.
+const SHEAR_STIFFNESS: f32 = 0.1;
+const SHEAR_DAMPING: f32 = 0.3;
 /// A neighbour counts as a contact in part from about this many radii away, so that rounding cannot decide the count.
 const FRINGE: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
     pub dt: f32,
-    /// At most [`STIFFNESS`].
+    /// Scales α. At most 1.
     pub stiffness: f32,
     /// For pairs that carry no material of their own.
     pub material: Material,
@@ -48,7 +51,9 @@ impl Rule {
 #[inline(always)]
 pub(crate) fn weights<S: Simd>(rule: &Rule, inverse_mass: Wide<S>, crowd: Wide<S>) -> [Wide<S>; 2] {
     let one = splat(crowd.simd, 1.0);
-    let (springs, dampers) = (max(crowd * (1.0 / FULL_CROWD), one), max((crowd - 1.0) * CROWD_DAMPING + 1.0, one));
+    let others = max(crowd - 1.0, splat(crowd.simd, 0.0));
+let springs = max(crowd * (1.0 / FULL_CROWD), one - min(others, one) * (1.0 - LEAST_SPRING_WEIGHT));
+let dampers = others * CROWD_DAMPING + 1.0;
     [inverse_mass * (1.0 / rule.stiffness) * springs, inverse_mass * dampers]
 }
 
@@ -95,7 +100,7 @@ impl<S: Simd> Contact<S> {
     /// A spring on the overlap, and a damper on any closing that the gap has no room for. It never pulls.
     #[inline(always)]
     pub fn push(&self) -> Floats<S> {
-        (self.depth * self.spring - (self.gap + self.parting) * self.damper).max(0.0)
+        ((self.depth * self.spring - self.parting * self.damper) - self.gap * self.damper.max(self.spring)).max(0.0)
     }
 
     /// All of `fringe` if the balls touch now, or will once they have parted by this much; nothing beyond the fringe.
@@ -119,8 +124,9 @@ impl<S: Simd> Contact<S> {
     /// Coulomb friction as a spring that gives way at `limit`. Returns the push across the line, and the new shear.
     #[inline(always)]
     pub fn grip(&self, shear: Floats<S>, limit: Floats<S>) -> (Floats<S>, Floats<S>) {
-        let wanted = shear * -SHEAR_STIFFNESS * self.spring - self.sliding * SHEAR_DAMPING * self.damper;
+        let shear = shear + self.sliding;
+let wanted = shear * -SHEAR_STIFFNESS * self.spring - self.sliding * SHEAR_DAMPING * self.damper;
         let furthest = limit * self.spring_weight * (1.0 / SHEAR_STIFFNESS);
-        (wanted.min(limit).max(-limit), (shear + self.sliding).min(furthest).max(-furthest))
+        (wanted.min(limit).max(-limit), shear.min(furthest).max(-furthest))
     }
 }

@@ -11,7 +11,6 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::contacts::rule::STIFFNESS;
 use crate::limits::AUTO_SUBSTEPS;
 use crate::links::pull::Strain;
 use crate::parallel::{Crew, runs};
@@ -20,12 +19,13 @@ use crate::simd::{LANES, load, max, only, splat};
 use crate::world::World;
 
 const FEWEST: f32 = 4.0;
-/// Targets for the mean overlap, as shares of a diameter: at rest, and from `FLOWING` radii a frame on.
+/// Targets for the mean overlap, as shares of a diameter: at rest, and in full flow.
 const RESTING_OVERLAP: f32 = 0.003;
 const FLOWING_OVERLAP: f32 = 0.0042;
-const FLOWING: f32 = 0.12;
+/// Full flow is an RMS speed of this many radii a frame, or this share of √(gravity × mean depth) if that is more.
+const FLOWING: f32 = 0.08;
 /// The target for the most squeezed ball's contacts, on average.
-const WORST_OVERLAP: f32 = 0.04;
+const WORST_OVERLAP: f32 = 0.045;
 /// Past this a ball is being crushed, which cannot wait.
 const CRUSHED: f32 = 0.12;
 const MEAN_STRAIN: f32 = 0.003;
@@ -34,7 +34,7 @@ const WORST_STRAIN: f32 = 0.02;
 const TRAVEL: f32 = 0.4;
 const MOST_FOR_SPEED: f32 = 32.0;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
-const PILE_OVERLAP: f32 = 1.4;
+const PILE_OVERLAP: f32 = 1.45;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
 const RISE: [f32; 2] = [0.002, 0.4];
 const FALL: [f32; 2] = [0.002, 0.02];
@@ -127,18 +127,21 @@ impl Survey {
         }
     }
 
+    /// √(gravity × mean depth), in radii per second.
+    fn depth_speed(&self) -> f32 {
+        ((self.potential / self.free - self.least_potential).max(0.0).sqrt() * self.free / self.radius).max(0.0)
+    }
+
     /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
     fn firmness_for_depth(&self, frame_rate: f32, target: f32) -> f32 {
-        let load = (self.potential / self.free - self.least_potential).max(0.0);
-        let diameter = 2.0 * self.radius / self.free;
-        ((PILE_OVERLAP * load / target).sqrt() / diameter / frame_rate).max(0.0)
+        (PILE_OVERLAP / target).sqrt() * 0.5 * self.depth_speed() / frame_rate
     }
 }
 
 impl Pace {
     pub fn stiffness(&self) -> f32 {
         let share = (self.firmness / self.substeps as f32).min(1.0);
-        STIFFNESS * share * share
+        share * share
     }
 
     pub fn note_links(&mut self, strain: Strain, solid_overlap: f32) {
@@ -149,7 +152,7 @@ impl Pace {
 
     /// The firmness that the contacts and the links call for.
     fn weigh(&mut self, survey: &Survey, frame: u64, frame_rate: f32) -> f32 {
-        let flow = ((survey.squared_speed / survey.free.max(1.0)).sqrt() / (FLOWING * frame_rate)).min(1.0);
+        let flow = ((survey.squared_speed / survey.free.max(1.0)).sqrt() / (FLOWING * frame_rate.max(survey.depth_speed()))).min(1.0);
         let target = RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow;
         let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(survey.worst_overlap / WORST_OVERLAP);
         let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * AUTO_SUBSTEPS as f32);

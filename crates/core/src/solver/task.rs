@@ -21,7 +21,7 @@ use crate::simd::{LANES, load, max, only, splat};
 use crate::walls::slide::{self, Slider};
 
 /// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
-const CROWD_MEMORY: f32 = 0.5;
+const CROWD_MEMORY: f32 = 0.7;
 
 /// What every batch reads in one substep.
 pub(crate) struct Substep<'a> {

@@ -149,7 +149,7 @@ pub fn row_count(world: &World) -> usize {
 pub fn discs(world: &World, rows: Range<usize>) -> impl Iterator<Item = Disc> {
     let (columns, slots) = (world.rows.columns.slice(rows.clone()), &world.rows.slot[rows]);
     let rate = world.solver.pace.firmness * world.settings.frame_rate;
-    let scale = crate::contacts::rule::STIFFNESS * rate * rate / (4.0 * std::f32::consts::PI);
+    let scale = rate * rate / (4.0 * std::f32::consts::PI);
     slots.iter().enumerate().filter(|&(_, &slot)| slot != GONE).map(move |(row, &slot)| {
         let (entry, radius) = (world.roster.entry(slot), columns.radius[row]);
         Disc {
