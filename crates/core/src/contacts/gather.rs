@@ -18,7 +18,7 @@ const FIELDS: usize = 7;
 #[repr(C, align(64))]
 struct CacheLine([f32; LANES]);
 
-/// What the contacts of a vector of balls add up to: the push's x and y, their presence, and their overlap.
+/// What the contacts of a vector of balls add up to: the push's x and y, their presence, and their gaps below zero.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
 pub(crate) struct Sums(pub [[f32; LANES]; 4]);
@@ -130,16 +130,19 @@ impl Tables {
                 let (listed, indices) = widen(simd, pass);
                 let pair @ [dx, dy, ..] = each_field!(field => {
                     let other = pick(simd, around[field], indices);
-                    if field < 4 { own[field] - other } else { own[field] + other }
+                    if field < 4 { other - own[field] } else { other + own[field] }
                 });
                 let contact = Contact::<S>::new(pair);
                 closest = listed.select(closest.min(contact.distance_squared), closest);
                 let listed = listed & contact.distance_squared.simd_gt(0.0);
-                let (mut push, mut presence) = (contact.push(), contact.presence(contact.parting, fringe));
+                let (mut pull, mut presence) = (contact.pull(), contact.presence(contact.parting, fringe));
                 if STRIKES {
                     let restitution = per_pair(simd, restitution, place, rule.material.restitution);
                     let (struck, bouncy) = (contact.strikes(), restitution.simd_gt(0.0));
-                    push = (struck & bouncy).select(contact.bounce(restitution), push);
+                    pull = bouncy.select(
+                        struck.select(contact.bounce(restitution), only(contact.plain_gap.simd_lt(0.0), pull)),
+                        pull,
+                    );
                     // Counting a substep ahead lets a ball that is about to hit two others share its bounce between them.
                     presence = only(
                         !(struck & bouncy),
@@ -151,14 +154,15 @@ impl Tables {
                         self.strikes.extend(hard.map(|lane| (place + lane, speed[lane])));
                     }
                 }
-                let mut shove = [push * dx, push * dy];
+                let mut shove = [pull * dx, pull * dy];
                 if FRICTION {
-                    let limit = push * per_pair(simd, friction, place, rule.material.friction);
+                    let limit = -pull * per_pair(simd, friction, place, rule.material.friction);
                     let (grip, sheared) = contact.grip(read(simd, shear, place), limit);
                     only(listed, sheared).store_slice(&mut shear[place..][..width]);
                     shove = [shove[0] - grip * dy, shove[1] + grip * dx];
                 }
-                for (total, share) in totals.iter_mut().zip([shove[0], shove[1], presence, contact.overlap]) {
+                for (total, share) in totals.iter_mut().zip([shove[0], shove[1], presence, contact.plain_gap.min(0.0)])
+                {
                     *total = listed.select(*total + share, *total);
                 }
                 place += width;

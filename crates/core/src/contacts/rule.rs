@@ -1,7 +1,7 @@
 //! The contact rule: how hard a neighbour pushes on each ball of a tile.
 //!
 //! Velocities are in units per substep. Every length along the line between two centres is kept multiplied by
-//! their distance, and every push divided by it. That saves normalising the line, and lets the square root and the
+//! their distance, and every pull divided by it. That saves normalising the line, and lets the square root and the
 //! two divisions run side by side.
 //!
 //! Swapping a pair's balls only flips signs, which is exact, so its two sides agree to the bit. The processors' own
@@ -52,9 +52,10 @@ impl Rule {
 pub(crate) fn weights<S: Simd>(rule: &Rule, inverse_mass: Wide<S>, crowd: Wide<S>) -> [Wide<S>; 2] {
     let one = splat(crowd.simd, 1.0);
     let others = max(crowd - 1.0, splat(crowd.simd, 0.0));
-let springs = max(crowd * (1.0 / FULL_CROWD), one - min(others, one) * (1.0 - LEAST_SPRING_WEIGHT));
-let dampers = others * CROWD_DAMPING + 1.0;
-    [inverse_mass * (1.0 / rule.stiffness) * springs, inverse_mass * dampers]
+    let springs = max(crowd * (1.0 / FULL_CROWD), one - min(others, one) * (1.0 - LEAST_SPRING_WEIGHT));
+    let dampers = others * CROWD_DAMPING + 1.0;
+    // With α below β, a damper would brake balls that are not going to meet.
+    [inverse_mass * min(springs * (1.0 / rule.stiffness), dampers), inverse_mass * dampers]
 }
 
 /// What one whole contact adds to a ball's presence.
@@ -66,8 +67,8 @@ pub(crate) fn fringe<S: Simd>(radius: Wide<S>) -> Wide<S> {
 /// A contact in each lane, seen from the tile's ball.
 pub(crate) struct Contact<S: Simd> {
     pub distance_squared: Floats<S>,
-    pub overlap: Floats<S>,
-    depth: Floats<S>,
+    /// Below zero where the balls overlap: as it is, and times the distance.
+    pub plain_gap: Floats<S>,
     gap: Floats<S>,
     /// How far the balls part, and slide past each other, in a substep.
     pub parting: Floats<S>,
@@ -78,17 +79,16 @@ pub(crate) struct Contact<S: Simd> {
 }
 
 impl<S: Simd> Contact<S> {
-    /// From the differences of position and velocity, and the totals of reach and the two weights.
+    /// From the neighbour's position and velocity relative to the ball's, and the totals of reach and the two weights.
     #[inline(always)]
     pub fn new([dx, dy, dvx, dvy, reach, spring_weight, damper_weight]: [Floats<S>; 7]) -> Self {
         let (one, distance_squared) = (Floats::<S>::splat(dx.token(), 1.0), dx * dx + dy * dy);
         let (distance, spring_weight) = (distance_squared.sqrt(), spring_weight * distance_squared);
-        let (gap, overlap) = ((distance - reach).max(0.0), (reach - distance).max(0.0));
+
         Self {
             distance_squared,
-            overlap,
-            depth: overlap * distance,
-            gap: gap * distance,
+            plain_gap: distance - reach,
+            gap: (distance - reach) * distance,
             parting: dvx * dx + dvy * dy,
             sliding: dvy * dx - dvx * dy,
             spring_weight,
@@ -97,35 +97,35 @@ impl<S: Simd> Contact<S> {
         }
     }
 
-    /// A spring on the overlap, and a damper on any closing that the gap has no room for. It never pulls.
+    /// A spring and a damper, as a pull toward the neighbour. It is never above zero.
     #[inline(always)]
-    pub fn push(&self) -> Floats<S> {
-        ((self.depth * self.spring - self.parting * self.damper) - self.gap * self.damper.max(self.spring)).max(0.0)
+    pub fn pull(&self) -> Floats<S> {
+        (self.gap * self.spring + self.parting * self.damper).min(0.0)
     }
 
     /// All of `fringe` if the balls touch now, or will once they have parted by this much; nothing beyond the fringe.
     #[inline(always)]
     pub fn presence(&self, parting: Floats<S>, fringe: Floats<S>) -> Floats<S> {
-        (fringe - self.gap.min(self.gap + parting)).max(0.0).min(fringe)
+        ((fringe - parting.min(0.0)) - self.gap).max(0.0).min(fringe)
     }
 
     /// Whether the balls meet in this substep, and were not already pressed together.
     #[inline(always)]
     pub fn strikes(&self) -> Flags<S> {
-        (self.gap + self.parting).simd_lt(0.0) & self.depth.simd_lt(self.parting * -0.5)
+        (self.gap + self.parting).simd_lt(0.0) & self.gap.simd_gt(self.parting * 0.5)
     }
 
-    /// The push that turns a lone pair's closing speed into `restitution` times as much apart.
+    /// The pull that turns a lone pair's closing speed into `restitution` times as much apart.
     #[inline(always)]
     pub fn bounce(&self, restitution: Floats<S>) -> Floats<S> {
-        -self.parting * self.damper * (restitution + 1.0)
+        self.parting * self.damper * (restitution + 1.0)
     }
 
-    /// Coulomb friction as a spring that gives way at `limit`. Returns the push across the line, and the new shear.
+    /// Coulomb friction as a spring that gives way at `limit`. Returns the pull across the line, and the new shear.
     #[inline(always)]
     pub fn grip(&self, shear: Floats<S>, limit: Floats<S>) -> (Floats<S>, Floats<S>) {
         let shear = shear + self.sliding;
-let wanted = shear * -SHEAR_STIFFNESS * self.spring - self.sliding * SHEAR_DAMPING * self.damper;
+        let wanted = shear * SHEAR_STIFFNESS * self.spring + self.sliding * SHEAR_DAMPING * self.damper;
         let furthest = limit * self.spring_weight * (1.0 / SHEAR_STIFFNESS);
         (wanted.min(limit).max(-limit), shear.min(furthest).max(-furthest))
     }

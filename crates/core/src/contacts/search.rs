@@ -10,7 +10,7 @@ use super::{Guests, Pairs, Window, Windows};
 use crate::grid::{Batch, CELLS_PER_WIDTH, Grid, Line, cell_number};
 use crate::parallel::{Crew, runs};
 use crate::rows::Columns;
-use crate::simd::shuffle::pop_lowest;
+use crate::simd::shuffle::pop_four;
 use crate::simd::{Floats, LANES, Words};
 
 const MASK_BITS: usize = u32::BITS as usize;
@@ -98,13 +98,15 @@ impl<S: Simd> Scanner<'_, S> {
         while wanted != 0 {
             let skipped = wanted.trailing_zeros();
             let mut masks = (masks >> skipped) & whole_window;
-            let (counts, mut picks) = (masks.count_ones(), [0; LANES]);
+            let counts = masks.count_ones();
             let passes = counts.reduce_max();
             self.windows.list.push(Window { tile, start: first + skipped, passes });
-            for _ in 0..passes {
-                pop_lowest::<S>(&mut masks, &mut picks);
-                self.windows.picks.extend_from_slice(&picks[..Floats::<S>::LEN]);
+            // Most windows have up to four passes. Always writing four, and dropping the excess, saves a branch.
+            let end = self.windows.picks.len() + passes as usize * Floats::<S>::LEN;
+            while self.windows.picks.len() < end {
+                self.windows.picks.extend_from_slice(pop_four::<S>(&mut masks).as_slice());
             }
+            self.windows.picks.truncate(end);
             self.unreported += counts.reduce_sum() as usize;
             wanted &= !(whole_window << skipped);
         }

@@ -4,20 +4,23 @@ use fearless_simd::prelude::*;
 
 use super::{Flags, Floats, Words};
 
-/// Takes the lowest set bit out of each lane, and writes its number; for an empty lane, a number below zero.
+/// Takes the lowest set bit out of each lane, and returns its number; for an empty lane, −127.
 #[inline(always)]
-pub(crate) fn pop_lowest<S: Simd>(masks: &mut Words<S>, numbers: &mut [i8]) {
+fn pop_lowest<S: Simd>(masks: &mut Words<S>) -> Words<S> {
     let rest = *masks & (*masks - 1);
     let lowest: Floats<S> = (*masks ^ rest).cast_signed().to_float();
     *masks = rest;
-    let exponents = (lowest.to_bits() >> 23) - 127;
-    numbers[..Floats::<S>::LEN]
-        .iter_mut()
-        .zip(exponents.as_slice())
-        .for_each(|(number, &exponent)| *number = exponent as i8);
+    (lowest.to_bits() >> 23) - 127
 }
 
-/// Reads what [`pop_lowest`] wrote: the lanes that have a number, and the numbers.
+/// Does that four times, and returns the numbers as bytes, one round after the other.
+#[inline(always)]
+pub(crate) fn pop_four<S: Simd>(masks: &mut Words<S>) -> S::i8s {
+    let [a, b, c, d] = [pop_lowest::<S>(masks), pop_lowest::<S>(masks), pop_lowest::<S>(masks), pop_lowest::<S>(masks)];
+    a.narrow(b).narrow(c.narrow(d)).cast_signed()
+}
+
+/// Reads one round of those bytes: the lanes that have a number, and the numbers.
 #[inline(always)]
 pub(crate) fn widen<S: Simd>(simd: S, numbers: &[i8]) -> (Flags<S>, Words<S>) {
     let numbers = &numbers[..Floats::<S>::LEN];

@@ -152,7 +152,9 @@ impl Pace {
 
     /// The firmness that the contacts and the links call for.
     fn weigh(&mut self, survey: &Survey, frame: u64, frame_rate: f32) -> f32 {
-        let flow = ((survey.squared_speed / survey.free.max(1.0)).sqrt() / (FLOWING * frame_rate.max(survey.depth_speed()))).min(1.0);
+        let flow = ((survey.squared_speed / survey.free.max(1.0)).sqrt()
+            / (FLOWING * frame_rate.max(survey.depth_speed())))
+        .min(1.0);
         let target = RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow;
         let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(survey.worst_overlap / WORST_OVERLAP);
         let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * AUTO_SUBSTEPS as f32);

@@ -148,7 +148,7 @@ fn accelerate<S: Simd>(
     let count = own.radius.len();
     let [next_x, next_y] = next;
     let next = [&mut next_x[..count], &mut next_y[..count]];
-    for (at, Sums([x, y, presence, overlap])) in sums[..count].iter().enumerate() {
+    for (at, Sums([x, y, presence, gaps])) in sums[..count].iter().enumerate() {
         let inverse_mass = load(simd, &own.inverse_mass[at]);
         for (axis, push) in [(0, x), (1, y)] {
             let velocity = load(simd, &own.velocity[axis][at]);
@@ -158,7 +158,7 @@ fn accelerate<S: Simd>(
         let lingering = load(simd, &own.crowd[at]) * CROWD_MEMORY;
         let contacts = load(simd, presence) / max(fringe(load(simd, &own.radius[at])), splat(simd, f32::MIN_POSITIVE));
         max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
-        own.squeeze[at] = *overlap;
+        load(simd, gaps).abs().store_array(&mut own.squeeze[at]);
     }
 }
 
