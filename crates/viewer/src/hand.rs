@@ -185,7 +185,8 @@ fn erase(world: &mut World, from: Vec2, Touch { at, brush }: Touch) -> Result<()
         world.balls_in_circle(place, brush)?.into_iter().try_for_each(|ball| world.remove_ball(ball))?;
         let distance = |&[a, b]: &[[f32; 2]; 2]| {
             let (offset, along) = (place - Vec2::from(a), Vec2::from(b) - Vec2::from(a));
-            offset.distance(along * (offset.dot(along) / along.length_squared()).max(0.0).min(1.0))
+            let heading = along.normalize_or_zero();
+            offset.distance(heading * offset.dot(heading).clamp(0.0, along.length()))
         };
         let touched =
             outlines(world).filter(|wall| wall.segments.iter().any(|side| distance(side) < brush + wall.radius));

@@ -1,0 +1,88 @@
+use jostle::{Cloth, Event, Simulation};
+use jostle_core::internal::{InstructionSet, set_instruction_set, workload};
+
+use crate::*;
+
+/// Every feature at once, with enough balls and links for several batches.
+fn busy() -> Simulation {
+    let mut simulation = Simulation::load(crate::files::fixture("v1.toml")).unwrap();
+    let world = simulation.world_mut();
+    world.set_container(Container::Box { min: [0.0; 2], max: [300.0, 60.0] }).unwrap();
+    world.set_impact_threshold(2.0).unwrap();
+    sand(world, [100.0, 1.0], [300.0, 17.0]);
+    Cloth::new([120.0, 18.0], [180.0, 50.0], 50, 30).with_pin_every(0).build(world).unwrap();
+    simulation
+}
+
+fn plain() -> Simulation {
+    let mut world = boxed(200.0, 60.0);
+    sand(&mut world, [0.0, 0.5], [190.0, 18.0]);
+    Simulation::new(world)
+}
+
+fn history(mut simulation: Simulation, frames: usize) -> Vec<(u64, Vec<Event>, Vec<[f32; 2]>)> {
+    let frame = |_| {
+        simulation.step().unwrap();
+        let world = simulation.world();
+        (world.state_hash(), world.events().to_vec(), world.obstacles().map(|obstacle| obstacle.force).collect())
+    };
+    (0..frames).map(frame).collect()
+}
+
+#[track_caller]
+fn assert_same_history<T: PartialEq>(found: &[T], expected: &[T], label: &str) {
+    assert_eq!(found.iter().zip(expected).position(|(a, b)| a != b), None, "the first frame that differs, {label}");
+}
+
+#[test]
+fn every_thread_count_gives_the_same_bits() {
+    for scene in [busy, plain] {
+        let on = |threads| {
+            let mut simulation = scene();
+            simulation.world_mut().set_threads(threads).unwrap();
+            history(simulation, 40)
+        };
+        let expected = on(1);
+        [2, 3, 7]
+            .into_iter()
+            .for_each(|threads| assert_same_history(&on(threads), &expected, &format!("{threads} threads")));
+        let mut simulation = scene();
+        simulation.step().unwrap();
+        assert!(workload(simulation.world()).batches.iter().any(|&count| count > 1), "the scene is too small to tell");
+    }
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
+    assert!(InstructionSet::available().len() > 1);
+    for scene in [busy, plain] {
+        let expected = history(scene(), 40);
+        for instructions in InstructionSet::available() {
+            let mut simulation = scene();
+            set_instruction_set(simulation.world_mut(), instructions);
+            assert_same_history(&history(simulation, 40), &expected, instructions.name());
+        }
+    }
+}
+
+#[test]
+fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
+    let (mut simulation, expected) = (busy(), history(busy(), 60));
+    for frame in 0..50 {
+        if frame % 7 == 0 {
+            let resumed = Simulation::from_snapshot(&simulation.to_snapshot()).unwrap();
+            assert_same_history(&history(resumed, 10), &expected[frame..], &format!("from frame {frame}"));
+        }
+        simulation.step().unwrap();
+    }
+}
+
+#[test]
+fn measuring_does_not_change_what_happens_next() {
+    let mut simulation = busy();
+    for (hash, ..) in history(busy(), 20) {
+        simulation.world().overlap().and(simulation.world().nearest_ball([50.0, 5.0])).unwrap();
+        simulation.step().unwrap();
+        assert_eq!(simulation.world().state_hash(), hash);
+    }
+}

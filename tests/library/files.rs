@@ -1,0 +1,181 @@
+use std::fs;
+use std::path::PathBuf;
+
+use jostle::{Ball, LinkKind, Simulation};
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use crate::*;
+
+pub fn fixture(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures", name].iter().collect()
+}
+
+fn import(csv: &[u8]) -> jostle::Result<Vec<Ball>> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("balls.csv"), csv).unwrap();
+    fs::write(folder.path().join("scene.toml"), "version = 1\n[[import]]\nfile = 'balls.csv'").unwrap();
+    Simulation::load(folder.path().join("scene.toml")).map(|simulation| simulation.world().balls().collect())
+}
+
+/// What the scene and the snapshot of version 1 have in common.
+fn assert_has_the_fixtures_setting(simulation: &Simulation) {
+    let world = simulation.world();
+    let settings = (world.gravity(), world.frame_rate(), world.drag(), world.friction(), world.restitution());
+    assert_eq!(settings, ([0.0, -20.0], 50.0, 0.1, 0.3, 0.2));
+    assert_eq!(world.container(), Some(Container::Box { min: [0.0; 2], max: [100.0, 60.0] }));
+    let bob = world.ball(simulation.ball_named("bob").unwrap()).unwrap();
+    assert_eq!((bob.radius, bob.mass, bob.color), (1.5, 9.0, [0xff, 0x88, 0]));
+    assert_eq!(bob.group, simulation.group_named("rubber").unwrap());
+    let spring = world.links().next().unwrap();
+    assert_eq!((spring.kind, spring.length, spring.solid, spring.ends[1]), (LinkKind::Spring, 5.0, true, bob.id));
+}
+
+#[test]
+fn the_scene_of_version_1_opens_whole() {
+    let simulation = Simulation::load(fixture("v1.toml")).unwrap();
+    assert_has_the_fixtures_setting(&simulation);
+    let world = simulation.world();
+    assert_eq!(world.ball_count(), 3 + 2 + 12 + 30 + 21 + 16 + 120 + 40);
+    assert_eq!((world.link_count(), world.obstacles().count()), (2 + 12 + 49 + 34 + 16, 8));
+    let imported = world.balls().nth(4).unwrap();
+    assert_eq!((imported.position, imported.velocity, imported.radius), ([7.0, 50.0], [0.0, 2.0], 0.7));
+}
+
+/// The sections of a snapshot, each with its length and checksum.
+fn sections(snapshot: &[u8]) -> Vec<&[u8]> {
+    let (mut rest, mut sections) = (&snapshot[12..], Vec::new());
+    while !rest.is_empty() {
+        let length = u64::from_le_bytes(rest[4..12].try_into().unwrap());
+        sections.push(rest.split_off(..16 + length as usize).unwrap());
+    }
+    sections
+}
+
+#[test]
+fn the_snapshot_of_version_1_opens_whole_with_or_without_its_solver_sections() {
+    let whole = fs::read(fixture("v1.jostle")).unwrap();
+    let physical = sections(&whole).into_iter().filter(|section| section[0].is_ascii_uppercase());
+    let physical: Vec<u8> = whole[..12].iter().chain(physical.flatten()).copied().collect();
+    for bytes in [&whole, &physical] {
+        let mut simulation = Simulation::from_snapshot(bytes).unwrap();
+        assert_has_the_fixtures_setting(&simulation);
+        let world = simulation.world();
+        let state = |ball: Ball| (ball.position, ball.velocity, ball.radius, ball.mass, ball.color);
+        let written = import(&fs::read(fixture("v1-state.csv")).unwrap()).unwrap();
+        assert!(world.balls().map(state).eq(written.into_iter().map(state)));
+        assert_eq!((world.frame(), world.time(), world.link_count(), world.obstacles().count()), (90, 1.8, 112, 7));
+        assert_eq!(world.obstacle(simulation.obstacle_named("paddle").unwrap()).unwrap().spin, -2.0);
+        let (tap, sink) = (simulation.emitter_named("tap").unwrap(), simulation.drain_named("sink").unwrap());
+        assert_eq!((simulation.emitted(tap).unwrap(), simulation.drained(sink).unwrap()), (34, 8));
+
+        (0..30).for_each(|_| simulation.step().unwrap());
+        assert_eq!((simulation.world().gravity(), simulation.emitted(tap).unwrap()), ([5.0, -20.0], 42));
+    }
+}
+
+#[test]
+fn a_snapshot_that_is_newer_or_cut_short_is_refused_by_name() {
+    let mut bytes = fs::read(fixture("v1.jostle")).unwrap();
+    assert!(Simulation::from_snapshot(&bytes[..bytes.len() - 16]).unwrap_err().to_string().contains("cut short"));
+    bytes[8] = 200;
+    assert!(Simulation::from_snapshot(&bytes).unwrap_err().to_string().contains("newer Jostle"));
+}
+
+#[test]
+fn csv_as_people_save_it_reads_like_a_clean_file() {
+    let clean = "x,y,radius\n1.5,2,0.25\n-3,4.75,1\n";
+    let utf_16: Vec<u8> = [0xfeff].into_iter().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let variants = [
+        "\u{feff}x,y,radius\r\n1.5,2,0.25\r\n-3,4.75,1",
+        "x,y,radius\r1.5,2,0.25\r-3,4.75,1\r",
+        "X\tY\tRadius\n1.5\t2\t0.25\n-3\t4.75\t1\n",
+        "x;y;radius\n1,5;2;0,25\n-3;4,75;1\n",
+        "\"radius\",\"y\",\"x\"\n\"0.25\",\"2\",\"1.5\"\n1, 4.75, -3\n",
+        "My balls,,\n\nx,y,radius\n1.5,2,0.25\n,,\n\n-3,4.75,1\n",
+        "# x y radius\n1.5e+00 2.0e+00 2.5e-01\n-3.0e+00 4.75e+00 1.0e+00\n",
+        ",x,y,radius\n0,1.5,2,0.25\n1,-3,4.75,1\n",
+    ];
+    for variant in variants.map(str::as_bytes).into_iter().chain([&utf_16[..]]) {
+        assert_eq!(import(variant), import(clean.as_bytes()), "{}", variant.escape_ascii());
+    }
+    assert_eq!(import(clean.as_bytes()).unwrap()[1].position, [-3.0, 4.75]);
+}
+
+#[test]
+fn csv_that_could_be_misread_is_refused_with_its_line() {
+    for csv in ["x,y\n1,2\n1,5,2,5\n", "x;y\n1,5;2\n1.234,5;2\n", "x,y\n1,2\n3,nan\n", "x,y\n1,2\n3\n"] {
+        let message = import(csv.as_bytes()).unwrap_err().to_string();
+        assert!(message.contains("balls.csv:3"), "{message}");
+    }
+}
+
+#[test]
+fn a_mistake_in_a_scene_shows_its_line_and_the_nearest_name() {
+    for (text, hint) in [
+        ("[world]\ngravty = [0, 1]", "gravity"),
+        ("[[ball]]\nposition = [1, 2, 3]", "two numbers"),
+        ("[world]\nfriction = nan", "finite"),
+        ("[[event]]\nremove = 'gat'\ntime = 1\n[[obstacle]]\nname = 'gate'\npolyline = [[0, 0], [1, 0]]", "gate"),
+    ] {
+        let message = Simulation::from_toml(&format!("version = 1\n{text}")).unwrap_err().to_string();
+        assert!(message.contains("scene:3") && message.contains(hint) && message.contains('^'), "{message}");
+    }
+}
+
+/// Replaces a few short runs of bytes with others that parsers care about.
+fn mutated(original: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
+    let pieces = ["", "0", "-", "1e30", "1e-30", "nan", "\n", "\"", "[", "]", "=", ",", ";", "#", "é", "\0"];
+    prop::collection::vec((any::<Index>(), 0usize..4, prop::sample::select(pieces.to_vec())), 1..3).prop_map(
+        move |edits| {
+            let mut bytes = original.clone();
+            for (place, length, piece) in edits {
+                let start = place.index(bytes.len() - length);
+                bytes.splice(start..start + length, piece.bytes());
+            }
+            bytes
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(cases(600))]
+
+    #[test]
+    fn a_mutated_scene_runs_or_names_its_fault(text in mutated(fs::read(fixture("v1.toml")).unwrap())) {
+        let text = String::from_utf8_lossy(&text).replace("\"v1.csv\"", &format!("{:?}", fixture("v1.csv")));
+        match Simulation::from_toml(&text) {
+            Ok(mut simulation) => assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite()),
+            Err(error) => assert!(error.to_string().contains("scene"), "{error}"),
+        }
+    }
+
+    #[test]
+    fn a_mutated_csv_loads_or_names_its_file(csv in mutated(fs::read(fixture("v1.csv")).unwrap())) {
+        match import(&csv) {
+            Ok(balls) => assert!(balls.iter().all(|ball| distance(ball.position, ball.velocity).is_finite())),
+            Err(error) => assert!(error.to_string().contains("balls.csv"), "{error}"),
+        }
+    }
+
+    #[test]
+    fn no_damage_to_a_snapshot_goes_unnoticed(bytes in mutated(fs::read(fixture("v1.jostle")).unwrap())) {
+        assert_eq!(Simulation::from_snapshot(&bytes).is_ok(), bytes == fs::read(fixture("v1.jostle")).unwrap());
+    }
+
+    #[test]
+    fn a_snapshot_with_wrong_values_and_right_checksums_runs_or_is_refused(which: Index, place: Index, byte: u8) {
+        let whole = fs::read(fixture("v1.jostle")).unwrap();
+        let mut sections: Vec<Vec<u8>> = sections(&whole).into_iter().map(Vec::from).collect();
+        let section = which.get_mut(&mut sections[..8]);
+        let end = section.len() - 4;
+        let target = place.get_mut(&mut section[12..end]);
+        *target = if target.is_ascii_digit() { b'0' + byte % 10 } else { byte };
+        let checksum = crc32fast::hash(&section[..end]);
+        section[end..].copy_from_slice(&checksum.to_le_bytes());
+        match Simulation::from_snapshot(&[&whole[..12], &sections.concat()].concat()) {
+            Ok(mut simulation) => assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite()),
+            Err(error) => assert!(error.to_string().contains("the snapshot"), "{error}"),
+        }
+    }
+}

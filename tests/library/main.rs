@@ -1,0 +1,66 @@
+//! The library, through its public names.
+
+mod builders;
+mod contacts;
+mod determinism;
+mod files;
+mod links;
+mod obstacles;
+mod random_calls;
+mod script;
+mod world;
+
+use jostle::{BallDef, BallId, BallMix, Container, Fill, Region, World};
+
+fn weightless() -> World {
+    let mut world = World::new();
+    world.set_gravity([0.0, 0.0]).unwrap();
+    world
+}
+
+fn boxed(width: f32, height: f32) -> World {
+    let mut world = World::new();
+    world.set_container(Container::Box { min: [0.0; 2], max: [width, height] }).unwrap();
+    world
+}
+
+fn ball_at(x: f32, y: f32) -> BallDef {
+    BallDef::new([x, y])
+}
+
+/// Balls of radii 0.4 to 0.5.
+fn sand(world: &mut World, min: [f32; 2], max: [f32; 2]) -> Vec<BallId> {
+    let mix = BallMix::new().with_radius_range(0.4, 0.5);
+    Fill::new(Region::rectangle(min, max)).with_mix(mix).build(world).unwrap().balls
+}
+
+fn run(world: &mut World, frames: usize) {
+    (0..frames).for_each(|_| world.step().unwrap());
+}
+
+fn position(world: &World, id: BallId) -> [f32; 2] {
+    world.ball(id).unwrap().position
+}
+
+fn velocity(world: &World, id: BallId) -> [f32; 2] {
+    world.ball(id).unwrap().velocity
+}
+
+fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
+    (a[0] - b[0]).hypot(a[1] - b[1])
+}
+
+fn top_speed(world: &World) -> f32 {
+    world.balls().map(|ball| distance(ball.velocity, [0.0; 2])).fold(0.0, f32::max)
+}
+
+#[track_caller]
+fn assert_near(found: f32, expected: f32, tolerance: f32) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}
+
+/// The same cases in every run.
+fn cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
