@@ -32,7 +32,8 @@ fn discharge(gap: f32) -> Result<f32> {
     let mut simulation = Simulation::new(world);
     let drain = simulation.add_drain(Region::rectangle([-200.0, -60.0], [200.0, -5.0]))?;
     let mut time_at = |count: u64| -> Result<f32> {
-        while simulation.drained(drain)? < count && simulation.world().time() < 300.0 {
+        while simulation.drained(drain)? < count {
+            assert!(simulation.world().time() < 300.0, "a gap of {gap} diameters has jammed");
             simulation.step()?;
         }
         Ok(simulation.world().time() as f32)
@@ -55,7 +56,7 @@ fn main() -> Result<()> {
     let fractions = (0..3).map(packing_fraction).collect::<Result<Vec<f32>>>()?;
     println!("packing of discs mixed 50:50 at radii 1:1.4, three seeds: {fractions:.3?}");
 
-    let flows = [8.0, 11.0, 14.0, 17.0, 20.0, 24.0].into_iter().map(|gap| Ok([gap, discharge(gap)?]));
+    let flows = [12.0, 15.0, 18.0, 21.0, 24.0, 28.0].into_iter().map(|gap| Ok([gap, discharge(gap)?]));
     let flows = flows.collect::<Result<Vec<[f32; 2]>>>()?;
     // Beverloo's law makes Q^(2/3) a straight line in D, which meets zero at k.
     let [slope, intercept] = fit(flows.iter().map(|&[gap, flow]| [gap, flow.powf(2.0 / 3.0)]));

@@ -23,7 +23,7 @@ const EXPERIMENTS: &[Experiment] = &[
     Experiment { name: "restitution 0.8, on a floor: ratio of heights", run: bounce, tolerance: 1.0 },
     Experiment { name: "friction 0.3: distance to stop from 6", run: skid, tolerance: 1.0 },
     Experiment { name: "friction 0.2, slope of 30 degrees: acceleration", run: slope, tolerance: 0.5 },
-    Experiment { name: "400 balls in a cup: force on it", run: weight, tolerance: 1.0 },
+    Experiment { name: "400 balls in a cup: mean force on it", run: weight, tolerance: 1.0 },
     Experiment { name: "pendulum of length 2: period", run: pendulum, tolerance: 0.5 },
     Experiment { name: "spring of stiffness 50, mass 2: period", run: spring, tolerance: 0.5 },
     Experiment { name: "catenary of length 24 over 20: sag", run: catenary, tolerance: 2.0 },
@@ -103,7 +103,8 @@ fn weight() -> Outcome {
     let cup = world.add_obstacle(ObstacleDef::polyline([[0.0, 40.0], [0.0, 0.0], [20.3, 0.0], [20.3, 40.0]]))?;
     Fill::new(Region::rectangle([0.0, 0.0], [20.3, 40.0])).with_count(400).build(&mut world)?;
     advance(&mut world, 20.0)?;
-    Ok([-world.obstacle(cup)?.force[1], GRAVITY * world.balls().map(|ball| ball.mass).sum::<f32>()])
+    let forces = (0..300).map(|_| world.step().and_then(|()| Ok(-world.obstacle(cup)?.force[1])));
+    Ok([forces.sum::<Result<f32>>()? / 300.0, GRAVITY * world.balls().map(|ball| ball.mass).sum::<f32>()])
 }
 
 /// Hangs a ball from a pin at the origin.

@@ -27,7 +27,7 @@ fn bad_input_exits_with_2_and_a_remedy() {
         ("run pyle", "pile"),
         ("run missing.toml", "missing.toml"),
         ("run scene.toml --set world.fricton=1", "friction"),
-        ("run scene.toml --set ball.bog.radius=1", "big"),
+        ("run scene.toml --set ball.1.radius=1", "number from 0"),
         ("run scene.toml --set fill.count=1e9", "limit"),
         ("run scene.toml --threads 0", "at least 1"),
         ("run scene.toml --png a.png --size 0x5", "at least 1"),
@@ -77,7 +77,7 @@ fn bench_and_compare_agree_with_run() {
 fn the_manual_has_every_key_and_every_flag() {
     let (desk, scenes) = (Desk::new(), include_str!("../../docs/scenes.md"));
     let schema: serde_json::Value = serde_json::from_str(&desk.run("schema")).unwrap();
-    let tables = schema["$defs"].as_object().unwrap().values().chain([&schema]);
+    let tables = schema["definitions"].as_object().unwrap().values().chain([&schema]);
     let keys: Vec<&String> =
         tables.filter_map(|table| table["properties"].as_object()).flat_map(|keys| keys.keys()).collect();
     assert!(keys.len() > 100);

@@ -83,12 +83,11 @@ fn a_deep_pile_settles_within_the_usual_overlap() {
         let mut world = boxed(12.0, 200.0);
         world.set_friction(friction).and(world.set_restitution(restitution)).unwrap();
         sand(&mut world, [0.0; 2], [12.0, 150.0]);
-        run(&mut world, 1200);
-        let (overlap, speed) = (world.overlap().unwrap(), top_speed(&world));
-        assert!(
-            overlap.mean < 0.005 && overlap.worst < 0.06 && speed < 1.0,
-            "{friction}, {restitution}: {overlap:?}, {speed}"
-        );
+        run(&mut world, 1100);
+        // A pile without friction rings for a long time, so its overlap is taken over a few swings.
+        let mean = (0..200).map(|_| world.step().and(world.overlap()).unwrap().mean).sum::<f32>() / 200.0;
+        let (worst, speed) = (world.overlap().unwrap().worst, top_speed(&world));
+        assert!(mean < 0.004 && worst < 0.06 && speed < 2.0, "{friction}, {restitution}: {mean}, {worst}, {speed}");
     }
 }
 

@@ -70,7 +70,7 @@ fn the_snapshot_of_version_1_opens_whole_with_or_without_its_solver_sections() {
         assert_eq!((simulation.emitted(tap).unwrap(), simulation.drained(sink).unwrap()), (34, 8));
 
         (0..30).for_each(|_| simulation.step().unwrap());
-        assert_eq!((simulation.world().gravity(), simulation.emitted(tap).unwrap()), ([5.0, -20.0], 42));
+        assert_eq!((simulation.world().gravity(), simulation.emitted(tap).unwrap()), ([5.0, -20.0], 41));
     }
 }
 

@@ -1,4 +1,4 @@
-use jostle::{ErrorKind, Event, LinkDef, LinkId, Substeps};
+use jostle::{ErrorKind, Event, LinkDef, LinkId, Rope, RopeEnd, Substeps};
 
 use crate::*;
 
@@ -133,4 +133,21 @@ fn bad_links_are_refused_and_odd_ones_are_harmless() {
     run(&mut world, 120);
     assert_eq!(position(&world, other_pin), [5.0, 0.0]);
     assert_near(distance(position(&world, twin), [0.0, -4.0]), 0.0, 0.05);
+}
+
+#[test]
+fn a_change_of_substeps_does_not_tear_a_chain() {
+    let mut world = World::new();
+    world.set_drag(1.0).unwrap();
+    let weight = 40.0 * 9.81;
+    let chain = Rope::new(RopeEnd::Pinned([0.0; 2]), RopeEnd::Free([0.0, -40.0])).with_links(40);
+    let chain =
+        chain.with_ball(ball_at(0.0, 0.0).with_mass(1.0)).with_link(LinkDef::string().with_tear_force(2.5 * weight));
+    chain.build(&mut world).unwrap();
+    run(&mut world, 900);
+    let calm = world.substeps_used();
+    world.add_ball(ball_at(50.0, 0.0).with_velocity([5000.0, 0.0])).unwrap();
+    run(&mut world, 60);
+    assert!(2 * world.substeps_used() > 3 * calm, "{calm}, {}", world.substeps_used());
+    assert_eq!(world.link_count(), 40);
 }

@@ -37,9 +37,7 @@ fn call(
         }
         8 => drop(model.links.insert(world.add_link(ends, LinkDef::rod().with_solid(true))?, ends)),
         9 => drop(model.links.insert(world.add_link(ends, LinkDef::spring(z).with_tear_strain(0.01))?, ends)),
-        10 => {
-            drop(model.links.insert(world.add_link(ends, LinkDef::string().with_length(z).with_tear_force(y))?, ends))
-        }
+        10 => _ = model.links.insert(world.add_link(ends, LinkDef::string().with_length(z).with_tear_force(y))?, ends),
         11 => world.cut_links([x, y], [z, x])?.iter().for_each(|link| assert!(model.links.remove(link).is_some())),
         12 => link.map_or(Ok(()), |link| world.set_link_length(link, z))?,
         13 => world.set_position(ball, [x, y])?,

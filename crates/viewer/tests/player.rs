@@ -186,7 +186,7 @@ fn snapshots_and_screenshots_never_replace_each_other() {
 fn every_overlay_draws_at_every_size() {
     let mut user = User::new(SCENE);
     user.wait(2);
-    for key in ["g", "c", "c", "c", "?"] {
+    for key in ["g", "c", "cc", "?"] {
         let before = user.player.draw(SIZE)[100 * SIZE[0]..].to_vec();
         user.types(key);
         assert!(user.player.draw(SIZE)[100 * SIZE[0]..] != before, "{key}");

@@ -1,5 +1,6 @@
 //! The links of a world, kept in id order.
 
+mod load;
 pub(crate) mod pull;
 pub(crate) mod ring;
 pub(crate) mod solid;
@@ -7,7 +8,8 @@ pub(crate) mod solid;
 use crate::error::Result;
 use crate::ids::{self, LinkId};
 use crate::link::LinkSpec;
-use crate::rows::GONE;
+use crate::roster::Roster;
+use crate::rows::{Columns, GONE};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Record {
@@ -22,6 +24,14 @@ pub(crate) struct Record {
     pub tension: f32,
     /// The next link of the ball at each end.
     next: [u32; 2],
+}
+
+impl Record {
+    /// The length that its stretch is judged against, which is never zero.
+    fn size(&self, roster: &Roster, rows: &Columns<&[f32]>) -> f32 {
+        let [a, b] = self.ends.map(|slot| rows.radius[roster.row(slot)]);
+        self.length.max(a.min(b))
+    }
 }
 
 #[derive(Clone, Debug, Default)]

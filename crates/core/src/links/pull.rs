@@ -14,6 +14,21 @@ use crate::simd::{lanes, max, min, only};
 const RELAXATION: f32 = 1.2;
 const BLOCKS_PER_TASK: usize = 256;
 
+/// How many times lighter a ball seems to each of its links, which all act at once.
+pub(super) fn share_of(links: usize) -> f32 {
+    (links as f32 / RELAXATION).max(1.0)
+}
+
+/// What every link reads in one substep.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub dt: f32,
+    /// Strings and rods act as they would in a substep this many times as short. At most 1.
+    pub firmness: f32,
+    /// Whether to keep tension and strain.
+    pub measure: bool,
+}
+
 /// A ball's x, y, vx and vy between the contacts and the walls.
 pub(crate) type Motion = [f32; 4];
 
@@ -47,6 +62,12 @@ pub(crate) struct Strain {
     pub total: f32,
     pub taut: f32,
     pub worst: f32,
+}
+
+impl Strain {
+    pub fn merged(self, other: Self) -> Self {
+        Self { total: self.total + other.total, taut: self.taut + other.taut, worst: self.worst.max(other.worst) }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -86,8 +107,7 @@ impl Links {
         }
         let mut starts = vec![0; self.newest.len() + 1];
         self.iter().flat_map(|record| record.ends).for_each(|slot| starts[slot as usize + 1] += 1);
-        let weight =
-            |slot: u32| rows.inverse_mass[roster.row(slot)] * (starts[slot as usize + 1] as f32 / RELAXATION).max(1.0);
+        let weight = |slot: u32| rows.inverse_mass[roster.row(slot)] * share_of(starts[slot as usize + 1] as usize);
         let mut packed = Packed { impulses: std::mem::take(&mut self.packed.impulses), ..Packed::default() };
         for springs in [false, true] {
             let chosen = |record: &Record| record.live && (record.spec.kind == LinkKind::Spring) == springs;
@@ -99,7 +119,7 @@ impl Links {
                 }
                 record.place = ((packed.tasks.len() - 1) * TASK_LINKS + count % TASK_LINKS) as u32;
                 let ends = record.ends.map(|slot| roster.row(slot));
-                let size = record.length.max(rows.radius[ends[0]].min(rows.radius[ends[1]]));
+                let size = record.size(roster, rows);
                 packed.push(index as u32, record, ends, weight(record.ends[0]) + weight(record.ends[1]), size);
             }
         }
@@ -165,10 +185,10 @@ impl Packed {
         Some(self.tasks.get(place / TASK_LINKS)?.extras[place % TASK_LINKS / EIGHT].tension[place % EIGHT])
     }
 
-    /// Finds every link's impulse. `velocity` is the balls' before this substep; `measure` keeps tension and strain.
-    pub fn pull(&mut self, crew: Crew, motion: &[Motion], velocity: [&[f32]; 2], dt: f32, measure: bool) {
+    /// Finds every link's impulse. `velocity` is the balls' before this substep.
+    pub fn pull(&mut self, crew: Crew, motion: &[Motion], velocity: [&[f32]; 2], step: Step) {
         crew.deal(&mut self.tasks, &mut self.impulses[..], TASK_LINKS, |task, impulses| {
-            dispatch!(crew.instructions.0, simd => task.pull(simd, motion, velocity, dt, measure, impulses));
+            dispatch!(crew.instructions.0, simd => task.pull(simd, motion, velocity, step, impulses));
         });
     }
 
@@ -189,11 +209,7 @@ impl Packed {
     }
 
     pub fn strain(&self) -> Strain {
-        self.tasks.iter().fold(Strain::default(), |all, Task { strain, .. }| Strain {
-            total: all.total + strain.total,
-            taut: all.taut + strain.taut,
-            worst: all.worst.max(strain.worst),
-        })
+        self.tasks.iter().map(|task| task.strain).fold(Strain::default(), Strain::merged)
     }
 }
 
@@ -204,8 +220,7 @@ impl Task {
         simd: S,
         motion: &[Motion],
         velocity: [&[f32]; 2],
-        dt: f32,
-        measure: bool,
+        Step { dt, firmness, measure }: Step,
         impulses: &mut [[f32; 4]],
     ) {
         let (zero, one) = (Eight::splat(simd, 0.0), Eight::splat(simd, 1.0));
@@ -219,7 +234,7 @@ impl Task {
             }));
             let mass = Eight::load_array_ref(simd, &block.mass);
             // A rod aims to have its length at the end of the substep. That is also the stiffest a spring can be.
-            let (mut stiffness, mut damping) = (mass * (1.0 / dt), mass);
+            let (mut stiffness, mut damping) = (mass * (firmness * firmness / dt), mass * firmness);
             if self.springs {
                 // A damper that saw this substep's gravity would hold up some of the weight.
                 dvx = Eight::load_array(
@@ -230,8 +245,8 @@ impl Task {
                     simd,
                     eight!(lane => velocity[1][second[lane] as usize] - velocity[1][first[lane] as usize]),
                 );
-                stiffness = min(Eight::load_array_ref(simd, &extras.stiffness) * dt, stiffness);
-                damping = min(Eight::load_array_ref(simd, &extras.damping) * dt, damping);
+                stiffness = min(Eight::load_array_ref(simd, &extras.stiffness) * dt, mass * (1.0 / dt));
+                damping = min(Eight::load_array_ref(simd, &extras.damping) * dt, mass);
             }
             let (distance, length) = ((dx * dx + dy * dy).sqrt(), Eight::load_array_ref(simd, &block.length));
             let (apart, scale) = (distance.simd_gt(0.0), one / distance);

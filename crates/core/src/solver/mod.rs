@@ -3,6 +3,7 @@
 mod advance;
 pub(crate) mod pace;
 mod refresh;
+mod survey;
 pub(crate) mod task;
 
 use std::collections::BTreeMap;
@@ -18,7 +19,7 @@ use crate::event::{Event, Target};
 use crate::force::Uniform;
 use crate::grid::{Grid, Sorter};
 use crate::ids::BallId;
-use crate::links::pull::Motion;
+use crate::links::pull::{self, Motion};
 use crate::links::solid::{Solids, Surroundings};
 use crate::parallel::{Crew, Split};
 use crate::settings::Broadphase;
@@ -83,7 +84,7 @@ pub(crate) struct Solver {
     sorter: Sorter,
     motion: Vec<Motion>,
     solids: Solids,
-    survey: Vec<pace::Survey>,
+    survey: Vec<survey::Survey>,
     obstacle_impulses: Vec<DVec2>,
 }
 
@@ -162,7 +163,8 @@ impl World {
     }
 
     fn pull_links(&mut self, crew: Crew, index: u32) {
-        let (dt, last) = (self.dt(), index + 1 == self.solver.pace.substeps);
+        let (dt, pace) = (self.dt(), self.solver.pace);
+        let step = pull::Step { dt, firmness: pace.link_share(), measure: index + 1 == pace.substeps };
         let Self { rows, roster, groups, links, walls, solver, .. } = self;
         let around = Surroundings { rows, roster, grid: &solver.grid, groups, links, walls };
         solver.solids.collide(crew, &around, &mut solver.motion, dt, |body, impulse| {
@@ -171,7 +173,7 @@ impl World {
         for ring in &links.rings {
             ring.inflate(roster, &rows.columns.inverse_mass, &mut solver.motion, dt);
         }
-        links.packed.pull(crew, &solver.motion, rows.columns.view().velocity, dt, last);
+        links.packed.pull(crew, &solver.motion, rows.columns.view().velocity, step);
     }
 
     fn advance_linked(&mut self, crew: Crew, index: u32) {
@@ -284,11 +286,7 @@ impl World {
         for (body, impulse) in self.walls.bodies.iter_mut().zip(&solver.obstacle_impulses) {
             body.force = (impulse * f64::from(self.settings.frame_rate)).as_vec2().into();
         }
-        if self.links.live > 0 {
-            solver.pace.note_links(self.links.packed.strain(), solver.solids.worst_overlap);
-        } else {
-            solver.pace.note_links(Default::default(), 0.0);
-        }
+        solver.pace.note_links(self.links.packed.strain(), solver.solids.worst_overlap);
         self.report_impacts();
         for index in self.links.packed.take_torn() {
             let record = self.links.records[index as usize];

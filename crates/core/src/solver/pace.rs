@@ -5,19 +5,16 @@
 //! would waste substeps and feed the ringing. So the depth predicts the count, and the measurements of the last few
 //! seconds only bound it.
 
-use std::ops::Range;
-
-use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::survey::Survey;
 use crate::limits::AUTO_SUBSTEPS;
 use crate::links::pull::Strain;
-use crate::parallel::{Crew, runs};
-use crate::rows::Columns;
-use crate::simd::{LANES, load, max, only, splat};
+use crate::parallel::Crew;
 use crate::world::World;
 
+const CAP: f32 = AUTO_SUBSTEPS as f32;
 const FEWEST: f32 = 4.0;
 /// Targets for the mean overlap, as shares of a diameter: at rest, and in full flow.
 const RESTING_OVERLAP: f32 = 0.003;
@@ -38,6 +35,8 @@ const PILE_OVERLAP: f32 = 1.45;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
 const RISE: [f32; 2] = [0.002, 0.4];
 const FALL: [f32; 2] = [0.002, 0.02];
+/// The greatest rise for links. Stiffening a stretched link raises its tension, and a jump would tear it.
+const LINK_RISE: f32 = 0.04;
 /// Measurements count for between one and two spells of this many frames.
 const SPELL: u64 = 90;
 
@@ -53,9 +52,11 @@ pub(crate) struct Pace {
     pub substeps: u32,
     /// Contacts are as stiff as this many substeps allow. Unlike `substeps` it changes smoothly. Zero at first.
     pub firmness: f32,
+    /// The same for strings and rods. Zero while there are no links.
+    link_firmness: f32,
     /// Whether the state asked for more than the cap.
     pub capped: bool,
-    /// How many times more substeps the links asked for in the last frame.
+    /// How many times firmer the links asked to be in the last frame.
     link_factor: f32,
     /// This spell and the one before.
     spells: [Spell; 2],
@@ -63,79 +64,32 @@ pub(crate) struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { substeps: FEWEST as u32, firmness: 0.0, capped: false, link_factor: 0.0, spells: Default::default() }
-    }
-}
-
-/// Totals and extremes over a run of rows.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Survey {
-    rows: Range<usize>,
-    free: f32,
-    radius: f32,
-    /// Gravity × height.
-    potential: f32,
-    least_potential: f32,
-    contacts: f32,
-    overlap: f32,
-    worst_overlap: f32,
-    /// In radii per second.
-    top_speed: f32,
-    squared_speed: f32,
-}
-
-impl Survey {
-    #[inline(always)]
-    fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
-        let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
-        let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] =
-            [zero; 8];
-        let mut lowest = splat(simd, f32::MIN);
-        let rows = rows.vectors();
-        for at in 0..rows.radius.len() {
-            let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
-            let per_radius = only(radius.simd_gt(0.0), one / radius);
-            let depth = load(simd, &rows.anchor[0][at]) * gravity.x + load(simd, &rows.anchor[1][at]) * gravity.y;
-            let (crowd, squeeze) = (load(simd, &rows.crowd[at]), load(simd, &rows.squeeze[at]) * per_radius * 0.5);
-            let (vx, vy) =
-                (load(simd, &rows.velocity[0][at]) * per_radius, load(simd, &rows.velocity[1][at]) * per_radius);
-            (free, radii, potential) =
-                (free + only(is_free, one), radii + only(is_free, radius), potential - only(is_free, depth));
-            (contacts, overlap, speeds) = (contacts + crowd, overlap + squeeze, speeds + (vx * vx + vy * vy));
-            (worst, speed) = (max(squeeze / max(crowd, one), worst), max(vx * vx + vy * vy, speed));
-            lowest = is_free.select(max(depth, lowest), lowest);
-        }
-        let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
-        [self.free, self.radius, self.potential, self.contacts, self.overlap, self.squared_speed] =
-            [*free, *radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
-        (self.least_potential, self.worst_overlap, self.top_speed) =
-            (-greatest(*lowest), greatest(*worst), greatest(*speed).sqrt());
-    }
-
-    fn merged(self, other: &Self) -> Self {
         Self {
-            rows: 0..other.rows.end,
-            free: self.free + other.free,
-            radius: self.radius + other.radius,
-            potential: self.potential + other.potential,
-            least_potential: self.least_potential.min(other.least_potential),
-            contacts: self.contacts + other.contacts,
-            overlap: self.overlap + other.overlap,
-            worst_overlap: self.worst_overlap.max(other.worst_overlap),
-            top_speed: self.top_speed.max(other.top_speed),
-            squared_speed: self.squared_speed + other.squared_speed,
+            substeps: FEWEST as u32,
+            firmness: 0.0,
+            link_firmness: 0.0,
+            capped: false,
+            link_factor: 0.0,
+            spells: Default::default(),
         }
     }
+}
 
-    /// √(gravity × mean depth), in radii per second.
-    fn depth_speed(&self) -> f32 {
-        ((self.potential / self.free - self.least_potential).max(0.0).sqrt() * self.free / self.radius).max(0.0)
-    }
+/// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
+fn firmness_for_depth(survey: &Survey, frame_rate: f32, target: f32) -> f32 {
+    // Small balls among large ones carry loads that are out of proportion. The cube is a fit to piles of up to 1:3.
+    let mixing = (survey.disparity() * survey.disparity() * survey.disparity()).min(2.0);
+    (PILE_OVERLAP / target).sqrt() * 0.5 * mixing * survey.depth_speed() / frame_rate
+}
 
-    /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
-    fn firmness_for_depth(&self, frame_rate: f32, target: f32) -> f32 {
-        (PILE_OVERLAP / target).sqrt() * 0.5 * self.depth_speed() / frame_rate
-    }
+/// How many times too great a strain is.
+fn excess(strain: Strain) -> f32 {
+    (strain.total / strain.taut.max(1.0) / MEAN_STRAIN).max(strain.worst / WORST_STRAIN)
+}
+
+fn eased_down(now: f32, wanted: f32) -> f32 {
+    let surplus = 1.0 - wanted / now;
+    now * (1.0 - (surplus * surplus * surplus).clamp(FALL[0], FALL[1]))
 }
 
 impl Pace {
@@ -144,21 +98,22 @@ impl Pace {
         share * share
     }
 
-    pub fn note_links(&mut self, strain: Strain, solid_overlap: f32) {
-        let mean = strain.total / strain.taut.max(1.0);
-        let excess = (mean / MEAN_STRAIN).max(strain.worst / WORST_STRAIN).max(solid_overlap / CRUSHED);
-        self.link_factor = excess.sqrt().min(AUTO_SUBSTEPS as f32);
+    pub fn link_share(&self) -> f32 {
+        (self.link_firmness / self.substeps as f32).min(1.0)
     }
 
-    /// The firmness that the contacts and the links call for.
-    fn weigh(&mut self, survey: &Survey, frame: u64, frame_rate: f32) -> f32 {
-        let flow = ((survey.squared_speed / survey.free.max(1.0)).sqrt()
-            / (FLOWING * frame_rate.max(survey.depth_speed())))
-        .min(1.0);
+    pub fn note_links(&mut self, strain: Strain, solid_overlap: f32) {
+        self.link_factor = excess(strain).max(solid_overlap / CRUSHED).sqrt().min(CAP);
+    }
+
+    /// The firmness that the contacts call for, and that which the links do.
+    fn weigh(&mut self, survey: &Survey, frame: u64, frame_rate: f32) -> [f32; 2] {
+        let speed = (survey.squared_speed / survey.free.max(1.0)).sqrt();
+        let flow = (speed / (FLOWING * frame_rate.max(survey.depth_speed()))).min(1.0);
         let target = RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow;
         let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(survey.worst_overlap / WORST_OVERLAP);
-        let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * AUTO_SUBSTEPS as f32);
-        let links = self.substeps as f32 * self.link_factor;
+        let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * CAP);
+        let links = self.link_firmness * self.link_factor;
         if frame % SPELL == 0 {
             self.spells = [Spell { contacts: [contacts; 2], links }, self.spells[0]];
         }
@@ -169,55 +124,60 @@ impl Pace {
         };
         let (least, most) = (now.contacts[0].min(before.contacts[0]), now.contacts[1].max(before.contacts[1]));
         let predicted =
-            if survey.worst_overlap > CRUSHED { contacts } else { survey.firmness_for_depth(frame_rate, target) };
-        predicted.max(least).min(most).max(now.links).max(before.links)
+            if survey.worst_overlap > CRUSHED { contacts } else { firmness_for_depth(survey, frame_rate, target) };
+        [predicted.max(least).min(most), now.links.max(before.links)]
     }
 
-    fn adapt(&mut self, survey: &Survey, frame: u64, frame_rate: f32, wall_speed: f32, spring_rate: f32) {
-        let for_speed = ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
-        let (now, wanted) = (self.firmness.max(FEWEST), self.weigh(survey, frame, frame_rate).max(for_speed));
+    /// Contacts use all the stiffness of a whole number of substeps, and keep that number while they can.
+    fn next_firmness(&self, wanted: f32) -> f32 {
+        let now = self.firmness.max(FEWEST);
         let (whole, rise) = (now.ceil(), wanted / now - 1.0);
-        let firmness = if wanted > whole {
+        if wanted > whole {
             now * (1.0 + (rise * rise).clamp(RISE[0], RISE[1]))
         } else if wanted < 0.95 * (whole - 1.0) {
-            now * (1.0 - (-rise * rise * rise).clamp(FALL[0], FALL[1]))
+            eased_down(now, wanted).max(FEWEST)
         } else {
             (now * (1.0 + RISE[0])).min(whole)
-        };
-        let cap = AUTO_SUBSTEPS as f32;
-        let needed = firmness.max(for_speed).max(spring_rate / frame_rate);
-        self.firmness = firmness.max(FEWEST).min(cap);
-        self.capped = needed > cap;
-        self.substeps = needed.max(FEWEST).min(cap).ceil() as u32;
+        }
+    }
+
+    fn adapt(&mut self, [contacts, links]: [f32; 2], [for_speed, for_springs]: [f32; 2]) {
+        let firmness = self.next_firmness(contacts.max(for_speed));
+        let (now, wanted) = (self.link_firmness, links.max(firmness).max(for_springs));
+        let link_firmness = wanted.min(now * (1.0 + LINK_RISE)).max(eased_down(now, wanted));
+        let needed = firmness.max(link_firmness).max(for_speed).max(for_springs);
+        (self.firmness, self.link_firmness) = (firmness.min(CAP), link_firmness.min(CAP));
+        (self.substeps, self.capped) = (needed.min(CAP).ceil() as u32, needed > CAP);
     }
 }
 
 impl World {
     pub(crate) fn choose_substeps(&mut self, crew: Crew) {
-        let solver = &mut self.solver;
         if let Some(substeps) = self.settings.substeps {
-            solver.pace = Pace { substeps, firmness: substeps as f32, ..Pace::default() };
+            let firmness = substeps as f32;
+            self.solver.pace = Pace { substeps, firmness, link_firmness: firmness, ..Pace::default() };
             return;
         }
-        let ghosts = solver.grid.batches.iter().find(|batch| solver.grid.levels[batch.level].ghosts);
-        let colliding = ghosts.map_or(solver.grid.len(), |batch| batch.rows.start);
-        let runs = runs(colliding, 4096);
-        solver.survey.resize_with(runs.len(), Survey::default);
-        solver.survey.iter_mut().zip(runs).for_each(|(survey, run)| survey.rows = run);
-        let (rows, gravity) = (self.rows.columns.view(), self.settings.gravity.into());
-        crew.each(
-            &mut solver.survey,
-            |_, survey| dispatch!(crew.instructions.0, simd => survey.take(simd, &rows, gravity)),
-        );
-        let survey =
-            solver.survey.iter().fold(Survey { least_potential: f32::MAX, ..Survey::default() }, Survey::merged);
+        self.ready_links();
+        let (survey, frame_rate) = (self.survey(crew), self.settings.frame_rate);
         let wall_speed = if survey.free > 0.0 { self.walls.top_speed * survey.free / survey.radius } else { 0.0 };
-        solver.pace.adapt(
-            &survey,
-            self.clock.frame,
-            self.settings.frame_rate,
-            wall_speed,
-            self.links.packed.spring_rate,
-        );
+        let for_speed = ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
+        let wanted = self.solver.pace.weigh(&survey, self.clock.frame, frame_rate);
+        self.solver.pace.adapt(wanted, [for_speed, self.links.packed.spring_rate / frame_rate]);
+    }
+
+    /// The first links start as firm as their weight will need, because they cannot be firmed up quickly.
+    fn ready_links(&mut self) {
+        /// A load that is let go overshoots to twice its resting strain.
+        const OVERSHOOT: f32 = 2.0;
+        let pace = &mut self.solver.pace;
+        if self.links.live == 0 {
+            (pace.link_firmness, pace.link_factor) = (0.0, 0.0);
+        } else if pace.link_firmness == 0.0 {
+            let strain = self.links.hanging_strain(&self.roster, &self.rows.columns.view());
+            let gravity = Vec2::from(self.settings.gravity).length();
+            let predicted = (OVERSHOOT * gravity * excess(strain)).sqrt() / self.settings.frame_rate;
+            (pace.link_firmness, pace.link_factor) = (predicted.max(pace.firmness).max(FEWEST).min(CAP), 1.0);
+        }
     }
 }

@@ -1,0 +1,102 @@
+//! What the choice of substeps needs to know of the balls.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::Vec2;
+
+use crate::parallel::{Crew, runs};
+use crate::rows::Columns;
+use crate::simd::{LANES, load, max, only, splat};
+use crate::world::World;
+
+/// Totals and extremes over a run of rows.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Survey {
+    rows: Range<usize>,
+    pub free: f32,
+    pub radius: f32,
+    per_radius: f32,
+    /// Gravity × height.
+    potential: f32,
+    least_potential: f32,
+    pub contacts: f32,
+    pub overlap: f32,
+    pub worst_overlap: f32,
+    /// In radii per second.
+    pub top_speed: f32,
+    pub squared_speed: f32,
+}
+
+impl Survey {
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
+        let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
+        let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] =
+            [zero; 8];
+        let (mut lowest, mut per_radii) = (splat(simd, f32::MIN), zero);
+        let rows = rows.vectors();
+        for at in 0..rows.radius.len() {
+            let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
+            let per_radius = only(radius.simd_gt(0.0), one / radius);
+            let depth = load(simd, &rows.anchor[0][at]) * gravity.x + load(simd, &rows.anchor[1][at]) * gravity.y;
+            let (crowd, squeeze) = (load(simd, &rows.crowd[at]), load(simd, &rows.squeeze[at]) * per_radius * 0.5);
+            let (vx, vy) =
+                (load(simd, &rows.velocity[0][at]) * per_radius, load(simd, &rows.velocity[1][at]) * per_radius);
+            (free, radii, potential) =
+                (free + only(is_free, one), radii + only(is_free, radius), potential - only(is_free, depth));
+            (contacts, overlap, speeds) = (contacts + crowd, overlap + squeeze, speeds + (vx * vx + vy * vy));
+            (worst, speed) = (max(squeeze / max(crowd, one), worst), max(vx * vx + vy * vy, speed));
+            (lowest, per_radii) = (is_free.select(max(depth, lowest), lowest), per_radii + only(is_free, per_radius));
+        }
+        let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
+        [self.free, self.radius, self.per_radius, self.potential, self.contacts, self.overlap, self.squared_speed] =
+            [*free, *radii, *per_radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
+        (self.least_potential, self.worst_overlap, self.top_speed) =
+            (-greatest(*lowest), greatest(*worst), greatest(*speed).sqrt());
+    }
+
+    fn merged(self, other: &Self) -> Self {
+        Self {
+            rows: 0..other.rows.end,
+            free: self.free + other.free,
+            radius: self.radius + other.radius,
+            per_radius: self.per_radius + other.per_radius,
+            potential: self.potential + other.potential,
+            least_potential: self.least_potential.min(other.least_potential),
+            contacts: self.contacts + other.contacts,
+            overlap: self.overlap + other.overlap,
+            worst_overlap: self.worst_overlap.max(other.worst_overlap),
+            top_speed: self.top_speed.max(other.top_speed),
+            squared_speed: self.squared_speed + other.squared_speed,
+        }
+    }
+
+    /// √(gravity × mean depth), in radii per second.
+    pub fn depth_speed(&self) -> f32 {
+        ((self.potential / self.free - self.least_potential).max(0.0).sqrt() * self.free / self.radius).max(0.0)
+    }
+
+    /// One for equal radii, and more the more they differ.
+    pub fn disparity(&self) -> f32 {
+        (self.radius / self.free * (self.per_radius / self.free)).max(1.0)
+    }
+}
+
+impl World {
+    /// Surveys the balls that collide.
+    pub(super) fn survey(&mut self, crew: Crew) -> Survey {
+        let solver = &mut self.solver;
+        let ghosts = solver.grid.batches.iter().find(|batch| solver.grid.levels[batch.level].ghosts);
+        let colliding = ghosts.map_or(solver.grid.len(), |batch| batch.rows.start);
+        let runs = runs(colliding, 4096);
+        solver.survey.resize_with(runs.len(), Survey::default);
+        solver.survey.iter_mut().zip(runs).for_each(|(survey, run)| survey.rows = run);
+        let (rows, gravity) = (self.rows.columns.view(), self.settings.gravity.into());
+        crew.each(
+            &mut solver.survey,
+            |_, survey| dispatch!(crew.instructions.0, simd => survey.take(simd, &rows, gravity)),
+        );
+        solver.survey.iter().fold(Survey { least_potential: f32::MAX, ..Survey::default() }, Survey::merged)
+    }
+}
