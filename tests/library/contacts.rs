@@ -191,3 +191,20 @@ fn a_blow_is_reported_once_and_only_on_request() {
         }
     }
 }
+
+#[test]
+fn a_few_fast_balls_cost_no_contact() {
+    let mut world = weightless();
+    world.set_frame_rate(600.0).and(world.set_substeps(Substeps::Fixed(1))).unwrap();
+    Fill::new(Region::rectangle([0.0; 2], [90.0; 2])).with_gap(0.9).build(&mut world).unwrap();
+    for index in 0..4 {
+        let bullet = ball_at(-3.0, 10.0 + 17.3 * index as f32).with_velocity([60.0, 7.0 * index as f32]);
+        world.add_ball(bullet.with_mass(20.0)).unwrap();
+    }
+    for _ in 0..150 {
+        world.step().unwrap();
+        let mut naive = world.clone();
+        naive.set_broadphase(Broadphase::Naive);
+        assert_eq!(contacts(&world).unwrap(), contacts(&naive).unwrap());
+    }
+}

@@ -151,3 +151,17 @@ fn a_change_of_substeps_does_not_tear_a_chain() {
     assert!(2 * world.substeps_used() > 3 * calm, "{calm}, {}", world.substeps_used());
     assert_eq!(world.link_count(), 40);
 }
+
+#[test]
+fn a_hub_is_held_by_all_its_links_whichever_end_it_is() {
+    let mut world = World::new();
+    let hub = world.add_ball(ball_at(0.0, 0.0).with_mass(9.0)).unwrap();
+    for index in 0..9 {
+        let pin = world.add_ball(ball_at(0.0, 5.0 + 2.0 * index as f32).with_pinned(true)).unwrap();
+        world
+            .add_link(if index % 2 == 0 { [hub, pin] } else { [pin, hub] }, LinkDef::spring(10.0).with_damping(5.0))
+            .unwrap();
+    }
+    run(&mut world, 600);
+    assert_near(position(&world, hub)[1], -0.981, 1e-3);
+}

@@ -1,5 +1,6 @@
 //! The links of a world, kept in id order.
 
+mod ends;
 mod load;
 pub(crate) mod pull;
 pub(crate) mod ring;

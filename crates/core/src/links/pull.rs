@@ -2,12 +2,13 @@
 
 use fearless_simd::{dispatch, f32x4, prelude::*};
 
+use super::ends::Ends;
 use super::{Links, Record};
 use crate::link::LinkKind;
 use crate::parallel::Crew;
 use crate::roster::Roster;
 use crate::rows::{Columns, GONE};
-use crate::simd::quads::{EIGHT, Eight, eight, from_quads, to_quads};
+use crate::simd::quads::{EIGHT, Eight, eight, from_quads};
 use crate::simd::{lanes, max, min, only};
 
 /// A link's share of a ball with several links is this over their number. It is stable below 4/3.
@@ -83,11 +84,9 @@ struct Task {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Packed {
     tasks: Vec<Task>,
-    /// For each link, the impulse on its first ball and on its second.
-    impulses: Vec<[f32; 4]>,
-    /// For each roster slot, its run of `sides`; and for each of those, a half of an entry of `impulses`.
-    starts: Vec<u32>,
-    sides: Vec<u32>,
+    /// For each place, the impulse on its link's first ball; then one that is always zero.
+    impulses: Vec<[f32; 2]>,
+    ends: Ends,
     /// The records of the solid links.
     pub solid: Vec<u32>,
     /// A substep longer than one over this is too long for the stiffest spring.
@@ -105,9 +104,9 @@ impl Links {
         if self.records.len() > 2 * self.live {
             self.compact(|slot| slot);
         }
-        let mut starts = vec![0; self.newest.len() + 1];
-        self.iter().flat_map(|record| record.ends).for_each(|slot| starts[slot as usize + 1] += 1);
-        let weight = |slot: u32| rows.inverse_mass[roster.row(slot)] * share_of(starts[slot as usize + 1] as usize);
+        let mut counts = vec![0u32; self.newest.len()];
+        self.iter().flat_map(|record| record.ends).for_each(|slot| counts[slot as usize] += 1);
+        let weight = |slot: u32| rows.inverse_mass[roster.row(slot)] * share_of(counts[slot as usize] as usize);
         let mut packed = Packed { impulses: std::mem::take(&mut self.packed.impulses), ..Packed::default() };
         for springs in [false, true] {
             let chosen = |record: &Record| record.live && (record.spec.kind == LinkKind::Spring) == springs;
@@ -123,18 +122,13 @@ impl Links {
                 packed.push(index as u32, record, ends, weight(record.ends[0]) + weight(record.ends[1]), size);
             }
         }
-        (1..starts.len()).for_each(|slot| starts[slot] += starts[slot - 1]);
-        let mut cursors = starts.clone();
-        packed.sides.resize(2 * self.live, 0);
-        for (record, side) in self.iter().flat_map(|record| [(record, 0), (record, 1)]) {
-            let cursor = &mut cursors[record.ends[side] as usize];
-            packed.sides[*cursor as usize] = 2 * record.place + side as u32;
-            *cursor += 1;
-        }
+        let gap = packed.tasks.len() * TASK_LINKS;
+        packed.ends = Ends::new(self.newest.len(), self.iter().map(|record| (record.ends, record.place)), gap as u32);
         packed.solid =
             (0..).zip(&self.records).filter(|(_, link)| link.live && link.spec.solid).map(|(index, _)| index).collect();
-        packed.impulses.resize(packed.tasks.len() * TASK_LINKS, [0.0; 4]);
-        self.packed = Packed { starts, ..packed };
+        packed.impulses.resize(gap + 1, [0.0; 2]);
+        packed.impulses[gap] = [0.0; 2];
+        self.packed = packed;
         self.edited = false;
     }
 
@@ -192,13 +186,10 @@ impl Packed {
         });
     }
 
-    /// The impulse of all its links on the ball in this roster slot.
+    /// The impulse of all its links on the ball in each of these roster slots.
     #[inline(always)]
-    pub fn impulse_on(&self, slot: u32) -> [f32; 2] {
-        let Some(&[start, end]) = self.starts.get(slot as usize..slot as usize + 2) else { return [0.0; 2] };
-        let impulses: &[[f32; 2]] = bytemuck::cast_slice(&self.impulses);
-        let own = self.sides[start as usize..end as usize].iter().map(|&side| impulses[side as usize]);
-        own.fold([0.0; 2], |sum, impulse| [sum[0] + impulse[0], sum[1] + impulse[1]])
+    pub fn sum_impulses(&self, slots: &[u32], sums: &mut [[f32; 2]]) {
+        self.ends.sum(&self.impulses, slots, sums);
     }
 
     /// The records of the links that have torn since this was last called.
@@ -221,7 +212,7 @@ impl Task {
         motion: &[Motion],
         velocity: [&[f32]; 2],
         Step { dt, firmness, measure }: Step,
-        impulses: &mut [[f32; 4]],
+        impulses: &mut [[f32; 2]],
     ) {
         let (zero, one) = (Eight::splat(simd, 0.0), Eight::splat(simd, 1.0));
         let (mut total, mut taut, mut worst) = (zero, zero, zero);
@@ -271,9 +262,10 @@ impl Task {
                 let strain = only(loaded, stretch.abs() * Eight::load_array_ref(simd, &extras.strain_scale));
                 (total, taut, worst) = (total + strain, taut + only(loaded, one), max(strain, worst));
             }
-            let (x, y) = (impulse * x, impulse * y);
-            let quads = to_quads([x, y, -x, -y]);
-            eight!(lane => quads[lane].store_array(&mut impulses[lane]));
+            let ((low, high), (front, back)) =
+                ((impulse * x).interleave(impulse * y), impulses.as_flattened_mut().split_at_mut(EIGHT));
+            low.store_slice(front);
+            high.store_slice(back);
         }
         if measure && !self.springs {
             self.strain = Strain {

@@ -42,6 +42,8 @@ pub(crate) struct Surroundings<'a> {
     pub rows: &'a Rows,
     pub roster: &'a Roster,
     pub grid: &'a Grid,
+    /// How far any ball is from where the grid has it.
+    pub drift: f32,
     pub groups: &'a Groups,
     pub links: &'a Links,
     pub walls: &'a Walls,
@@ -92,7 +94,7 @@ impl Surroundings<'_> {
 
         let (pad, material) =
             (thickness + a_velocity.length().max(b_velocity.length()) * dt, self.groups.material(group));
-        self.grid.visit([a.min(b) - pad, a.max(b) + pad], 0.0, false, |rows| {
+        self.grid.visit([a.min(b) - pad, a.max(b) + pad], self.drift, false, |rows| {
             for row in rows.filter(|row| !ends.contains(row)) {
                 let Some(touch) = touch(Other::Ball(row), split(motion(row)), columns.reach[row]) else { continue };
                 let (slot, reach) = (self.rows.slot[row], columns.radius[row] + thickness);

@@ -31,6 +31,7 @@ impl Task {
             }
         }
         self.drift = drift.sqrt();
+        self.find_strays(simd, own, step.rule.dt);
         if own.reach[0] == GHOST {
             rebase(own);
         }

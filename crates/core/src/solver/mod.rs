@@ -3,6 +3,7 @@
 mod advance;
 pub(crate) mod pace;
 mod refresh;
+mod strays;
 mod survey;
 pub(crate) mod task;
 
@@ -58,7 +59,7 @@ pub(crate) enum Lists {
     Fresh,
     /// Just loaded: the anchors are right, and the lists will come out as they were.
     Restored,
-    /// A ball has used up its leeway.
+    /// The lists could miss a contact.
     Stale,
     /// Balls, links or materials have changed.
     #[default]
@@ -125,7 +126,8 @@ impl World {
         }
         observe(Phase::Serial);
         self.walls.advance(self.dt());
-        self.review_drift()
+        observe(Phase::Search);
+        self.review_drift(crew)
     }
 
     pub(crate) fn dt(&self) -> f32 {
@@ -166,7 +168,7 @@ impl World {
         let (dt, pace) = (self.dt(), self.solver.pace);
         let step = pull::Step { dt, firmness: pace.link_share(), measure: index + 1 == pace.substeps };
         let Self { rows, roster, groups, links, walls, solver, .. } = self;
-        let around = Surroundings { rows, roster, grid: &solver.grid, groups, links, walls };
+        let around = Surroundings { rows, roster, grid: &solver.grid, drift: solver.drift, groups, links, walls };
         solver.solids.collide(crew, &around, &mut solver.motion, dt, |body, impulse| {
             solver.obstacle_impulses[body as usize] += impulse.as_dvec2();
         });
@@ -182,14 +184,11 @@ impl World {
         crew.share(&mut tasks, columns.view_mut().split(self.solver.grid.len()).0, |_, task, mut own| {
             SCRATCH.with_borrow_mut(|scratch| {
                 let rows = task.pairs.rows.clone();
-                task::take_from_links(
-                    &self.links.packed,
-                    &self.solver.motion[rows.clone()],
-                    &self.rows.slot[rows],
-                    &own,
-                    scratch,
-                );
-                dispatch!(crew.instructions.0, simd => task.advance(simd, &step, &mut own, scratch));
+                let (motion, slots) = (&self.solver.motion[rows.clone()], &self.rows.slot[rows]);
+                dispatch!(crew.instructions.0, simd => {
+                    task::take_from_links(simd, &self.links.packed, motion, slots, own.inverse_mass, scratch);
+                    task.advance(simd, &step, &mut own, scratch);
+                });
             });
         });
         (self.rows.columns, self.solver.tasks) = (columns, tasks);
@@ -226,20 +225,16 @@ impl World {
         }
     }
 
-    fn review_drift(&mut self) -> Result<()> {
-        // Anchors are rounded, so a ball stops short of its whole leeway.
-        const USABLE_LEEWAY: f32 = 0.98;
-        let solver = &mut self.solver;
-        let (mut stale, mut finite) = (self.broadphase == Broadphase::Naive, true);
-        solver.drift = 0.0;
-        for (task, batch) in solver.tasks.iter().zip(&solver.grid.batches) {
-            let level = &solver.grid.levels[batch.level];
-            finite &= task.drift.is_finite();
-            stale |= !level.ghosts && task.drift > USABLE_LEEWAY * level.leeway;
-            solver.drift = solver.drift.max(if level.ghosts { 0.0 } else { task.drift });
-        }
+    fn review_drift(&mut self, crew: Crew) -> Result<()> {
+        let (dt, solver) = (self.dt(), &mut self.solver);
+        solver.drift =
+            solver.tasks.iter().filter(|task| task.leeway.is_finite()).fold(0.0, |most, task| task.drift.max(most));
         solver.growing &= solver.tasks.iter().any(|task| task.growing);
-        if stale || !finite {
+        let finite = solver.tasks.iter().all(|task| task.drift.is_finite());
+        if !finite
+            || self.broadphase == Broadphase::Naive
+            || solver.lists_are_spent(crew, &self.rows.columns.view(), dt)
+        {
             solver.distrust(Lists::Stale);
         }
         if finite { Ok(()) } else { Err(self.runaway()) }

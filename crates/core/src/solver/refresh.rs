@@ -1,7 +1,7 @@
 //! Sorts the balls and lists their pairs again, once the old lists could miss a contact.
 
 use super::task::Task;
-use super::{Lists, Observer, Phase};
+use super::{Lists, Observer, Phase, strays};
 use crate::contacts::memory::Memory;
 use crate::contacts::search::Budget;
 use crate::contacts::{Guests, birth};
@@ -94,9 +94,10 @@ impl World {
         let lead = LEAD_SUBSTEPS * self.dt();
         let (solver, rows) = (&mut self.solver, &mut self.rows);
         let leeways = solver.grid.levels.iter().filter(|level| !level.ghosts).map(|level| level.leeway);
-        let ahead = (lead, LEAD_SHARE * leeways.reduce(f32::min).unwrap_or(0.0));
-        solver.sorter.anchor(crew, &mut solver.grid, rows, (solver.lists != Lists::Restored).then_some(ahead));
-        solver.drift = 0.0;
+        let ahead = (lead, LEAD_SHARE * leeways.clone().reduce(f32::min).unwrap_or(0.0));
+        let restored = solver.lists == Lists::Restored;
+        solver.drift = if restored { strays::FURTHEST * leeways.fold(0.0, f32::max) } else { 0.0 };
+        solver.sorter.anchor(crew, &mut solver.grid, rows, (!restored).then_some(ahead));
         if reorder {
             solver.sorter.sort(crew, &mut solver.grid, rows, &self.roster);
         } else {
@@ -112,8 +113,9 @@ impl World {
         let mut tasks = std::mem::take(&mut self.solver.tasks);
         let (grid, rows) = (&self.solver.grid, self.rows.columns.view());
         tasks.resize_with(grid.batches.len(), Task::default);
-        crew.each(&mut tasks, |index, Task { pairs, .. }| {
+        crew.each(&mut tasks, |index, Task { pairs, leeway, .. }| {
             let batch = &grid.batches[index];
+            *leeway = if grid.levels[batch.level].ghosts { f32::INFINITY } else { grid.levels[batch.level].leeway };
             match grid.levels[batch.level] {
                 level if self.broadphase == Broadphase::Naive && !level.ghosts => {
                     pairs.search_naively(crew, batch, 2.0 * level.leeway, &rows, &budget);
@@ -178,7 +180,8 @@ impl World {
             }
         }
         for (row, reach) in
-            (Surroundings { rows, roster, grid: &solver.grid, groups, links, walls }).crowded_at_birth(is_newborn)
+            (Surroundings { rows, roster, grid: &solver.grid, drift: solver.drift, groups, links, walls })
+                .crowded_at_birth(is_newborn)
         {
             rows.columns.reach[row] = rows.columns.reach[row].min(reach);
             solver.growing = true;

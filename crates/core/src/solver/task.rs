@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, prelude::*};
 use glam::DVec2;
 
 use crate::contacts::gather::{Sums, Tables};
@@ -16,7 +16,7 @@ use crate::links::pull::{Motion, Packed};
 use crate::parallel::Share;
 use crate::roster::Roster;
 use crate::rows::Columns;
-use crate::simd::quads::{EIGHT, Eight, eight, to_quads};
+use crate::simd::quads::{EIGHT, Eight, eight, from_quads, to_quads};
 use crate::simd::{LANES, load, max, only, splat};
 use crate::walls::slide::{self, Slider};
 
@@ -44,6 +44,10 @@ pub(crate) struct Task {
     pub inbox: Vec<Guests>,
     /// The furthest that one of its balls is from its anchor, or will be after another substep.
     pub drift: f32,
+    /// How far its balls may go from their anchors. Ghosts have no limit.
+    pub leeway: f32,
+    /// The vectors that hold balls beyond that, with a bit for each such ball.
+    pub strays: Vec<(u32, u16)>,
     pub growing: bool,
     pub impacts: Vec<Impact>,
     pub obstacle_impulses: Vec<(u32, DVec2)>,
@@ -64,6 +68,7 @@ pub(crate) struct Scratch {
     /// For each vector of balls, a bit for each that may meet a wall.
     pub near_walls: Vec<u16>,
     pub slide: slide::Scratch,
+    link_sums: Vec<[f32; 2]>,
 }
 
 thread_local! {
@@ -177,17 +182,28 @@ pub(crate) fn hand_to_links<S: Simd>(simd: S, own: &Columns<&mut [f32]>, scratch
     }
 }
 
-pub(crate) fn take_from_links(
+#[inline(always)]
+pub(crate) fn take_from_links<S: Simd>(
+    simd: S,
     links: &Packed,
     motion: &[Motion],
     slots: &[u32],
-    own: &Columns<&mut [f32]>,
+    inverse_mass: &[f32],
     scratch: &mut Scratch,
 ) {
-    let [next_x, next_y] = scratch.next.each_mut().map(|next| room(next, own.len() / LANES).as_flattened_mut());
-    let balls = motion.iter().zip(slots).zip(own.inverse_mass.iter());
-    for ((next_x, next_y), ((motion, &slot), inverse_mass)) in next_x.iter_mut().zip(next_y).zip(balls) {
-        let [x, y] = links.impulse_on(slot);
-        (*next_x, *next_y) = (motion[2] + x * inverse_mass, motion[3] + y * inverse_mass);
+    let sums = room(&mut scratch.link_sums, slots.len());
+    links.sum_impulses(slots, sums);
+    let [next_x, next_y] = scratch
+        .next
+        .each_mut()
+        .map(|next| room(next, slots.len() / LANES).as_flattened_mut().as_chunks_mut::<EIGHT>().0);
+    let balls = motion.as_chunks::<EIGHT>().0.iter().zip(inverse_mass.as_chunks().0).zip(sums.as_chunks::<EIGHT>().0);
+    for ((next_x, next_y), ((motion, inverse_mass), sums)) in next_x.iter_mut().zip(next_y).zip(balls) {
+        let [_, _, vx, vy] = from_quads(eight!(lane => f32x4::load_array_ref(simd, &motion[lane])));
+        let (front, back) = sums.as_flattened().split_at(EIGHT);
+        let (x, y) = Eight::from_slice(simd, front).deinterleave(Eight::from_slice(simd, back));
+        let inverse_mass = Eight::load_array_ref(simd, inverse_mass);
+        (vx + x * inverse_mass).store_array(next_x);
+        (vy + y * inverse_mass).store_array(next_y);
     }
 }
