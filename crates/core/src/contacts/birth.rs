@@ -1,26 +1,44 @@
 //! A ball born overlapping starts as large as its room allows and grows, so the overlap launches nothing.
 
 use super::Pairs;
-use crate::rows::{Column, Columns, GHOST};
+use crate::rows::{Columns, GHOST};
 
 /// Frames in which a ball grows by its radius.
 pub(crate) const GROWING_FRAMES: f32 = 60.0;
 
-/// Shrinks the newborn balls of these pairs until they overlap nothing. Says whether any had to.
-pub(crate) fn make_room(pairs: &Pairs, rows: &mut Columns<Column>, is_newborn: impl Fn(usize) -> bool) -> bool {
-    let mut shrunk = false;
-    for [a, b] in pairs.iter().filter(|&[a, b]| is_newborn(a) || is_newborn(b)) {
-        let distance = ((rows.anchor(a) - rows.anchor(b)) + (rows.offset(a) - rows.offset(b))).length();
-        for (own, other) in [(a, b), (b, a)].into_iter().filter(|&(own, _)| is_newborn(own)) {
-            let room = match is_newborn(other) {
-                true => distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other])),
-                false => distance - rows.reach[other],
-            };
-            shrunk |= room < rows.reach[own];
-            rows.reach[own] = rows.reach[own].min(room);
+impl Pairs {
+    /// Visits the newborn balls that overlap others, each with a reach that would clear them. A ball may come up more
+    /// than once. `source` has a number of `settled` or more in the row of each newborn.
+    pub fn visit_cramped(
+        &self,
+        rows: &Columns<&[f32]>,
+        source: &[u32],
+        settled: u32,
+        mut visit: impl FnMut(usize, f32),
+    ) {
+        for (window, places) in self.spans() {
+            let tile = self.row(window.tile as usize);
+            if source[tile..tile + self.lanes].iter().fold(0, |most, &row| row.max(most)) < settled {
+                continue;
+            }
+            for own in (tile..tile + self.lanes).filter(|&own| source[own] >= settled) {
+                let entries =
+                    places.clone().skip(own - tile).step_by(self.lanes).filter_map(|place| self.entry(window, place));
+                let room = entries.map(|entry| self.row(entry.other)).map(|other| {
+                    let distance =
+                        ((rows.anchor(own) - rows.anchor(other)) + (rows.offset(own) - rows.offset(other))).length();
+                    match source[other] >= settled {
+                        true => distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other])),
+                        false => distance - rows.reach[other],
+                    }
+                });
+                room.reduce(f32::min)
+                    .filter(|&room| room < rows.reach[own])
+                    .into_iter()
+                    .for_each(|room| visit(own, room));
+            }
         }
     }
-    shrunk
 }
 
 /// Grows each shrunken ball by `share` of its radius; faster, if it was born deep inside a larger ball.

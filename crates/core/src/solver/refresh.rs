@@ -2,14 +2,14 @@
 
 use super::task::Task;
 use super::{Lists, Observer, Phase, strays};
+use crate::contacts::Guests;
 use crate::contacts::memory::Memory;
 use crate::contacts::search::Budget;
-use crate::contacts::{Guests, birth};
 use crate::error::{ErrorKind, Result, error};
 use crate::limits;
 use crate::links::solid::Surroundings;
 use crate::parallel::Crew;
-use crate::rows::GONE;
+use crate::rows::{GONE, Rows};
 use crate::settings::Broadphase;
 use crate::world::World;
 
@@ -44,7 +44,9 @@ impl World {
             return outcome;
         }
         if any_newborn {
-            self.make_room_for_newborn();
+            observe(Phase::Search);
+            self.make_room_for_newborn(crew);
+            observe(Phase::Serial);
         }
         (self.solver.settled, self.solver.lists) = (self.rows.len(), Lists::Fresh);
         self.solver.sorts += 1;
@@ -169,22 +171,18 @@ impl World {
         }
     }
 
-    fn make_room_for_newborn(&mut self) {
+    fn make_room_for_newborn(&mut self, crew: Crew) {
         let Self { rows, roster, groups, links, walls, solver, .. } = self;
-        let is_newborn = |row: usize| solver.sorter.source[row] as usize >= solver.settled;
-        let mut involved: Vec<bool> = solver.grid.batches.iter().map(|batch| batch.balls().any(is_newborn)).collect();
-        for (index, task) in solver.tasks.iter().enumerate() {
-            involved[index] |= task.pairs.guests.iter().any(|guests| involved[guests.batch]);
-            if involved[index] {
-                solver.growing |= birth::make_room(&task.pairs, &mut rows.columns, is_newborn);
-            }
-        }
-        for (row, reach) in
-            (Surroundings { rows, roster, grid: &solver.grid, drift: solver.drift, groups, links, walls })
-                .crowded_at_birth(is_newborn)
-        {
+        let (source, settled) = (&solver.sorter.source, solver.settled as u32);
+        crew.each(&mut solver.tasks, |_, Task { pairs, cramped, .. }| {
+            pairs.visit_cramped(&rows.columns.view(), source, settled, |row, reach| cramped.push((row, reach)));
+        });
+        let mut shrink = |rows: &mut Rows, (row, reach): (usize, f32)| {
             rows.columns.reach[row] = rows.columns.reach[row].min(reach);
             solver.growing = true;
-        }
+        };
+        solver.tasks.iter_mut().flat_map(|task| task.cramped.drain(..)).for_each(|ball| shrink(rows, ball));
+        let around = Surroundings { rows, roster, grid: &solver.grid, drift: solver.drift, groups, links, walls };
+        around.crowded_at_birth(|row| source[row] >= settled).into_iter().for_each(|ball| shrink(rows, ball));
     }
 }

@@ -48,6 +48,8 @@ pub(crate) struct Task {
     pub leeway: f32,
     /// The vectors that hold balls beyond that, with a bit for each such ball.
     pub strays: Vec<(u32, u16)>,
+    /// Newborn balls that have to shrink, by row and reach.
+    pub cramped: Vec<(usize, f32)>,
     pub growing: bool,
     pub impacts: Vec<Impact>,
     pub obstacle_impulses: Vec<(u32, DVec2)>,
