@@ -13,6 +13,7 @@ pub(crate) mod search;
 use std::ops::Range;
 
 use crate::group::Material;
+use crate::simd::lanes;
 
 /// Whole vectors of another batch's balls that this batch's pairs reach. The other batch always has a later colour.
 #[derive(Clone, Debug)]
@@ -139,17 +140,24 @@ impl Pairs {
         }
     }
 
-    /// `keep` has to give the same answer for both orders of a pair.
-    pub fn retain(&mut self, keep: impl Fn([usize; 2]) -> bool) {
-        let mut place = 0;
+    /// `keep` has to give the same answer for both orders of a pair. It is asked only about pairs of two suspects.
+    pub fn retain(&mut self, is_suspect: impl Fn(usize) -> bool, keep: impl Fn([usize; 2]) -> bool) {
+        let (mut first_place, mut tile, mut suspects) = (0, None, 0);
         for index in 0..self.windows.list.len() {
             let window = self.windows.list[index];
-            for _ in 0..self.lanes * window.passes as usize {
-                if self.entry(window, place).is_some_and(|entry| !keep(self.rows_of(entry))) {
-                    self.windows.picks[place] = -1;
-                    self.windows.entries -= 1;
+            if tile.replace(window.tile) != Some(window.tile) {
+                let row = self.row(window.tile as usize);
+                suspects = (0..self.lanes).fold(0, |bits, lane| bits | u64::from(is_suspect(row + lane)) << lane);
+            }
+            for _ in 0..window.passes {
+                for place in lanes(suspects).map(|lane| first_place + lane) {
+                    let rows = self.entry(window, place).map(|entry| self.rows_of(entry));
+                    if rows.is_some_and(|rows| is_suspect(rows[1]) && !keep(rows)) {
+                        self.windows.picks[place] = -1;
+                        self.windows.entries -= 1;
+                    }
                 }
-                place += 1;
+                first_place += self.lanes;
             }
         }
     }

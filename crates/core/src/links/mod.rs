@@ -76,6 +76,11 @@ impl Links {
         self.packed.tension(record.place).unwrap_or(record.tension)
     }
 
+    /// False only if the ball has no link.
+    pub fn may_hold(&self, slot: u32) -> bool {
+        self.newest.get(slot as usize).is_some_and(|&link| link != GONE)
+    }
+
     /// Each link of a ball, with the slot of the ball at its other end.
     pub fn of(&self, slot: u32) -> impl Iterator<Item = (usize, u32)> {
         let mut index = self.newest.get(slot as usize).copied().unwrap_or(GONE) as usize;

@@ -1,5 +1,7 @@
 //! Sorts the balls and lists their pairs again, once the old lists could miss a contact.
 
+use fearless_simd::dispatch;
+
 use super::task::Task;
 use super::{Lists, Observer, Phase, strays};
 use crate::contacts::Guests;
@@ -32,7 +34,7 @@ impl World {
         let outcome = self.list_pairs(crew);
         observe(Phase::Serial);
         self.address_inboxes();
-        self.solver.memories.iter_mut().for_each(|memory| memory.reset(0..0));
+        self.solver.memories.iter_mut().for_each(Memory::clear);
         if self.links.edited {
             self.links.pack(&self.roster, &self.rows.columns.view());
         } else {
@@ -88,7 +90,13 @@ impl World {
         // After a snapshot is loaded there are no tasks yet, and the memories come from the file.
         if solver.tasks.iter().any(|task| !task.pairs.shear.is_empty()) {
             solver.memories.resize_with(solver.tasks.len(), Memory::default);
-            crew.each(&mut solver.memories, |index, memory| memory.keep(&solver.tasks[index].pairs));
+            crew.each(&mut solver.memories, |index, memory| {
+                let pairs = &solver.tasks[index].pairs;
+                memory.refill(
+                    pairs.rows.clone(),
+                    |memory| dispatch!(crew.instructions.0, simd => pairs.remember(simd, memory)),
+                );
+            });
         }
     }
 
@@ -109,8 +117,8 @@ impl World {
 
     fn list_pairs(&mut self, crew: Crew) -> Result<()> {
         let budget = Budget::new(limits::PAIRS + limits::PAIRS_PER_BALL * self.roster.live);
-        let (any_friction, filtered) =
-            (self.any_friction(), self.groups.any_ignored() || self.links.live > 0 || self.census.pinned > 1);
+        let (any_friction, any_ignored) = (self.any_friction(), self.groups.any_ignored());
+        let filtered = any_ignored || self.links.live > 0 || self.census.pinned > 1;
         let mixed = self.groups.any_material(|material| material != self.groups.material(0));
         let mut tasks = std::mem::take(&mut self.solver.tasks);
         let (grid, rows) = (&self.solver.grid, self.rows.columns.view());
@@ -125,8 +133,9 @@ impl World {
                 _ => pairs.search(crew, grid, batch, &rows, &budget),
             }
             if filtered {
-                pairs.retain(|rows| self.may_touch(rows));
-            }
+                let is_suspect = |row: usize| any_ignored || rows.inverse_mass[row] == 0.0 || self.links.may_hold(self.rows.slot[row]);
+pairs.retain(is_suspect, |rows| self.may_touch(rows));
+}
 
             if mixed {
                 pairs.mix_materials(|row| self.groups.material(self.roster.entry(self.rows.slot[row]).group));
@@ -135,7 +144,7 @@ impl World {
                 pairs.restitution.clear();
             }
             if any_friction {
-                pairs.recall(&self.solver.memories, &self.solver.sorter.source);
+                dispatch!(crew.instructions.0, simd => pairs.recall(simd, &self.solver.memories, &self.solver.sorter.source));
             } else {
                 pairs.shear.clear();
             }

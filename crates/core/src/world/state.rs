@@ -264,13 +264,13 @@ pub fn resume(
         world.roster.set_row(slot, world.rows.push(values, slot));
     }
     let mut memory = Memory::default();
-    memory.reset(0..count);
-    for [a, b, bits] in shear {
-        if a >= b || b as usize >= count {
-            return Err(mismatch());
-        }
-        memory.insert([a as usize, b as usize], f32::from_bits(bits));
+    let shear: Vec<StoredShear> = shear.collect();
+    if shear.iter().any(|&[a, b, _]| a >= b || b as usize >= count) {
+        return Err(mismatch());
     }
+    memory.refill(0..count, |memory| {
+        shear.into_iter().for_each(|[a, b, bits]| memory.insert([a as usize, b as usize], f32::from_bits(bits)));
+    });
     let solver = &mut world.solver;
     (solver.pace, solver.settled, solver.growing, solver.memories) = (pace, progress.settled, true, vec![memory]);
     solver.lists = if progress.lists_are_fresh { Lists::Restored } else { Lists::Edited };
