@@ -9,6 +9,7 @@ fn every_scene_file_is_built_in_and_runs() {
         desk.write("copy.toml", &desk.run(&format!("scenes {name}")));
         let [original, copy] = [name, "copy.toml"].map(|scene| desk.json(&format!("run {scene} --frames 5")));
         assert_eq!(original["state_hash"], copy["state_hash"]);
+        assert!(desk.run(&format!("check {name}")).contains(" 0 warnings"), "{name}");
         assert!(original["balls"].as_u64() > Some(0), "{name}");
     }
 }
@@ -47,12 +48,13 @@ fn set_reaches_tables_by_name_and_by_number() {
 }
 
 #[test]
-fn check_warns_of_balls_that_start_outside_or_overlapping() {
+fn check_warns_of_what_will_not_go_as_written() {
     let desk = Desk::new();
     assert!(desk.run("check scene.toml").contains("101 balls, 0 links, 0 warnings"));
     desk.assert_says("check scene.toml --set ball.position=[30,15]", 0, "outside the container");
     desk.write("scene.toml", &format!("{SCENE}[[ball]]\nposition = [11, 15]"));
     desk.assert_says("check scene.toml", 0, "overlapping");
+    desk.assert_says("check heap --set emitter.width=1", 0, "more than its mouth lets out");
 }
 
 #[test]

@@ -110,6 +110,22 @@ impl Emitter {
         self.mix.check(world)
     }
 
+    /// How many balls can leave side by side, and how far apart they stand.
+    fn lanes(&self) -> (usize, f32) {
+        let pitch = 2.0 * self.mix.largest_radius() * SPACING;
+        (((self.width / pitch) as usize).clamp(1, u32::MAX as usize), pitch)
+    }
+
+    /// Says so if the balls cannot get out of each other's way fast enough to keep the rate.
+    pub fn bottleneck(&self, world: &World) -> Option<String> {
+        let (lanes, pitch) = self.lanes();
+        let speed = self.speed + (0.5 * Vec2::from(world.gravity()).length() * pitch).sqrt();
+        let (rate, room) = (self.rate, lanes as f32 * speed / pitch);
+        (rate > 1.25 * room).then(|| {
+            format!("a `rate` of {rate} is more than its mouth lets out, about {room:.0}; raise its `width` or `speed`")
+        })
+    }
+
     pub fn is_pouring(&self) -> bool {
         self.on && self.total.is_none_or(|total| self.emitted < total)
     }
@@ -121,8 +137,7 @@ impl Emitter {
             return Ok(born);
         }
         let (rate, largest) = (f64::from(self.rate), self.mix.largest_radius());
-        let (heading, pitch) = (Vec2::from(self.direction).as_dvec2().normalize().as_vec2(), 2.0 * largest * SPACING);
-        let lanes = ((self.width / pitch) as usize).clamp(1, u32::MAX as usize);
+        let (heading, (lanes, pitch)) = (Vec2::from(self.direction).as_dvec2().normalize().as_vec2(), self.lanes());
         let (mut random, mut lane_ends) = (Random::new(self.mix.seed, self.draws), HashMap::new());
         self.due = self.due.min(1.0) + rate / f64::from(world.frame_rate());
         // The tolerance keeps rounding from making a ball a frame late.

@@ -168,7 +168,7 @@ fn take(world: &mut World, ball: BallId) -> Result<Held> {
 /// Drives the balls under the brush outward, or inward if `sign` is negative.
 fn stir(world: &mut World, Touch { at, brush }: Touch, sign: f32) -> Result<()> {
     /// In brush radii per frame, and the share of the way to that speed that a frame gives.
-    const SPEED: f32 = 0.04;
+    const SPEED: f32 = 0.06;
     const HASTE: f32 = 0.15;
     for id in world.balls_in_circle(at, brush)? {
         let ball = world.ball(id)?;

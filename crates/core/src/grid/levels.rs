@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::fold::Fold;
 
 /// How far a ball may stray from its anchor, as a share of the typical radius.
-const LEEWAY: f64 = 0.6;
+const LEEWAY: f64 = 0.5;
 /// A level's largest ball has at most this many times the mean area of its balls…
 const AREA_RATIO: f64 = 3.0;
 /// …and this many times the radius of its smallest.

@@ -94,8 +94,14 @@ impl Surroundings<'_> {
 
         let (pad, material) =
             (thickness + a_velocity.length().max(b_velocity.length()) * dt, self.groups.material(group));
-        self.grid.visit([a.min(b) - pad, a.max(b) + pad], self.drift, false, |rows| {
-            for row in rows.filter(|row| !ends.contains(row)) {
+        let (low, high) = (a.min(b) - pad, a.max(b) + pad);
+        self.grid.visit([low, high], self.drift, false, |rows| {
+            let is_near = |row: usize| {
+                let (position, velocity) = split(motion(row));
+                (low - position).max(position - high).max_element()
+                    < columns.reach[row] + velocity.abs().element_sum() * dt
+            };
+            for row in rows.filter(|&row| is_near(row) && !ends.contains(&row)) {
                 let Some(touch) = touch(Other::Ball(row), split(motion(row)), columns.reach[row]) else { continue };
                 let (slot, reach) = (self.rows.slot[row], columns.radius[row] + thickness);
                 let other = self.roster.entry(slot).group;

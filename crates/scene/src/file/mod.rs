@@ -58,6 +58,10 @@ pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> R
     each(&document, "drain", &scene.drain, |drain| drain.add(simulation))?;
     each(&document, "event", &scene.event, |event| event.add(simulation))?;
     check_names(&document, &scene)?;
+    for (index, emitter) in simulation.script.emitters.iter().enumerate() {
+        let warning = emitter.bottleneck(&simulation.world);
+        loaded.warnings.extend(warning.map(|warning| format!("{}: emitter {index}: {warning}", source.name)));
+    }
     Ok(loaded)
 }
 
