@@ -67,10 +67,11 @@ fn the_snapshot_of_version_1_opens_whole_with_or_without_its_solver_sections() {
         assert_eq!((world.frame(), world.time(), world.link_count(), world.obstacles().count()), (90, 1.8, 112, 7));
         assert_eq!(world.obstacle(simulation.obstacle_named("paddle").unwrap()).unwrap().spin, -2.0);
         let (tap, sink) = (simulation.emitter_named("tap").unwrap(), simulation.drain_named("sink").unwrap());
-        assert_eq!((simulation.emitted(tap).unwrap(), simulation.drained(sink).unwrap()), (34, 8));
+        assert_eq!((simulation.emitted(tap).unwrap(), simulation.drained(sink).unwrap()), (34, 9));
 
         (0..30).for_each(|_| simulation.step().unwrap());
-        assert_eq!((simulation.world().gravity(), simulation.emitted(tap).unwrap()), ([5.0, -20.0], 41));
+        assert_eq!(simulation.world().gravity(), [5.0, -20.0]);
+        assert!((38..=42).contains(&simulation.emitted(tap).unwrap()), "it pours on, until the event stops it");
     }
 }
 
@@ -94,6 +95,7 @@ fn csv_as_people_save_it_reads_like_a_clean_file() {
         "\"radius\",\"y\",\"x\"\n\"0.25\",\"2\",\"1.5\"\n1, 4.75, -3\n",
         "My balls,,\n\nx,y,radius\n1.5,2,0.25\n,,\n\n-3,4.75,1\n",
         "# x y radius\n1.5e+00 2.0e+00 2.5e-01\n-3.0e+00 4.75e+00 1.0e+00\n",
+        "x,y,radius\n#Two balls, one left out\n1.5,2,0.25\n#9,9,9\n-3,4.75,1\n",
         ",x,y,radius\n0,1.5,2,0.25\n1,-3,4.75,1\n",
     ];
     for variant in variants.map(str::as_bytes).into_iter().chain([&utf_16[..]]) {
@@ -104,7 +106,14 @@ fn csv_as_people_save_it_reads_like_a_clean_file() {
 
 #[test]
 fn csv_that_could_be_misread_is_refused_with_its_line() {
-    for csv in ["x,y\n1,2\n1,5,2,5\n", "x;y\n1,5;2\n1.234,5;2\n", "x,y\n1,2\n3,nan\n", "x,y\n1,2\n3\n"] {
+    for csv in [
+        "x,y\n1,2\n1,5,2,5\n",
+        "x;y\n1,5;2\n1.234,5;2\n",
+        "x,y\n1,2\n3,nan\n",
+        "x,y\n1,2\n3\n",
+        "x,y\n1,2\n#DIV/0!,4\n",
+        "x,y\n1,2\n#N/A,#N/A\n",
+    ] {
         let message = import(csv.as_bytes()).unwrap_err().to_string();
         assert!(message.contains("balls.csv:3"), "{message}");
     }

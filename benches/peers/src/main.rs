@@ -51,7 +51,11 @@ fn with_jostle(race: &Race) -> Result<Vec<[f32; 2]>> {
 fn load(scene: &str, frames: usize) -> Result<Race> {
     let simulation = Simulation::from_toml(scene)?;
     let world = simulation.world();
-    let Some(Container::Box { max: size, .. }) = world.container() else { unreachable!("both scenes are in a box") };
+    let Some(Container::Box { max: [width, _], .. }) = world.container() else {
+        unreachable!("both scenes are in a box")
+    };
+    // Empty space costs the classic solver's dense grid time, so the lid is low.
+    let size = [width, world.balls().map(|ball| ball.position[1]).fold(0.0, f32::max) + 40.0];
     Ok(Race { balls: world.balls().map(|ball| ball.position).collect(), size, gravity: world.gravity()[1], frames })
 }
 

@@ -11,6 +11,7 @@ pub fn run(race: &Race, stiffened: bool) -> Vec<[f32; 2]> {
         let parameters = &mut world.integration_parameters;
         parameters.num_solver_iterations = 12;
         parameters.normalized_allowed_linear_error = 0.0005;
+        parameters.normalized_prediction_distance = 0.15;
         parameters.contact_softness.natural_frequency = 120.0;
         parameters.static_contact_softness.natural_frequency = 240.0;
     }

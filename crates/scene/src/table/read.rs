@@ -48,6 +48,13 @@ pub(crate) fn import(source: Source<'_>, template: BallDef, world: &mut World) -
     Ok(warnings)
 }
 
+/// A spreadsheet's `#N/A` or `####` before a number is a row with a fault, and must not vanish as a comment.
+fn is_comment(first: &str, second: Option<&str>) -> bool {
+    let is_error = |rest: &str| rest.starts_with(|letter: char| letter.is_uppercase() || letter == '#');
+    let is_number = |cell: &str| cell.starts_with('#') || Numbers::default().parse(cell.trim()).is_ok();
+    first.strip_prefix('#').is_some_and(|rest| !(is_error(rest) && second.is_some_and(is_number)))
+}
+
 impl Table<'_> {
     fn assign_roles(&mut self) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
@@ -80,7 +87,7 @@ impl Table<'_> {
     ) -> Result<()> {
         let (mut row, mut count, mut filled) = ([""; COLUMNS.len()], 0, 0);
         for (index, cell) in cells(record, self.dialect.delimiter).enumerate() {
-            if index == 0 && cell.starts_with('#') && !self.roles.starts_with(&[Some(COLOR)]) {
+            if index == 0 && is_comment(cell, record.get(1)) && !self.roles.starts_with(&[Some(COLOR)]) {
                 return Ok(());
             } else if let Some(&Some(role)) = self.roles.get(index) {
                 row[role] = cell;
