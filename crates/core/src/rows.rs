@@ -54,7 +54,7 @@ pub(crate) struct Columns<C> {
     pub inverse_mass: C,
     /// How many balls it has been touching lately.
     pub crowd: C,
-    /// Its overlaps in the last substep, summed.
+    /// Its overlaps at the end of the last frame, summed.
     pub squeeze: C,
     /// It can travel at least this far before it meets an obstacle.
     pub clearance: C,

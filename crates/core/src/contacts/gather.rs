@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 
 use glam::Vec2;
 
+use super::prefetch::Prefetch;
 use super::rule::{self, Contact, Rule};
 use super::{Entry, Pairs};
 use crate::rows::Columns;
@@ -87,12 +88,12 @@ impl Tables {
 
     /// Adds each ball's contacts to its sums.
     #[inline(always)]
-    pub fn gather<S: Simd>(&mut self, simd: S, rule: &Rule, pairs: &mut Pairs) {
+    pub fn gather<S: Simd>(&mut self, simd: S, rule: &Rule, pairs: &mut Pairs, next: &Prefetch) {
         let closest = match (rule.any_friction, rule.has_strikes()) {
-            (false, false) => self.sweep::<S, false, false>(simd, *rule, pairs),
-            (false, true) => self.sweep::<S, false, true>(simd, *rule, pairs),
-            (true, false) => self.sweep::<S, true, false>(simd, *rule, pairs),
-            (true, true) => self.sweep::<S, true, true>(simd, *rule, pairs),
+            (false, false) => self.sweep::<S, false, false>(simd, *rule, pairs, next),
+            (false, true) => self.sweep::<S, false, true>(simd, *rule, pairs, next),
+            (true, false) => self.sweep::<S, true, false>(simd, *rule, pairs, next),
+            (true, true) => self.sweep::<S, true, true>(simd, *rule, pairs, next),
         };
         if closest.simd_le(0.0).any_true() {
             self.part_twins(pairs);
@@ -106,6 +107,7 @@ impl Tables {
         simd: S,
         rule: Rule,
         pairs: &mut Pairs,
+        next: &Prefetch,
     ) -> Floats<S> {
         let (width, stride) = (Floats::<S>::LEN, self.columns.len() / (FIELDS + 1) * LANES);
         let columns: &[f32] = bytemuck::cast_slice(&self.columns);
@@ -113,7 +115,9 @@ impl Tables {
             (each_field!(field => &columns[field * stride..][..stride]), &columns[FIELDS * stride..][..stride]);
         let (all_sums, Pairs { windows, friction, restitution, shear, .. }) = (&mut self.sums[..], pairs);
         let (mut picks, mut place, mut closest) = (&windows.picks[..], 0, Floats::<S>::splat(simd, f32::MAX));
-        for window in &windows.list {
+
+        for (index, window) in windows.list.iter().enumerate() {
+            next.fetch(index, picks);
             let (tile, start, passes) = (window.tile as usize, window.start as usize, window.passes as usize);
             let own = each_field!(field => read(simd, fields[field], tile));
             let around =

@@ -7,6 +7,7 @@
 pub(crate) mod birth;
 pub(crate) mod gather;
 pub(crate) mod memory;
+pub(crate) mod prefetch;
 pub(crate) mod rule;
 pub(crate) mod search;
 

@@ -14,6 +14,9 @@ use crate::simd::LANES;
 
 /// Balls in a batch: enough to make its borders cheap, few enough to stay in the cache and to share out evenly.
 const BATCH_BALLS: usize = 1536;
+/// Once there are this many batches, they grow to this many balls before they multiply. Memory favours long runs.
+const PLENTY_OF_BATCHES: usize = 128;
+const LARGE_BATCH_BALLS: usize = 6144;
 const MOST_BATCHES: usize = 4096;
 const MOST_CHUNKS: usize = 256;
 /// A line folds once it is longer than this many cells for each of its balls.
@@ -134,7 +137,8 @@ impl Sorter {
         let (mut batch_count, mut row) = (0, 0);
         for (index, level) in grid.levels.iter().enumerate() {
             // An even number of batches in each colour, because thread counts are even.
-            let wanted = (level.balls / BATCH_BALLS).min(MOST_BATCHES);
+            let wanted = (level.balls / BATCH_BALLS)
+                .min((level.balls / LARGE_BATCH_BALLS).clamp(PLENTY_OF_BATCHES, MOST_BATCHES));
             let wanted = if wanted < 2 { 1 } else { wanted.next_multiple_of(4) };
             for (skipped, leads) in [(0, true), (1, false)] {
                 let first = batch_count;

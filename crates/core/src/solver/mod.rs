@@ -206,6 +206,7 @@ impl World {
                 any_bounce: self.groups.any_material(|material| material.restitution > 0.0),
                 impact_threshold: settings.impact_threshold,
             },
+            is_last: index + 1 == substeps,
             uniform: Uniform::new(settings.gravity.into(), settings.drag, self.fields.values(), time, dt),
             fields: &self.fields,
             growth: self.solver.growing.then(|| 1.0 / (GROWING_FRAMES * substeps as f32)),

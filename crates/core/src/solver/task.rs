@@ -8,6 +8,7 @@ use fearless_simd::{f32x4, prelude::*};
 use glam::DVec2;
 
 use crate::contacts::gather::{Sums, Tables};
+use crate::contacts::prefetch::Prefetch;
 use crate::contacts::rule::{Rule, fringe};
 use crate::contacts::{Guests, Pairs, birth};
 use crate::event::{Impact, Target};
@@ -26,6 +27,8 @@ const CROWD_MEMORY: f32 = 0.7;
 /// What every batch reads in one substep.
 pub(crate) struct Substep<'a> {
     pub rule: Rule,
+    /// Whether it ends the frame.
+    pub is_last: bool,
     pub uniform: Uniform,
     pub fields: &'a BTreeMap<u64, Field>,
     /// The share of its radius that a shrunken ball grows by, if there is any.
@@ -107,7 +110,7 @@ impl Task {
             for Guests { rows, local, .. } in &self.pairs.guests {
                 tables.pack(simd, &step.rule, &later.1.slice(rows.start - later.0..rows.end - later.0), origin, *local);
             }
-            tables.gather(simd, &step.rule, &mut self.pairs);
+            tables.gather(simd, &step.rule, &mut self.pairs, &Prefetch::after(&own.view(), step.slots.len()));
             if !tables.strikes.is_empty() {
                 self.note_strikes(step, &mut tables.strikes);
             }
@@ -122,7 +125,7 @@ impl Task {
         }
 
         let mut next = scratch.next.each_mut().map(|next| room(next, len / LANES));
-        accelerate(simd, step.uniform, step.rule.dt, own, &tables.sums, &mut next);
+        accelerate(simd, step, own, &tables.sums, &mut next);
         for field in step.fields.values() {
             field.accelerate(own, next.each_mut().map(|next| next.as_flattened_mut()), step.rule.dt);
         }
@@ -145,13 +148,12 @@ impl Task {
 #[inline(always)]
 fn accelerate<S: Simd>(
     simd: S,
-    uniform: Uniform,
-    dt: f32,
+    step: &Substep<'_>,
     own: &mut Columns<&mut [f32]>,
     sums: &[Sums],
     next: &mut [&mut [[f32; LANES]]; 2],
 ) {
-    let own = own.vectors_mut();
+    let (uniform, dt, own) = (step.uniform, step.rule.dt, own.vectors_mut());
     let count = own.radius.len();
     let [next_x, next_y] = next;
     let next = [&mut next_x[..count], &mut next_y[..count]];
@@ -165,7 +167,9 @@ fn accelerate<S: Simd>(
         let lingering = load(simd, &own.crowd[at]) * CROWD_MEMORY;
         let contacts = load(simd, presence) / max(fringe(load(simd, &own.radius[at])), splat(simd, f32::MIN_POSITIVE));
         max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
-        load(simd, gaps).abs().store_array(&mut own.squeeze[at]);
+        if step.is_last {
+            load(simd, gaps).abs().store_array(&mut own.squeeze[at]);
+        }
     }
 }
 
