@@ -1,10 +1,10 @@
-//! The solver: whole frames, each phase of one, naive against grid, and links.
+//! The solver: whole frames, each phase of one, each instruction set, naive against grid, and links.
 
 use std::time::{Duration, Instant};
 
 use criterion::{Bencher, BenchmarkId, Criterion, Throughput};
 use jostle::{Broadphase, Container, Fill, Region, Simulation, Substeps, World};
-use jostle_core::internal::{Phase, step_observed};
+use jostle_core::internal::{InstructionSet, Phase, set_instruction_set, step_observed, workload};
 
 /// Every sample steps these frames from the same start, so that a scene that settles does not flatter later ones.
 const FRAMES: u64 = 10;
@@ -59,6 +59,18 @@ fn frames_and_phases(criterion: &mut Criterion) {
     }
 }
 
+/// An element is one lane of one pass of the contact rule.
+fn instruction_sets(criterion: &mut Criterion) {
+    let (mut world, mut group) =
+        (built_in(include_str!("../scenes/pile.toml"), 500), criterion.benchmark_group("instructions"));
+    for instructions in InstructionSet::available() {
+        set_instruction_set(&mut world, instructions);
+        world.step().expect("the scene runs");
+        group.throughput(Throughput::Elements(workload(&world).lanes as u64 * u64::from(world.substeps_used())));
+        group.bench_function(instructions.name(), |bencher| time_frame(bencher, &world, |_| true));
+    }
+}
+
 fn naive_against_grid(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("broadphase");
     for balls in [100, 1000, 4000] {
@@ -81,6 +93,7 @@ fn main() {
     let quick = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = quick.measurement_time(Duration::from_secs(3)).configure_from_args();
     frames_and_phases(&mut criterion);
+    instruction_sets(&mut criterion);
     naive_against_grid(&mut criterion);
     links(&mut criterion);
     criterion.final_summary();

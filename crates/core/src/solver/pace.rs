@@ -17,12 +17,14 @@ use crate::world::World;
 const CAP: f32 = AUTO_SUBSTEPS as f32;
 const FEWEST: f32 = 4.0;
 /// Targets for the mean overlap, as shares of a diameter: at rest, and in full flow.
-const RESTING_OVERLAP: f32 = 0.003;
+const RESTING_OVERLAP: f32 = 0.00285;
 const FLOWING_OVERLAP: f32 = 0.0042;
 /// Full flow is an RMS speed of this many radii a frame, or this share of √(gravity × mean depth) if that is more.
 const FLOWING: f32 = 0.08;
 /// The target for the most squeezed ball's contacts, on average.
 const WORST_OVERLAP: f32 = 0.045;
+/// The target for their sum. A ball wedged into a row has two deep contacts, which its others hide in an average.
+const WORST_SQUEEZE: f32 = 0.12;
 /// Past this a ball is being crushed, which cannot wait.
 const CRUSHED: f32 = 0.12;
 const MEAN_STRAIN: f32 = 0.003;
@@ -111,7 +113,8 @@ impl Pace {
         let speed = (survey.squared_speed / survey.free.max(1.0)).sqrt();
         let flow = (speed / (FLOWING * frame_rate.max(survey.depth_speed()))).min(1.0);
         let target = RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow;
-        let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(survey.worst_overlap / WORST_OVERLAP);
+        let worst = (survey.worst_overlap / WORST_OVERLAP).max(survey.worst_squeeze / WORST_SQUEEZE);
+        let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(worst);
         let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;
         if frame % SPELL == 0 {

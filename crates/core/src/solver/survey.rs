@@ -22,7 +22,9 @@ pub(crate) struct Survey {
     least_potential: f32,
     pub contacts: f32,
     pub overlap: f32,
+    /// The greatest mean overlap of one ball's contacts, and the greatest sum.
     pub worst_overlap: f32,
+    pub worst_squeeze: f32,
     /// In radii per second.
     pub top_speed: f32,
     pub squared_speed: f32,
@@ -34,7 +36,7 @@ impl Survey {
         let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
         let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] =
             [zero; 8];
-        let (mut lowest, mut per_radii) = (splat(simd, f32::MIN), zero);
+        let (mut lowest, mut per_radii, mut squeezed) = (splat(simd, f32::MIN), zero, zero);
         let rows = rows.vectors();
         for at in 0..rows.radius.len() {
             let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
@@ -47,13 +49,14 @@ impl Survey {
                 (free + only(is_free, one), radii + only(is_free, radius), potential - only(is_free, depth));
             (contacts, overlap, speeds) = (contacts + crowd, overlap + squeeze, speeds + (vx * vx + vy * vy));
             (worst, speed) = (max(squeeze / max(crowd, one), worst), max(vx * vx + vy * vy, speed));
+            squeezed = max(squeeze, squeezed);
             (lowest, per_radii) = (is_free.select(max(depth, lowest), lowest), per_radii + only(is_free, per_radius));
         }
         let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
         [self.free, self.radius, self.per_radius, self.potential, self.contacts, self.overlap, self.squared_speed] =
             [*free, *radii, *per_radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
-        (self.least_potential, self.worst_overlap, self.top_speed) =
-            (-greatest(*lowest), greatest(*worst), greatest(*speed).sqrt());
+        (self.worst_overlap, self.worst_squeeze) = (greatest(*worst), greatest(*squeezed));
+        (self.least_potential, self.top_speed) = (-greatest(*lowest), greatest(*speed).sqrt());
     }
 
     fn merged(self, other: &Self) -> Self {
@@ -67,6 +70,7 @@ impl Survey {
             contacts: self.contacts + other.contacts,
             overlap: self.overlap + other.overlap,
             worst_overlap: self.worst_overlap.max(other.worst_overlap),
+            worst_squeeze: self.worst_squeeze.max(other.worst_squeeze),
             top_speed: self.top_speed.max(other.top_speed),
             squared_speed: self.squared_speed + other.squared_speed,
         }
