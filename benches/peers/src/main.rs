@@ -3,13 +3,16 @@
 mod classic;
 mod rapier;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jostle::{BallDef, Container, Result, Simulation, World};
 use peak_alloc::PeakAlloc;
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
+
+/// A quick solver runs again until this is up, so that a busy moment counts no more for it than for a slow one.
+const LEAST_TIME: Duration = Duration::from_secs(12);
 
 const SCENES: [(&str, &str, usize); 2] = [
     ("pile", include_str!("../../../scenes/pile.toml"), 600),
@@ -74,8 +77,12 @@ fn main() -> Result<()> {
         for (solver, run) in RUNNERS {
             HEAP.reset_peak_usage();
             let (before, start) = (HEAP.current_usage_as_mb(), Instant::now());
-            let balls = run(&race);
-            let (ms, memory) = (1e3 * start.elapsed().as_secs_f64() / frames as f64, HEAP.peak_usage_as_mb() - before);
+            let (balls, memory, mut runs) = (run(&race), HEAP.peak_usage_as_mb() - before, 1);
+            while start.elapsed() < LEAST_TIME {
+                run(&race);
+                runs += 1;
+            }
+            let ms = 1e3 * start.elapsed().as_secs_f64() / (runs * frames) as f64;
             let (ratio, overlap) = (ms / *ours.get_or_insert(ms), world_of(&balls)?.overlap()?);
             let [mean, worst] = [overlap.mean, overlap.worst].map(|share| 100.0 * share);
             println!("| {name} | {solver} | {ms:.1} | {ratio:.1}× | {mean:.2} / {worst:.1} | {memory:.0} |");

@@ -60,13 +60,19 @@ impl Sums {
     }
 }
 
+/// The nearest whole number from `low` to `high`. A cast would cost several times as much.
+#[inline(always)]
+pub(crate) fn nearest(value: f32, low: usize, high: usize) -> usize {
+    let (low, high) = (low as i32 as f32, high as i32 as f32);
+    let above = if value > low { value } else { low };
+    ((if above < high { above } else { high } + ROUNDER).to_bits() - ROUNDER.to_bits()) as usize
+}
+
 #[inline(always)]
 fn add<S: Simd>(simd: S, spot: &Spot, canvas: &Canvas<'_>, sums: &mut [[f32; 4]]) {
     let (reach, [x, y], [red, green, blue]) = (spot.reach(), spot.center, spot.color.map(f32::from));
-    let span = |middle: f32, low: usize, high: usize| {
-        ((middle - reach + 0.5) as i32).max(low as i32) as usize
-            ..((middle + reach + 0.5) as i32).clamp(0, high as i32) as usize
-    };
+    let span =
+        |middle: f32, low: usize, high: usize| nearest(middle - reach, low, high)..nearest(middle + reach, low, high);
     let (columns, rows) = (span(x, 0, canvas.width), span(y, canvas.rows.start, canvas.rows.end));
     // Coverage falls evenly with the square of the distance. Over a disc of radius 1 or more, that adds up to its area.
     let (radius, drawn) = (spot.radius.max(FAINTEST_RADIUS), spot.radius.max(LEAST_RADIUS));

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::camera::Camera;
 use crate::canvas::{Canvas, Color, contrast, pack};
-use crate::discs::{Spot, Sums};
+use crate::discs::{Spot, Sums, nearest};
 use crate::scale::Scale;
 use crate::scenery::Scenery;
 
@@ -91,8 +91,8 @@ fn sort_into_bands(&Picture { world, camera, .. }: &Picture<'_>, scale: &Scale, 
     let share = |count: usize| count * part / PARTS..count * (part + 1) / PARTS;
     let bands = |[left, top]: [f32; 2], [right, bottom]: [f32; 2], reach: f32| -> Range<usize> {
         let visible = right + reach > 0.0 && left - reach < width && bottom + reach > 0.0 && top - reach < height;
-        let band = |y: f32| y as u32 as usize / BAND_ROWS;
-        if visible { band(top - reach + 0.5)..band((bottom + reach - 0.5).min(height - 1.0)) + 1 } else { 0..0 }
+        let row = |y: f32| nearest(y, 0, camera.size()[1]);
+        if visible { row(top - reach) / BAND_ROWS..row(bottom + reach).div_ceil(BAND_ROWS) } else { 0..0 }
     };
     for disc in discs(world, share(row_count(world))) {
         let (center, radius) = (camera.to_pixel(disc.position).as_vec2().into(), disc.radius * camera.scale() as f32);

@@ -150,18 +150,21 @@ pub fn discs(world: &World, rows: Range<usize>) -> impl Iterator<Item = Disc> {
     let (columns, slots) = (world.rows.columns.slice(rows.clone()), &world.rows.slot[rows]);
     let rate = world.solver.pace.firmness * world.settings.frame_rate;
     let scale = rate * rate / (4.0 * std::f32::consts::PI);
-    slots.iter().enumerate().filter(|&(_, &slot)| slot != GONE).map(move |(row, &slot)| {
-        let (entry, radius) = (world.roster.entry(slot), columns.radius[row]);
-        Disc {
-            order: slot,
-            position: columns.position(row).into(),
-            velocity: columns.velocity(row).into(),
-            radius,
-            color: entry.color,
-            pinned: columns.inverse_mass[row] == 0.0,
-            pressure: columns.squeeze[row] * entry.mass * scale / radius,
-        }
-    })
+    slots.iter().enumerate().filter(|&(_, &slot)| slot != GONE).map(
+        #[inline(always)]
+        move |(row, &slot)| {
+            let (entry, radius) = (world.roster.entry(slot), columns.radius[row]);
+            Disc {
+                order: slot,
+                position: columns.position(row).into(),
+                velocity: columns.velocity(row).into(),
+                radius,
+                color: entry.color,
+                pinned: columns.inverse_mass[row] == 0.0,
+                pressure: columns.squeeze[row] * entry.mass * scale / radius,
+            }
+        },
+    )
 }
 
 /// What it takes to draw a link.
