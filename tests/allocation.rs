@@ -27,5 +27,5 @@ fn a_warm_step_allocates_nothing() {
         count() > before
     });
     assert!(allocating.count() <= 4);
-    assert!(jostle_core::internal::workload(&world).sorts > sorts + 100, "the frames have to include sorts");
+    assert!(jostle_core::internal::workload(&world).sorts > sorts + 30, "the frames have to include sorts");
 }

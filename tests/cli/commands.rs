@@ -90,7 +90,10 @@ fn the_manual_has_every_key_and_every_flag() {
         );
     }
     let script = desk.run("completions fish");
-    let flags: Vec<&str> = script.split(" -l ").skip(1).filter_map(|rest| rest.split_whitespace().next()).collect();
+    let flags: Vec<&str> = script
+        .lines()
+        .filter_map(|line| line.strip_prefix("complete")?.split_once(" -l ")?.1.split(' ').next())
+        .collect();
     assert!(flags.contains(&"save-every"));
     flags
         .iter()
