@@ -63,19 +63,18 @@ impl Field {
 
     /// Adds one substep of a field that varies with position to the free balls' velocities.
     #[inline(always)]
-    pub fn accelerate(&self, rows: &Columns<&mut [f32]>, velocity: [&mut [f32]; 2], dt: f32) {
+    pub fn accelerate(&self, rows: &Columns<&mut [f32]>, [vx, vy]: [&mut [f32]; 2], dt: f32) {
         let (center, radius, turn) = match *self {
             Self::Attract { center, radius, strength } => (center, radius, Vec2::new(strength, 0.0)),
             Self::Vortex { center, radius, strength } => (center, radius, Vec2::new(0.0, -strength)),
             Self::Shake { .. } | Self::Wind { .. } => return,
         };
-        for row in 0..rows.len() {
+        for (row, (vx, vy)) in vx.iter_mut().zip(vy).enumerate() {
             let inward = Vec2::from(center) - rows.position(row);
             let distance = inward.length();
             if distance < radius && distance > 0.0 && rows.inverse_mass[row] > 0.0 {
                 let change = turn.rotate(inward / distance) * ((1.0 - distance / radius) * dt);
-                velocity[0][row] += change.x;
-                velocity[1][row] += change.y;
+                (*vx, *vy) = (*vx + change.x, *vy + change.y);
             }
         }
     }

@@ -117,7 +117,7 @@ impl Pace {
         let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(worst);
         let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;
-        if frame % SPELL == 0 {
+        if frame.is_multiple_of(SPELL) {
             self.spells = [Spell { contacts: [contacts; 2], links }, self.spells[0]];
         }
         let [now, before] = &mut self.spells;
@@ -180,7 +180,7 @@ impl World {
             let strain = self.links.hanging_strain(&self.roster, &self.rows.columns.view());
             let gravity = Vec2::from(self.settings.gravity).length();
             let predicted = (OVERSHOOT * gravity * excess(strain)).sqrt() / self.settings.frame_rate;
-            (pace.link_firmness, pace.link_factor) = (predicted.max(pace.firmness).max(FEWEST).min(CAP), 1.0);
+            (pace.link_firmness, pace.link_factor) = (predicted.max(pace.firmness).clamp(FEWEST, CAP), 1.0);
         }
     }
 }
