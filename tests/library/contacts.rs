@@ -208,3 +208,17 @@ fn a_few_fast_balls_cost_no_contact() {
         assert_eq!(contacts(&world).unwrap(), contacts(&naive).unwrap());
     }
 }
+
+#[test]
+fn a_ball_a_thousand_times_as_heavy_rests_on_light_ones() {
+    let mut world = boxed(1.01, 20.0);
+    let stack = [1.0, 1.0, 1.0, 1000.0].into_iter().zip(0..);
+    let balls: Vec<_> = stack
+        .map(|(mass, index)| world.add_ball(ball_at(0.505, 0.5 + 1.1 * index as f32).with_mass(mass)).unwrap())
+        .collect();
+    for _ in 0..3000 {
+        world.step().unwrap();
+        assert!((3.2..3.8).contains(&position(&world, balls[3])[1]), "it neither sinks through nor gains energy");
+    }
+    assert_near(position(&world, balls[3])[1], 3.5, 0.06);
+}

@@ -9,6 +9,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::survey::Survey;
+
 use crate::limits::AUTO_SUBSTEPS;
 use crate::links::pull::Strain;
 use crate::parallel::Crew;
@@ -32,6 +33,9 @@ const WORST_STRAIN: f32 = 0.02;
 /// Radii that a ball may travel in a substep, and the most substeps that speed alone may ask for.
 const TRAVEL: f32 = 0.4;
 const MOST_FOR_SPEED: f32 = 32.0;
+/// The same for a dense ball's blow. Light balls have to be stiff before it lands, or it sinks deep into them.
+const HEAVY_TRAVEL: f32 = 0.15;
+const MOST_FOR_WEIGHT: f32 = 96.0;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
 const PILE_OVERLAP: f32 = 1.45;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
@@ -165,7 +169,10 @@ impl World {
         let (survey, frame_rate) = (self.survey(crew), self.settings.frame_rate);
         let wall_speed = if survey.free > 0.0 { self.walls.top_speed * survey.free / survey.radius } else { 0.0 };
         let for_speed = ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
+        let heavy_speed = survey.heavy_speed(self.settings.gravity.into());
+        let for_speed = for_speed.max((heavy_speed / (HEAVY_TRAVEL * frame_rate)).min(MOST_FOR_WEIGHT));
         let wanted = self.solver.pace.weigh(&survey, self.clock.frame, frame_rate);
+
         self.solver.pace.adapt(wanted, [for_speed, self.links.packed.spring_rate / frame_rate]);
     }
 

@@ -28,6 +28,9 @@ pub(crate) struct Survey {
     /// In radii per second.
     pub top_speed: f32,
     pub squared_speed: f32,
+    /// One over density, summed; and the greatest density × speed², had each ball fallen one more diameter.
+    lightness: f32,
+    top_punch: f32,
 }
 
 impl Survey {
@@ -37,6 +40,7 @@ impl Survey {
         let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] =
             [zero; 8];
         let (mut lowest, mut per_radii, mut squeezed) = (splat(simd, f32::MIN), zero, zero);
+        let (mut lightness, mut punch, fall) = (zero, zero, 4.0 * gravity.length());
         let rows = rows.vectors();
         for at in 0..rows.radius.len() {
             let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
@@ -50,11 +54,15 @@ impl Survey {
             (contacts, overlap, speeds) = (contacts + crowd, overlap + squeeze, speeds + (vx * vx + vy * vy));
             (worst, speed) = (max(squeeze / max(crowd, one), worst), max(vx * vx + vy * vy, speed));
             squeezed = max(squeeze, squeezed);
+            let light = load(simd, &rows.inverse_mass[at]) * radius * radius;
+            (lightness, punch) =
+                (lightness + light, max(only(is_free, (vx * vx + vy * vy + per_radius * fall) / light), punch));
             (lowest, per_radii) = (is_free.select(max(depth, lowest), lowest), per_radii + only(is_free, per_radius));
         }
         let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
         [self.free, self.radius, self.per_radius, self.potential, self.contacts, self.overlap, self.squared_speed] =
             [*free, *radii, *per_radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
+        (self.lightness, self.top_punch) = (lightness.iter().sum(), greatest(*punch));
         (self.worst_overlap, self.worst_squeeze) = (greatest(*worst), greatest(*squeezed));
         (self.least_potential, self.top_speed) = (-greatest(*lowest), greatest(*speed).sqrt());
     }
@@ -71,6 +79,8 @@ impl Survey {
             overlap: self.overlap + other.overlap,
             worst_overlap: self.worst_overlap.max(other.worst_overlap),
             worst_squeeze: self.worst_squeeze.max(other.worst_squeeze),
+            lightness: self.lightness + other.lightness,
+            top_punch: self.top_punch.max(other.top_punch),
             top_speed: self.top_speed.max(other.top_speed),
             squared_speed: self.squared_speed + other.squared_speed,
         }
@@ -79,6 +89,13 @@ impl Survey {
     /// √(gravity × mean depth), in radii per second.
     pub fn depth_speed(&self) -> f32 {
         ((self.potential / self.free - self.least_potential).max(0.0).sqrt() * self.free / self.radius).max(0.0)
+    }
+
+    /// How fast a typical ball would have to go to strike as hard as the densest do. Zero unless they are far denser.
+    pub fn heavy_speed(&self, gravity: Vec2) -> f32 {
+        const ORDINARY_CONTRAST: f32 = 4.0;
+        let ordinary = self.top_speed * self.top_speed + 4.0 * gravity.length() * (self.per_radius / self.free);
+        (self.top_punch * (self.lightness / self.free) - ORDINARY_CONTRAST * ordinary).max(0.0).sqrt()
     }
 
     /// One for equal radii, and more the more they differ.
