@@ -50,7 +50,7 @@ struct Timing {
     phase_seconds: BTreeMap<String, f64>,
     pairs: usize,
     sorts: u64,
-    batches_per_colour: Vec<usize>,
+    batches_per_color: Vec<usize>,
 }
 
 fn percentile(values: &[f64], share: f64) -> f64 {
@@ -94,7 +94,7 @@ fn time(label: String, mut simulation: Simulation, frames: Option<u64>) -> Resul
         phase_seconds: Phase::ALL.into_iter().map(phase_name).zip(phases).collect(),
         pairs: work.pairs,
         sorts: work.sorts,
-        batches_per_colour: work.batches,
+        batches_per_color: work.batches,
     })
 }
 
@@ -139,9 +139,9 @@ fn speeds(timings: &[Timing]) -> String {
 fn phases(timings: &[Timing]) -> String {
     let names = Phase::ALL.map(phase_name);
     let header = [&["% of time".into()], &names[..], &["batches".into(), "state hash".into()]].concat();
-    let row = |Timing { summary, phase_seconds, batches_per_colour, .. }: &Timing| {
+    let row = |Timing { summary, phase_seconds, batches_per_color, .. }: &Timing| {
         let shares = names.each_ref().map(|name| format!("{:.1}", 100.0 * phase_seconds[name] / summary.step_seconds));
-        let batches = batches_per_colour.iter().map(usize::to_string).collect::<Vec<_>>().join("+");
+        let batches = batches_per_color.iter().map(usize::to_string).collect::<Vec<_>>().join("+");
         [std::slice::from_ref(&summary.scene), &shares, &[batches, summary.state_hash.clone()]].concat()
     };
     console::table(&[vec![header], timings.iter().map(row).collect()].concat())
