@@ -82,6 +82,10 @@ impl Groups {
         self.list.iter().any(|group| group.ignores != 0)
     }
 
+    pub fn any_friction(&self) -> bool {
+        self.any_material(|material| material.friction > 0.0)
+    }
+
     pub fn any_material(&self, test: impl Fn(Material) -> bool) -> bool {
         (0..self.list.len()).any(|group| test(self.material(group as u8)))
     }

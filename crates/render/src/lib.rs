@@ -15,4 +15,3 @@ pub use camera::{Camera, extent};
 pub use canvas::{Canvas, Color, contrast};
 pub use chart::{Series, draw_chart};
 pub use renderer::{Picture, Renderer};
-pub use text::{LETTER_WIDTH, LINE_HEIGHT};

@@ -9,9 +9,9 @@ use glam::DVec2;
 use crate::canvas::{Canvas, Color, pack};
 
 /// In pixels.
-pub const LETTER_WIDTH: f64 = 8.0;
+pub(crate) const LETTER_WIDTH: f64 = 8.0;
 /// In pixels.
-pub const LINE_HEIGHT: f64 = 16.0;
+pub(crate) const LINE_HEIGHT: f64 = 16.0;
 
 struct Target<'a, 'b>(&'a mut Canvas<'b>);
 

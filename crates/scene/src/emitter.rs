@@ -131,11 +131,10 @@ impl Emitter {
     }
 
     /// The balls that are due after the frame just stepped, each as far along as it would have got since.
+    /// Only for an emitter that is pouring.
     pub fn emit(&mut self, world: &World) -> Result<Vec<BallDef>> {
         let mut born = Vec::new();
-        if !self.is_pouring() {
-            return Ok(born);
-        }
+
         let (rate, largest) = (f64::from(self.rate), self.mix.largest_radius());
         let (heading, (lanes, pitch)) = (Vec2::from(self.direction).as_dvec2().normalize().as_vec2(), self.lanes());
         let (mut random, mut lane_ends) = (Random::new(self.mix.seed, self.draws), HashMap::new());

@@ -181,7 +181,7 @@ impl World {
     fn advance_linked(&mut self, crew: Crew, index: u32) {
         let (mut columns, mut tasks) = (std::mem::take(&mut self.rows.columns), std::mem::take(&mut self.solver.tasks));
         let step = self.describe_substep(index);
-        crew.share(&mut tasks, columns.view_mut().split(self.solver.grid.len()).0, |_, task, mut own| {
+        crew.share(&mut tasks, columns.view_mut(), |_, task, mut own| {
             SCRATCH.with_borrow_mut(|scratch| {
                 let rows = task.pairs.rows.clone();
                 let (motion, slots) = (&self.solver.motion[rows.clone()], &self.rows.slot[rows]);
@@ -202,7 +202,7 @@ impl World {
                 dt,
                 stiffness: self.solver.pace.stiffness(),
                 material: self.groups.material(0),
-                any_friction: self.groups.any_material(|material| material.friction > 0.0),
+                any_friction: self.groups.any_friction(),
                 any_bounce: self.groups.any_material(|material| material.restitution > 0.0),
                 impact_threshold: settings.impact_threshold,
             },

@@ -9,7 +9,6 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::survey::Survey;
-
 use crate::limits::AUTO_SUBSTEPS;
 use crate::links::pull::Strain;
 use crate::parallel::Crew;

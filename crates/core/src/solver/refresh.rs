@@ -81,10 +81,6 @@ impl World {
         }
     }
 
-    fn any_friction(&self) -> bool {
-        self.groups.any_material(|material| material.friction > 0.0)
-    }
-
     fn remember_shear(&mut self, crew: Crew) {
         let solver = &mut self.solver;
         // After a snapshot is loaded there are no tasks yet, and the memories come from the file.
@@ -117,26 +113,26 @@ impl World {
 
     fn list_pairs(&mut self, crew: Crew) -> Result<()> {
         let budget = Budget::new(limits::PAIRS + limits::PAIRS_PER_BALL * self.roster.live);
-        let (any_friction, any_ignored) = (self.any_friction(), self.groups.any_ignored());
+        let (any_friction, any_ignored) = (self.groups.any_friction(), self.groups.any_ignored());
         let filtered = any_ignored || self.links.live > 0 || self.census.pinned > 1;
         let mixed = self.groups.any_material(|material| material != self.groups.material(0));
         let mut tasks = std::mem::take(&mut self.solver.tasks);
         let (grid, rows) = (&self.solver.grid, self.rows.columns.view());
         tasks.resize_with(grid.batches.len(), Task::default);
         crew.each(&mut tasks, |index, Task { pairs, leeway, .. }| {
-            let batch = &grid.batches[index];
-            *leeway = if grid.levels[batch.level].ghosts { f32::INFINITY } else { grid.levels[batch.level].leeway };
-            match grid.levels[batch.level] {
-                level if self.broadphase == Broadphase::Naive && !level.ghosts => {
-                    pairs.search_naively(crew, batch, 2.0 * level.leeway, &rows, &budget);
-                }
-                _ => pairs.search(crew, grid, batch, &rows, &budget),
+            let (batch, level) = (&grid.batches[index], &grid.levels[grid.batches[index].level]);
+            *leeway = if level.ghosts { f32::INFINITY } else { level.leeway };
+            if self.broadphase == Broadphase::Naive && !level.ghosts {
+                pairs.search_naively(crew, batch, 2.0 * level.leeway, &rows, &budget);
+            } else {
+                pairs.search(crew, grid, batch, &rows, &budget);
             }
             if filtered {
-                let is_suspect = |row: usize| any_ignored || rows.inverse_mass[row] == 0.0 || self.links.may_hold(self.rows.slot[row]);
-pairs.retain(is_suspect, |rows| self.may_touch(rows));
-}
-
+                let is_suspect = |row: usize| {
+                    any_ignored || rows.inverse_mass[row] == 0.0 || self.links.may_hold(self.rows.slot[row])
+                };
+                pairs.retain(is_suspect, |rows| self.may_touch(rows));
+            }
             if mixed {
                 pairs.mix_materials(|row| self.groups.material(self.roster.entry(self.rows.slot[row]).group));
             } else {
@@ -144,7 +140,8 @@ pairs.retain(is_suspect, |rows| self.may_touch(rows));
                 pairs.restitution.clear();
             }
             if any_friction {
-                dispatch!(crew.instructions.0, simd => pairs.recall(simd, &self.solver.memories, &self.solver.sorter.source));
+                let (memories, source) = (&self.solver.memories, &self.solver.sorter.source);
+                dispatch!(crew.instructions.0, simd => pairs.recall(simd, memories, source));
             } else {
                 pairs.shear.clear();
             }

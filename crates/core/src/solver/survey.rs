@@ -33,6 +33,11 @@ pub(crate) struct Survey {
     top_punch: f32,
 }
 
+/// Over a radius, this is the squared speed in radii per second that a fall of one diameter adds.
+fn fall(gravity: Vec2) -> f32 {
+    4.0 * gravity.length()
+}
+
 impl Survey {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
@@ -40,7 +45,7 @@ impl Survey {
         let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] =
             [zero; 8];
         let (mut lowest, mut per_radii, mut squeezed) = (splat(simd, f32::MIN), zero, zero);
-        let (mut lightness, mut punch, fall) = (zero, zero, 4.0 * gravity.length());
+        let (mut lightness, mut punch, fallen) = (zero, zero, fall(gravity));
         let rows = rows.vectors();
         for at in 0..rows.radius.len() {
             let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
@@ -56,7 +61,7 @@ impl Survey {
             squeezed = max(squeeze, squeezed);
             let light = load(simd, &rows.inverse_mass[at]) * radius * radius;
             (lightness, punch) =
-                (lightness + light, max(only(is_free, (vx * vx + vy * vy + per_radius * fall) / light), punch));
+                (lightness + light, max(only(is_free, (vx * vx + vy * vy + per_radius * fallen) / light), punch));
             (lowest, per_radii) = (is_free.select(max(depth, lowest), lowest), per_radii + only(is_free, per_radius));
         }
         let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
@@ -94,7 +99,7 @@ impl Survey {
     /// How fast a typical ball would have to go to strike as hard as the densest do. Zero unless they are far denser.
     pub fn heavy_speed(&self, gravity: Vec2) -> f32 {
         const ORDINARY_CONTRAST: f32 = 4.0;
-        let ordinary = self.top_speed * self.top_speed + 4.0 * gravity.length() * (self.per_radius / self.free);
+        let ordinary = self.top_speed * self.top_speed + fall(gravity) * (self.per_radius / self.free);
         (self.top_punch * (self.lightness / self.free) - ORDINARY_CONTRAST * ordinary).max(0.0).sqrt()
     }
 
