@@ -15,14 +15,23 @@ fn warmed(mut simulation: Simulation, frames: usize) -> World {
 }
 
 fn built_in(text: &str, frames: usize) -> World {
-    warmed(Simulation::from_toml(text).expect("the scene loads"), frames)
+    warmed(
+        Simulation::from_toml(text).expect("the scene loads"),
+        frames,
+    )
 }
 
 fn pile(balls: usize) -> jostle::Result<World> {
-    let (mut world, side) = (World::new(), 1.2 * (balls as f32).sqrt());
-    world.set_container(Container::Box { min: [0.0; 2], max: [side; 2] })?;
+    let mut world = World::new();
+    let side = 1.2 * (balls as f32).sqrt();
+    world.set_container(Container::Box {
+        min: [0.0; 2],
+        max: [side; 2],
+    })?;
     world.set_substeps(Substeps::Fixed(8))?;
-    Fill::new(Region::rectangle([0.0; 2], [side; 2])).with_count(balls).build(&mut world)?;
+    Fill::new(Region::rectangle([0.0; 2], [side; 2]))
+        .with_count(balls)
+        .build(&mut world)?;
     Ok(warmed(Simulation::new(world), 120))
 }
 
@@ -35,9 +44,14 @@ fn time_frame(bencher: &mut Bencher<'_>, start: &World, is_chosen: impl Fn(Phase
             let mut current = (Phase::Serial, Instant::now());
             let mut switch_to = |phase: Phase| {
                 let (ended, since) = std::mem::replace(&mut current, (phase, Instant::now()));
-                spent += if is_chosen(ended) { current.1 - since } else { Duration::ZERO };
+                spent += if is_chosen(ended) {
+                    current.1 - since
+                } else {
+                    Duration::ZERO
+                };
             };
-            (0..FRAMES).for_each(|_| step_observed(&mut world, &mut switch_to).expect("the scene runs"));
+            (0..FRAMES)
+                .for_each(|_| step_observed(&mut world, &mut switch_to).expect("the scene runs"));
             switch_to(Phase::Serial);
         }
         spent / FRAMES as u32
@@ -50,24 +64,31 @@ fn frames_and_phases(criterion: &mut Criterion) {
         ("dam-break", include_str!("../scenes/dam-break.toml"), 200),
     ];
     for (name, text, frames) in scenes {
-        let (world, mut group) = (built_in(text, frames), criterion.benchmark_group(name));
+        let world = built_in(text, frames);
+        let mut group = criterion.benchmark_group(name);
         group.bench_function("frame", |bencher| time_frame(bencher, &world, |_| true));
         for phase in [Phase::Sort, Phase::Search, Phase::Contacts, Phase::Pace] {
             let label = format!("{phase:?}").to_lowercase();
-            group.bench_function(label, |bencher| time_frame(bencher, &world, |ended| ended == phase));
+            group.bench_function(label, |bencher| {
+                time_frame(bencher, &world, |ended| ended == phase)
+            });
         }
     }
 }
 
 /// An element is one lane of one pass of the contact rule.
 fn instruction_sets(criterion: &mut Criterion) {
-    let (mut world, mut group) =
-        (built_in(include_str!("../scenes/pile.toml"), 500), criterion.benchmark_group("instructions"));
+    let mut world = built_in(include_str!("../scenes/pile.toml"), 500);
+    let mut group = criterion.benchmark_group("instructions");
     for instructions in InstructionSet::available() {
         set_instruction_set(&mut world, instructions);
         world.step().expect("the scene runs");
-        group.throughput(Throughput::Elements(workload(&world).lanes as u64 * u64::from(world.substeps_used())));
-        group.bench_function(instructions.name(), |bencher| time_frame(bencher, &world, |_| true));
+        group.throughput(Throughput::Elements(
+            workload(&world).lanes as u64 * u64::from(world.substeps_used()),
+        ));
+        group.bench_function(instructions.name(), |bencher| {
+            time_frame(bencher, &world, |_| true)
+        });
     }
 }
 
@@ -77,21 +98,30 @@ fn naive_against_grid(criterion: &mut Criterion) {
         let mut world = pile(balls).expect("the pile fits");
         for (name, broadphase) in [("grid", Broadphase::Grid), ("naive", Broadphase::Naive)] {
             world.set_broadphase(broadphase);
-            group.bench_function(BenchmarkId::new(name, balls), |bencher| time_frame(bencher, &world, |_| true));
+            group.bench_function(BenchmarkId::new(name, balls), |bencher| {
+                time_frame(bencher, &world, |_| true)
+            });
         }
     }
 }
 
 /// An element is one link in one substep.
 fn links(criterion: &mut Criterion) {
-    let (world, mut group) = (built_in(include_str!("../scenes/sheet.toml"), 10), criterion.benchmark_group("sheet"));
-    group.throughput(Throughput::Elements(world.link_count() as u64 * u64::from(world.substeps_used())));
+    let world = built_in(include_str!("../scenes/sheet.toml"), 10);
+    let mut group = criterion.benchmark_group("sheet");
+    group.throughput(Throughput::Elements(
+        world.link_count() as u64 * u64::from(world.substeps_used()),
+    ));
     group.bench_function("frame", |bencher| time_frame(bencher, &world, |_| true));
 }
 
 fn main() {
-    let quick = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
-    let mut criterion = quick.measurement_time(Duration::from_secs(3)).configure_from_args();
+    let quick = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(500));
+    let mut criterion = quick
+        .measurement_time(Duration::from_secs(3))
+        .configure_from_args();
     frames_and_phases(&mut criterion);
     instruction_sets(&mut criterion);
     naive_against_grid(&mut criterion);

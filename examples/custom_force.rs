@@ -19,14 +19,18 @@ fn main() -> jostle::Result<()> {
         world.set_gravity([0.0, 0.0])?;
         // A force stays as it is for a whole frame, so one that changes fast needs short frames.
         world.set_frame_rate(6000.0)?;
-        let moon = world.add_ball(BallDef::new([orbit, 0.0]).with_velocity([0.0, (PULL / orbit).sqrt()]))?;
+        let moon = world
+            .add_ball(BallDef::new([orbit, 0.0]).with_velocity([0.0, (PULL / orbit).sqrt()]))?;
 
         while world.ball(moon)?.position[1] >= 0.0 {
             world.apply_force(moon, gravitation(&world.ball(moon)?))?;
             world.step()?;
         }
         let kepler = TAU * (orbit.powi(3) / PULL).sqrt();
-        println!("radius {orbit}: an orbit takes {:.2} s, and Kepler says {kepler:.2} s", 2.0 * world.time());
+        println!(
+            "radius {orbit}: an orbit takes {:.2} s, and Kepler says {kepler:.2} s",
+            2.0 * world.time()
+        );
     }
     Ok(())
 }

@@ -4,8 +4,13 @@ use jostle::{BallDef, Container, Fill, Region, World};
 
 fn main() -> jostle::Result<()> {
     let mut world = World::new();
-    world.set_container(Container::Box { min: [0.0, 0.0], max: [40.0, 60.0] })?;
-    Fill::new(Region::rectangle([0.0, 5.0], [40.0, 40.0])).with_count(1000).build(&mut world)?;
+    world.set_container(Container::Box {
+        min: [0.0, 0.0],
+        max: [40.0, 60.0],
+    })?;
+    Fill::new(Region::rectangle([0.0, 5.0], [40.0, 40.0]))
+        .with_count(1000)
+        .build(&mut world)?;
     let boulder = world.add_ball(BallDef::new([20.0, 50.0]).with_radius(3.0))?;
 
     for second in 1..=8 {
@@ -13,7 +18,10 @@ fn main() -> jostle::Result<()> {
             world.step()?;
         }
         let [_, height] = world.ball(boulder)?.position;
-        println!("{second} s: the boulder is at {height:5.2}, and the kinetic energy is {:.0}", world.energy().kinetic);
+        println!(
+            "{second} s: the boulder is at {height:5.2}, and the kinetic energy is {:.0}",
+            world.energy().kinetic
+        );
     }
     Ok(())
 }

@@ -2,7 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use jostle::{BallDef, BallId, Container, Fill, LinkDef, ObstacleDef, Region, Result, Rope, RopeEnd, World};
+use jostle::{
+    BallDef, BallId, Container, Fill, LinkDef, ObstacleDef, Region, Result, Rope, RopeEnd, World,
+};
 
 const GRAVITY: f32 = 9.81;
 
@@ -17,17 +19,61 @@ struct Experiment {
 }
 
 const EXPERIMENTS: &[Experiment] = &[
-    Experiment { name: "free fall: distance in 2 s", run: free_fall, tolerance: 0.3 },
-    Experiment { name: "drag 0.5: speed left after 2 s", run: drag, tolerance: 0.01 },
-    Experiment { name: "restitution 0.7, masses 1 and 1,000: ratio of speeds", run: collision, tolerance: 0.01 },
-    Experiment { name: "restitution 0.8, on a floor: ratio of heights", run: bounce, tolerance: 1.0 },
-    Experiment { name: "friction 0.3: distance to stop from 6", run: skid, tolerance: 1.0 },
-    Experiment { name: "friction 0.2, slope of 30 degrees: acceleration", run: slope, tolerance: 0.5 },
-    Experiment { name: "400 balls in a cup: mean force on it", run: weight, tolerance: 1.0 },
-    Experiment { name: "pendulum of length 2: period", run: pendulum, tolerance: 0.5 },
-    Experiment { name: "spring of stiffness 50, mass 2: period", run: spring, tolerance: 0.5 },
-    Experiment { name: "catenary of length 24 over 20: sag", run: catenary, tolerance: 2.0 },
-    Experiment { name: "50 links under 100 times a ball's mass: length", run: loaded_rope, tolerance: 1.0 },
+    Experiment {
+        name: "free fall: distance in 2 s",
+        run: free_fall,
+        tolerance: 0.3,
+    },
+    Experiment {
+        name: "drag 0.5: speed left after 2 s",
+        run: drag,
+        tolerance: 0.01,
+    },
+    Experiment {
+        name: "restitution 0.7, masses 1 and 1,000: ratio of speeds",
+        run: collision,
+        tolerance: 0.01,
+    },
+    Experiment {
+        name: "restitution 0.8, on a floor: ratio of heights",
+        run: bounce,
+        tolerance: 1.0,
+    },
+    Experiment {
+        name: "friction 0.3: distance to stop from 6",
+        run: skid,
+        tolerance: 1.0,
+    },
+    Experiment {
+        name: "friction 0.2, slope of 30 degrees: acceleration",
+        run: slope,
+        tolerance: 0.5,
+    },
+    Experiment {
+        name: "400 balls in a cup: mean force on it",
+        run: weight,
+        tolerance: 1.0,
+    },
+    Experiment {
+        name: "pendulum of length 2: period",
+        run: pendulum,
+        tolerance: 0.5,
+    },
+    Experiment {
+        name: "spring of stiffness 50, mass 2: period",
+        run: spring,
+        tolerance: 0.5,
+    },
+    Experiment {
+        name: "catenary of length 24 over 20: sag",
+        run: catenary,
+        tolerance: 2.0,
+    },
+    Experiment {
+        name: "50 links under 100 times a ball's mass: length",
+        run: loaded_rope,
+        tolerance: 1.0,
+    },
 ];
 
 fn advance(world: &mut World, seconds: f64) -> Result<()> {
@@ -41,7 +87,12 @@ fn weightless() -> Result<World> {
 
 fn with_floor() -> Result<World> {
     let mut world = World::new();
-    world.set_container(Container::Box { min: [-100.0, -0.5], max: [100.0, 100.0] }).map(|()| world)
+    world
+        .set_container(Container::Box {
+            min: [-100.0, -0.5],
+            max: [100.0, 100.0],
+        })
+        .map(|()| world)
 }
 
 fn free_fall() -> Outcome {
@@ -62,10 +113,17 @@ fn drag() -> Outcome {
 fn collision() -> Outcome {
     let mut world = weightless()?;
     world.set_restitution(0.7)?;
-    let light = world.add_ball(BallDef::new([0.0, 0.0]).with_mass(1.0).with_velocity([5.0, 0.0]))?;
+    let light = world.add_ball(
+        BallDef::new([0.0, 0.0])
+            .with_mass(1.0)
+            .with_velocity([5.0, 0.0]),
+    )?;
     let heavy = world.add_ball(BallDef::new([3.0, 0.0]).with_mass(1000.0))?;
     advance(&mut world, 1.0)?;
-    Ok([(world.ball(heavy)?.velocity[0] - world.ball(light)?.velocity[0]) / 5.0, 0.7])
+    Ok([
+        (world.ball(heavy)?.velocity[0] - world.ball(light)?.velocity[0]) / 5.0,
+        0.7,
+    ])
 }
 
 fn bounce() -> Outcome {
@@ -89,7 +147,8 @@ fn skid() -> Outcome {
 }
 
 fn slope() -> Outcome {
-    let (mut world, (sine, cosine)) = (World::new(), 30f32.to_radians().sin_cos());
+    let mut world = World::new();
+    let (sine, cosine) = 30f32.to_radians().sin_cos();
     let ends = [-50.0, 50.0].map(|along| [along * cosine, -along * sine]);
     world.add_obstacle(ObstacleDef::polyline(ends).with_friction(0.2))?;
     let ball = world.add_ball(BallDef::new([0.5 * sine, 0.5 * cosine]))?;
@@ -100,16 +159,33 @@ fn slope() -> Outcome {
 
 fn weight() -> Outcome {
     let mut world = World::new();
-    let cup = world.add_obstacle(ObstacleDef::polyline([[0.0, 40.0], [0.0, 0.0], [20.3, 0.0], [20.3, 40.0]]))?;
-    Fill::new(Region::rectangle([0.0, 0.0], [20.3, 40.0])).with_count(400).build(&mut world)?;
+    let cup = world.add_obstacle(ObstacleDef::polyline([
+        [0.0, 40.0],
+        [0.0, 0.0],
+        [20.3, 0.0],
+        [20.3, 40.0],
+    ]))?;
+    Fill::new(Region::rectangle([0.0, 0.0], [20.3, 40.0]))
+        .with_count(400)
+        .build(&mut world)?;
     advance(&mut world, 20.0)?;
-    let forces = (0..300).map(|_| world.step().and_then(|()| Ok(-world.obstacle(cup)?.force[1])));
-    Ok([forces.sum::<Result<f32>>()? / 300.0, GRAVITY * world.balls().map(|ball| ball.mass).sum::<f32>()])
+    let forces = (0..300).map(|_| {
+        world
+            .step()
+            .and_then(|()| Ok(-world.obstacle(cup)?.force[1]))
+    });
+    Ok([
+        forces.sum::<Result<f32>>()? / 300.0,
+        GRAVITY * world.balls().map(|ball| ball.mass).sum::<f32>(),
+    ])
 }
 
 /// Hangs a ball from a pin at the origin.
 fn hang(world: &mut World, ball: BallDef, link: LinkDef) -> Result<BallId> {
-    let ends = [world.add_ball(BallDef::new([0.0, 0.0]).with_pinned(true))?, world.add_ball(ball)?];
+    let ends = [
+        world.add_ball(BallDef::new([0.0, 0.0]).with_pinned(true))?,
+        world.add_ball(ball)?,
+    ];
     world.add_link(ends, link).map(|_| ends[1])
 }
 
@@ -129,33 +205,53 @@ fn period(world: &mut World, ball: BallId, middle: f32) -> Result<f32> {
 }
 
 fn pendulum() -> Outcome {
-    let (mut world, angle) = (World::new(), 0.1f32);
-    let bob = hang(&mut world, BallDef::new([2.0 * angle.sin(), -2.0 * angle.cos()]), LinkDef::rod())?;
-    Ok([period(&mut world, bob, 0.0)?, TAU * (2.0 / GRAVITY).sqrt() * (1.0 + angle * angle / 16.0)])
+    let mut world = World::new();
+    let angle = 0.1f32;
+    let bob = hang(
+        &mut world,
+        BallDef::new([2.0 * angle.sin(), -2.0 * angle.cos()]),
+        LinkDef::rod(),
+    )?;
+    Ok([
+        period(&mut world, bob, 0.0)?,
+        TAU * (2.0 / GRAVITY).sqrt() * (1.0 + angle * angle / 16.0),
+    ])
 }
 
 fn spring() -> Outcome {
     let mut world = weightless()?;
-    let bob = hang(&mut world, BallDef::new([4.0, 0.0]).with_mass(2.0), LinkDef::spring(50.0).with_length(3.0))?;
+    let bob = hang(
+        &mut world,
+        BallDef::new([4.0, 0.0]).with_mass(2.0),
+        LinkDef::spring(50.0).with_length(3.0),
+    )?;
     Ok([period(&mut world, bob, 3.0)?, TAU * (2.0f32 / 50.0).sqrt()])
 }
 
 fn catenary() -> Outcome {
     let mut world = World::new();
     world.set_drag(1.0)?;
-    let rope = Rope::new(RopeEnd::Pinned([-10.0, 0.0]), RopeEnd::Pinned([10.0, 0.0])).with_length(24.0);
-    let rope = rope.with_links(40).with_ball(BallDef::new([0.0, 0.0]).with_radius(0.2)).build(&mut world)?;
+    let rope =
+        Rope::new(RopeEnd::Pinned([-10.0, 0.0]), RopeEnd::Pinned([10.0, 0.0])).with_length(24.0);
+    let rope = rope
+        .with_links(40)
+        .with_ball(BallDef::new([0.0, 0.0]).with_radius(0.2))
+        .build(&mut world)?;
     advance(&mut world, 20.0)?;
     // y = a cosh(x / a), where half the length is a sinh(10 / a).
     let scale = (0..200).fold(10.0f32, |scale, _| 10.0 / (12.0 / scale).asinh());
-    Ok([-world.ball(rope.balls[20])?.position[1], scale * ((10.0 / scale).cosh() - 1.0)])
+    Ok([
+        -world.ball(rope.balls[20])?.position[1],
+        scale * ((10.0 / scale).cosh() - 1.0),
+    ])
 }
 
 fn loaded_rope() -> Outcome {
     let mut world = World::new();
     let load = world.add_ball(BallDef::new([0.0, -50.0]).with_radius(0.2).with_mass(100.0))?;
     let rope = Rope::new(RopeEnd::Pinned([0.0, 0.0]), RopeEnd::Tied(load)).with_links(50);
-    rope.with_ball(BallDef::new([0.0, 0.0]).with_radius(0.2).with_mass(1.0)).build(&mut world)?;
+    rope.with_ball(BallDef::new([0.0, 0.0]).with_radius(0.2).with_mass(1.0))
+        .build(&mut world)?;
     advance(&mut world, 20.0)?;
     Ok([-world.ball(load)?.position[1], 50.0])
 }
@@ -166,17 +262,33 @@ fn percent_off([measured, expected]: [f32; 2]) -> f32 {
 
 fn main() -> Result<()> {
     println!("| experiment | measured | expected | error | tested to |\n|---|--:|--:|--:|--:|");
-    for Experiment { name, run, tolerance } in EXPERIMENTS {
+    for Experiment {
+        name,
+        run,
+        tolerance,
+    } in EXPERIMENTS
+    {
         let outcome @ [measured, expected] = run()?;
-        println!("| {name} | {measured:.3} | {expected:.3} | {:.2}% | {tolerance}% |", percent_off(outcome));
+        println!(
+            "| {name} | {measured:.3} | {expected:.3} | {:.2}% | {tolerance}% |",
+            percent_off(outcome)
+        );
     }
     Ok(())
 }
 
 #[test]
 fn every_experiment_agrees_with_theory() {
-    for Experiment { name, run, tolerance } in EXPERIMENTS {
+    for Experiment {
+        name,
+        run,
+        tolerance,
+    } in EXPERIMENTS
+    {
         let outcome = run().unwrap();
-        assert!(percent_off(outcome).abs() <= *tolerance, "{name}: {outcome:?}");
+        assert!(
+            percent_off(outcome).abs() <= *tolerance,
+            "{name}: {outcome:?}"
+        );
     }
 }

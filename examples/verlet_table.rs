@@ -24,7 +24,13 @@ fn path(velocity: f64) -> Result<Vec<f64>> {
     world.set_substeps(Substeps::Fixed(1))?;
     world.add_force(Force::shake([10.0, 0.0], 1.0 / TAU))?;
     let ball = world.add_ball(BallDef::new([0.0, 0.0]).with_velocity([velocity as f32, 0.0]))?;
-    (0..STEPS).map(|_| world.step().and_then(|()| Ok(world.ball(ball)?.position[0].into()))).collect()
+    (0..STEPS)
+        .map(|_| {
+            world
+                .step()
+                .and_then(|()| Ok(world.ball(ball)?.position[0].into()))
+        })
+        .collect()
 }
 
 fn main() -> Result<()> {
@@ -43,5 +49,8 @@ fn the_integrator_gives_the_published_table() {
     let at_two_seconds = |velocity| path(velocity).unwrap()[STEPS - 1];
     assert!((exact(2.0) - 14.16147).abs() < 1e-5);
     assert!((at_two_seconds(exact_start()) - 14.17244).abs() < 2e-5);
-    assert_eq!((100.0 * (at_two_seconds(0.0) / exact(2.0) - 1.0)).round(), 7.0);
+    assert_eq!(
+        (100.0 * (at_two_seconds(0.0) / exact(2.0) - 1.0)).round(),
+        7.0
+    );
 }

@@ -12,10 +12,21 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 fn a_warm_step_allocates_nothing() {
     let mut world = World::new();
     world.set_threads(1).and(world.set_friction(0.2)).unwrap();
-    world.set_container(Container::Box { min: [0.0; 2], max: [200.0, 60.0] }).unwrap();
-    world.add_obstacle(ObstacleDef::polyline([[95.0, 8.0], [105.0, 8.0]]).with_spin(3.0)).unwrap();
-    Cloth::new([20.0, 30.0], [40.0, 50.0], 20, 20).build(&mut world).unwrap();
-    Fill::new(Region::rectangle([0.0; 2], [200.0, 20.0])).build(&mut world).unwrap();
+    world
+        .set_container(Container::Box {
+            min: [0.0; 2],
+            max: [200.0, 60.0],
+        })
+        .unwrap();
+    world
+        .add_obstacle(ObstacleDef::polyline([[95.0, 8.0], [105.0, 8.0]]).with_spin(3.0))
+        .unwrap();
+    Cloth::new([20.0, 30.0], [40.0, 50.0], 20, 20)
+        .build(&mut world)
+        .unwrap();
+    Fill::new(Region::rectangle([0.0; 2], [200.0, 20.0]))
+        .build(&mut world)
+        .unwrap();
     (0..600).for_each(|_| world.step().unwrap());
 
     let count = || ALLOCATOR.stats().allocations + ALLOCATOR.stats().reallocations;
@@ -27,5 +38,8 @@ fn a_warm_step_allocates_nothing() {
         count() > before
     });
     assert!(allocating.count() <= 4);
-    assert!(jostle_core::internal::workload(&world).sorts > sorts + 30, "the frames have to include sorts");
+    assert!(
+        jostle_core::internal::workload(&world).sorts > sorts + 30,
+        "the frames have to include sorts"
+    );
 }

@@ -9,7 +9,11 @@ pub const LARGEST_SIDE: usize = 16_384;
 
 /// Very many 2D balls, ropes and cloth. With no command, shows the default scene.
 #[derive(Parser)]
-#[command(name = "jostle", version, after_help = "SCENE is a built-in name, a .toml scene or a .jostle snapshot.")]
+#[command(
+    name = "jostle",
+    version,
+    after_help = "SCENE is a built-in name, a .toml scene or a .jostle snapshot."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -177,8 +181,9 @@ pub struct CompareArgs {
 }
 
 fn size(text: &str) -> Result<[usize; 2], String> {
-    let sides =
-        text.split_once(['x', 'X', '×']).map(|(width, height)| [width, height].map(|side| side.trim().parse::<f64>()));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .map(|(width, height)| [width, height].map(|side| side.trim().parse::<f64>()));
     match sides {
         Some([Ok(width), Ok(height)]) if width.max(height) > LARGEST_SIDE as f64 => {
             Err(format!("the limit is {LARGEST_SIDE} pixels a side"))

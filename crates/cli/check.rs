@@ -12,27 +12,52 @@ use crate::{console, scenes};
 const HARMLESS_OVERLAP: f32 = 0.01;
 
 pub fn check(scene: &Path, overrides: &[String]) -> Result<()> {
-    let mut loaded =
-        scenes::open(scene, &Setup { set: Overrides { overrides: overrides.into() }, ..Setup::default() })?;
+    let mut loaded = scenes::open(
+        scene,
+        &Setup {
+            set: Overrides {
+                overrides: overrides.into(),
+            },
+            ..Setup::default()
+        },
+    )?;
     let world = loaded.simulation.world_mut();
     index_obstacles(world);
-    let warnings = if loaded.resumed { Vec::new() } else { find_oddities(world)? };
+    let warnings = if loaded.resumed {
+        Vec::new()
+    } else {
+        find_oddities(world)?
+    };
     warnings.iter().for_each(console::warn);
-    let (balls, links, count) = (world.ball_count(), world.link_count(), warnings.len() + loaded.warnings.len());
-    console::print(format_args!("{} is valid: {balls} balls, {links} links, {count} warnings", scene.display()))
+    let balls = world.ball_count();
+    let links = world.link_count();
+    let count = warnings.len() + loaded.warnings.len();
+    console::print(format_args!(
+        "{} is valid: {balls} balls, {links} links, {count} warnings",
+        scene.display()
+    ))
 }
 
 fn find_oddities(world: &World) -> Result<Vec<String>> {
     let mut container_only = World::new();
     container_only.set_container(world.container())?;
-    let fits_in =
-        |walls: &World, ball: &Ball| fits(walls, ball.position, (1.0 - HARMLESS_OVERLAP) * ball.radius, ball.group);
+    let fits_in = |walls: &World, ball: &Ball| {
+        fits(
+            walls,
+            ball.position,
+            (1.0 - HARMLESS_OVERLAP) * ball.radius,
+            ball.group,
+        )
+    };
     let (in_obstacles, outside): (Vec<Ball>, Vec<Ball>) = world
         .balls()
         .filter(|ball| !ball.pinned && !fits_in(world, ball))
         .partition(|ball| fits_in(&container_only, ball));
     let mut warnings = Vec::new();
-    for (balls, place) in [(outside, "outside the container"), (in_obstacles, "in an obstacle")] {
+    for (balls, place) in [
+        (outside, "outside the container"),
+        (in_obstacles, "in an obstacle"),
+    ] {
         warnings.extend(balls.first().map(|Ball { id, position, .. }| {
             format!(
                 "{} balls start {place}, such as {id} at {position:?}; the first frame moves them clear",
@@ -42,8 +67,11 @@ fn find_oddities(world: &World) -> Result<Vec<String>> {
     }
     let overlap = world.overlap()?;
     if overlap.worst > HARMLESS_OVERLAP {
-        let example = contacts(world)?.first().map_or(String::new(), |[a, b]| format!(", such as {a} and {b}"));
-        let (pairs, worst) = (overlap.contacts, 100.0 * overlap.worst);
+        let example = contacts(world)?
+            .first()
+            .map_or(String::new(), |[a, b]| format!(", such as {a} and {b}"));
+        let pairs = overlap.contacts;
+        let worst = 100.0 * overlap.worst;
         warnings.push(format!(
             "{pairs} pairs of balls are overlapping at the start{example}, by up to {worst:.0}%; they will ease apart"
         ));

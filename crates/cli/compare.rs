@@ -41,37 +41,74 @@ struct Comparison {
 }
 
 pub fn compare(args: &CompareArgs) -> Result<()> {
-    let loaded =
-        scenes::open(&args.scene, &Setup { set: args.set.clone(), threads: args.threads, ..Setup::default() })?;
-    record::check_outputs(&Vec::from_iter(args.png.as_deref().map(|path| ("--png", path))), &loaded.files, false)?;
+    let loaded = scenes::open(
+        &args.scene,
+        &Setup {
+            set: args.set.clone(),
+            threads: args.threads,
+            ..Setup::default()
+        },
+    )?;
+    record::check_outputs(
+        &Vec::from_iter(args.png.as_deref().map(|path| ("--png", path))),
+        &loaded.files,
+        false,
+    )?;
     let mut world = warm_up(loaded.simulation)?;
     world.set_substeps(Substeps::Fixed(SUBSTEPS))?;
     let balls = nearest_to_the_lowest(&world);
     let most = balls.len().min(MOST_BALLS);
     let doubling = std::iter::successors(Some(FEWEST_BALLS), |count| Some(2 * count));
-    let counts: Vec<usize> = doubling.take_while(|count| 3 * count < 2 * most).chain([most]).collect();
-    balls[most..].iter().try_for_each(|ball| world.remove_ball(ball.id))?;
+    let counts: Vec<usize> = doubling
+        .take_while(|count| 3 * count < 2 * most)
+        .chain([most])
+        .collect();
+    balls[most..]
+        .iter()
+        .try_for_each(|ball| world.remove_ball(ball.id))?;
 
-    let (mut sizes, bar) = (Vec::<Row>::new(), console::progress("comparing", counts.len() as u64));
+    let mut sizes = Vec::<Row>::new();
+    let bar = console::progress("comparing", counts.len() as u64);
     for count in counts {
         let mut part = world.clone();
-        balls[count..most].iter().try_for_each(|ball| part.remove_ball(ball.id))?;
-        let forecast = |last: &Row| Some(last.naive_ms? * (count as f64 / last.balls as f64).powi(2));
+        balls[count..most]
+            .iter()
+            .try_for_each(|ball| part.remove_ball(ball.id))?;
+        let forecast =
+            |last: &Row| Some(last.naive_ms? * (count as f64 / last.balls as f64).powi(2));
         sizes.push(measure(
             part,
-            sizes.last().is_none_or(|last| forecast(last).is_some_and(|ms| ms < SLOWEST_NAIVE_MS)),
+            sizes
+                .last()
+                .is_none_or(|last| forecast(last).is_some_and(|ms| ms < SLOWEST_NAIVE_MS)),
         )?);
         bar.inc(1);
     }
     drop(bar);
-    let winning = sizes.iter().rev().take_while(|row| row.naive_ms.is_none_or(|naive| naive > row.grid_ms));
+    let winning = sizes
+        .iter()
+        .rev()
+        .take_while(|row| row.naive_ms.is_none_or(|naive| naive > row.grid_ms));
     let grid_wins_from = winning.last().map(|row| row.balls);
-    let comparison = Comparison { threads: world.threads(), substeps: SUBSTEPS, sizes, grid_wins_from };
-    console::print(if args.json { console::json(&comparison) } else { comparison.text() })?;
+    let comparison = Comparison {
+        threads: world.threads(),
+        substeps: SUBSTEPS,
+        sizes,
+        grid_wins_from,
+    };
+    console::print(if args.json {
+        console::json(&comparison)
+    } else {
+        comparison.text()
+    })?;
     if let Some(path) = &args.png {
         film::write_png(path, &comparison.chart(args.size), args.size)?;
     }
-    match comparison.sizes.iter().any(|row| row.same_contacts == Some(false)) {
+    match comparison
+        .sizes
+        .iter()
+        .any(|row| row.same_contacts == Some(false))
+    {
         true => Err(error(
             ErrorKind::System,
             "the two solvers found different contacts; that is a bug, so please report it",
@@ -82,9 +119,14 @@ pub fn compare(args: &CompareArgs) -> Result<()> {
 
 fn warm_up(mut simulation: Simulation) -> Result<World> {
     let start = Instant::now();
-    (0..WARM_UP_FRAMES).take_while(|_| start.elapsed() < WARM_UP_TIME).try_for_each(|_| simulation.step())?;
+    (0..WARM_UP_FRAMES)
+        .take_while(|_| start.elapsed() < WARM_UP_TIME)
+        .try_for_each(|_| simulation.step())?;
     match simulation.world().ball_count() {
-        0 => Err(error(ErrorKind::Invalid, "the scene has no balls to compare; choose another")),
+        0 => Err(error(
+            ErrorKind::Invalid,
+            "the scene has no balls to compare; choose another",
+        )),
         _ => Ok(simulation.world().clone()),
     }
 }
@@ -92,8 +134,16 @@ fn warm_up(mut simulation: Simulation) -> Result<World> {
 /// In this order, the first few of any number are a compact heap.
 fn nearest_to_the_lowest(world: &World) -> Vec<Ball> {
     let mut balls: Vec<Ball> = world.balls().collect();
-    let [x, y] = balls.iter().map(|ball| ball.position).min_by(|a, b| a[1].total_cmp(&b[1])).unwrap_or_default();
-    let distance = |ball: &Ball| (ball.position[0] - x).abs().max((ball.position[1] - y).abs());
+    let [x, y] = balls
+        .iter()
+        .map(|ball| ball.position)
+        .min_by(|a, b| a[1].total_cmp(&b[1]))
+        .unwrap_or_default();
+    let distance = |ball: &Ball| {
+        (ball.position[0] - x)
+            .abs()
+            .max((ball.position[1] - y).abs())
+    };
     balls.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     balls
 }
@@ -103,10 +153,18 @@ fn measure(mut grid: World, with_naive: bool) -> Result<Row> {
     let mut naive = grid.clone();
     naive.set_broadphase(Broadphase::Naive);
     let found = contacts(&grid)?;
-    let same_contacts = with_naive.then(|| contacts(&naive)).transpose()?.map(|by_naive| by_naive == found);
-    let (mut frames, mut spent) = (0, [Duration::ZERO; 2]);
+    let same_contacts = with_naive
+        .then(|| contacts(&naive))
+        .transpose()?
+        .map(|by_naive| by_naive == found);
+    let mut frames = 0;
+    let mut spent = [Duration::ZERO; 2];
     while frames < FRAMES && spent[0] + spent[1] < TIME_FOR_EACH {
-        for (world, spent) in [&mut grid, &mut naive].into_iter().zip(&mut spent).take(1 + usize::from(with_naive)) {
+        for (world, spent) in [&mut grid, &mut naive]
+            .into_iter()
+            .zip(&mut spent)
+            .take(1 + usize::from(with_naive))
+        {
             let start = Instant::now();
             world.step()?;
             *spent += start.elapsed();
@@ -125,20 +183,36 @@ fn measure(mut grid: World, with_naive: bool) -> Result<Row> {
 
 impl Comparison {
     fn text(&self) -> String {
-        let mut rows =
-            vec![["balls", "naive ms", "grid ms", "speed-up", "contacts", "same in both"].map(String::from).to_vec()];
+        let mut rows = vec![
+            [
+                "balls",
+                "naive ms",
+                "grid ms",
+                "speed-up",
+                "contacts",
+                "same in both",
+            ]
+            .map(String::from)
+            .to_vec(),
+        ];
         rows.extend(self.sizes.iter().map(|row| {
             vec![
                 row.balls.to_string(),
-                row.naive_ms.map_or("skipped".into(), |ms| format!("{ms:.3}")),
+                row.naive_ms
+                    .map_or("skipped".into(), |ms| format!("{ms:.3}")),
                 format!("{:.3}", row.grid_ms),
-                row.naive_ms.map_or("-".into(), |ms| format!("{:.1}x", ms / row.grid_ms)),
+                row.naive_ms
+                    .map_or("-".into(), |ms| format!("{:.1}x", ms / row.grid_ms)),
                 row.contacts.to_string(),
-                row.same_contacts.map_or("-", |same| if same { "yes" } else { "NO" }).into(),
+                row.same_contacts
+                    .map_or("-", |same| if same { "yes" } else { "NO" })
+                    .into(),
             ]
         }));
         let verdict = match self.grid_wins_from {
-            Some(balls) if balls == self.sizes[0].balls => format!("The grid wins at every size, from {balls} balls."),
+            Some(balls) if balls == self.sizes[0].balls => {
+                format!("The grid wins at every size, from {balls} balls.")
+            }
             Some(balls) => format!("The grid wins from {balls} balls."),
             None => "The grid does not win at these sizes.".into(),
         };
@@ -148,16 +222,24 @@ impl Comparison {
             console::table(&rows)
         );
         if self.sizes.iter().any(|row| row.naive_ms.is_none()) {
-            text += &format!("\nThe naive solver is skipped where a frame would take over {SLOWEST_NAIVE_MS} ms.");
+            text += &format!(
+                "\nThe naive solver is skipped where a frame would take over {SLOWEST_NAIVE_MS} ms."
+            );
         }
         text
     }
 
     fn chart(&self, [width, height]: [usize; 2]) -> Vec<u32> {
         let points = |time: fn(&Row) -> Option<f64>| {
-            self.sizes.iter().filter_map(|row| Some([row.balls as f64, time(row)?])).collect()
+            self.sizes
+                .iter()
+                .filter_map(|row| Some([row.balls as f64, time(row)?]))
+                .collect()
         };
-        let series = [("naive", points(|row| row.naive_ms)), ("grid", points(|row| Some(row.grid_ms)))];
+        let series = [
+            ("naive", points(|row| row.naive_ms)),
+            ("grid", points(|row| Some(row.grid_ms))),
+        ];
         let mut pixels = vec![0; width * height];
         draw_chart(
             &mut Canvas::new(&mut pixels, width),

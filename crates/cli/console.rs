@@ -14,10 +14,14 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// A reader that has gone, as `head` does, is no failure.
 pub fn print_verbatim(bytes: &[u8]) -> Result<()> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(error(ErrorKind::System, format!("cannot write to standard output: {cause}")))
-        }
+    match io::stdout()
+        .write_all(bytes)
+        .and_then(|()| io::stdout().flush())
+    {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(error(
+            ErrorKind::System,
+            format!("cannot write to standard output: {cause}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -43,21 +47,34 @@ pub fn warn(text: impl Display) {
 
 /// A bar that shows only on a terminal, and is gone when it is dropped.
 pub fn progress(label: &str, length: u64) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
-    let bar = ProgressBar::new(length).with_style(style).with_message(printable(label).into_owned());
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(length)
+        .with_style(style)
+        .with_message(printable(label).into_owned());
     bar.with_finish(ProgressFinish::AndClear)
 }
 
 /// Lines up rows of cells: the first column on the left, and the others on the right.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
     };
     let pad = |(column, cell): (usize, &String)| match column {
         0 => format!("{cell:<0$}", width(0)),
         _ => format!("  {cell:>0$}", width(column)),
     };
-    let lines: Vec<String> = rows.iter().map(|row| row.iter().enumerate().map(pad).collect()).collect();
-    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+    let lines: Vec<String> = rows
+        .iter()
+        .map(|row| row.iter().enumerate().map(pad).collect())
+        .collect();
+    lines
+        .iter()
+        .map(|line| line.trim_end())
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -18,15 +18,26 @@ const GIF_RATE: f32 = 30.0;
 const SHORTEST_DELAY: f64 = 2.0;
 
 fn rgb(pixels: &[u32]) -> Vec<u8> {
-    pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect()
+    pixels
+        .iter()
+        .flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8))
+        .collect()
 }
 
 pub fn write_png(path: &Path, pixels: &[u32], [width, height]: [usize; 2]) -> Result<()> {
     Output::write_all_with(path, |output| {
-        let encoder =
-            PngEncoder::new_with_quality(output, image::codecs::png::CompressionType::Level(3), Default::default());
+        let encoder = PngEncoder::new_with_quality(
+            output,
+            image::codecs::png::CompressionType::Level(3),
+            Default::default(),
+        );
         encoder
-            .write_image(&rgb(pixels), width as u32, height as u32, image::ExtendedColorType::Rgb8)
+            .write_image(
+                &rgb(pixels),
+                width as u32,
+                height as u32,
+                image::ExtendedColorType::Rgb8,
+            )
             .map_err(io::Error::other)
     })
 }
@@ -44,12 +55,24 @@ struct Gif<'a> {
 
 impl<'a> Gif<'a> {
     fn start(path: &'a Path, args: &RunArgs, frame_rate: f32) -> Result<Self> {
-        let (size, failed) = (args.size.map(|side| side as u16), |cause| Output::failure(path, cause));
-        let mut encoder = gif::Encoder::new(Output::create(path)?, size[0], size[1], &[]).map_err(failed)?;
+        let size = args.size.map(|side| side as u16);
+        let failed = |cause| Output::failure(path, cause);
+        let mut encoder =
+            gif::Encoder::new(Output::create(path)?, size[0], size[1], &[]).map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
-        let every = args.every.unwrap_or((frame_rate / GIF_RATE).round().max(1.0) as u64);
+        let every = args
+            .every
+            .unwrap_or((frame_rate / GIF_RATE).round().max(1.0) as u64);
         let delay = (100.0 * every as f64 / f64::from(frame_rate)).max(SHORTEST_DELAY);
-        Ok(Self { path, encoder, size, every, delay, remainder: 0.0, shown: Vec::new() })
+        Ok(Self {
+            path,
+            encoder,
+            size,
+            every,
+            delay,
+            remainder: 0.0,
+            shown: Vec::new(),
+        })
     }
 
     /// Pixels that have not changed are left transparent, which keeps the file small and still parts steady.
@@ -57,18 +80,31 @@ impl<'a> Gif<'a> {
         let mut rgba = Vec::with_capacity(4 * pixels.len());
         for (index, pixel) in pixels.iter().enumerate() {
             let [_, red, green, blue] = pixel.to_be_bytes();
-            rgba.extend(if self.shown.get(index) == Some(pixel) { [0; 4] } else { [red, green, blue, 255] });
+            rgba.extend(if self.shown.get(index) == Some(pixel) {
+                [0; 4]
+            } else {
+                [red, green, blue, 255]
+            });
         }
         pixels.clone_into(&mut self.shown);
         let delay = (self.delay + self.remainder).round();
         self.remainder += self.delay - delay;
         let frame = gif::Frame::from_rgba_speed(self.size[0], self.size[1], &mut rgba, 10);
-        let frame = gif::Frame { delay: delay as u16, dispose: gif::DisposalMethod::Keep, ..frame };
-        self.encoder.write_frame(&frame).map_err(|cause| Output::failure(self.path, cause))
+        let frame = gif::Frame {
+            delay: delay as u16,
+            dispose: gif::DisposalMethod::Keep,
+            ..frame
+        };
+        self.encoder
+            .write_frame(&frame)
+            .map_err(|cause| Output::failure(self.path, cause))
     }
 
     fn finish(self) -> Result<()> {
-        self.encoder.into_inner().map_err(|cause| Output::failure(self.path, cause))?.finish()
+        self.encoder
+            .into_inner()
+            .map_err(|cause| Output::failure(self.path, cause))?
+            .finish()
     }
 }
 
@@ -89,13 +125,20 @@ fn numbered(folder: &Path, frame: u64) -> PathBuf {
 impl<'a> Film<'a> {
     pub fn new(args: &'a RunArgs, simulation: &Simulation, inputs: &[PathBuf]) -> Result<Self> {
         if args.raw && io::stdout().is_terminal() {
-            return Err(invalid("--raw", "would fill the terminal with pixels; pipe it to a program such as ffmpeg"));
+            return Err(invalid(
+                "--raw",
+                "would fill the terminal with pixels; pipe it to a program such as ffmpeg",
+            ));
         }
         if let Some(folder) = &args.png_frames {
             Output::create(&numbered(folder, simulation.world().frame()))?;
             let is_in_the_way = |input: &&PathBuf| {
-                let frame = input.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
-                frame.is_some_and(|frame| Output::destination(&numbered(folder, frame)) == Output::destination(input))
+                let frame = input
+                    .file_stem()
+                    .and_then(|stem| stem.to_str()?.parse().ok());
+                frame.is_some_and(|frame| {
+                    Output::destination(&numbered(folder, frame)) == Output::destination(input)
+                })
             };
             if let Some(input) = inputs.iter().find(is_in_the_way) {
                 return Err(invalid(
@@ -104,17 +147,32 @@ impl<'a> Film<'a> {
                 ));
             }
         }
-        let gif =
-            args.gif.as_deref().map(|path| Gif::start(path, args, simulation.world().frame_rate())).transpose()?;
-        Ok(Self { args, renderer: Renderer::default(), camera: None, pixels: Vec::new(), gif, pipe_failure: None })
+        let gif = args
+            .gif
+            .as_deref()
+            .map(|path| Gif::start(path, args, simulation.world().frame_rate()))
+            .transpose()?;
+        Ok(Self {
+            args,
+            renderer: Renderer::default(),
+            camera: None,
+            pixels: Vec::new(),
+            gif,
+            pipe_failure: None,
+        })
     }
 
     fn draw(&mut self, simulation: &Simulation) -> Result<()> {
-        let (world, look, drains, size) =
-            (simulation.world(), &look(simulation), &drain_outlines(simulation), self.args.size);
-        let camera = self
-            .camera
-            .get_or_insert_with(|| Camera::fit(extent(world, look, drains, &emitter_positions(simulation)), size));
+        let world = simulation.world();
+        let look = &look(simulation);
+        let drains = &drain_outlines(simulation);
+        let size = self.args.size;
+        let camera = self.camera.get_or_insert_with(|| {
+            Camera::fit(
+                extent(world, look, drains, &emitter_positions(simulation)),
+                size,
+            )
+        });
         if self.pixels.is_empty() {
             // The encoders need a few times as much again.
             self.pixels
@@ -122,12 +180,22 @@ impl<'a> Film<'a> {
                 .map_err(|_| invalid("--size", "is over this process's memory limit"))?;
             self.pixels = vec![0; size[0] * size[1]];
         }
-        self.renderer.draw(&Picture { world, drains, look, camera, show_cells: false }, &mut self.pixels);
+        self.renderer.draw(
+            &Picture {
+                world,
+                drains,
+                look,
+                camera,
+                show_cells: false,
+            },
+            &mut self.pixels,
+        );
         Ok(())
     }
 
     pub fn record(&mut self, simulation: &Simulation, first: bool) -> Result<()> {
-        let (args, frame) = (self.args, simulation.world().frame());
+        let args = self.args;
+        let frame = simulation.world().frame();
         let is_due = |every: u64| first || frame % every == 0;
         let for_gif = self.gif.as_ref().is_some_and(|gif| is_due(gif.every));
         let for_others = (args.raw || args.png_frames.is_some()) && is_due(args.every.unwrap_or(1));
@@ -141,7 +209,10 @@ impl<'a> Film<'a> {
             write_png(&numbered(folder, frame), &self.pixels, args.size)?;
         }
         if args.raw && for_others {
-            self.pipe_failure = io::stdout().write_all(&rgb(&self.pixels)).and_then(|()| io::stdout().flush()).err();
+            self.pipe_failure = io::stdout()
+                .write_all(&rgb(&self.pixels))
+                .and_then(|()| io::stdout().flush())
+                .err();
         }
         Ok(())
     }

@@ -29,7 +29,10 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::tell(format_args!("error: {error}"));
-            let bad_input = matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Missing | ErrorKind::Limit);
+            let bad_input = matches!(
+                error.kind(),
+                ErrorKind::Invalid | ErrorKind::Missing | ErrorKind::Limit
+            );
             ExitCode::from(if bad_input { 2 } else { 1 })
         }
     }

@@ -17,8 +17,10 @@ const STRAYS: f64 = 0.002;
 
 pub fn read_image(path: &Path) -> Result<RgbaImage> {
     let decode = || {
-        let (mut reader, mut limits) = (ImageReader::open(path)?.with_guessed_format()?, Limits::no_limits());
-        (limits.max_image_width, limits.max_image_height) = (Some(LARGEST_SIDE as u32), Some(LARGEST_SIDE as u32));
+        let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+        let mut limits = Limits::no_limits();
+        limits.max_image_width = Some(LARGEST_SIDE as u32);
+        limits.max_image_height = Some(LARGEST_SIDE as u32);
         reader.limits(limits);
         let mut decoder = reader.into_decoder()?;
         let orientation = decoder.orientation()?;
@@ -29,18 +31,25 @@ pub fn read_image(path: &Path) -> Result<RgbaImage> {
     decode().map_err(|cause: ImageError| match cause {
         ImageError::Limits(_) => error(
             ErrorKind::Limit,
-            format!("{} is over the limit of {LARGEST_SIDE} pixels a side; scale it down", path.display()),
+            format!(
+                "{} is over the limit of {LARGEST_SIDE} pixels a side; scale it down",
+                path.display()
+            ),
         ),
         _ => error(
             ErrorKind::Invalid,
-            format!("cannot read the image {}: {cause}; give a PNG or a JPEG", path.display()),
+            format!(
+                "cannot read the image {}: {cause}; give a PNG or a JPEG",
+                path.display()
+            ),
         ),
     })
 }
 
 /// Colours the balls, those yet to be emitted too, so that they form the image at the end of the course.
 pub fn paint(simulation: &mut Simulation, image: &RgbaImage, mut course: Course) -> Result<()> {
-    let (mut rehearsal, bar) = (simulation.clone(), console::progress("rehearsing", course.frames));
+    let mut rehearsal = simulation.clone();
+    let bar = console::progress("rehearsing", course.frames);
     while course.goes_on() {
         rehearsal.step()?;
         course.note_frame(&rehearsal);
@@ -53,19 +62,28 @@ pub fn paint(simulation: &mut Simulation, image: &RgbaImage, mut course: Course)
     }
     let [[left, right], [bottom, top]] = [0, 1].map(|axis| span(&balls, axis));
     // The image covers the balls and keeps its shape. It is reduced to about two pixels a ball, to average its detail.
-    let unit = ((right - left) / f64::from(image.width())).max((top - bottom) / f64::from(image.height()));
+    let unit =
+        ((right - left) / f64::from(image.width())).max((top - bottom) / f64::from(image.height()));
     let radius = balls.iter().map(|ball| f64::from(ball.radius)).sum::<f64>() / balls.len() as f64;
-    let [width, height] =
-        [image.width(), image.height()].map(|side| ((f64::from(side) * (unit / radius).min(1.0)) as u32).max(1));
+    let [width, height] = [image.width(), image.height()]
+        .map(|side| ((f64::from(side) * (unit / radius).min(1.0)) as u32).max(1));
     let reduced = imageops::resize(image, width, height, imageops::FilterType::Triangle);
     let color = |ball: &Ball| {
-        let across = 0.5 + (f64::from(ball.position[0]) - left.midpoint(right)) / (unit * f64::from(image.width()));
-        let down = 0.5 - (f64::from(ball.position[1]) - bottom.midpoint(top)) / (unit * f64::from(image.height()));
+        let across = 0.5
+            + (f64::from(ball.position[0]) - left.midpoint(right))
+                / (unit * f64::from(image.width()));
+        let down = 0.5
+            - (f64::from(ball.position[1]) - bottom.midpoint(top))
+                / (unit * f64::from(image.height()));
         let place = |share: f64, side: u32| ((share * f64::from(side)) as u32).min(side - 1);
-        let pixel = reduced.get_pixel(place(across, width), place(down, height)).0.map(u32::from);
+        let pixel = reduced
+            .get_pixel(place(across, width), place(down, height))
+            .0
+            .map(u32::from);
         // Where the image is transparent, a ball keeps its own colour.
         std::array::from_fn(|channel| {
-            ((pixel[channel] * pixel[3] + u32::from(ball.color[channel]) * (255 - pixel[3])) / 255) as u8
+            ((pixel[channel] * pixel[3] + u32::from(ball.color[channel]) * (255 - pixel[3])) / 255)
+                as u8
         })
     };
     dye(simulation, balls.iter().map(|ball| (ball.id, color(ball))));
@@ -73,9 +91,9 @@ pub fn paint(simulation: &mut Simulation, image: &RgbaImage, mut course: Course)
 }
 
 fn span(balls: &[Ball], axis: usize) -> [f64; 2] {
-    let edges = balls
-        .iter()
-        .flat_map(|ball| [-ball.radius, ball.radius].map(|side| f64::from(ball.position[axis]) + f64::from(side)));
+    let edges = balls.iter().flat_map(|ball| {
+        [-ball.radius, ball.radius].map(|side| f64::from(ball.position[axis]) + f64::from(side))
+    });
     let mut edges: Vec<f64> = edges.collect();
     edges.sort_unstable_by(f64::total_cmp);
     let strays = (edges.len() as f64 * STRAYS) as usize;

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use jostle_core::internal::error;
 use jostle_core::{ErrorKind, Result};
 use jostle_scene::Simulation;
-use jostle_scene::internal::{Loaded, Output, STATE_HEADER, drain_counts, drain_names, write_balls};
+use jostle_scene::internal::{
+    Loaded, Output, STATE_HEADER, drain_counts, drain_names, write_balls,
+};
 
 use crate::args::RunArgs;
 use crate::film::Film;
@@ -18,13 +20,17 @@ pub fn check_outputs(outputs: &[(&str, &Path)], inputs: &[PathBuf], resumed: boo
     for &(flag, path) in outputs.iter().filter(|(_, path)| !Output::is_stream(path)) {
         let destination = Output::destination(path);
         let refuse = |what: &str| {
-            error(ErrorKind::Invalid, format!("{flag} {} would overwrite {what}; choose another path", path.display()))
+            error(
+                ErrorKind::Invalid,
+                format!(
+                    "{flag} {} would overwrite {what}; choose another path",
+                    path.display()
+                ),
+            )
         };
-        if inputs
-            .iter()
-            .enumerate()
-            .any(|(index, input)| is_input(index, flag) && Output::destination(input) == destination)
-        {
+        if inputs.iter().enumerate().any(|(index, input)| {
+            is_input(index, flag) && Output::destination(input) == destination
+        }) {
             return Err(refuse("an input of this run"));
         } else if let Some((other, _)) = taken.iter().find(|(_, other)| *other == destination) {
             return Err(refuse(&format!("the output of {other}")));
@@ -67,7 +73,15 @@ pub struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(args: &'a RunArgs, loaded: &Loaded) -> Result<Self> {
-        let RunArgs { state, trace, metrics, save, png, gif, .. } = args;
+        let RunArgs {
+            state,
+            trace,
+            metrics,
+            save,
+            png,
+            gif,
+            ..
+        } = args;
         let outputs = [
             ("--state", state),
             ("--trace", trace),
@@ -76,18 +90,28 @@ impl<'a> Recorder<'a> {
             ("--png", png),
             ("--gif", gif),
         ];
-        let outputs: Vec<(&str, &Path)> =
-            outputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?))).collect();
+        let outputs: Vec<(&str, &Path)> = outputs
+            .into_iter()
+            .filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+            .collect();
         let inputs: Vec<PathBuf> = loaded.files.iter().chain(&args.paint).cloned().collect();
         check_outputs(&outputs, &inputs, loaded.resumed)?;
 
-        let trace_columns = ["frame"].into_iter().chain(STATE_HEADER.split(',')).map(String::from);
+        let trace_columns = ["frame"]
+            .into_iter()
+            .chain(STATE_HEADER.split(','))
+            .map(String::from);
         let measures = "frame,time,balls,links,substeps,kinetic_energy,potential_energy,mean_overlap,worst_overlap";
         // The prefix also keeps a spreadsheet from taking a name for a formula.
-        let drains = drain_names(&loaded.simulation).into_iter().map(|name| format!("drain_{name}"));
+        let drains = drain_names(&loaded.simulation)
+            .into_iter()
+            .map(|name| format!("drain_{name}"));
         Ok(Self {
             args,
-            trace: trace.as_deref().map(|path| Log::start(path, trace_columns)).transpose()?,
+            trace: trace
+                .as_deref()
+                .map(|path| Log::start(path, trace_columns))
+                .transpose()?,
             metrics: metrics
                 .as_deref()
                 .map(|path| Log::start(path, measures.split(',').map(String::from).chain(drains)))
@@ -101,17 +125,29 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn record(&mut self, simulation: &Simulation, first: bool) -> Result<()> {
-        let (world, frame) = (simulation.world(), simulation.world().frame());
+        let world = simulation.world();
+        let frame = simulation.world().frame();
         let is_due = first || frame % self.args.every.unwrap_or(1) == 0;
         if let Some(trace) = self.trace.as_mut().filter(|_| is_due) {
             trace.add(|output| write_balls(world, &format!("{frame},"), output))?;
         }
         if let Some(metrics) = self.metrics.as_mut().filter(|_| is_due) {
-            let (energy, overlap, substeps) =
-                (world.energy(), world.overlap()?, if frame == 0 { 0 } else { world.substeps_used() });
+            let energy = world.energy();
+            let overlap = world.overlap()?;
+            let substeps = if frame == 0 { 0 } else { world.substeps_used() };
             metrics.add(|output| {
-                write!(output, "{frame},{},{},{},{substeps}", world.time(), world.ball_count(), world.link_count())?;
-                write!(output, ",{:?},{:?},{:?},{:?}", energy.kinetic, energy.potential, overlap.mean, overlap.worst)?;
+                write!(
+                    output,
+                    "{frame},{},{},{},{substeps}",
+                    world.time(),
+                    world.ball_count(),
+                    world.link_count()
+                )?;
+                write!(
+                    output,
+                    ",{:?},{:?},{:?},{:?}",
+                    energy.kinetic, energy.potential, overlap.mean, overlap.worst
+                )?;
                 drain_counts(simulation).try_for_each(|count| write!(output, ",{count}"))?;
                 writeln!(output)
             })?;
@@ -126,11 +162,15 @@ impl<'a> Recorder<'a> {
     /// Tries every output, so that one failure does not cost the others.
     pub fn finish(self, simulation: &Simulation) -> Result<()> {
         let write_state = |output: &mut Output| {
-            writeln!(output, "{STATE_HEADER}").and_then(|()| write_balls(simulation.world(), "", output))
+            writeln!(output, "{STATE_HEADER}")
+                .and_then(|()| write_balls(simulation.world(), "", output))
         };
         let outcomes = [
             self.args.save.as_ref().map(|path| simulation.save(path)),
-            self.args.state.as_ref().map(|path| Output::write_all_with(path, write_state)),
+            self.args
+                .state
+                .as_ref()
+                .map(|path| Output::write_all_with(path, write_state)),
             self.trace.map(|log| log.output.finish()),
             self.metrics.map(|log| log.output.finish()),
             Some(self.film.finish(simulation)),

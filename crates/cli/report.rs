@@ -60,7 +60,11 @@ impl Summary {
             step_seconds: tally.seconds,
             mean_substeps: tally.substeps as f64 / tally.frames.max(1) as f64,
             capped_frames: tally.capped_frames,
-            ball_substeps_per_second: if tally.seconds > 0.0 { tally.ball_substeps / tally.seconds } else { 0.0 },
+            ball_substeps_per_second: if tally.seconds > 0.0 {
+                tally.ball_substeps / tally.seconds
+            } else {
+                0.0
+            },
             mean_overlap: overlap.mean,
             worst_overlap: overlap.worst,
             state_hash: format!("{:016x}", world.state_hash()),
@@ -72,17 +76,34 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { scene, balls, links, frames, time, step_seconds, threads, simd, .. } = self;
+        let Self {
+            scene,
+            balls,
+            links,
+            frames,
+            time,
+            step_seconds,
+            threads,
+            simd,
+            ..
+        } = self;
         let per_frame = 1e3 * step_seconds / (*frames).max(1) as f64;
-        writeln!(out, "{scene}: {balls} balls and {links} links after {time:.2} simulated seconds")?;
+        writeln!(
+            out,
+            "{scene}: {balls} balls and {links} links after {time:.2} simulated seconds"
+        )?;
         writeln!(
             out,
             "  stepping  {frames} frames in {step_seconds:.3} s, {per_frame:.2} ms a frame ({threads} threads, {simd})"
         )?;
         write!(out, "  substeps  {:.1} a frame", self.mean_substeps)?;
         if self.capped_frames > 0 {
-            let (capped, cap) = (self.capped_frames, jostle_core::limits::AUTO_SUBSTEPS);
-            write!(out, "; {capped} frames hit the cap of {cap} and were too soft, so raise `frame_rate`")?;
+            let capped = self.capped_frames;
+            let cap = jostle_core::limits::AUTO_SUBSTEPS;
+            write!(
+                out,
+                "; {capped} frames hit the cap of {cap} and were too soft, so raise `frame_rate`"
+            )?;
         }
         writeln!(
             out,

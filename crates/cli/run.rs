@@ -38,7 +38,12 @@ pub struct Course {
 
 impl Course {
     pub fn new(frames: u64, until_rest: bool) -> Self {
-        Self { frames, until_rest, stepped: 0, still_frames: 0 }
+        Self {
+            frames,
+            until_rest,
+            stepped: 0,
+            still_frames: 0,
+        }
     }
 
     fn is_at_rest(&self) -> bool {
@@ -57,12 +62,18 @@ impl Course {
 }
 
 fn is_still(simulation: &Simulation) -> bool {
-    let (world, mut total, mut top) = (simulation.world(), 0.0, 0.0f32);
+    let world = simulation.world();
+    let mut total = 0.0;
+    let mut top = 0.0f32;
     for disc in discs(world, 0..row_count(world)) {
-        let [x, y] = disc.velocity.map(|part| part / (disc.radius * world.frame_rate()));
-        (total, top) = (total + f64::from(x * x + y * y), top.max(x * x + y * y));
+        let [x, y] = disc
+            .velocity
+            .map(|part| part / (disc.radius * world.frame_rate()));
+        total = total + f64::from(x * x + y * y);
+        top = top.max(x * x + y * y);
     }
-    top.sqrt() < RESTING_TOP_SPEED && (total / world.ball_count().max(1) as f64).sqrt() < RESTING_RMS_SPEED.into()
+    top.sqrt() < RESTING_TOP_SPEED
+        && (total / world.ball_count().max(1) as f64).sqrt() < RESTING_RMS_SPEED.into()
 }
 
 #[derive(Serialize)]
@@ -79,7 +90,11 @@ struct Report {
 impl Report {
     fn text(&self) -> String {
         let mut lines = vec![self.summary.to_string()];
-        lines.extend(self.drained.iter().map(|(name, count)| format!("  drained   {count} by {name:?}")));
+        lines.extend(
+            self.drained
+                .iter()
+                .map(|(name, count)| format!("  drained   {count} by {name:?}")),
+        );
         lines.extend(self.at_rest.map(|at_rest| match at_rest {
             true => format!("  rest      reached at frame {}", self.last_frame),
             false => "  rest      not reached".into(),
@@ -90,16 +105,23 @@ impl Report {
 
 pub fn run(args: &RunArgs) -> Result<()> {
     let mut loaded = scenes::open(&args.scene, &args.setup)?;
-    let default_frames = if args.until_rest { FRAMES_TO_FIND_REST } else { scenes::frames_of(&loaded.simulation) };
+    let default_frames = if args.until_rest {
+        FRAMES_TO_FIND_REST
+    } else {
+        scenes::frames_of(&loaded.simulation)
+    };
     let mut course = Course::new(args.frames.unwrap_or(default_frames), args.until_rest);
     let image = args.paint.as_deref().map(paint::read_image).transpose()?;
     // Before any draft file exists, so that none is left behind.
     catch_interrupts();
     let mut recorder = Recorder::new(args, &loaded)?;
     let simulation = &mut loaded.simulation;
-    image.map(|image| paint::paint(simulation, &image, course)).transpose()?;
+    image
+        .map(|image| paint::paint(simulation, &image, course))
+        .transpose()?;
 
-    let (name, mut tally) = (args.scene.display().to_string(), Tally::default());
+    let name = args.scene.display().to_string();
+    let mut tally = Tally::default();
     let bar = console::progress(&name, course.frames);
     recorder.record(simulation, true)?;
     while course.goes_on() && !recorder.has_lost_its_reader() {
@@ -116,14 +138,24 @@ pub fn run(args: &RunArgs) -> Result<()> {
     let report = Report {
         summary: Summary::new(name, simulation.world(), tally)?,
         last_frame: simulation.world().frame(),
-        drained: drain_names(simulation).into_iter().zip(drain_counts(simulation)).collect(),
+        drained: drain_names(simulation)
+            .into_iter()
+            .zip(drain_counts(simulation))
+            .collect(),
         at_rest: args.until_rest.then(|| course.is_at_rest()),
         interrupted: was_interrupted(),
     };
     if report.interrupted {
-        console::tell(format_args!("interrupted after frame {}; the outputs are written", report.last_frame));
+        console::tell(format_args!(
+            "interrupted after frame {}; the outputs are written",
+            report.last_frame
+        ));
     }
-    let text = if args.json { console::json(&report) } else { report.text() };
+    let text = if args.json {
+        console::json(&report)
+    } else {
+        report.text()
+    };
     if args.raw {
         console::tell(text);
         return Ok(());

@@ -9,15 +9,23 @@ use crate::{console, scenes};
 
 pub fn view(args: &ViewArgs) -> Result<()> {
     window::show(args)?.map_err(|cause| {
-        let remedy = format!("`jostle run {} --png picture.png` works without one", args.scene.display());
+        let remedy = format!(
+            "`jostle run {} --png picture.png` works without one",
+            args.scene.display()
+        );
         error(ErrorKind::System, format!("{cause}; {remedy}"))
     })
 }
 
 pub fn view_or_run() -> Result<()> {
-    let Some(Command::View(args)) = Cli::parse_from(["jostle", "view"]).command else { unreachable!("it says view") };
+    let Some(Command::View(args)) = Cli::parse_from(["jostle", "view"]).command else {
+        unreachable!("it says view")
+    };
     window::show(&args)?.or_else(|cause| {
-        console::tell(format_args!("{cause}, so this is `jostle run {}` instead", scenes::DEFAULT));
+        console::tell(format_args!(
+            "{cause}, so this is `jostle run {}` instead",
+            scenes::DEFAULT
+        ));
         crate::dispatch(Cli::parse_from(["jostle", "run", scenes::DEFAULT]).command)
     })
 }
@@ -53,9 +61,16 @@ mod window {
         }
 
         fn load(&mut self, index: usize) -> Result<Loaded> {
-            let (index, args) = (index % self.scenes.len(), self.args);
+            let index = index % self.scenes.len();
+            let args = self.args;
             if index > 0 {
-                return scenes::open(&self.scenes[index], &Setup { threads: args.setup.threads, ..Setup::default() });
+                return scenes::open(
+                    &self.scenes[index],
+                    &Setup {
+                        threads: args.setup.threads,
+                        ..Setup::default()
+                    },
+                );
             }
             let mut loaded = scenes::open(&args.scene, &args.setup)?;
             if let Some(image) = &args.paint {
@@ -76,19 +91,29 @@ mod window {
 
     /// The inner error says why there can be no window.
     pub fn show(args: &ViewArgs) -> Result<Result<(), String>> {
-        let mut others: Vec<PathBuf> = scenes::BUILT_IN.iter().map(|(name, _)| name.into()).collect();
+        let mut others: Vec<PathBuf> = scenes::BUILT_IN
+            .iter()
+            .map(|(name, _)| name.into())
+            .collect();
         if let Some(own) = others.iter().position(|name| *name == args.scene) {
             others.rotate_left(own);
             others.remove(0);
         }
-        let mut playlist = Playlist { args, scenes: [vec![args.scene.clone()], others].concat() };
+        let mut playlist = Playlist {
+            args,
+            scenes: [vec![args.scene.clone()], others].concat(),
+        };
         let first = playlist.load(0)?;
         let screen = match Screen::open(args.size) {
             Err(cause) if cause.kind() == ErrorKind::System => return Ok(Err(cause.to_string())),
             opened => opened?,
         };
-        let Averages { refresh, step, draw, blit } =
-            screen.play(&mut Player::new(playlist, first, args.size), args.fps)?;
+        let Averages {
+            refresh,
+            step,
+            draw,
+            blit,
+        } = screen.play(&mut Player::new(playlist, first, args.size), args.fps)?;
         let [step, draw, blit] = [step, draw, blit].map(|seconds| 1e3 * seconds);
         console::tell(format_args!(
             "{:.1} fps; step {step:.2} ms, draw {draw:.2} ms, blit {blit:.2} ms",

@@ -47,13 +47,20 @@ impl Desk {
 
     fn process(&self, arguments: &str) -> std::process::Command {
         let mut process = std::process::Command::new(env!("CARGO_BIN_EXE_jostle"));
-        process.args(arguments.split(' ')).current_dir(&self.0).env_remove("DISPLAY");
+        process
+            .args(arguments.split(' '))
+            .current_dir(&self.0)
+            .env_remove("DISPLAY");
         process
     }
 
     #[track_caller]
     fn output(&self, arguments: &str, status: i32) -> std::process::Output {
-        Command::from_std(self.process(arguments)).assert().code(status).get_output().clone()
+        Command::from_std(self.process(arguments))
+            .assert()
+            .code(status)
+            .get_output()
+            .clone()
     }
 
     /// Its standard output, if it succeeds.

@@ -15,15 +15,22 @@ fn a_run_in_two_parts_ends_like_a_run_in_one() {
     desk.run("run scene.toml --frames 70 --save part.jostle --threads 1");
     let resumed = desk.json("run part.jostle --frames 30 --save part.jostle --threads 3");
     assert_eq!(resumed["last_frame"], 100);
-    assert_eq!(resumed["state_hash"], desk.json("run scene.toml --frames 100")["state_hash"]);
+    assert_eq!(
+        resumed["state_hash"],
+        desk.json("run scene.toml --frames 100")["state_hash"]
+    );
 }
 
 #[test]
 fn logs_have_frame_0_and_every_nth() {
     let desk = Desk::new();
     desk.run("run scene.toml --frames 25 --every 10 --trace trace.csv --metrics metrics.csv");
-    let frames =
-        |name| desk.read(name).lines().map(|line| line.split(',').next().unwrap().to_owned()).collect::<Vec<_>>();
+    let frames = |name| {
+        desk.read(name)
+            .lines()
+            .map(|line| line.split(',').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
     assert_eq!(frames("metrics.csv"), ["frame", "0", "10", "20"]);
     assert_eq!(frames("trace.csv").len(), 1 + 3 * 101);
 }
@@ -36,9 +43,19 @@ fn an_output_that_would_be_lost_or_cost_an_input_is_refused_before_the_run() {
         ("--state same.csv --trace same.csv", "overwrite"),
         ("--save nowhere/end.jostle", "nowhere"),
     ] {
-        desk.assert_says(&format!("run scene.toml --frames 1000000000 {flags}"), 2, words);
+        desk.assert_says(
+            &format!("run scene.toml --frames 1000000000 {flags}"),
+            2,
+            words,
+        );
     }
-    assert_eq!((desk.read("scene.toml").as_str(), fs::read_dir(&desk.0).unwrap().count()), (SCENE, 1));
+    assert_eq!(
+        (
+            desk.read("scene.toml").as_str(),
+            fs::read_dir(&desk.0).unwrap().count()
+        ),
+        (SCENE, 1)
+    );
 }
 
 #[cfg(unix)]
@@ -47,16 +64,33 @@ fn ctrl_c_writes_the_outputs_and_a_kill_leaves_the_old_ones() {
     for signal in ["INT", "KILL"] {
         let desk = Desk::new();
         desk.write("end.csv", "old");
-        let mut process =
-            desk.process("run scene.toml --frames 1000000000 --state end.csv --save now.jostle --save-every 5");
-        let mut child =
-            process.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null()).spawn().unwrap();
+        let mut process = desk.process(
+            "run scene.toml --frames 1000000000 --state end.csv --save now.jostle --save-every 5",
+        );
+        let mut child = process
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
         while !desk.path("now.jostle").exists() && child.try_wait().unwrap().is_none() {
             std::thread::yield_now();
         }
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).assert().success();
-        let outcome = (child.wait().unwrap().code(), desk.read("end.csv").lines().count());
-        assert_eq!(outcome, if signal == "INT" { (Some(130), 102) } else { (None, 1) });
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", child.id())])
+            .assert()
+            .success();
+        let outcome = (
+            child.wait().unwrap().code(),
+            desk.read("end.csv").lines().count(),
+        );
+        assert_eq!(
+            outcome,
+            if signal == "INT" {
+                (Some(130), 102)
+            } else {
+                (None, 1)
+            }
+        );
         assert_eq!(desk.json("run now.jostle --frames 1")["balls"], 101);
     }
 }

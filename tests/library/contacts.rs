@@ -6,23 +6,42 @@ use crate::*;
 
 fn overlapping_by_definition(world: &World) -> Vec<[BallId; 2]> {
     let balls: Vec<_> = world.balls().collect();
-    let pairs = balls.iter().enumerate().flat_map(|(index, a)| balls[index + 1..].iter().map(move |b| (a, b)));
+    let pairs = balls
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| balls[index + 1..].iter().map(move |b| (a, b)));
     // Positions are read back rounded, so a pair that only just touches may go either way.
-    let rounding = |ball: &jostle::Ball| 4.0 * f32::EPSILON * (distance(ball.position, [0.0; 2]) + ball.radius);
+    let rounding = |ball: &jostle::Ball| {
+        4.0 * f32::EPSILON * (distance(ball.position, [0.0; 2]) + ball.radius)
+    };
     pairs
-        .filter(|(a, b)| distance(a.position, b.position) < a.radius + b.radius - rounding(a) - rounding(b))
+        .filter(|(a, b)| {
+            distance(a.position, b.position) < a.radius + b.radius - rounding(a) - rounding(b)
+        })
         .map(|(a, b)| [a.id, b.id])
         .collect()
 }
 
 fn clusters() -> impl Strategy<Value = Vec<BallDef>> {
-    let center = prop_oneof![Just([0.0, 0.0]), Just([3000.0, -2.0]), Just([-40.0, 20_000.0])];
+    let center = prop_oneof![
+        Just([0.0, 0.0]),
+        Just([3000.0, -2.0]),
+        Just([-40.0, 20_000.0])
+    ];
     let radius = prop_oneof![8 => 0.3f32..0.7, 2 => 0.05f32..0.1, 1 => 2f32..20.0];
-    let ball = (center, -9f32..9.0, -9f32..9.0, radius, -30f32..30.0, -30f32..30.0).prop_map(
-        |([left, bottom], x, y, radius, vx, vy)| {
-            ball_at(left + x, bottom + y).with_radius(radius).with_velocity([vx, vy])
-        },
-    );
+    let ball = (
+        center,
+        -9f32..9.0,
+        -9f32..9.0,
+        radius,
+        -30f32..30.0,
+        -30f32..30.0,
+    )
+        .prop_map(|([left, bottom], x, y, radius, vx, vy)| {
+            ball_at(left + x, bottom + y)
+                .with_radius(radius)
+                .with_velocity([vx, vy])
+        });
     prop::collection::vec(ball, 1..400)
 }
 
@@ -46,7 +65,8 @@ proptest! {
         world.set_friction(friction).and(world.set_restitution(restitution)).unwrap();
         balls.into_iter().for_each(|ball| _ = world.add_ball(ball).unwrap());
         let momentum = |world: &World| [0, 1].map(|axis| world.balls().map(|ball| ball.mass * ball.velocity[axis]).sum());
-        let (before, scale) = (momentum(&world), 30.0 * world.balls().map(|ball| ball.mass).sum::<f32>());
+        let before = momentum(&world);
+        let scale = 30.0 * world.balls().map(|ball| ball.mass).sum::<f32>();
         run(&mut world, 20);
         assert_near(distance(momentum(&world), before) / scale, 0.0, 1e-4);
     }
@@ -73,7 +93,11 @@ fn naive_and_grid_move_the_balls_alike_across_many_batches() {
     naive.set_broadphase(Broadphase::Naive);
     run(&mut grid, 2);
     run(&mut naive, 2);
-    let apart = grid.balls().zip(naive.balls()).map(|(a, b)| distance(a.position, b.position)).fold(0.0, f32::max);
+    let apart = grid
+        .balls()
+        .zip(naive.balls())
+        .map(|(a, b)| distance(a.position, b.position))
+        .fold(0.0, f32::max);
     assert_near(apart, 0.0, 1e-3);
 }
 
@@ -81,13 +105,23 @@ fn naive_and_grid_move_the_balls_alike_across_many_batches() {
 fn a_deep_pile_settles_within_the_usual_overlap() {
     for (friction, restitution) in [(0.0, 0.0), (0.4, 0.0), (0.0, 0.8)] {
         let mut world = boxed(12.0, 200.0);
-        world.set_friction(friction).and(world.set_restitution(restitution)).unwrap();
+        world
+            .set_friction(friction)
+            .and(world.set_restitution(restitution))
+            .unwrap();
         sand(&mut world, [0.0; 2], [12.0, 150.0]);
         run(&mut world, 1100);
         // A pile without friction rings for a long time, so its overlap is taken over a few swings.
-        let mean = (0..200).map(|_| world.step().and(world.overlap()).unwrap().mean).sum::<f32>() / 200.0;
-        let (worst, speed) = (world.overlap().unwrap().worst, top_speed(&world));
-        assert!(mean < 0.004 && worst < 0.06 && speed < 2.0, "{friction}, {restitution}: {mean}, {worst}, {speed}");
+        let mean = (0..200)
+            .map(|_| world.step().and(world.overlap()).unwrap().mean)
+            .sum::<f32>()
+            / 200.0;
+        let worst = world.overlap().unwrap().worst;
+        let speed = top_speed(&world);
+        assert!(
+            mean < 0.004 && worst < 0.06 && speed < 2.0,
+            "{friction}, {restitution}: {mean}, {worst}, {speed}"
+        );
     }
 }
 
@@ -95,7 +129,10 @@ fn a_deep_pile_settles_within_the_usual_overlap() {
 fn a_pile_of_very_mixed_sizes_is_as_firm_as_any() {
     let mut world = boxed(60.0, 140.0);
     let mix = BallMix::new().with_radius_range(0.25, 0.75);
-    Fill::new(Region::rectangle([0.0; 2], [60.0, 140.0])).with_mix(mix).build(&mut world).unwrap();
+    Fill::new(Region::rectangle([0.0; 2], [60.0, 140.0]))
+        .with_mix(mix)
+        .build(&mut world)
+        .unwrap();
     run(&mut world, 700);
     let overlap = world.overlap().unwrap();
     assert!(overlap.mean < 0.005 && overlap.worst < 0.08, "{overlap:?}");
@@ -105,13 +142,22 @@ fn a_pile_of_very_mixed_sizes_is_as_firm_as_any() {
 fn units_do_not_matter() {
     let heights = |unit: f32| {
         let mut world = boxed(12.0 * unit, 40.0 * unit);
-        world.set_gravity([0.0, -10.0 * unit]).and(world.set_friction(0.3)).unwrap();
+        world
+            .set_gravity([0.0, -10.0 * unit])
+            .and(world.set_friction(0.3))
+            .unwrap();
         for index in 0..200 {
-            let (x, y) = ((index % 10) as f32 * 1.1 + 0.6 + (index % 3) as f32 * 0.02, (index / 10) as f32 * 1.1 + 1.0);
-            world.add_ball(ball_at(x * unit, y * unit).with_radius(0.5 * unit)).unwrap();
+            let x = (index % 10) as f32 * 1.1 + 0.6 + (index % 3) as f32 * 0.02;
+            let y = (index / 10) as f32 * 1.1 + 1.0;
+            world
+                .add_ball(ball_at(x * unit, y * unit).with_radius(0.5 * unit))
+                .unwrap();
         }
         run(&mut world, 200);
-        world.balls().map(|ball| ball.position[1] / unit).collect::<Vec<f32>>()
+        world
+            .balls()
+            .map(|ball| ball.position[1] / unit)
+            .collect::<Vec<f32>>()
     };
     // Powers of two scale without rounding, so any difference is an absolute constant in the solver.
     assert_eq!(heights(1.0 / 4096.0), heights(1.0));
@@ -124,7 +170,9 @@ fn a_giant_does_not_coarsen_the_grid_for_the_small() {
     sand(&mut world, [0.0; 2], [200.0, 20.0]);
     run(&mut world, 1);
     let alone = workload(&world).lanes;
-    world.add_ball(ball_at(100.0, 45.0).with_radius(25.0)).unwrap();
+    world
+        .add_ball(ball_at(100.0, 45.0).with_radius(25.0))
+        .unwrap();
     run(&mut world, 1);
     assert!(workload(&world).lanes < alone + alone / 10);
 }
@@ -134,8 +182,9 @@ fn a_heap_with_friction_does_not_creep() {
     let mut world = boxed(100.0, 40.0);
     world.set_friction(0.6).unwrap();
     sand(&mut world, [40.0, 0.0], [60.0, 22.0]);
-    let mean_height =
-        |world: &World| world.balls().map(|ball| ball.position[1]).sum::<f32>() / world.ball_count() as f32;
+    let mean_height = |world: &World| {
+        world.balls().map(|ball| ball.position[1]).sum::<f32>() / world.ball_count() as f32
+    };
     run(&mut world, 900);
     let settled = mean_height(&world);
     run(&mut world, 900);
@@ -148,15 +197,23 @@ fn balls_born_at_one_point_come_apart_calmly() {
     let mut world = weightless();
     (0..300).for_each(|_| _ = world.add_ball(ball_at(3.0, 4.0)).unwrap());
     run(&mut world, 180);
-    assert!(world.overlap().unwrap().worst < 0.05 && top_speed(&world) < 30.0, "{}", top_speed(&world));
+    assert!(
+        world.overlap().unwrap().worst < 0.05 && top_speed(&world) < 30.0,
+        "{}",
+        top_speed(&world)
+    );
 }
 
 #[test]
 fn far_too_many_balls_at_one_point_are_refused_and_can_be_removed() {
     let mut world = weightless();
-    let balls: Vec<_> = (0..100_000).map(|_| world.add_ball(ball_at(0.0, 0.0)).unwrap()).collect();
+    let balls: Vec<_> = (0..100_000)
+        .map(|_| world.add_ball(ball_at(0.0, 0.0)).unwrap())
+        .collect();
     assert_eq!(world.step().unwrap_err().kind(), ErrorKind::Limit);
-    balls[2..].iter().for_each(|&ball| world.remove_ball(ball).unwrap());
+    balls[2..]
+        .iter()
+        .for_each(|&ball| world.remove_ball(ball).unwrap());
     run(&mut world, 120);
     assert!(distance(position(&world, balls[0]), position(&world, balls[1])) > 0.99);
 }
@@ -165,12 +222,26 @@ fn far_too_many_balls_at_one_point_are_refused_and_can_be_removed() {
 fn groups_mix_their_materials_or_pass_through_each_other() {
     for (collide, parting) in [(true, 0.4), (false, -1.0)] {
         let mut world = weightless();
-        let rubber = world.add_group(GroupDef::new().with_restitution(0.8)).unwrap();
-        world.set_groups_collide(rubber, GroupId::DEFAULT, collide).unwrap();
-        let left = world.add_ball(ball_at(0.0, 0.0).with_velocity([1.0, 0.0]).with_group(rubber)).unwrap();
+        let rubber = world
+            .add_group(GroupDef::new().with_restitution(0.8))
+            .unwrap();
+        world
+            .set_groups_collide(rubber, GroupId::DEFAULT, collide)
+            .unwrap();
+        let left = world
+            .add_ball(
+                ball_at(0.0, 0.0)
+                    .with_velocity([1.0, 0.0])
+                    .with_group(rubber),
+            )
+            .unwrap();
         let right = world.add_ball(ball_at(1.5, 0.0)).unwrap();
         run(&mut world, 120);
-        assert_near(velocity(&world, right)[0] - velocity(&world, left)[0], parting, 1e-4);
+        assert_near(
+            velocity(&world, right)[0] - velocity(&world, left)[0],
+            parting,
+            1e-4,
+        );
     }
 }
 
@@ -179,13 +250,24 @@ fn a_blow_is_reported_once_and_only_on_request() {
     for threshold in [None, Some(1.0), Some(4.0)] {
         let mut world = weightless();
         world.set_impact_threshold(threshold).unwrap();
-        let left = world.add_ball(ball_at(0.0, 0.0).with_velocity([3.0, 0.0])).unwrap();
+        let left = world
+            .add_ball(ball_at(0.0, 0.0).with_velocity([3.0, 0.0]))
+            .unwrap();
         let right = world.add_ball(ball_at(2.02, 0.0)).unwrap();
-        let events: Vec<Event> =
-            (0..60).flat_map(|_| world.step().map(|()| world.events().to_vec()).unwrap()).collect();
+        let events: Vec<Event> = (0..60)
+            .flat_map(|_| world.step().map(|()| world.events().to_vec()).unwrap())
+            .collect();
         assert_eq!(events.len(), usize::from(threshold == Some(1.0)));
         for event in events {
-            let Event::Impact { ball, target, speed, .. } = event else { panic!("{event:?}") };
+            let Event::Impact {
+                ball,
+                target,
+                speed,
+                ..
+            } = event
+            else {
+                panic!("{event:?}")
+            };
             assert_eq!((ball, target), (left, Target::Ball(right)));
             assert_near(speed, 3.0, 1e-4);
         }
@@ -195,10 +277,17 @@ fn a_blow_is_reported_once_and_only_on_request() {
 #[test]
 fn a_few_fast_balls_cost_no_contact() {
     let mut world = weightless();
-    world.set_frame_rate(600.0).and(world.set_substeps(Substeps::Fixed(1))).unwrap();
-    Fill::new(Region::rectangle([0.0; 2], [90.0; 2])).with_gap(0.9).build(&mut world).unwrap();
+    world
+        .set_frame_rate(600.0)
+        .and(world.set_substeps(Substeps::Fixed(1)))
+        .unwrap();
+    Fill::new(Region::rectangle([0.0; 2], [90.0; 2]))
+        .with_gap(0.9)
+        .build(&mut world)
+        .unwrap();
     for index in 0..4 {
-        let bullet = ball_at(-3.0, 10.0 + 17.3 * index as f32).with_velocity([60.0, 7.0 * index as f32]);
+        let bullet =
+            ball_at(-3.0, 10.0 + 17.3 * index as f32).with_velocity([60.0, 7.0 * index as f32]);
         world.add_ball(bullet.with_mass(20.0)).unwrap();
     }
     for _ in 0..150 {
@@ -214,11 +303,18 @@ fn a_ball_a_thousand_times_as_heavy_rests_on_light_ones() {
     let mut world = boxed(1.01, 20.0);
     let stack = [1.0, 1.0, 1.0, 1000.0].into_iter().zip(0..);
     let balls: Vec<_> = stack
-        .map(|(mass, index)| world.add_ball(ball_at(0.505, 0.5 + 1.1 * index as f32).with_mass(mass)).unwrap())
+        .map(|(mass, index)| {
+            world
+                .add_ball(ball_at(0.505, 0.5 + 1.1 * index as f32).with_mass(mass))
+                .unwrap()
+        })
         .collect();
     for _ in 0..3000 {
         world.step().unwrap();
-        assert!((3.2..3.8).contains(&position(&world, balls[3])[1]), "it neither sinks through nor gains energy");
+        assert!(
+            (3.2..3.8).contains(&position(&world, balls[3])[1]),
+            "it neither sinks through nor gains energy"
+        );
     }
     assert_near(position(&world, balls[3])[1], 3.5, 0.06);
 }

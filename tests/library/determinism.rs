@@ -7,10 +7,18 @@ use crate::*;
 fn busy() -> Simulation {
     let mut simulation = Simulation::load(crate::files::fixture("v1.toml")).unwrap();
     let world = simulation.world_mut();
-    world.set_container(Container::Box { min: [0.0; 2], max: [300.0, 60.0] }).unwrap();
+    world
+        .set_container(Container::Box {
+            min: [0.0; 2],
+            max: [300.0, 60.0],
+        })
+        .unwrap();
     world.set_impact_threshold(2.0).unwrap();
     sand(world, [100.0, 1.0], [300.0, 17.0]);
-    Cloth::new([120.0, 18.0], [180.0, 50.0], 50, 30).with_pin_every(0).build(world).unwrap();
+    Cloth::new([120.0, 18.0], [180.0, 50.0], 50, 30)
+        .with_pin_every(0)
+        .build(world)
+        .unwrap();
     simulation
 }
 
@@ -24,14 +32,22 @@ fn history(mut simulation: Simulation, frames: usize) -> Vec<(u64, Vec<Event>, V
     let frame = |_| {
         simulation.step().unwrap();
         let world = simulation.world();
-        (world.state_hash(), world.events().to_vec(), world.obstacles().map(|obstacle| obstacle.force).collect())
+        (
+            world.state_hash(),
+            world.events().to_vec(),
+            world.obstacles().map(|obstacle| obstacle.force).collect(),
+        )
     };
     (0..frames).map(frame).collect()
 }
 
 #[track_caller]
 fn assert_same_history<T: PartialEq>(found: &[T], expected: &[T], label: &str) {
-    assert_eq!(found.iter().zip(expected).position(|(a, b)| a != b), None, "the first frame that differs, {label}");
+    assert_eq!(
+        found.iter().zip(expected).position(|(a, b)| a != b),
+        None,
+        "the first frame that differs, {label}"
+    );
 }
 
 #[test]
@@ -43,12 +59,18 @@ fn every_thread_count_gives_the_same_bits() {
             history(simulation, 40)
         };
         let expected = on(1);
-        [2, 3, 7]
-            .into_iter()
-            .for_each(|threads| assert_same_history(&on(threads), &expected, &format!("{threads} threads")));
+        [2, 3, 7].into_iter().for_each(|threads| {
+            assert_same_history(&on(threads), &expected, &format!("{threads} threads"))
+        });
         let mut simulation = scene();
         simulation.step().unwrap();
-        assert!(workload(simulation.world()).batches.iter().any(|&count| count > 1), "the scene is too small to tell");
+        assert!(
+            workload(simulation.world())
+                .batches
+                .iter()
+                .any(|&count| count > 1),
+            "the scene is too small to tell"
+        );
     }
 }
 
@@ -67,11 +89,16 @@ fn every_instruction_set_gives_the_same_bits() {
 
 #[test]
 fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
-    let (mut simulation, expected) = (busy(), history(busy(), 60));
+    let mut simulation = busy();
+    let expected = history(busy(), 60);
     for frame in 0..50 {
         if frame % 7 == 0 {
             let resumed = Simulation::from_snapshot(&simulation.to_snapshot()).unwrap();
-            assert_same_history(&history(resumed, 10), &expected[frame..], &format!("from frame {frame}"));
+            assert_same_history(
+                &history(resumed, 10),
+                &expected[frame..],
+                &format!("from frame {frame}"),
+            );
         }
         simulation.step().unwrap();
     }
@@ -81,7 +108,11 @@ fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
 fn measuring_does_not_change_what_happens_next() {
     let mut simulation = busy();
     for (hash, ..) in history(busy(), 20) {
-        simulation.world().overlap().and(simulation.world().nearest_ball([50.0, 5.0])).unwrap();
+        simulation
+            .world()
+            .overlap()
+            .and(simulation.world().nearest_ball([50.0, 5.0]))
+            .unwrap();
         simulation.step().unwrap();
         assert_eq!(simulation.world().state_hash(), hash);
     }

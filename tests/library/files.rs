@@ -8,27 +8,52 @@ use proptest::sample::Index;
 use crate::*;
 
 pub fn fixture(name: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures", name].iter().collect()
+    [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures", name]
+        .iter()
+        .collect()
 }
 
 fn import(csv: &[u8]) -> jostle::Result<Vec<Ball>> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("balls.csv"), csv).unwrap();
-    fs::write(folder.path().join("scene.toml"), "version = 1\n[[import]]\nfile = 'balls.csv'").unwrap();
-    Simulation::load(folder.path().join("scene.toml")).map(|simulation| simulation.world().balls().collect())
+    fs::write(
+        folder.path().join("scene.toml"),
+        "version = 1\n[[import]]\nfile = 'balls.csv'",
+    )
+    .unwrap();
+    Simulation::load(folder.path().join("scene.toml"))
+        .map(|simulation| simulation.world().balls().collect())
 }
 
 /// What the scene and the snapshot of version 1 have in common.
 fn assert_has_the_fixtures_setting(simulation: &Simulation) {
     let world = simulation.world();
-    let settings = (world.gravity(), world.frame_rate(), world.drag(), world.friction(), world.restitution());
+    let settings = (
+        world.gravity(),
+        world.frame_rate(),
+        world.drag(),
+        world.friction(),
+        world.restitution(),
+    );
     assert_eq!(settings, ([0.0, -20.0], 50.0, 0.1, 0.3, 0.2));
-    assert_eq!(world.container(), Some(Container::Box { min: [0.0; 2], max: [100.0, 60.0] }));
+    assert_eq!(
+        world.container(),
+        Some(Container::Box {
+            min: [0.0; 2],
+            max: [100.0, 60.0]
+        })
+    );
     let bob = world.ball(simulation.ball_named("bob").unwrap()).unwrap();
-    assert_eq!((bob.radius, bob.mass, bob.color), (1.5, 9.0, [0xff, 0x88, 0]));
+    assert_eq!(
+        (bob.radius, bob.mass, bob.color),
+        (1.5, 9.0, [0xff, 0x88, 0])
+    );
     assert_eq!(bob.group, simulation.group_named("rubber").unwrap());
     let spring = world.links().next().unwrap();
-    assert_eq!((spring.kind, spring.length, spring.solid, spring.ends[1]), (LinkKind::Spring, 5.0, true, bob.id));
+    assert_eq!(
+        (spring.kind, spring.length, spring.solid, spring.ends[1]),
+        (LinkKind::Spring, 5.0, true, bob.id)
+    );
 }
 
 #[test]
@@ -37,14 +62,21 @@ fn the_scene_of_version_1_opens_whole() {
     assert_has_the_fixtures_setting(&simulation);
     let world = simulation.world();
     assert_eq!(world.ball_count(), 3 + 2 + 12 + 30 + 21 + 16 + 120 + 40);
-    assert_eq!((world.link_count(), world.obstacles().count()), (2 + 12 + 49 + 34 + 16, 8));
+    assert_eq!(
+        (world.link_count(), world.obstacles().count()),
+        (2 + 12 + 49 + 34 + 16, 8)
+    );
     let imported = world.balls().nth(4).unwrap();
-    assert_eq!((imported.position, imported.velocity, imported.radius), ([7.0, 50.0], [0.0, 2.0], 0.7));
+    assert_eq!(
+        (imported.position, imported.velocity, imported.radius),
+        ([7.0, 50.0], [0.0, 2.0], 0.7)
+    );
 }
 
 /// The sections of a snapshot, each with its length and checksum.
 fn sections(snapshot: &[u8]) -> Vec<&[u8]> {
-    let (mut rest, mut sections) = (&snapshot[12..], Vec::new());
+    let mut rest = &snapshot[12..];
+    let mut sections = Vec::new();
     while !rest.is_empty() {
         let length = u64::from_le_bytes(rest[4..12].try_into().unwrap());
         sections.push(rest.split_off(..16 + length as usize).unwrap());
@@ -55,38 +87,90 @@ fn sections(snapshot: &[u8]) -> Vec<&[u8]> {
 #[test]
 fn the_snapshot_of_version_1_opens_whole_with_or_without_its_solver_sections() {
     let whole = fs::read(fixture("v1.jostle")).unwrap();
-    let physical = sections(&whole).into_iter().filter(|section| section[0].is_ascii_uppercase());
-    let physical: Vec<u8> = whole[..12].iter().chain(physical.flatten()).copied().collect();
+    let physical = sections(&whole)
+        .into_iter()
+        .filter(|section| section[0].is_ascii_uppercase());
+    let physical: Vec<u8> = whole[..12]
+        .iter()
+        .chain(physical.flatten())
+        .copied()
+        .collect();
     for bytes in [&whole, &physical] {
         let mut simulation = Simulation::from_snapshot(bytes).unwrap();
         assert_has_the_fixtures_setting(&simulation);
         let world = simulation.world();
-        let state = |ball: Ball| (ball.position, ball.velocity, ball.radius, ball.mass, ball.color);
+        let state = |ball: Ball| {
+            (
+                ball.position,
+                ball.velocity,
+                ball.radius,
+                ball.mass,
+                ball.color,
+            )
+        };
         let written = import(&fs::read(fixture("v1-state.csv")).unwrap()).unwrap();
         assert!(world.balls().map(state).eq(written.into_iter().map(state)));
-        assert_eq!((world.frame(), world.time(), world.link_count(), world.obstacles().count()), (90, 1.8, 112, 7));
-        assert_eq!(world.obstacle(simulation.obstacle_named("paddle").unwrap()).unwrap().spin, -2.0);
-        let (tap, sink) = (simulation.emitter_named("tap").unwrap(), simulation.drain_named("sink").unwrap());
-        assert_eq!((simulation.emitted(tap).unwrap(), simulation.drained(sink).unwrap()), (34, 9));
+        assert_eq!(
+            (
+                world.frame(),
+                world.time(),
+                world.link_count(),
+                world.obstacles().count()
+            ),
+            (90, 1.8, 112, 7)
+        );
+        assert_eq!(
+            world
+                .obstacle(simulation.obstacle_named("paddle").unwrap())
+                .unwrap()
+                .spin,
+            -2.0
+        );
+        let tap = simulation.emitter_named("tap").unwrap();
+        let sink = simulation.drain_named("sink").unwrap();
+        assert_eq!(
+            (
+                simulation.emitted(tap).unwrap(),
+                simulation.drained(sink).unwrap()
+            ),
+            (34, 9)
+        );
 
         (0..30).for_each(|_| simulation.step().unwrap());
         assert_eq!(simulation.world().gravity(), [5.0, -20.0]);
-        assert!((38..=42).contains(&simulation.emitted(tap).unwrap()), "it pours on, until the event stops it");
+        assert!(
+            (38..=42).contains(&simulation.emitted(tap).unwrap()),
+            "it pours on, until the event stops it"
+        );
     }
 }
 
 #[test]
 fn a_snapshot_that_is_newer_or_cut_short_is_refused_by_name() {
     let mut bytes = fs::read(fixture("v1.jostle")).unwrap();
-    assert!(Simulation::from_snapshot(&bytes[..bytes.len() - 16]).unwrap_err().to_string().contains("cut short"));
+    assert!(
+        Simulation::from_snapshot(&bytes[..bytes.len() - 16])
+            .unwrap_err()
+            .to_string()
+            .contains("cut short")
+    );
     bytes[8] = 200;
-    assert!(Simulation::from_snapshot(&bytes).unwrap_err().to_string().contains("newer Jostle"));
+    assert!(
+        Simulation::from_snapshot(&bytes)
+            .unwrap_err()
+            .to_string()
+            .contains("newer Jostle")
+    );
 }
 
 #[test]
 fn csv_as_people_save_it_reads_like_a_clean_file() {
     let clean = "x,y,radius\n1.5,2,0.25\n-3,4.75,1\n";
-    let utf_16: Vec<u8> = [0xfeff].into_iter().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let utf_16: Vec<u8> = [0xfeff]
+        .into_iter()
+        .chain(clean.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let variants = [
         "\u{feff}x,y,radius\r\n1.5,2,0.25\r\n-3,4.75,1",
         "x,y,radius\r1.5,2,0.25\r-3,4.75,1\r",
@@ -99,7 +183,12 @@ fn csv_as_people_save_it_reads_like_a_clean_file() {
         ",x,y,radius\n0,1.5,2,0.25\n1,-3,4.75,1\n",
     ];
     for variant in variants.map(str::as_bytes).into_iter().chain([&utf_16[..]]) {
-        assert_eq!(import(variant), import(clean.as_bytes()), "{}", variant.escape_ascii());
+        assert_eq!(
+            import(variant),
+            import(clean.as_bytes()),
+            "{}",
+            variant.escape_ascii()
+        );
     }
     assert_eq!(import(clean.as_bytes()).unwrap()[1].position, [-3.0, 4.75]);
 }
@@ -125,26 +214,42 @@ fn a_mistake_in_a_scene_shows_its_line_and_the_nearest_name() {
         ("[world]\ngravty = [0, 1]", "gravity"),
         ("[[ball]]\nposition = [1, 2, 3]", "two numbers"),
         ("[world]\nfriction = nan", "finite"),
-        ("[[event]]\nremove = 'gat'\ntime = 1\n[[obstacle]]\nname = 'gate'\npolyline = [[0, 0], [1, 0]]", "gate"),
+        (
+            "[[event]]\nremove = 'gat'\ntime = 1\n[[obstacle]]\nname = 'gate'\npolyline = [[0, 0], [1, 0]]",
+            "gate",
+        ),
     ] {
-        let message = Simulation::from_toml(&format!("version = 1\n{text}")).unwrap_err().to_string();
-        assert!(message.contains("scene:3") && message.contains(hint) && message.contains('^'), "{message}");
+        let message = Simulation::from_toml(&format!("version = 1\n{text}"))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.contains("scene:3") && message.contains(hint) && message.contains('^'),
+            "{message}"
+        );
     }
 }
 
 /// Replaces a few short runs of bytes with others that parsers care about.
 fn mutated(original: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
-    let pieces = ["", "0", "-", "1e30", "1e-30", "nan", "\n", "\"", "[", "]", "=", ",", ";", "#", "é", "\0"];
-    prop::collection::vec((any::<Index>(), 0usize..4, prop::sample::select(pieces.to_vec())), 1..3).prop_map(
-        move |edits| {
-            let mut bytes = original.clone();
-            for (place, length, piece) in edits {
-                let start = place.index(bytes.len() - length);
-                bytes.splice(start..start + length, piece.bytes());
-            }
-            bytes
-        },
+    let pieces = [
+        "", "0", "-", "1e30", "1e-30", "nan", "\n", "\"", "[", "]", "=", ",", ";", "#", "é", "\0",
+    ];
+    prop::collection::vec(
+        (
+            any::<Index>(),
+            0usize..4,
+            prop::sample::select(pieces.to_vec()),
+        ),
+        1..3,
     )
+    .prop_map(move |edits| {
+        let mut bytes = original.clone();
+        for (place, length, piece) in edits {
+            let start = place.index(bytes.len() - length);
+            bytes.splice(start..start + length, piece.bytes());
+        }
+        bytes
+    })
 }
 
 proptest! {

@@ -5,16 +5,22 @@ use crate::*;
 /// Two balls 4 apart that move toward each other at 2, or apart if `closing` is negative.
 fn pair(link: LinkDef, closing: f32) -> (World, [BallId; 2], LinkId) {
     let mut world = weightless();
-    let ends =
-        [-1.0, 1.0].map(|side| world.add_ball(ball_at(2.0 * side, 0.0).with_velocity([-side * closing, 0.0])).unwrap());
+    let ends = [-1.0, 1.0].map(|side| {
+        world
+            .add_ball(ball_at(2.0 * side, 0.0).with_velocity([-side * closing, 0.0]))
+            .unwrap()
+    });
     let link = world.add_link(ends, link).unwrap();
     (world, ends, link)
 }
 
 fn hanging(link: LinkDef) -> (World, [BallId; 2], LinkId) {
     let mut world = World::new();
-    let ends = [ball_at(0.0, 0.0).with_pinned(true), ball_at(0.0, -4.0).with_mass(2.0)]
-        .map(|ball| world.add_ball(ball).unwrap());
+    let ends = [
+        ball_at(0.0, 0.0).with_pinned(true),
+        ball_at(0.0, -4.0).with_mass(2.0),
+    ]
+    .map(|ball| world.add_ball(ball).unwrap());
     let link = world.add_link(ends, link).unwrap();
     (world, ends, link)
 }
@@ -50,7 +56,10 @@ fn a_link_tears_past_its_force_and_says_so() {
     for (limit, tears) in [(19.0, true), (21.0, false)] {
         let (mut world, balls, id) = hanging(LinkDef::string().with_tear_force(limit));
         run(&mut world, 1);
-        assert_eq!(matches!(world.events(), &[Event::Tear { link, ends, .. }] if (link, ends) == (id, balls)), tears);
+        assert_eq!(
+            matches!(world.events(), &[Event::Tear { link, ends, .. }] if (link, ends) == (id, balls)),
+            tears
+        );
         run(&mut world, 60);
         assert_eq!(world.link_count(), usize::from(!tears));
     }
@@ -60,7 +69,10 @@ fn a_link_tears_past_its_force_and_says_so() {
 fn a_link_tears_past_its_strain() {
     // Unit speeds stretch this spring by √(2 m / k) = 1, a strain of 0.25.
     for (limit, left) in [(0.24, 0), (0.26, 1)] {
-        let (mut world, ..) = pair(LinkDef::spring(std::f32::consts::FRAC_PI_2).with_tear_strain(limit), -1.0);
+        let (mut world, ..) = pair(
+            LinkDef::spring(std::f32::consts::FRAC_PI_2).with_tear_strain(limit),
+            -1.0,
+        );
         run(&mut world, 120);
         assert_eq!(world.link_count(), left);
     }
@@ -72,7 +84,9 @@ fn a_link_follows_its_pin_and_its_new_length() {
     world.set_drag(3.0).unwrap();
     for frame in 1..=60 {
         world.move_pin(pin, [frame as f32 / 6.0, 0.0]).unwrap();
-        world.set_link_length(link, 4.0 - frame as f32 / 60.0).unwrap();
+        world
+            .set_link_length(link, 4.0 - frame as f32 / 60.0)
+            .unwrap();
         run(&mut world, 1);
     }
     run(&mut world, 600);
@@ -85,21 +99,35 @@ fn a_link_follows_its_pin_and_its_new_length() {
 #[test]
 fn cutting_and_removing_take_only_their_own_links() {
     let mut world = weightless();
-    let balls: Vec<_> = (0..6).map(|index| world.add_ball(ball_at(2.0 * index as f32, 0.0)).unwrap()).collect();
-    let links: Vec<_> =
-        balls.windows(2).map(|ends| world.add_link([ends[0], ends[1]], LinkDef::rod()).unwrap()).collect();
+    let balls: Vec<_> = (0..6)
+        .map(|index| world.add_ball(ball_at(2.0 * index as f32, 0.0)).unwrap())
+        .collect();
+    let links: Vec<_> = balls
+        .windows(2)
+        .map(|ends| world.add_link([ends[0], ends[1]], LinkDef::rod()).unwrap())
+        .collect();
     run(&mut world, 1);
-    assert_eq!(world.cut_links([1.0, -1.0], [1.0, 1.0]).unwrap(), [links[0]]);
+    assert_eq!(
+        world.cut_links([1.0, -1.0], [1.0, 1.0]).unwrap(),
+        [links[0]]
+    );
     world.remove_ball(balls[3]).unwrap();
     run(&mut world, 1);
-    assert_eq!(world.links().map(|link| link.id).collect::<Vec<_>>(), [links[1], links[4]]);
+    assert_eq!(
+        world.links().map(|link| link.id).collect::<Vec<_>>(),
+        [links[1], links[4]]
+    );
 }
 
 #[test]
 fn linked_neighbours_that_overlap_do_not_fight() {
     let mut world = weightless();
-    let balls: Vec<_> = (0..8).map(|index| world.add_ball(ball_at(0.4 * index as f32, 0.0)).unwrap()).collect();
-    balls.windows(2).for_each(|ends| _ = world.add_link([ends[0], ends[1]], LinkDef::rod()).unwrap());
+    let balls: Vec<_> = (0..8)
+        .map(|index| world.add_ball(ball_at(0.4 * index as f32, 0.0)).unwrap())
+        .collect();
+    balls
+        .windows(2)
+        .for_each(|ends| _ = world.add_link([ends[0], ends[1]], LinkDef::rod()).unwrap());
     run(&mut world, 120);
     assert_near(top_speed(&world), 0.0, 1e-3);
 }
@@ -108,8 +136,14 @@ fn linked_neighbours_that_overlap_do_not_fight() {
 fn only_a_solid_link_catches_a_ball() {
     for solid in [true, false] {
         let mut world = World::new();
-        let ends = [-5.0, 5.0].map(|x| world.add_ball(ball_at(x, 0.0).with_radius(0.1).with_pinned(true)).unwrap());
-        world.add_link(ends, LinkDef::string().with_solid(solid)).unwrap();
+        let ends = [-5.0, 5.0].map(|x| {
+            world
+                .add_ball(ball_at(x, 0.0).with_radius(0.1).with_pinned(true))
+                .unwrap()
+        });
+        world
+            .add_link(ends, LinkDef::string().with_solid(solid))
+            .unwrap();
         let ball = world.add_ball(ball_at(1.0, 5.0).with_radius(0.2)).unwrap();
         run(&mut world, 180);
         assert_eq!((position(&world, ball)[1] - 0.3).abs() < 0.01, solid);
@@ -121,14 +155,34 @@ fn bad_links_are_refused_and_odd_ones_are_harmless() {
     let (mut world, [pin, bob], _) = hanging(LinkDef::string());
     let gone = world.add_ball(ball_at(9.0, 9.0)).unwrap();
     world.remove_ball(gone).unwrap();
-    assert_eq!(world.add_link([bob, gone], LinkDef::rod()).unwrap_err().kind(), ErrorKind::Missing);
-    assert_eq!(world.add_link([bob, bob], LinkDef::rod()).unwrap_err().key(), Some("ends"));
-    assert_eq!(world.add_link([pin, bob], LinkDef::rod().with_length(-1.0)).unwrap_err().key(), Some("length"));
+    assert_eq!(
+        world
+            .add_link([bob, gone], LinkDef::rod())
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Missing
+    );
+    assert_eq!(
+        world
+            .add_link([bob, bob], LinkDef::rod())
+            .unwrap_err()
+            .key(),
+        Some("ends")
+    );
+    assert_eq!(
+        world
+            .add_link([pin, bob], LinkDef::rod().with_length(-1.0))
+            .unwrap_err()
+            .key(),
+        Some("length")
+    );
     assert_eq!(world.link_count(), 1);
 
-    let [other_pin, twin] =
-        [ball_at(5.0, 0.0).with_pinned(true), ball_at(0.0, -4.0)].map(|ball| world.add_ball(ball).unwrap());
-    world.add_link([pin, other_pin], LinkDef::rod().with_length(1.0)).unwrap();
+    let [other_pin, twin] = [ball_at(5.0, 0.0).with_pinned(true), ball_at(0.0, -4.0)]
+        .map(|ball| world.add_ball(ball).unwrap());
+    world
+        .add_link([pin, other_pin], LinkDef::rod().with_length(1.0))
+        .unwrap();
     world.add_link([bob, twin], LinkDef::rod()).unwrap();
     run(&mut world, 120);
     assert_eq!(position(&world, other_pin), [5.0, 0.0]);
@@ -141,14 +195,21 @@ fn a_change_of_substeps_does_not_tear_a_chain() {
     world.set_drag(1.0).unwrap();
     let weight = 40.0 * 9.81;
     let chain = Rope::new(RopeEnd::Pinned([0.0; 2]), RopeEnd::Free([0.0, -40.0])).with_links(40);
-    let chain =
-        chain.with_ball(ball_at(0.0, 0.0).with_mass(1.0)).with_link(LinkDef::string().with_tear_force(2.5 * weight));
+    let chain = chain
+        .with_ball(ball_at(0.0, 0.0).with_mass(1.0))
+        .with_link(LinkDef::string().with_tear_force(2.5 * weight));
     chain.build(&mut world).unwrap();
     run(&mut world, 900);
     let calm = world.substeps_used();
-    world.add_ball(ball_at(50.0, 0.0).with_velocity([5000.0, 0.0])).unwrap();
+    world
+        .add_ball(ball_at(50.0, 0.0).with_velocity([5000.0, 0.0]))
+        .unwrap();
     run(&mut world, 60);
-    assert!(2 * world.substeps_used() > 3 * calm, "{calm}, {}", world.substeps_used());
+    assert!(
+        2 * world.substeps_used() > 3 * calm,
+        "{calm}, {}",
+        world.substeps_used()
+    );
     assert_eq!(world.link_count(), 40);
 }
 
@@ -157,9 +218,18 @@ fn a_hub_is_held_by_all_its_links_whichever_end_it_is() {
     let mut world = World::new();
     let hub = world.add_ball(ball_at(0.0, 0.0).with_mass(9.0)).unwrap();
     for index in 0..9 {
-        let pin = world.add_ball(ball_at(0.0, 5.0 + 2.0 * index as f32).with_pinned(true)).unwrap();
+        let pin = world
+            .add_ball(ball_at(0.0, 5.0 + 2.0 * index as f32).with_pinned(true))
+            .unwrap();
         world
-            .add_link(if index % 2 == 0 { [hub, pin] } else { [pin, hub] }, LinkDef::spring(10.0).with_damping(5.0))
+            .add_link(
+                if index % 2 == 0 {
+                    [hub, pin]
+                } else {
+                    [pin, hub]
+                },
+                LinkDef::spring(10.0).with_damping(5.0),
+            )
             .unwrap();
     }
     run(&mut world, 600);

@@ -20,7 +20,12 @@ fn weightless() -> World {
 
 fn boxed(width: f32, height: f32) -> World {
     let mut world = World::new();
-    world.set_container(Container::Box { min: [0.0; 2], max: [width, height] }).unwrap();
+    world
+        .set_container(Container::Box {
+            min: [0.0; 2],
+            max: [width, height],
+        })
+        .unwrap();
     world
 }
 
@@ -31,7 +36,11 @@ fn ball_at(x: f32, y: f32) -> BallDef {
 /// Balls of radii 0.4 to 0.5.
 fn sand(world: &mut World, min: [f32; 2], max: [f32; 2]) -> Vec<BallId> {
     let mix = BallMix::new().with_radius_range(0.4, 0.5);
-    Fill::new(Region::rectangle(min, max)).with_mix(mix).build(world).unwrap().balls
+    Fill::new(Region::rectangle(min, max))
+        .with_mix(mix)
+        .build(world)
+        .unwrap()
+        .balls
 }
 
 fn run(world: &mut World, frames: usize) {
@@ -51,16 +60,27 @@ fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
 }
 
 fn top_speed(world: &World) -> f32 {
-    world.balls().map(|ball| distance(ball.velocity, [0.0; 2])).fold(0.0, f32::max)
+    world
+        .balls()
+        .map(|ball| distance(ball.velocity, [0.0; 2]))
+        .fold(0.0, f32::max)
 }
 
 #[track_caller]
 fn assert_near(found: f32, expected: f32, tolerance: f32) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }
 
 /// The same cases in every run.
 fn cases(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

@@ -25,8 +25,14 @@ proptest! {
 fn a_ball_slides_over_seams_without_a_bump() {
     let mut world = World::new();
     world.set_restitution(0.5).unwrap();
-    world.add_obstacle(ObstacleDef::polyline((0..400).map(|index| [index as f32 * 0.25, 0.0]))).unwrap();
-    let ball = world.add_ball(ball_at(1.0, 0.5).with_velocity([20.0, 0.0])).unwrap();
+    world
+        .add_obstacle(ObstacleDef::polyline(
+            (0..400).map(|index| [index as f32 * 0.25, 0.0]),
+        ))
+        .unwrap();
+    let ball = world
+        .add_ball(ball_at(1.0, 0.5).with_velocity([20.0, 0.0]))
+        .unwrap();
     for _ in 0..240 {
         world.step().unwrap();
         assert_near(position(&world, ball)[1], 0.5, 1e-3);
@@ -37,7 +43,9 @@ fn a_ball_slides_over_seams_without_a_bump() {
 #[test]
 fn static_friction_holds_a_ball_on_a_slope() {
     let mut world = World::new();
-    world.add_obstacle(ObstacleDef::polyline([[-10.0, 5.0], [10.0, -5.0]]).with_friction(0.55)).unwrap();
+    world
+        .add_obstacle(ObstacleDef::polyline([[-10.0, 5.0], [10.0, -5.0]]).with_friction(0.55))
+        .unwrap();
     let ball = world.add_ball(ball_at(0.0, 0.56)).unwrap();
     run(&mut world, 30);
     let resting = position(&world, ball);
@@ -49,8 +57,9 @@ fn static_friction_holds_a_ball_on_a_slope() {
 fn a_piston_squeezes_no_ball_through_itself() {
     let mut world = boxed(40.0, 30.0);
     sand(&mut world, [2.0, 0.0], [40.0, 8.0]);
-    let piston =
-        world.add_obstacle(ObstacleDef::polyline([[1.0, -1.0], [1.0, 31.0]]).with_velocity([14.0, 0.0])).unwrap();
+    let piston = world
+        .add_obstacle(ObstacleDef::polyline([[1.0, -1.0], [1.0, 31.0]]).with_velocity([14.0, 0.0]))
+        .unwrap();
     run(&mut world, 120);
     let piston = world.obstacle(piston).unwrap();
     assert_near(piston.position[0], 29.0, 1e-3);
@@ -61,7 +70,11 @@ fn a_piston_squeezes_no_ball_through_itself() {
 fn a_spinning_paddle_hits_with_the_speed_of_its_surface() {
     let mut world = weightless();
     world
-        .add_obstacle(ObstacleDef::polyline([[-20.0, 0.0], [20.0, 0.0]]).with_spin(0.5).with_restitution(1.0))
+        .add_obstacle(
+            ObstacleDef::polyline([[-20.0, 0.0], [20.0, 0.0]])
+                .with_spin(0.5)
+                .with_restitution(1.0),
+        )
         .unwrap();
     let ball = world.add_ball(ball_at(10.0, 1.0)).unwrap();
     run(&mut world, 30);
@@ -71,11 +84,19 @@ fn a_spinning_paddle_hits_with_the_speed_of_its_surface() {
 
 #[test]
 fn a_concave_polygon_holds_a_ball_in_either_winding_until_it_is_removed() {
-    let cup = [[-4.0, 4.0], [-4.0, -1.0], [4.0, -1.0], [4.0, -1.0], [4.0, 4.0], [2.0, 0.0], [-2.0, 0.0]];
+    let cup = [
+        [-4.0, 4.0],
+        [-4.0, -1.0],
+        [4.0, -1.0],
+        [4.0, -1.0],
+        [4.0, 4.0],
+        [2.0, 0.0],
+        [-2.0, 0.0],
+    ];
     for corners in [cup.to_vec(), cup.into_iter().rev().collect()] {
         let mut world = World::new();
-        let (cup, ball) =
-            (world.add_obstacle(ObstacleDef::polygon(corners)).unwrap(), world.add_ball(ball_at(0.0, 5.0)).unwrap());
+        let cup = world.add_obstacle(ObstacleDef::polygon(corners)).unwrap();
+        let ball = world.add_ball(ball_at(0.0, 5.0)).unwrap();
         run(&mut world, 120);
         assert_near(position(&world, ball)[1], 0.5, 1e-3);
         world.remove_obstacle(cup).unwrap();
@@ -89,7 +110,9 @@ fn a_ball_inside_a_new_obstacle_is_moved_out_without_speed() {
     let mut world = weightless();
     let ball = world.add_ball(ball_at(1.0, 0.0)).unwrap();
     run(&mut world, 1);
-    world.add_obstacle(ObstacleDef::circle([0.0, 0.0], 5.0)).unwrap();
+    world
+        .add_obstacle(ObstacleDef::circle([0.0, 0.0], 5.0))
+        .unwrap();
     run(&mut world, 2);
     assert_near(distance(position(&world, ball), [0.0; 2]), 5.5, 0.02);
     assert_near(top_speed(&world), 0.0, 1e-3);
@@ -98,6 +121,16 @@ fn a_ball_inside_a_new_obstacle_is_moved_out_without_speed() {
 #[test]
 fn a_polygon_that_crosses_itself_is_refused() {
     let mut world = World::new();
-    let error = world.add_obstacle(ObstacleDef::polygon([[0.0, 0.0], [2.0, 2.0], [2.0, 0.0], [0.0, 3.0]])).unwrap_err();
-    assert_eq!((error.kind(), error.key(), world.obstacles().count()), (ErrorKind::Invalid, Some("polygon"), 0));
+    let error = world
+        .add_obstacle(ObstacleDef::polygon([
+            [0.0, 0.0],
+            [2.0, 2.0],
+            [2.0, 0.0],
+            [0.0, 3.0],
+        ]))
+        .unwrap_err();
+    assert_eq!(
+        (error.kind(), error.key(), world.obstacles().count()),
+        (ErrorKind::Invalid, Some("polygon"), 0)
+    );
 }

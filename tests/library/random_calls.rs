@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use jostle::{Broadphase, Event, Force, GroupDef, GroupId, LinkDef, LinkId, ObstacleDef, Simulation, Substeps};
+use jostle::{
+    Broadphase, Event, Force, GroupDef, GroupId, LinkDef, LinkId, ObstacleDef, Simulation, Substeps,
+};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -22,45 +24,97 @@ fn call(
     (choice, picks, [x, y, z]): (u8, [Index; 2], [f32; 3]),
 ) -> jostle::Result<()> {
     if model.ever.is_empty() || choice < 6 {
-        let id = world.add_ball(ball_at(x, y).with_radius(0.2 * z.abs()).with_collides(choice != 5))?;
+        let id = world.add_ball(
+            ball_at(x, y)
+                .with_radius(0.2 * z.abs())
+                .with_collides(choice != 5),
+        )?;
         assert!(model.ever.iter().all(|&old| old < id));
         model.ever.push(id);
         model.radii.insert(id, 0.2 * z.abs());
         return Ok(());
     }
     let ends @ [ball, _] = picks.map(|pick| *pick.get(&model.ever));
-    let (obstacle, link) = (world.obstacles().last().map(|obstacle| obstacle.id), model.links.keys().next().copied());
+    let obstacle = world.obstacles().last().map(|obstacle| obstacle.id);
+    let link = model.links.keys().next().copied();
     match choice {
         6 | 7 => {
-            assert_eq!(world.remove_ball(ball).is_ok(), model.radii.remove(&ball).is_some());
+            assert_eq!(
+                world.remove_ball(ball).is_ok(),
+                model.radii.remove(&ball).is_some()
+            );
             model.links.retain(|_, ends| !ends.contains(&ball));
         }
-        8 => drop(model.links.insert(world.add_link(ends, LinkDef::rod().with_solid(true))?, ends)),
-        9 => drop(model.links.insert(world.add_link(ends, LinkDef::spring(z).with_tear_strain(0.01))?, ends)),
-        10 => _ = model.links.insert(world.add_link(ends, LinkDef::string().with_length(z).with_tear_force(y))?, ends),
-        11 => world.cut_links([x, y], [z, x])?.iter().for_each(|link| assert!(model.links.remove(link).is_some())),
+        8 => drop(
+            model
+                .links
+                .insert(world.add_link(ends, LinkDef::rod().with_solid(true))?, ends),
+        ),
+        9 => drop(model.links.insert(
+            world.add_link(ends, LinkDef::spring(z).with_tear_strain(0.01))?,
+            ends,
+        )),
+        10 => {
+            _ = model.links.insert(
+                world.add_link(ends, LinkDef::string().with_length(z).with_tear_force(y))?,
+                ends,
+            )
+        }
+        11 => world
+            .cut_links([x, y], [z, x])?
+            .iter()
+            .for_each(|link| assert!(model.links.remove(link).is_some())),
         12 => link.map_or(Ok(()), |link| world.set_link_length(link, z))?,
         13 => world.set_position(ball, [x, y])?,
         14 => world.set_velocity(ball, [x, y])?,
         15 => world.apply_force(ball, [x, y])?,
-        16 => world.pin(ball).and_then(|()| world.move_pin(ball, [x, y]))?,
+        16 => world
+            .pin(ball)
+            .and_then(|()| world.move_pin(ball, [x, y]))?,
         17 => world.unpin(ball)?,
-        18 => drop(world.add_obstacle(ObstacleDef::polygon([[x, y], [y, z], [z, x]]).with_spin(0.1 * z))?),
-        19 => obstacle.map_or(Ok(()), |obstacle| world.set_obstacle_pose(obstacle, [x, y], z))?,
+        18 => drop(
+            world
+                .add_obstacle(ObstacleDef::polygon([[x, y], [y, z], [z, x]]).with_spin(0.1 * z))?,
+        ),
+        19 => obstacle.map_or(Ok(()), |obstacle| {
+            world.set_obstacle_pose(obstacle, [x, y], z)
+        })?,
         20 => obstacle.map_or(Ok(()), |obstacle| world.remove_obstacle(obstacle))?,
-        21 => world.set_container((x > 0.0).then_some(Container::Circle { center: [x, y], radius: z }))?,
-        22 => world.set_friction(x).and(world.set_restitution(0.1 * y)).and(world.set_impact_threshold(z))?,
-        23 => world.set_broadphase(if x > 0.0 { Broadphase::Naive } else { Broadphase::Grid }),
-        24 => world.set_substeps(if x > 0.0 { Substeps::Auto } else { Substeps::Fixed(2) })?,
+        21 => world.set_container((x > 0.0).then_some(Container::Circle {
+            center: [x, y],
+            radius: z,
+        }))?,
+        22 => world
+            .set_friction(x)
+            .and(world.set_restitution(0.1 * y))
+            .and(world.set_impact_threshold(z))?,
+        23 => world.set_broadphase(if x > 0.0 {
+            Broadphase::Naive
+        } else {
+            Broadphase::Grid
+        }),
+        24 => world.set_substeps(if x > 0.0 {
+            Substeps::Auto
+        } else {
+            Substeps::Fixed(2)
+        })?,
         25 => drop(world.add_force(Force::vortex([x, y], z, x))?),
-        26 => world.add_group(GroupDef::new()).and(world.set_groups_collide(
-            GroupId::DEFAULT,
-            GroupId::DEFAULT,
-            x > 0.0,
-        ))?,
+        26 => world
+            .add_group(GroupDef::new())
+            .and(world.set_groups_collide(GroupId::DEFAULT, GroupId::DEFAULT, x > 0.0))?,
         27 => world.keep_area(&[ends[0], ends[1], model.ever[0]])?,
-        28 => _ = (world.cast_ray([x, y], [y, z])?, world.nearest_ball([x, y])?, world.overlap()?),
-        29 => *world = Simulation::from_snapshot(&Simulation::new(world.clone()).to_snapshot())?.world().clone(),
+        28 => {
+            _ = (
+                world.cast_ray([x, y], [y, z])?,
+                world.nearest_ball([x, y])?,
+                world.overlap()?,
+            )
+        }
+        29 => {
+            *world = Simulation::from_snapshot(&Simulation::new(world.clone()).to_snapshot())?
+                .world()
+                .clone()
+        }
         _ => {
             let outcome = world.step();
             for event in world.events() {
@@ -84,7 +138,8 @@ proptest! {
             3 => prop::sample::select(vec![0.0, 1.0, 1e-8, 1e9, -1e12, 1e30, f32::NAN]),
         ])), 1..120),
     ) {
-        let (mut world, mut model) = (World::new(), Model::default());
+        let mut world = World::new();
+        let mut model = Model::default();
         for arguments in calls {
             if let Err(error) = call(&mut world, &mut model, arguments) {
                 assert!(!error.to_string().is_empty());

@@ -21,13 +21,21 @@ fn a_removed_id_never_names_another_ball() {
     run(&mut world, 1);
     let new = world.add_ball(ball_at(9.0, 0.0)).unwrap();
     assert_eq!(world.ball(gone).unwrap_err().kind(), ErrorKind::Missing);
-    assert_eq!(world.balls().map(|ball| (ball.id, ball.position[0])).collect::<Vec<_>>(), [(kept, 5.0), (new, 9.0)]);
+    assert_eq!(
+        world
+            .balls()
+            .map(|ball| (ball.id, ball.position[0]))
+            .collect::<Vec<_>>(),
+        [(kept, 5.0), (new, 9.0)]
+    );
 }
 
 #[test]
 fn setting_a_position_leaves_the_velocity_alone() {
     let mut world = weightless();
-    let ball = world.add_ball(ball_at(0.0, 0.0).with_velocity([6.0, 0.0])).unwrap();
+    let ball = world
+        .add_ball(ball_at(0.0, 0.0).with_velocity([6.0, 0.0]))
+        .unwrap();
     run(&mut world, 3);
     world.set_position(ball, [100.0, 50.0]).unwrap();
     run(&mut world, 60);
@@ -41,16 +49,31 @@ fn a_bad_value_is_refused_by_name_and_changes_nothing() {
     let before = jostle::Simulation::new(world.clone()).to_snapshot();
     let refusals = [
         (world.add_ball(ball_at(f32::NAN, 0.0)).map(drop), "position"),
-        (world.add_ball(ball_at(0.0, 0.0).with_radius(0.0)).map(drop), "radius"),
-        (world.add_ball(ball_at(0.0, 0.0).with_mass(-1.0)).map(drop), "mass"),
+        (
+            world.add_ball(ball_at(0.0, 0.0).with_radius(0.0)).map(drop),
+            "radius",
+        ),
+        (
+            world.add_ball(ball_at(0.0, 0.0).with_mass(-1.0)).map(drop),
+            "mass",
+        ),
         (world.set_velocity(ball, [0.0, f32::INFINITY]), "velocity"),
         (world.set_gravity([2.0 * limits::MAGNITUDE, 0.0]), "gravity"),
         (world.set_friction(-0.1), "friction"),
         (world.set_restitution(1.1), "restitution"),
         (world.set_frame_rate(0.0), "frame_rate"),
         (world.set_substeps(Substeps::Fixed(0)), "substeps"),
-        (world.set_container(Container::Box { min: [1.0; 2], max: [0.0; 2] }), "max"),
-        (world.add_force(Force::wind([0.0; 2], -1.0)).map(drop), "drag"),
+        (
+            world.set_container(Container::Box {
+                min: [1.0; 2],
+                max: [0.0; 2],
+            }),
+            "max",
+        ),
+        (
+            world.add_force(Force::wind([0.0; 2], -1.0)).map(drop),
+            "drag",
+        ),
     ];
     for (outcome, key) in refusals {
         assert_eq!(outcome.unwrap_err().key(), Some(key));
@@ -61,7 +84,9 @@ fn a_bad_value_is_refused_by_name_and_changes_nothing() {
 #[test]
 fn each_limit_is_accepted_and_one_more_is_not() {
     let mut world = World::new();
-    world.set_substeps(Substeps::Fixed(limits::SUBSTEPS)).unwrap();
+    world
+        .set_substeps(Substeps::Fixed(limits::SUBSTEPS))
+        .unwrap();
     (1..limits::GROUPS).for_each(|_| _ = world.add_group(jostle::GroupDef::new()).unwrap());
     let too_many = Fill::new(Region::rectangle([0.0; 2], [1e6; 2])).with_count(limits::BALLS + 1);
     for outcome in [
@@ -90,11 +115,15 @@ fn fields_accelerate_as_they_say() {
         (Force::attract([10.0, 0.0], 20.0, 120.0), [1.0, 0.0]),
         (Force::attract([10.0, 0.0], 9.0, 120.0), [0.0, 0.0]),
         (Force::vortex([10.0, 0.0], 20.0, 120.0), [0.0, -1.0]),
-        (Force::wind([2.0, 0.0], 60.0 * std::f32::consts::LN_2), [1.0, 0.0]),
+        (
+            Force::wind([2.0, 0.0], 60.0 * std::f32::consts::LN_2),
+            [1.0, 0.0],
+        ),
         (Force::shake([0.0, 60.0], 0.0), [0.0, 1.0]),
     ] {
         let mut world = weightless();
-        let (ball, force) = (world.add_ball(ball_at(0.0, 0.0)).unwrap(), world.add_force(force).unwrap());
+        let ball = world.add_ball(ball_at(0.0, 0.0)).unwrap();
+        let force = world.add_force(force).unwrap();
         run(&mut world, 1);
         world.remove_force(force).unwrap();
         run(&mut world, 1);
@@ -109,19 +138,34 @@ fn motion_that_overflows_names_the_ball_and_the_frame() {
     world.apply_force(ball, [1e38, 0.0]).unwrap();
     let error = world.step().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::NotFinite);
-    assert!(error.to_string().contains("ball 0") && error.to_string().contains("frame 1"), "{error}");
+    assert!(
+        error.to_string().contains("ball 0") && error.to_string().contains("frame 1"),
+        "{error}"
+    );
 }
 
 #[test]
 fn a_ray_stops_at_the_first_thing_on_its_way() {
     let mut world = boxed(100.0, 100.0);
-    let ball = world.add_ball(ball_at(30.0, 50.0).with_radius(2.0)).unwrap();
-    let wall = world.add_obstacle(ObstacleDef::polyline([[60.0, 0.0], [60.0, 100.0]])).unwrap();
-    for (start, target, x) in
-        [(10.0, Target::Ball(ball), 28.0), (30.0, Target::Obstacle(wall), 60.0), (70.0, Target::Container, 100.0)]
-    {
-        let hit = world.cast_ray([start, 50.0], [200.0, 50.0]).unwrap().unwrap();
-        assert_eq!((hit.target, hit.point, hit.normal, hit.distance), (target, [x, 50.0], [-1.0, 0.0], x - start));
+    let ball = world
+        .add_ball(ball_at(30.0, 50.0).with_radius(2.0))
+        .unwrap();
+    let wall = world
+        .add_obstacle(ObstacleDef::polyline([[60.0, 0.0], [60.0, 100.0]]))
+        .unwrap();
+    for (start, target, x) in [
+        (10.0, Target::Ball(ball), 28.0),
+        (30.0, Target::Obstacle(wall), 60.0),
+        (70.0, Target::Container, 100.0),
+    ] {
+        let hit = world
+            .cast_ray([start, 50.0], [200.0, 50.0])
+            .unwrap()
+            .unwrap();
+        assert_eq!(
+            (hit.target, hit.point, hit.normal, hit.distance),
+            (target, [x, 50.0], [-1.0, 0.0], x - start)
+        );
     }
     assert_eq!(world.cast_ray([10.0, 50.0], [20.0, 50.0]).unwrap(), None);
 }

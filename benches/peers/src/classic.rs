@@ -65,7 +65,8 @@ impl Shared<'_> {
         let cells = unsafe { std::slice::from_raw_parts_mut(self.cells, self.columns * self.rows) };
         cells.iter_mut().for_each(|cell| cell.count = 0);
         for ball in 0..self.race.balls.len() {
-            let [column, row] = unsafe { (*self.balls.add(ball)).position }.map(|value| (value as u32 + 1) as usize);
+            let [column, row] = unsafe { (*self.balls.add(ball)).position }
+                .map(|value| (value as u32 + 1) as usize);
             let cell = unsafe { cells.get_unchecked_mut(column * self.rows + row) };
             if let Some(place) = cell.balls.get_mut(cell.count as usize) {
                 *place = ball as u32;
@@ -80,12 +81,29 @@ impl Shared<'_> {
     }
 
     unsafe fn part_balls(&self, columns: Range<usize>) {
-        for cell in columns.flat_map(|column| column * self.rows + 1..(column + 1) * self.rows - 1) {
-            let (right, left) = (cell + self.rows, cell - self.rows);
+        for cell in columns.flat_map(|column| column * self.rows + 1..(column + 1) * self.rows - 1)
+        {
+            let right = cell + self.rows;
+            let left = cell - self.rows;
             for &ball in unsafe { self.balls_in(cell) } {
-                for near in [cell - 1, cell, cell + 1, right - 1, right, right + 1, left - 1, left, left + 1] {
+                for near in [
+                    cell - 1,
+                    cell,
+                    cell + 1,
+                    right - 1,
+                    right,
+                    right + 1,
+                    left - 1,
+                    left,
+                    left + 1,
+                ] {
                     for &other in unsafe { self.balls_in(near) } {
-                        unsafe { part(self.balls.add(ball as usize), self.balls.add(other as usize)) };
+                        unsafe {
+                            part(
+                                self.balls.add(ball as usize),
+                                self.balls.add(other as usize),
+                            )
+                        };
                     }
                 }
             }
@@ -93,11 +111,18 @@ impl Shared<'_> {
     }
 
     unsafe fn integrate(&self, share: Range<usize>) {
-        let (size, fall) = (self.race.size, [0.0, self.race.gravity * DT * DT]);
-        for ball in unsafe { std::slice::from_raw_parts_mut(self.balls.add(share.start), share.len()) } {
+        let size = self.race.size;
+        let fall = [0.0, self.race.gravity * DT * DT];
+        for ball in
+            unsafe { std::slice::from_raw_parts_mut(self.balls.add(share.start), share.len()) }
+        {
             let Ball { position, previous } = *ball;
-            let next = |axis: usize| position[axis] + (position[axis] - previous[axis]) + fall[axis];
-            *ball = Ball { position: [0, 1].map(|axis| next(axis).clamp(0.5, size[axis] - 0.5)), previous: position };
+            let next =
+                |axis: usize| position[axis] + (position[axis] - previous[axis]) + fall[axis];
+            *ball = Ball {
+                position: [0, 1].map(|axis| next(axis).clamp(0.5, size[axis] - 0.5)),
+                previous: position,
+            };
         }
     }
 }
@@ -115,14 +140,32 @@ unsafe fn part(first: *mut Ball, second: *mut Ball) {
 }
 
 pub fn run(race: &Race) -> Vec<[f32; 2]> {
-    assert!(race.balls.iter().all(|ball| (0..2).all(|axis| (0.0..race.size[axis]).contains(&ball[axis]))));
-    let mut balls: Vec<Ball> = race.balls.iter().map(|&position| Ball { position, previous: position }).collect();
+    assert!(
+        race.balls
+            .iter()
+            .all(|ball| (0..2).all(|axis| (0.0..race.size[axis]).contains(&ball[axis])))
+    );
+    let mut balls: Vec<Ball> = race
+        .balls
+        .iter()
+        .map(|&position| Ball {
+            position,
+            previous: position,
+        })
+        .collect();
     let [columns, rows] = race.size.map(|side| side as usize + 3);
     let mut cells = vec![Cell::default(); columns * rows];
     let threads = rayon::current_num_threads().min((columns - 2) / 4).max(1);
     let barrier = Barrier::new(threads);
-    let shared =
-        &Shared { race, balls: balls.as_mut_ptr(), cells: cells.as_mut_ptr(), columns, rows, threads, barrier };
+    let shared = &Shared {
+        race,
+        balls: balls.as_mut_ptr(),
+        cells: cells.as_mut_ptr(),
+        columns,
+        rows,
+        threads,
+        barrier,
+    };
     std::thread::scope(|scope| {
         for thread in 0..threads {
             scope.spawn(move || unsafe { shared.work(thread) });

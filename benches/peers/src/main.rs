@@ -16,7 +16,11 @@ const LEAST_TIME: Duration = Duration::from_secs(12);
 
 const SCENES: [(&str, &str, usize); 2] = [
     ("pile", include_str!("../../../scenes/pile.toml"), 600),
-    ("dam-break", include_str!("../../../scenes/dam-break.toml"), 300),
+    (
+        "dam-break",
+        include_str!("../../../scenes/dam-break.toml"),
+        300,
+    ),
 ];
 
 /// Balls of radius 0.5 at rest, without friction or bounce, in a box from the origin. A frame is 1/60 s.
@@ -31,7 +35,9 @@ struct Race {
 type Runner = fn(&Race) -> Vec<[f32; 2]>;
 
 const RUNNERS: [(&str, Runner); 4] = [
-    ("Jostle", |race| with_jostle(race).expect("the race is a valid scene")),
+    ("Jostle", |race| {
+        with_jostle(race).expect("the race is a valid scene")
+    }),
     ("classic solver", classic::run),
     ("Rapier, defaults", |race| rapier::run(race, false)),
     ("Rapier, stiffened", |race| rapier::run(race, true)),
@@ -39,14 +45,19 @@ const RUNNERS: [(&str, Runner); 4] = [
 
 fn world_of(balls: &[[f32; 2]]) -> Result<World> {
     let mut world = World::new();
-    balls.iter().try_for_each(|&ball| world.add_ball(BallDef::new(ball)).map(drop))?;
+    balls
+        .iter()
+        .try_for_each(|&ball| world.add_ball(BallDef::new(ball)).map(drop))?;
     Ok(world)
 }
 
 fn with_jostle(race: &Race) -> Result<Vec<[f32; 2]>> {
     let mut world = world_of(&race.balls)?;
     world.set_gravity([0.0, race.gravity])?;
-    world.set_container(Container::Box { min: [0.0; 2], max: race.size })?;
+    world.set_container(Container::Box {
+        min: [0.0; 2],
+        max: race.size,
+    })?;
     (0..race.frames).try_for_each(|_| world.step())?;
     Ok(world.balls().map(|ball| ball.position).collect())
 }
@@ -54,38 +65,69 @@ fn with_jostle(race: &Race) -> Result<Vec<[f32; 2]>> {
 fn load(scene: &str, frames: usize) -> Result<Race> {
     let simulation = Simulation::from_toml(scene)?;
     let world = simulation.world();
-    let Some(Container::Box { max: [width, _], .. }) = world.container() else {
+    let Some(Container::Box {
+        max: [width, _], ..
+    }) = world.container()
+    else {
         unreachable!("both scenes are in a box")
     };
     // Empty space costs the classic solver's dense grid time, so the lid is low.
-    let size = [width, world.balls().map(|ball| ball.position[1]).fold(0.0, f32::max) + 40.0];
-    Ok(Race { balls: world.balls().map(|ball| ball.position).collect(), size, gravity: world.gravity()[1], frames })
+    let size = [
+        width,
+        world
+            .balls()
+            .map(|ball| ball.position[1])
+            .fold(0.0, f32::max)
+            + 40.0,
+    ];
+    Ok(Race {
+        balls: world.balls().map(|ball| ball.position).collect(),
+        size,
+        gravity: world.gravity()[1],
+        frames,
+    })
 }
 
 fn main() -> Result<()> {
     let chosen: Vec<String> = std::env::args().skip(1).collect();
-    if let Some(unknown) = chosen.iter().find(|&name| SCENES.iter().all(|scene| scene.0 != name)) {
+    if let Some(unknown) = chosen
+        .iter()
+        .find(|&name| SCENES.iter().all(|scene| scene.0 != name))
+    {
         eprintln!("there is no race named {unknown:?}; choose pile or dam-break");
         std::process::exit(2);
     }
-    println!("{} threads; overlap is mean / worst in the last frame\n", rayon::current_num_threads());
-    println!("| scene | solver | ms a frame | against Jostle | overlap % | heap MB |\n|---|---|--:|--:|--:|--:|");
-    for (name, scene, frames) in
-        SCENES.into_iter().filter(|scene| chosen.is_empty() || chosen.contains(&scene.0.into()))
+    println!(
+        "{} threads; overlap is mean / worst in the last frame\n",
+        rayon::current_num_threads()
+    );
+    println!(
+        "| scene | solver | ms a frame | against Jostle | overlap % | heap MB |\n|---|---|--:|--:|--:|--:|"
+    );
+    for (name, scene, frames) in SCENES
+        .into_iter()
+        .filter(|scene| chosen.is_empty() || chosen.contains(&scene.0.into()))
     {
-        let (race, mut ours) = (load(scene, frames)?, None);
+        let race = load(scene, frames)?;
+        let mut ours = None;
         for (solver, run) in RUNNERS {
             HEAP.reset_peak_usage();
-            let (before, start) = (HEAP.current_usage_as_mb(), Instant::now());
-            let (balls, memory, mut runs) = (run(&race), HEAP.peak_usage_as_mb() - before, 1);
+            let before = HEAP.current_usage_as_mb();
+            let start = Instant::now();
+            let balls = run(&race);
+            let memory = HEAP.peak_usage_as_mb() - before;
+            let mut runs = 1;
             while start.elapsed() < LEAST_TIME {
                 run(&race);
                 runs += 1;
             }
             let ms = 1e3 * start.elapsed().as_secs_f64() / (runs * frames) as f64;
-            let (ratio, overlap) = (ms / *ours.get_or_insert(ms), world_of(&balls)?.overlap()?);
+            let ratio = ms / *ours.get_or_insert(ms);
+            let overlap = world_of(&balls)?.overlap()?;
             let [mean, worst] = [overlap.mean, overlap.worst].map(|share| 100.0 * share);
-            println!("| {name} | {solver} | {ms:.1} | {ratio:.1}× | {mean:.2} / {worst:.1} | {memory:.0} |");
+            println!(
+                "| {name} | {solver} | {ms:.1} | {ratio:.1}× | {mean:.2} / {worst:.1} | {memory:.0} |"
+            );
         }
     }
     Ok(())

@@ -17,14 +17,23 @@ pub fn run(race: &Race, stiffened: bool) -> Vec<[f32; 2]> {
     }
     let half = 0.5 * Vector::from(race.size);
     for side in [Vector::X, Vector::Y, Vector::NEG_X, Vector::NEG_Y] {
-        let wall = ColliderBuilder::cuboid(half.x, half.y).translation(half + 2.0 * half * side).friction(0.0);
+        let wall = ColliderBuilder::cuboid(half.x, half.y)
+            .translation(half + 2.0 * half * side)
+            .friction(0.0);
         world.insert(RigidBodyBuilder::fixed(), wall);
     }
     let add = |&position: &[f32; 2]| {
-        let body = RigidBodyBuilder::dynamic().translation(position.into()).lock_rotations();
-        world.insert(body, ColliderBuilder::ball(0.5).friction(0.0)).0
+        let body = RigidBodyBuilder::dynamic()
+            .translation(position.into())
+            .lock_rotations();
+        world
+            .insert(body, ColliderBuilder::ball(0.5).friction(0.0))
+            .0
     };
     let balls: Vec<RigidBodyHandle> = race.balls.iter().map(add).collect();
     (0..race.frames).for_each(|_| world.step());
-    balls.iter().map(|&ball| world.bodies[ball].translation().into()).collect()
+    balls
+        .iter()
+        .map(|&ball| world.bodies[ball].translation().into())
+        .collect()
 }

@@ -33,12 +33,18 @@ impl BallDef {
 
     /// The same ball somewhere else.
     pub fn with_position(self, position: impl Into<[f32; 2]>) -> Self {
-        Self { position: position.into(), ..self }
+        Self {
+            position: position.into(),
+            ..self
+        }
     }
 
     /// Its velocity at birth. A pinned ball has none.
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
-        Self { velocity: velocity.into(), ..self }
+        Self {
+            velocity: velocity.into(),
+            ..self
+        }
     }
 
     /// Its radius.
@@ -48,7 +54,10 @@ impl BallDef {
 
     /// A mass other than its area.
     pub fn with_mass(self, mass: f32) -> Self {
-        Self { mass: Some(mass), ..self }
+        Self {
+            mass: Some(mass),
+            ..self
+        }
     }
 
     /// Its red, green and blue.
@@ -72,7 +81,8 @@ impl BallDef {
     }
 
     pub(crate) fn mass(&self) -> f32 {
-        self.mass.unwrap_or(std::f32::consts::PI * self.radius * self.radius)
+        self.mass
+            .unwrap_or(std::f32::consts::PI * self.radius * self.radius)
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -6,14 +6,26 @@ use crate::limits::MAGNITUDE;
 /// Accepts a value from `low` to `high`.
 pub fn between(key: &'static str, value: f32, [low, high]: [f32; 2]) -> Result<f32> {
     if !value.is_finite() {
-        Err(invalid(key, format_args!("must be a finite number, not {value}")))
+        Err(invalid(
+            key,
+            format_args!("must be a finite number, not {value}"),
+        ))
     } else if value <= 0.0 && low > 0.0 {
-        Err(invalid(key, format_args!("must be more than zero, not {value}")))
+        Err(invalid(
+            key,
+            format_args!("must be more than zero, not {value}"),
+        ))
     } else if value < 0.0 && low == 0.0 {
-        Err(invalid(key, format_args!("must be zero or more, not {value}")))
+        Err(invalid(
+            key,
+            format_args!("must be zero or more, not {value}"),
+        ))
     } else if value < low || value > high {
         let limit = if value < low { low } else { high };
-        Err(invalid(key, format_args!("is {value:e}, past the limit of {limit:e}; choose other units")))
+        Err(invalid(
+            key,
+            format_args!("is {value:e}, past the limit of {limit:e}; choose other units"),
+        ))
     } else {
         Ok(value)
     }
@@ -45,13 +57,20 @@ pub fn fraction(key: &'static str, value: f32) -> Result<f32> {
     if (0.0..=1.0).contains(&value) {
         Ok(value)
     } else {
-        Err(invalid(key, format_args!("must be from 0 to 1, not {value}")))
+        Err(invalid(
+            key,
+            format_args!("must be from 0 to 1, not {value}"),
+        ))
     }
 }
 
 /// Accepts the optional friction and restitution of a surface.
 pub(crate) fn material(friction: Option<f32>, restitution: Option<f32>) -> Result<()> {
-    friction.map(|value| between("friction", value, [0.0, MAGNITUDE])).transpose()?;
-    restitution.map(|value| fraction("restitution", value)).transpose()?;
+    friction
+        .map(|value| between("friction", value, [0.0, MAGNITUDE]))
+        .transpose()?;
+    restitution
+        .map(|value| fraction("restitution", value))
+        .transpose()?;
     Ok(())
 }

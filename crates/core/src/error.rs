@@ -49,15 +49,31 @@ impl std::error::Error for Error {}
 
 /// An error that no single property is to blame for.
 pub fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
-    Error { kind, key: None, message: message.into() }
+    Error {
+        kind,
+        key: None,
+        message: message.into(),
+    }
 }
 
 /// A bad value. The complaint continues a sentence that starts with the key.
 pub fn invalid(key: &'static str, complaint: impl fmt::Display) -> Error {
-    Error { kind: ErrorKind::Invalid, key: Some(key), message: format!("`{key}` {complaint}") }
+    Error {
+        kind: ErrorKind::Invalid,
+        key: Some(key),
+        message: format!("`{key}` {complaint}"),
+    }
 }
 
 /// A request for more of `what` than the limit allows.
-pub fn over_limit(what: &str, asked: impl fmt::Display, limit: impl fmt::Display, remedy: &str) -> Error {
-    error(ErrorKind::Limit, format!("{asked} {what} is over the limit of {limit}; {remedy}"))
+pub fn over_limit(
+    what: &str,
+    asked: impl fmt::Display,
+    limit: impl fmt::Display,
+    remedy: &str,
+) -> Error {
+    error(
+        ErrorKind::Limit,
+        format!("{asked} {what} is over the limit of {limit}; {remedy}"),
+    )
 }

@@ -18,12 +18,18 @@ impl GroupDef {
 
     /// Its own Coulomb coefficient.
     pub fn with_friction(self, friction: f32) -> Self {
-        Self { friction: Some(friction), ..self }
+        Self {
+            friction: Some(friction),
+            ..self
+        }
     }
 
     /// Its own ratio of the speeds after and before a bounce.
     pub fn with_restitution(self, restitution: f32) -> Self {
-        Self { restitution: Some(restitution), ..self }
+        Self {
+            restitution: Some(restitution),
+            ..self
+        }
     }
 }
 
@@ -44,7 +50,10 @@ pub(crate) struct Material {
 
 impl Material {
     pub fn overridden(self, friction: Option<f32>, restitution: Option<f32>) -> Self {
-        Self { friction: friction.unwrap_or(self.friction), restitution: restitution.unwrap_or(self.restitution) }
+        Self {
+            friction: friction.unwrap_or(self.friction),
+            restitution: restitution.unwrap_or(self.restitution),
+        }
     }
 
     pub fn mixed(self, other: Self) -> Self {
@@ -64,7 +73,10 @@ pub(crate) struct Groups {
 
 impl Default for Groups {
     fn default() -> Self {
-        Self { world: Material::default(), list: vec![Group::default()] }
+        Self {
+            world: Material::default(),
+            list: vec![Group::default()],
+        }
     }
 }
 

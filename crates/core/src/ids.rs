@@ -54,6 +54,10 @@ impl GroupId {
 pub(crate) fn find<T>(items: &[T], serial: u64, serial_of: impl Fn(&T) -> u64) -> Option<usize> {
     let guess = usize::try_from(serial.checked_sub(serial_of(items.first()?))?).ok();
     guess
-        .filter(|&index| items.get(index).is_some_and(|item| serial_of(item) == serial))
+        .filter(|&index| {
+            items
+                .get(index)
+                .is_some_and(|item| serial_of(item) == serial)
+        })
         .or_else(|| items.binary_search_by_key(&serial, serial_of).ok())
 }

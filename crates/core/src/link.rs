@@ -16,7 +16,10 @@ pub enum LinkKind {
 
 /// The properties of a link, apart from its ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "each field is described by its `LinkDef` method")]
+#[allow(
+    missing_docs,
+    reason = "each field is described by its `LinkDef` method"
+)]
 pub struct LinkSpec {
     pub kind: LinkKind,
     pub length: Option<f32>,
@@ -29,13 +32,19 @@ pub struct LinkSpec {
 
 impl LinkSpec {
     pub(crate) fn check(&self) -> Result<()> {
-        self.length.map(|length| check::between("length", length, [0.0, limits::MAGNITUDE])).transpose()?;
+        self.length
+            .map(|length| check::between("length", length, [0.0, limits::MAGNITUDE]))
+            .transpose()?;
         if self.kind == LinkKind::Spring {
             check::positive("stiffness", self.stiffness)?;
         }
         check::at_least_zero("damping", self.damping)?;
-        self.tear_strain.map(|strain| check::positive("tear_strain", strain)).transpose()?;
-        self.tear_force.map(|force| check::positive("tear_force", force)).transpose()?;
+        self.tear_strain
+            .map(|strain| check::positive("tear_strain", strain))
+            .transpose()?;
+        self.tear_force
+            .map(|force| check::positive("tear_force", force))
+            .transpose()?;
         Ok(())
     }
 }
@@ -75,7 +84,10 @@ impl LinkDef {
 
     /// A length other than the distance between its ends when it is added.
     pub fn with_length(self, length: f32) -> Self {
-        Self(LinkSpec { length: Some(length), ..self.0 })
+        Self(LinkSpec {
+            length: Some(length),
+            ..self.0
+        })
     }
 
     /// A spring's force per unit of the speed at which it stretches. Strings and rods have no use for it.
@@ -85,12 +97,18 @@ impl LinkDef {
 
     /// Tears once (distance − length) / length is greater than this.
     pub fn with_tear_strain(self, strain: f32) -> Self {
-        Self(LinkSpec { tear_strain: Some(strain), ..self.0 })
+        Self(LinkSpec {
+            tear_strain: Some(strain),
+            ..self.0
+        })
     }
 
     /// Tears once its tension is greater than this.
     pub fn with_tear_force(self, force: f32) -> Self {
-        Self(LinkSpec { tear_force: Some(force), ..self.0 })
+        Self(LinkSpec {
+            tear_force: Some(force),
+            ..self.0
+        })
     }
 
     /// A solid link collides with balls and obstacles along its length. It is as thick as its thinner end.

@@ -60,6 +60,12 @@ pub struct Look {
 impl Default for Look {
     fn default() -> Self {
         let (color_by, palette) = Default::default();
-        Self { color_by, palette, color_max: None, background: [0x12, 0x15, 0x1c], camera: None }
+        Self {
+            color_by,
+            palette,
+            color_max: None,
+            background: [0x12, 0x15, 0x1c],
+            camera: None,
+        }
     }
 }

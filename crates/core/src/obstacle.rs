@@ -28,33 +28,56 @@ pub struct ObstacleDef {
 
 impl ObstacleDef {
     fn new(shape: Shape) -> Self {
-        let (group, color) = (GroupId::DEFAULT, [0xb8, 0xc0, 0xcc]);
-        Self { shape, pivot: None, velocity: [0.0; 2], spin: 0.0, friction: None, restitution: None, group, color }
+        let group = GroupId::DEFAULT;
+        let color = [0xb8, 0xc0, 0xcc];
+        Self {
+            shape,
+            pivot: None,
+            velocity: [0.0; 2],
+            spin: 0.0,
+            friction: None,
+            restitution: None,
+            group,
+            color,
+        }
     }
 
     /// A wall of no thickness through these points, solid from both sides. Repeat the first point to close it.
     pub fn polyline(points: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Self {
-        Self::new(Shape::Polyline(points.into_iter().map(Into::into).collect()))
+        Self::new(Shape::Polyline(
+            points.into_iter().map(Into::into).collect(),
+        ))
     }
 
     /// A solid shape with these corners, in either winding. It may be concave, but may not cross itself.
     pub fn polygon(corners: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Self {
-        Self::new(Shape::Polygon(corners.into_iter().map(Into::into).collect()))
+        Self::new(Shape::Polygon(
+            corners.into_iter().map(Into::into).collect(),
+        ))
     }
 
     /// A solid disc.
     pub fn circle(center: impl Into<[f32; 2]>, radius: f32) -> Self {
-        Self::new(Shape::Circle { center: center.into(), radius })
+        Self::new(Shape::Circle {
+            center: center.into(),
+            radius,
+        })
     }
 
     /// The point it turns about. The default is the middle of its bounding box.
     pub fn with_pivot(self, pivot: impl Into<[f32; 2]>) -> Self {
-        Self { pivot: Some(pivot.into()), ..self }
+        Self {
+            pivot: Some(pivot.into()),
+            ..self
+        }
     }
 
     /// Its steady velocity.
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
-        Self { velocity: velocity.into(), ..self }
+        Self {
+            velocity: velocity.into(),
+            ..self
+        }
     }
 
     /// Its steady turn, in radians per second anticlockwise.
@@ -64,12 +87,18 @@ impl ObstacleDef {
 
     /// The friction of every contact with it, in place of the ball's own.
     pub fn with_friction(self, friction: f32) -> Self {
-        Self { friction: Some(friction), ..self }
+        Self {
+            friction: Some(friction),
+            ..self
+        }
     }
 
     /// The restitution of every contact with it, in place of the ball's own.
     pub fn with_restitution(self, restitution: f32) -> Self {
-        Self { restitution: Some(restitution), ..self }
+        Self {
+            restitution: Some(restitution),
+            ..self
+        }
     }
 
     /// The group that decides which balls it stops.

@@ -23,7 +23,8 @@ impl Split for () {
 
 impl<A: Split, B: Split> Split for (A, B) {
     fn split(self, at: usize) -> (Self, Self) {
-        let ((a_front, a_back), (b_front, b_back)) = (self.0.split(at), self.1.split(at));
+        let (a_front, a_back) = self.0.split(at);
+        let (b_front, b_back) = self.1.split(at);
         ((a_front, b_front), (a_back, b_back))
     }
 }
@@ -49,17 +50,36 @@ pub(crate) struct Crew {
 impl Crew {
     /// Calls `work` with each task and its index.
     pub fn each<T: Send>(self, tasks: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-        self.halve(0, tasks, (), &|_, _| 0, &|index, task, ()| work(index, task));
+        self.halve(0, tasks, (), &|_, _| 0, &|index, task, ()| {
+            work(index, task)
+        });
     }
 
     /// Also gives each task its own rows of `data`. The tasks' rows are consecutive, and `data` starts with the first's.
-    pub fn share<T: Share, D: Split>(self, tasks: &mut [T], data: D, work: impl Fn(usize, &mut T, D) + Sync) {
+    pub fn share<T: Share, D: Split>(
+        self,
+        tasks: &mut [T],
+        data: D,
+        work: impl Fn(usize, &mut T, D) + Sync,
+    ) {
         self.halve(0, tasks, data, &|_, task| task.rows().start, &work);
     }
 
     /// Gives each task the next `size` items of `data`.
-    pub fn deal<T: Send, D: Split>(self, tasks: &mut [T], data: D, size: usize, work: impl Fn(&mut T, D) + Sync) {
-        self.halve(0, tasks, data, &|index, _| index * size, &|_, task, data| work(task, data));
+    pub fn deal<T: Send, D: Split>(
+        self,
+        tasks: &mut [T],
+        data: D,
+        size: usize,
+        work: impl Fn(&mut T, D) + Sync,
+    ) {
+        self.halve(
+            0,
+            tasks,
+            data,
+            &|index, _| index * size,
+            &|_, task, data| work(task, data),
+        );
     }
 
     fn halve<T: Send, D: Split>(
@@ -76,7 +96,8 @@ impl Crew {
             _ => {
                 let half = tasks.len() / 2;
                 let (front, back) = tasks.split_at_mut(half);
-                let (front_data, back_data) = data.split(start_of(first + half, &back[0]) - start_of(first, &front[0]));
+                let (front_data, back_data) =
+                    data.split(start_of(first + half, &back[0]) - start_of(first, &front[0]));
                 let do_front = || self.halve(first, front, front_data, start_of, work);
                 let do_back = || self.halve(first + half, back, back_data, start_of, work);
                 if self.parallel {
@@ -92,5 +113,7 @@ impl Crew {
 
 /// Cuts `len` rows into runs of `size`.
 pub(crate) fn runs(len: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
-    (0..len).step_by(size).map(move |start| start..len.min(start + size))
+    (0..len)
+        .step_by(size)
+        .map(move |start| start..len.min(start + size))
 }

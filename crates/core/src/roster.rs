@@ -25,8 +25,16 @@ pub(crate) struct Roster {
 
 impl Clone for Roster {
     fn clone(&self) -> Self {
-        let rows = self.rows.iter().map(|row| row.load(Relaxed).into()).collect();
-        Self { entries: self.entries.clone(), rows, ..*self }
+        let rows = self
+            .rows
+            .iter()
+            .map(|row| row.load(Relaxed).into())
+            .collect();
+        Self {
+            entries: self.entries.clone(),
+            rows,
+            ..*self
+        }
     }
 }
 
@@ -46,7 +54,8 @@ impl Roster {
 
     pub fn slot(&self, id: BallId) -> Result<u32> {
         let slot = ids::find(&self.entries, id.0, |entry| entry.id.0).map(|slot| slot as u32);
-        slot.filter(|&slot| self.is_live(slot)).ok_or_else(|| id.missing())
+        slot.filter(|&slot| self.is_live(slot))
+            .ok_or_else(|| id.missing())
     }
 
     #[inline]

@@ -62,12 +62,43 @@ pub(crate) struct Columns<C> {
 
 impl<C> Columns<C> {
     pub fn into_array(self) -> [C; COLUMN_COUNT] {
-        let Self { anchor: [ax, ay], offset: [ox, oy], velocity: [vx, vy], .. } = self;
-        [ax, ay, ox, oy, vx, vy, self.radius, self.reach, self.inverse_mass, self.crowd, self.squeeze, self.clearance]
+        let Self {
+            anchor: [ax, ay],
+            offset: [ox, oy],
+            velocity: [vx, vy],
+            ..
+        } = self;
+        [
+            ax,
+            ay,
+            ox,
+            oy,
+            vx,
+            vy,
+            self.radius,
+            self.reach,
+            self.inverse_mass,
+            self.crowd,
+            self.squeeze,
+            self.clearance,
+        ]
     }
 
     pub fn from_array(array: [C; COLUMN_COUNT]) -> Self {
-        let [ax, ay, ox, oy, vx, vy, radius, reach, inverse_mass, crowd, squeeze, clearance] = array;
+        let [
+            ax,
+            ay,
+            ox,
+            oy,
+            vx,
+            vy,
+            radius,
+            reach,
+            inverse_mass,
+            crowd,
+            squeeze,
+            clearance,
+        ] = array;
         Self {
             anchor: [ax, ay],
             offset: [ox, oy],
@@ -83,7 +114,12 @@ impl<C> Columns<C> {
 
     #[inline(always)]
     pub fn map<D>(self, mut change: impl FnMut(C) -> D) -> Columns<D> {
-        let Self { anchor: [ax, ay], offset: [ox, oy], velocity: [vx, vy], .. } = self;
+        let Self {
+            anchor: [ax, ay],
+            offset: [ox, oy],
+            velocity: [vx, vy],
+            ..
+        } = self;
         Columns {
             anchor: [change(ax), change(ay)],
             offset: [change(ox), change(oy)],
@@ -99,16 +135,58 @@ impl<C> Columns<C> {
 
     #[inline(always)]
     pub fn each_ref(&self) -> Columns<&C> {
-        let Self { anchor, offset, velocity, radius, reach, inverse_mass, crowd, squeeze, clearance } = self;
-        let [anchor, offset, velocity] = [anchor.each_ref(), offset.each_ref(), velocity.each_ref()];
-        Columns { anchor, offset, velocity, radius, reach, inverse_mass, crowd, squeeze, clearance }
+        let Self {
+            anchor,
+            offset,
+            velocity,
+            radius,
+            reach,
+            inverse_mass,
+            crowd,
+            squeeze,
+            clearance,
+        } = self;
+        let [anchor, offset, velocity] =
+            [anchor.each_ref(), offset.each_ref(), velocity.each_ref()];
+        Columns {
+            anchor,
+            offset,
+            velocity,
+            radius,
+            reach,
+            inverse_mass,
+            crowd,
+            squeeze,
+            clearance,
+        }
     }
 
     #[inline(always)]
     pub fn each_mut(&mut self) -> Columns<&mut C> {
-        let Self { anchor, offset, velocity, radius, reach, inverse_mass, crowd, squeeze, clearance } = self;
-        let [anchor, offset, velocity] = [anchor.each_mut(), offset.each_mut(), velocity.each_mut()];
-        Columns { anchor, offset, velocity, radius, reach, inverse_mass, crowd, squeeze, clearance }
+        let Self {
+            anchor,
+            offset,
+            velocity,
+            radius,
+            reach,
+            inverse_mass,
+            crowd,
+            squeeze,
+            clearance,
+        } = self;
+        let [anchor, offset, velocity] =
+            [anchor.each_mut(), offset.each_mut(), velocity.each_mut()];
+        Columns {
+            anchor,
+            offset,
+            velocity,
+            radius,
+            reach,
+            inverse_mass,
+            crowd,
+            squeeze,
+            clearance,
+        }
     }
 }
 
@@ -179,14 +257,19 @@ impl Columns<&mut [f32]> {
     #[inline(always)]
     pub fn vectors_mut(&mut self) -> Columns<&mut [[f32; LANES]]> {
         let count = self.len() / LANES;
-        self.each_mut().map(|column| &mut column.as_chunks_mut().0[..count])
+        self.each_mut()
+            .map(|column| &mut column.as_chunks_mut().0[..count])
     }
 }
 
 impl Split for Columns<&mut [f32]> {
     fn split(self, at: usize) -> (Self, Self) {
         let mut back = self;
-        let front = back.each_mut().map(|column| column.split_off_mut(..at).expect("the split is inside the columns"));
+        let front = back.each_mut().map(|column| {
+            column
+                .split_off_mut(..at)
+                .expect("the split is inside the columns")
+        });
         (front, back)
     }
 }
@@ -208,7 +291,13 @@ impl Rows {
     }
 
     pub fn push(&mut self, values: Columns<f32>, slot: u32) -> usize {
-        for (column, value) in self.columns.each_mut().into_array().into_iter().zip(values.into_array()) {
+        for (column, value) in self
+            .columns
+            .each_mut()
+            .into_array()
+            .into_iter()
+            .zip(values.into_array())
+        {
             column.0.push(value);
         }
         self.slot.push(slot);

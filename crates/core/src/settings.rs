@@ -80,7 +80,13 @@ pub(crate) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { gravity: [0.0, -9.81], drag: 0.0, frame_rate: 60.0, substeps: None, impact_threshold: None }
+        Self {
+            gravity: [0.0, -9.81],
+            drag: 0.0,
+            frame_rate: 60.0,
+            substeps: None,
+            impact_threshold: None,
+        }
     }
 }
 

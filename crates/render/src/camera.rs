@@ -21,16 +21,28 @@ pub struct Camera {
 impl Camera {
     /// Shows all of a box in a picture of this width and height.
     pub fn fit([min, max]: [[f32; 2]; 2], size: [usize; 2]) -> Self {
-        let (min, max) = (Vec2::from(min).as_dvec2(), Vec2::from(max).as_dvec2());
+        let min = Vec2::from(min).as_dvec2();
+        let max = Vec2::from(max).as_dvec2();
         let span = (max - min).max(DVec2::splat(f64::from(f32::MIN_POSITIVE)));
-        Self { center: min.midpoint(max), span, zoom: 1.0, size, scale: 1.0 }.resized(size)
+        Self {
+            center: min.midpoint(max),
+            span,
+            zoom: 1.0,
+            size,
+            scale: 1.0,
+        }
+        .resized(size)
     }
 
     /// The same view in a picture of another size.
     #[must_use]
     pub fn resized(self, size: [usize; 2]) -> Self {
         let room = DVec2::from(size.map(|side| side.max(1) as f64));
-        Self { size, scale: FILL * self.zoom * (room / self.span).min_element(), ..self }
+        Self {
+            size,
+            scale: FILL * self.zoom * (room / self.span).min_element(),
+            ..self
+        }
     }
 
     /// The picture's width and height.
@@ -50,7 +62,8 @@ impl Camera {
     /// Where a point is in the picture.
     #[inline]
     pub fn to_pixel(&self, point: [f32; 2]) -> DVec2 {
-        (Vec2::from(point).as_dvec2() - self.center) * DVec2::new(self.scale, -self.scale) + self.middle()
+        (Vec2::from(point).as_dvec2() - self.center) * DVec2::new(self.scale, -self.scale)
+            + self.middle()
     }
 
     /// What a pixel shows.
@@ -75,25 +88,57 @@ impl Camera {
 pub(crate) fn corners(wall: Container) -> [[f32; 2]; 2] {
     match wall {
         Container::Box { min, max } => [min, max],
-        Container::Circle { center, radius } => [center.map(|at| at - radius), center.map(|at| at + radius)],
+        Container::Circle { center, radius } => {
+            [center.map(|at| at - radius), center.map(|at| at + radius)]
+        }
         _ => [[0.0; 2]; 2],
     }
 }
 
 /// The box to show: the scene's own choice, else the container, else everything, these drains and points too.
-pub fn extent(world: &World, look: &Look, drains: &[Container], points: &[[f32; 2]]) -> [[f32; 2]; 2] {
+pub fn extent(
+    world: &World,
+    look: &Look,
+    drains: &[Container],
+    points: &[[f32; 2]],
+) -> [[f32; 2]; 2] {
     if let Some(chosen) = look.camera.or(world.container().map(corners)) {
         return chosen;
     }
     let balls = discs(world, 0..row_count(world)).map(|disc| (disc.position, disc.radius));
-    let walls = outlines(world).flat_map(|wall| wall.segments.into_iter().flatten().map(move |end| (end, wall.radius)));
-    let marks = drains.iter().copied().flat_map(corners).chain(points.iter().copied()).map(|point| (point, 0.0));
+    let walls = outlines(world).flat_map(|wall| {
+        wall.segments
+            .into_iter()
+            .flatten()
+            .map(move |end| (end, wall.radius))
+    });
+    let marks = drains
+        .iter()
+        .copied()
+        .flat_map(corners)
+        .chain(points.iter().copied())
+        .map(|point| (point, 0.0));
     let widen = |[low, high]: [Vec2; 2], (point, radius): ([f32; 2], f32)| {
-        [low.min(Vec2::from(point) - radius), high.max(Vec2::from(point) + radius)]
+        [
+            low.min(Vec2::from(point) - radius),
+            high.max(Vec2::from(point) + radius),
+        ]
     };
-    let [low, high] = balls.chain(walls).chain(marks).fold([Vec2::MAX, Vec2::MIN], widen);
-    let (middle, longest) = (if low.x <= high.x { low.midpoint(high) } else { Vec2::ZERO }, (high - low).max_element());
+    let [low, high] = balls
+        .chain(walls)
+        .chain(marks)
+        .fold([Vec2::MAX, Vec2::MIN], widen);
+    let middle = if low.x <= high.x {
+        low.midpoint(high)
+    } else {
+        Vec2::ZERO
+    };
+    let longest = (high - low).max_element();
     // An open world gets room to move in, and one with nothing in it room for a hundred default balls.
-    let half = if longest > 0.0 { 0.5 * (high - low) + 0.1 * longest } else { Vec2::splat(50.0) };
+    let half = if longest > 0.0 {
+        0.5 * (high - low) + 0.1 * longest
+    } else {
+        Vec2::splat(50.0)
+    };
     [(middle - half).into(), (middle + half).into()]
 }

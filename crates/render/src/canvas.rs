@@ -14,7 +14,11 @@ pub(crate) fn pack([red, green, blue]: Color) -> u32 {
 /// A colour that stands out on this background.
 pub fn contrast([red, green, blue]: Color) -> Color {
     let is_light = 2 * u32::from(red) + 5 * u32::from(green) + u32::from(blue) > 8 * 140;
-    if is_light { [0x20, 0x24, 0x2c] } else { [0xe4, 0xe8, 0xf0] }
+    if is_light {
+        [0x20, 0x24, 0x2c]
+    } else {
+        [0xe4, 0xe8, 0xf0]
+    }
 }
 
 #[inline]
@@ -27,7 +31,8 @@ fn blend(pixel: &mut u32, color: u32, opacity: f64) {
 /// The pixels whose middles may lie from `low` to `high`.
 #[inline]
 fn within(low: f64, high: f64, limits: Range<usize>) -> Range<usize> {
-    ((low + 0.5) as usize).clamp(limits.start, limits.end)..((high + 0.5) as usize).clamp(limits.start, limits.end)
+    ((low + 0.5) as usize).clamp(limits.start, limits.end)
+        ..((high + 0.5) as usize).clamp(limits.start, limits.end)
 }
 
 /// Some whole rows of a picture. Shapes are placed in the picture's pixels, and clipped to these rows.
@@ -44,7 +49,11 @@ impl<'a> Canvas<'a> {
     }
 
     pub(crate) fn band(pixels: &'a mut [u32], width: usize, top: usize) -> Self {
-        Self { rows: top..top + pixels.len() / width.max(1), pixels, width }
+        Self {
+            rows: top..top + pixels.len() / width.max(1),
+            pixels,
+            width,
+        }
     }
 
     /// Its width, and the bottom of its rows.
@@ -56,32 +65,50 @@ impl<'a> Canvas<'a> {
     #[inline]
     fn rows_within(&mut self, top: f64, bottom: f64) -> impl Iterator<Item = (f64, &mut [u32])> {
         let rows = within(top, bottom, self.rows.clone());
-        let pixels = self.pixels[(rows.start - self.rows.start) * self.width..].chunks_exact_mut(self.width.max(1));
+        let pixels = self.pixels[(rows.start - self.rows.start) * self.width..]
+            .chunks_exact_mut(self.width.max(1));
         rows.map(|row| row as f64 + 0.5).zip(pixels)
     }
 
     /// Fills the pixels whose middles are in a box.
     pub fn rectangle(&mut self, a: DVec2, b: DVec2, color: Color, opacity: f64) {
-        let (low, high, color) = (a.min(b), a.max(b), pack(color));
+        let low = a.min(b);
+        let high = a.max(b);
+        let color = pack(color);
         let columns = within(low.x, high.x, 0..self.width);
         for (_, row) in self.rows_within(low.y, high.y) {
-            row[columns.clone()].iter_mut().for_each(|pixel| blend(pixel, color, opacity));
+            row[columns.clone()]
+                .iter_mut()
+                .for_each(|pixel| blend(pixel, color, opacity));
         }
     }
 
     /// A line with round ends. One thinner than a pixel is drawn fainter.
     pub fn line(&mut self, [a, b]: [DVec2; 2], half_width: f64, color: Color, opacity: f64) {
-        let (reach, opacity, color) = (half_width.max(0.5) + 0.5, opacity * (2.0 * half_width).min(1.0), pack(color));
-        let (along, width) = (b - a, self.width);
-        let (per_length_squared, per_rise) = (1.0 / along.length_squared().max(1e-12), 1.0 / along.y);
+        let reach = half_width.max(0.5) + 0.5;
+        let opacity = opacity * (2.0 * half_width).min(1.0);
+        let color = pack(color);
+        let along = b - a;
+        let width = self.width;
+        let per_length_squared = 1.0 / along.length_squared().max(1e-12);
+        let per_rise = 1.0 / along.y;
         for (y, row) in self.rows_within(a.y.min(b.y) - reach, a.y.max(b.y) + reach) {
             let x_at = |y: f64| a.x + along.x * ((y - a.y) * per_rise).clamp(0.0, 1.0);
-            let (from, to) = if along.y.abs() < 1e-6 { (a.x, b.x) } else { (x_at(y - reach), x_at(y + reach)) };
+            let (from, to) = if along.y.abs() < 1e-6 {
+                (a.x, b.x)
+            } else {
+                (x_at(y - reach), x_at(y + reach))
+            };
             for column in within(from.min(to) - reach, from.max(to) + reach, 0..width) {
                 let offset = DVec2::new(column as f64 + 0.5, y) - a;
-                let distance = offset.distance(along * (offset.dot(along) * per_length_squared).clamp(0.0, 1.0));
+                let distance = offset
+                    .distance(along * (offset.dot(along) * per_length_squared).clamp(0.0, 1.0));
                 if distance < reach {
-                    blend(&mut row[column], color, opacity * (reach - distance).min(1.0));
+                    blend(
+                        &mut row[column],
+                        color,
+                        opacity * (reach - distance).min(1.0),
+                    );
                 }
             }
         }
@@ -89,29 +116,43 @@ impl<'a> Canvas<'a> {
 
     /// Fills from one radius to another. A negative inner radius gives a disc.
     pub fn ring(&mut self, center: DVec2, [inner, outer]: [f64; 2], color: Color, opacity: f64) {
-        let (color, width) = (pack(color), self.width);
+        let color = pack(color);
+        let width = self.width;
         for (y, row) in self.rows_within(center.y - outer - 0.5, center.y + outer + 0.5) {
-            let half_chord = |radius: f64| (radius.max(0.0).powi(2) - (y - center.y).powi(2)).max(0.0).sqrt();
-            let (far, near) = (half_chord(outer + 0.5), half_chord(inner - 0.5));
-            let sides = [[-far, -near], [near, far]].map(|[from, to]| within(center.x + from, center.x + to, 0..width));
+            let half_chord = |radius: f64| {
+                (radius.max(0.0).powi(2) - (y - center.y).powi(2))
+                    .max(0.0)
+                    .sqrt()
+            };
+            let far = half_chord(outer + 0.5);
+            let near = half_chord(inner - 0.5);
+            let sides = [[-far, -near], [near, far]]
+                .map(|[from, to]| within(center.x + from, center.x + to, 0..width));
             for column in sides.into_iter().flatten() {
                 let distance = center.distance(DVec2::new(column as f64 + 0.5, y));
                 let inside = |radius: f64| (radius + 0.5 - distance).clamp(0.0, 1.0);
-                blend(&mut row[column], color, opacity * (inside(outer) - inside(inner)).max(0.0));
+                blend(
+                    &mut row[column],
+                    color,
+                    opacity * (inside(outer) - inside(inner)).max(0.0),
+                );
             }
         }
     }
 
     /// Fills the pixels whose middles are inside these sides. Lines along the sides make the edge smooth.
     pub(crate) fn polygon(&mut self, sides: &[[DVec2; 2]], color: Color, opacity: f64) {
-        let (color, width, mut crossings) = (pack(color), self.width, Vec::new());
+        let color = pack(color);
+        let width = self.width;
+        let mut crossings = Vec::new();
         for (y, row) in self.rows_within(0.0, f64::MAX) {
             let crossing = sides.iter().filter(|[a, b]| (a.y > y) != (b.y > y));
             crossings.clear();
             crossings.extend(crossing.map(|[a, b]| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y)));
             crossings.sort_by(f64::total_cmp);
             for &[from, to] in crossings.as_chunks().0 {
-                within(from, to, 0..width).for_each(|column| blend(&mut row[column], color, opacity));
+                within(from, to, 0..width)
+                    .for_each(|column| blend(&mut row[column], color, opacity));
             }
         }
     }

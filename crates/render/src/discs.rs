@@ -29,7 +29,11 @@ impl Spot {
     /// No pixel whose middle is further away is touched.
     #[inline(always)]
     pub fn reach(&self) -> f32 {
-        let radius = if self.radius > LEAST_RADIUS { self.radius } else { LEAST_RADIUS };
+        let radius = if self.radius > LEAST_RADIUS {
+            self.radius
+        } else {
+            LEAST_RADIUS
+        };
         (radius * radius + radius).sqrt()
     }
 }
@@ -39,7 +43,12 @@ impl Spot {
 pub(crate) struct Sums(Vec<[f32; 4]>);
 
 impl Sums {
-    pub fn draw<'a>(&mut self, level: Level, bins: impl Iterator<Item = &'a [Spot]>, canvas: &mut Canvas<'_>) {
+    pub fn draw<'a>(
+        &mut self,
+        level: Level,
+        bins: impl Iterator<Item = &'a [Spot]>,
+        canvas: &mut Canvas<'_>,
+    ) {
         let stride = canvas.width + GROUP;
         self.0.resize(stride * canvas.rows.len(), [0.0; 4]);
         dispatch!(level, simd => {
@@ -63,21 +72,32 @@ impl Sums {
 /// The nearest whole number from `low` to `high`. A cast would cost several times as much.
 #[inline(always)]
 pub(crate) fn nearest(value: f32, low: usize, high: usize) -> usize {
-    let (low, high) = (low as i32 as f32, high as i32 as f32);
+    let low = low as i32 as f32;
+    let high = high as i32 as f32;
     let above = if value > low { value } else { low };
     ((if above < high { above } else { high } + ROUNDER).to_bits() - ROUNDER.to_bits()) as usize
 }
 
 #[inline(always)]
 fn add<S: Simd>(simd: S, spot: &Spot, canvas: &Canvas<'_>, sums: &mut [[f32; 4]]) {
-    let (reach, [x, y], [red, green, blue]) = (spot.reach(), spot.center, spot.color.map(f32::from));
-    let span =
-        |middle: f32, low: usize, high: usize| nearest(middle - reach, low, high)..nearest(middle + reach, low, high);
-    let (columns, rows) = (span(x, 0, canvas.width), span(y, canvas.rows.start, canvas.rows.end));
+    let reach = spot.reach();
+    let [x, y] = spot.center;
+    let [red, green, blue] = spot.color.map(f32::from);
+    let span = |middle: f32, low: usize, high: usize| {
+        nearest(middle - reach, low, high)..nearest(middle + reach, low, high)
+    };
+    let columns = span(x, 0, canvas.width);
+    let rows = span(y, canvas.rows.start, canvas.rows.end);
     // Coverage falls evenly with the square of the distance. Over a disc of radius 1 or more, that adds up to its area.
-    let (radius, drawn) = (spot.radius.max(FAINTEST_RADIUS), spot.radius.max(LEAST_RADIUS));
-    let top = if radius < 1.0 { FULL * 4.0 * radius * radius / (drawn * (drawn + 1.0) * (drawn + 1.0)) } else { FULL };
-    let (slope, color) = (top * 0.5 / drawn, f32x4::load_array(simd, [red, green, blue, 1.0]));
+    let radius = spot.radius.max(FAINTEST_RADIUS);
+    let drawn = spot.radius.max(LEAST_RADIUS);
+    let top = if radius < 1.0 {
+        FULL * 4.0 * radius * radius / (drawn * (drawn + 1.0) * (drawn + 1.0))
+    } else {
+        FULL
+    };
+    let slope = top * 0.5 / drawn;
+    let color = f32x4::load_array(simd, [red, green, blue, 1.0]);
     let mut column = columns.start;
     while column < columns.end {
         let across = f32x4::load_array(simd, [0.5, 1.5, 2.5, 3.5]) + (column as i32 as f32 - x);
@@ -98,7 +118,8 @@ fn add<S: Simd>(simd: S, spot: &Spot, canvas: &Canvas<'_>, sums: &mut [[f32; 4]]
 fn resolve(sums: &[[f32; 4]], pixels: &mut [u32]) {
     for (pixel, &[red, green, blue, coverage]) in pixels.iter_mut().zip(sums) {
         let total = if coverage > FULL { coverage } else { FULL };
-        let (bare, scale) = (total - coverage, 1.0 / total);
+        let bare = total - coverage;
+        let scale = 1.0 / total;
         let channel = |sum: f32, shift: u32| {
             let under = (*pixel >> shift & 0xff) as i32 as f32;
             (((sum + under * bare) * scale + ROUNDER).to_bits() & 0xff) << shift

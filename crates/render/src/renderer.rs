@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 use glam::DVec2;
-use jostle_core::internal::{ColorBy, Look, discs, link_place_count, on_threads, row_count, strands};
+use jostle_core::internal::{
+    ColorBy, Look, discs, link_place_count, on_threads, row_count, strands,
+};
 use jostle_core::{Container, World};
 use rayon::prelude::*;
 
@@ -65,56 +67,117 @@ impl Renderer {
         if pixels.is_empty() {
             return;
         }
-        let (scale, scenery) = (Scale::new(picture.world, picture.look, self.scale.as_ref()), Scenery::new(picture));
-        let (least_work, level) = (if picture.world.threads() == 1 { usize::MAX } else { 1 }, Level::new());
+        let scale = Scale::new(picture.world, picture.look, self.scale.as_ref());
+        let scenery = Scenery::new(picture);
+        let least_work = if picture.world.threads() == 1 {
+            usize::MAX
+        } else {
+            1
+        };
+        let level = Level::new();
         on_threads(picture.world, || {
-            let parts = self.parts.par_iter_mut().enumerate().with_min_len(least_work);
+            let parts = self
+                .parts
+                .par_iter_mut()
+                .enumerate()
+                .with_min_len(least_work);
             parts.for_each(|(part, bins)| sort_into_bands(picture, &scale, part, bins));
-            pixels.par_chunks_mut(width * BAND_ROWS).enumerate().with_min_len(least_work).for_each(|(band, pixels)| {
-                let bins = self.parts.each_ref().map(|bins| &bins[band]);
-                draw_band(picture, &scenery, level, &bins, &mut Canvas::band(pixels, width, band * BAND_ROWS));
-            });
+            pixels
+                .par_chunks_mut(width * BAND_ROWS)
+                .enumerate()
+                .with_min_len(least_work)
+                .for_each(|(band, pixels)| {
+                    let bins = self.parts.each_ref().map(|bins| &bins[band]);
+                    draw_band(
+                        picture,
+                        &scenery,
+                        level,
+                        &bins,
+                        &mut Canvas::band(pixels, width, band * BAND_ROWS),
+                    );
+                });
         });
         scale.draw_legend(&mut Canvas::new(pixels, width));
         self.scale = Some(scale);
     }
 }
 
-fn sort_into_bands(&Picture { world, camera, .. }: &Picture<'_>, scale: &Scale, part: usize, bins: &mut Vec<Bin>) {
+fn sort_into_bands(
+    &Picture { world, camera, .. }: &Picture<'_>,
+    scale: &Scale,
+    part: usize,
+    bins: &mut Vec<Bin>,
+) {
     let [width, height] = camera.size().map(|side| side as f32);
     bins.resize_with(camera.size()[1].div_ceil(BAND_ROWS), Bin::default);
-    for Bin { spots, strokes, pins } in bins.iter_mut() {
+    for Bin {
+        spots,
+        strokes,
+        pins,
+    } in bins.iter_mut()
+    {
         spots.clear();
         strokes.clear();
         pins.clear();
     }
     let share = |count: usize| count * part / PARTS..count * (part + 1) / PARTS;
     let bands = |[left, top]: [f32; 2], [right, bottom]: [f32; 2], reach: f32| -> Range<usize> {
-        let visible = right + reach > 0.0 && left - reach < width && bottom + reach > 0.0 && top - reach < height;
+        let visible = right + reach > 0.0
+            && left - reach < width
+            && bottom + reach > 0.0
+            && top - reach < height;
         let row = |y: f32| nearest(y, 0, camera.size()[1]);
-        if visible { row(top - reach) / BAND_ROWS..row(bottom + reach).div_ceil(BAND_ROWS) } else { 0..0 }
+        if visible {
+            row(top - reach) / BAND_ROWS..row(bottom + reach).div_ceil(BAND_ROWS)
+        } else {
+            0..0
+        }
     };
     for disc in discs(world, share(row_count(world))) {
-        let (center, radius) = (camera.to_pixel(disc.position).as_vec2().into(), disc.radius * camera.scale() as f32);
-        let spot = Spot { center, radius, color: scale.ball_color(&disc) };
+        let center = camera.to_pixel(disc.position).as_vec2().into();
+        let radius = disc.radius * camera.scale() as f32;
+        let spot = Spot {
+            center,
+            radius,
+            color: scale.ball_color(&disc),
+        };
         bands(center, center, spot.reach()).for_each(|band| bins[band].spots.push(spot));
         if disc.pinned {
-            let pin = Spot { radius: (0.4 * radius).max(2.5), ..spot };
+            let pin = Spot {
+                radius: (0.4 * radius).max(2.5),
+                ..spot
+            };
             bands(center, center, pin.radius + 2.0).for_each(|band| bins[band].pins.push(pin));
         }
     }
     for strand in strands(world, share(link_place_count(world))) {
-        let (ends, thickness) = (strand.ends.map(|end| camera.to_pixel(end)), strand.thickness * camera.scale() as f32);
+        let ends = strand.ends.map(|end| camera.to_pixel(end));
+        let thickness = strand.thickness * camera.scale() as f32;
         // A link that is not solid has no width of its own. It stays visible, and a fine mesh stays a mesh.
         let thread = (0.25 * ends[0].distance(ends[1]) as f32).clamp(0.1, 0.6);
-        let half_width = if strand.solid { thickness.max(thread) } else { (0.3 * thickness).max(thread) };
-        let stroke = Stroke { ends, half_width, color: scale.link_color(&strand) };
-        let [low, high] = [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|corner| corner.as_vec2().into());
+        let half_width = if strand.solid {
+            thickness.max(thread)
+        } else {
+            (0.3 * thickness).max(thread)
+        };
+        let stroke = Stroke {
+            ends,
+            half_width,
+            color: scale.link_color(&strand),
+        };
+        let [low, high] =
+            [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|corner| corner.as_vec2().into());
         bands(low, high, half_width + 1.0).for_each(|band| bins[band].strokes.push(stroke));
     }
 }
 
-fn draw_band(picture: &Picture<'_>, scenery: &Scenery, level: Level, bins: &[&Bin], canvas: &mut Canvas<'_>) {
+fn draw_band(
+    picture: &Picture<'_>,
+    scenery: &Scenery,
+    level: Level,
+    bins: &[&Bin],
+    canvas: &mut Canvas<'_>,
+) {
     let draw_links = |canvas: &mut Canvas<'_>| {
         for stroke in bins.iter().flat_map(|bin| &bin.strokes) {
             canvas.line(stroke.ends, stroke.half_width.into(), stroke.color, 1.0);
@@ -133,8 +196,14 @@ fn draw_band(picture: &Picture<'_>, scenery: &Scenery, level: Level, bins: &[&Bi
     let mut pins: Vec<Spot> = bins.iter().flat_map(|bin| &bin.pins).copied().collect();
     pins.sort_unstable_by_key(|pin| (pin.center.map(f32::to_bits), pin.radius.to_bits()));
     for pin in pins {
-        let (center, radius) = (glam::Vec2::from(pin.center).as_dvec2(), f64::from(pin.radius));
-        canvas.ring(center, [-1.0, radius], contrast(picture.look.background), 1.0);
+        let center = glam::Vec2::from(pin.center).as_dvec2();
+        let radius = f64::from(pin.radius);
+        canvas.ring(
+            center,
+            [-1.0, radius],
+            contrast(picture.look.background),
+            1.0,
+        );
         canvas.ring(center, [-1.0, 0.4 * radius], picture.look.background, 1.0);
     }
     scenery.draw_over(canvas);

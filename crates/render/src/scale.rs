@@ -2,7 +2,9 @@
 
 use glam::{DVec2, Vec2};
 use jostle_core::World;
-use jostle_core::internal::{ColorBy, Disc, Look, Palette, Strand, discs, link_place_count, row_count, strands};
+use jostle_core::internal::{
+    ColorBy, Disc, Look, Palette, Strand, discs, link_place_count, row_count, strands,
+};
 
 use crate::canvas::{Canvas, Color};
 use crate::text::LETTER_WIDTH;
@@ -20,36 +22,67 @@ pub(crate) struct Scale {
 }
 
 fn value_of(disc: &Disc, color_by: ColorBy) -> f32 {
-    if color_by == ColorBy::Speed { Vec2::from(disc.velocity).length() } else { disc.pressure }
+    if color_by == ColorBy::Speed {
+        Vec2::from(disc.velocity).length()
+    } else {
+        disc.pressure
+    }
 }
 
 /// The next of 1, 2 and 5 times a power of ten.
 fn round_up(value: f32) -> f32 {
-    let steps = (-38..38).flat_map(|power| [1.0, 2.0, 5.0].map(|step| (step * 10f64.powi(power)) as f32));
-    steps.into_iter().find(|&step| step >= value).unwrap_or(f32::MAX)
+    let steps =
+        (-38..38).flat_map(|power| [1.0, 2.0, 5.0].map(|step| (step * 10f64.powi(power)) as f32));
+    steps
+        .into_iter()
+        .find(|&step| step >= value)
+        .unwrap_or(f32::MAX)
 }
 
 /// A value that few of the balls or links pass.
 fn typical_top(world: &World, color_by: ColorBy) -> f32 {
     let mut values: Vec<f32> = if color_by == ColorBy::Strain {
         let places = (0..link_place_count(world)).step_by(link_place_count(world) / SAMPLES + 1);
-        places.flat_map(|place| strands(world, place..place + 1)).map(|strand| strand.strain).collect()
+        places
+            .flat_map(|place| strands(world, place..place + 1))
+            .map(|strand| strand.strain)
+            .collect()
     } else {
         let rows = (0..row_count(world)).step_by(row_count(world) / SAMPLES + 1);
-        rows.flat_map(|row| discs(world, row..row + 1)).map(|disc| value_of(&disc, color_by)).collect()
+        rows.flat_map(|row| discs(world, row..row + 1))
+            .map(|disc| value_of(&disc, color_by))
+            .collect()
     };
     let rank = values.len() * 98 / 100;
-    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(rank, f32::total_cmp).1 }
+    if values.is_empty() {
+        0.0
+    } else {
+        *values.select_nth_unstable_by(rank, f32::total_cmp).1
+    }
 }
 
 impl Scale {
     /// Keeps the top of the last picture's scale while that still fits, so that colours do not flicker.
     pub fn new(world: &World, look: &Look, last: Option<&Self>) -> Self {
-        let (color_by, kept) = (look.color_by, last.filter(|last| last.color_by == look.color_by).map(|last| last.top));
+        let color_by = look.color_by;
+        let kept = last
+            .filter(|last| last.color_by == look.color_by)
+            .map(|last| last.top);
         let top = look.color_max.unwrap_or_else(|| {
-            let typical = if color_by == ColorBy::Own { 0.0 } else { typical_top(world, color_by) };
-            let fresh = || if typical > 0.0 { round_up(typical) } else { 1.0 };
-            kept.filter(|&top| (0.15 * top..1.3 * top).contains(&typical)).unwrap_or_else(fresh)
+            let typical = if color_by == ColorBy::Own {
+                0.0
+            } else {
+                typical_top(world, color_by)
+            };
+            let fresh = || {
+                if typical > 0.0 {
+                    round_up(typical)
+                } else {
+                    1.0
+                }
+            };
+            kept.filter(|&top| (0.15 * top..1.3 * top).contains(&typical))
+                .unwrap_or_else(fresh)
         });
         let gradient = match look.palette {
             Palette::Viridis => colorous::VIRIDIS,
@@ -59,9 +92,16 @@ impl Scale {
             Palette::Cividis => colorous::CIVIDIS,
         };
         // The darkest tenth would be lost on a dark background.
-        let shade =
-            |index: usize| gradient.eval_continuous(0.1 + 0.9 * index as f64 / (SHADES - 1) as f64).into_array();
-        Self { color_by, top, shades: std::array::from_fn(shade) }
+        let shade = |index: usize| {
+            gradient
+                .eval_continuous(0.1 + 0.9 * index as f64 / (SHADES - 1) as f64)
+                .into_array()
+        };
+        Self {
+            color_by,
+            top,
+            shades: std::array::from_fn(shade),
+        }
     }
 
     #[inline]
@@ -93,13 +133,31 @@ impl Scale {
             return;
         }
         let corner = DVec2::new(canvas.size().x - BAR.x - 12.0, 12.0);
-        canvas.rectangle(corner - 6.0, corner + BAR + DVec2::new(6.0, 22.0), [0x08, 0x0a, 0x0e], 0.8);
+        canvas.rectangle(
+            corner - 6.0,
+            corner + BAR + DVec2::new(6.0, 22.0),
+            [0x08, 0x0a, 0x0e],
+            0.8,
+        );
         for column in 0..BAR.x as usize {
             let from = corner + DVec2::X * column as f64;
-            canvas.rectangle(from, from + DVec2::new(1.0, BAR.y), self.shades[column * SHADES / BAR.x as usize], 1.0);
+            canvas.rectangle(
+                from,
+                from + DVec2::new(1.0, BAR.y),
+                self.shades[column * SHADES / BAR.x as usize],
+                1.0,
+            );
         }
-        let top = if (1e-3..1e6).contains(&self.top) { self.top.to_string() } else { format!("{:e}", self.top) };
-        for (align, label) in [(0.0, "0"), (0.5, ColorBy::NAMES[self.color_by as usize]), (1.0, &top)] {
+        let top = if (1e-3..1e6).contains(&self.top) {
+            self.top.to_string()
+        } else {
+            format!("{:e}", self.top)
+        };
+        for (align, label) in [
+            (0.0, "0"),
+            (0.5, ColorBy::NAMES[self.color_by as usize]),
+            (1.0, &top),
+        ] {
             let x = align * (BAR.x - LETTER_WIDTH * label.len() as f64);
             canvas.text(corner + DVec2::new(x, BAR.y + 4.0), label, INK);
         }

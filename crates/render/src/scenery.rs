@@ -9,7 +9,12 @@ use crate::canvas::{Canvas, Color, contrast};
 use crate::renderer::Picture;
 
 const DRAIN: Color = [0xe0, 0x50, 0x60];
-const BATCH_COLORS: [Color; 4] = [[0xff, 0x9f, 0x1c], [0x2e, 0xc4, 0xb6], [0xe7, 0x4c, 0xc8], [0x8a, 0xe2, 0x34]];
+const BATCH_COLORS: [Color; 4] = [
+    [0xff, 0x9f, 0x1c],
+    [0x2e, 0xc4, 0xb6],
+    [0xe7, 0x4c, 0xc8],
+    [0x8a, 0xe2, 0x34],
+];
 /// Half the width of a wall's line, in pixels.
 const WALL: f64 = 1.0;
 
@@ -27,9 +32,20 @@ pub(crate) struct Scenery {
 }
 
 impl Scenery {
-    pub fn new(&Picture { world, camera, show_cells, .. }: &Picture<'_>) -> Self {
+    pub fn new(
+        &Picture {
+            world,
+            camera,
+            show_cells,
+            ..
+        }: &Picture<'_>,
+    ) -> Self {
         let walls = outlines(world).map(|outline| Wall {
-            segments: outline.segments.iter().map(|ends| ends.map(|end| camera.to_pixel(end))).collect(),
+            segments: outline
+                .segments
+                .iter()
+                .map(|ends| ends.map(|end| camera.to_pixel(end)))
+                .collect(),
             radius: f64::from(outline.radius) * camera.scale(),
             filled: outline.filled,
             color: outline.color,
@@ -39,28 +55,48 @@ impl Scenery {
             visit_cells(world, |[x, y], size, batch_colour| {
                 let corners = [[x, y + size], [x + size, y]].map(|corner| camera.to_pixel(corner));
                 // A gap shows each cell, once there is room for one.
-                let gap = if f64::from(size) * camera.scale() > 6.0 { 1.0 } else { 0.0 };
-                cells.push(([corners[0] + gap, corners[1]], BATCH_COLORS[batch_colour % BATCH_COLORS.len()]));
+                let gap = if f64::from(size) * camera.scale() > 6.0 {
+                    1.0
+                } else {
+                    0.0
+                };
+                cells.push((
+                    [corners[0] + gap, corners[1]],
+                    BATCH_COLORS[batch_colour % BATCH_COLORS.len()],
+                ));
             });
         }
-        Self { walls: walls.collect(), cells }
+        Self {
+            walls: walls.collect(),
+            cells,
+        }
     }
 
     pub fn draw_under(&self, picture: &Picture<'_>, canvas: &mut Canvas<'_>) {
         for &drain in picture.drains {
             let [a, b] = corners(drain).map(|corner| picture.camera.to_pixel(corner));
             match drain {
-                Container::Circle { .. } => canvas.ring(a.midpoint(b), [-1.0, 0.5 * (b.x - a.x)], DRAIN, 0.25),
+                Container::Circle { .. } => {
+                    canvas.ring(a.midpoint(b), [-1.0, 0.5 * (b.x - a.x)], DRAIN, 0.25)
+                }
                 _ => canvas.rectangle(a, b, DRAIN, 0.25),
             }
         }
-        let Some(container) = picture.world.container() else { return };
-        let ([a, b], ink) =
-            (corners(container).map(|corner| picture.camera.to_pixel(corner)), contrast(picture.look.background));
+        let Some(container) = picture.world.container() else {
+            return;
+        };
+        let [a, b] = corners(container).map(|corner| picture.camera.to_pixel(corner));
+        let ink = contrast(picture.look.background);
         if let Container::Circle { .. } = container {
-            canvas.ring(a.midpoint(b), [0.5 * (b.x - a.x), 0.5 * (b.x - a.x) + 2.0 * WALL], ink, 0.5);
+            canvas.ring(
+                a.midpoint(b),
+                [0.5 * (b.x - a.x), 0.5 * (b.x - a.x) + 2.0 * WALL],
+                ink,
+                0.5,
+            );
         } else {
-            let (a, b) = (a + DVec2::new(-WALL, WALL), b + DVec2::new(WALL, -WALL));
+            let a = a + DVec2::new(-WALL, WALL);
+            let b = b + DVec2::new(WALL, -WALL);
             for corner in [DVec2::new(a.x, b.y), DVec2::new(b.x, a.y)] {
                 canvas.line([a, corner], WALL, ink, 0.5);
                 canvas.line([corner, b], WALL, ink, 0.5);
@@ -69,14 +105,20 @@ impl Scenery {
     }
 
     pub fn draw_over(&self, canvas: &mut Canvas<'_>) {
-        let (top, bottom) = (canvas.rows.start as f64 - 2.0 * WALL, canvas.rows.end as f64 + 2.0 * WALL);
-        for &([a, b], color) in self.cells.iter().filter(|([a, b], _)| b.y > top && a.y < bottom) {
+        let top = canvas.rows.start as f64 - 2.0 * WALL;
+        let bottom = canvas.rows.end as f64 + 2.0 * WALL;
+        for &([a, b], color) in self
+            .cells
+            .iter()
+            .filter(|([a, b], _)| b.y > top && a.y < bottom)
+        {
             canvas.rectangle(a, b, color, 0.55);
         }
         let mut near = Vec::new();
         for wall in &self.walls {
-            let crosses_band =
-                |[a, b]: &&[DVec2; 2]| a.y.max(b.y) + wall.radius > top && a.y.min(b.y) - wall.radius < bottom;
+            let crosses_band = |[a, b]: &&[DVec2; 2]| {
+                a.y.max(b.y) + wall.radius > top && a.y.min(b.y) - wall.radius < bottom
+            };
             near.clear();
             near.extend(wall.segments.iter().filter(crosses_band));
             if wall.filled && !near.is_empty() {
@@ -85,7 +127,12 @@ impl Scenery {
             for &segment in &near {
                 if wall.radius > 0.0 {
                     canvas.ring(segment[0], [-1.0, wall.radius], wall.color, 0.45);
-                    canvas.ring(segment[0], [wall.radius - 2.0 * WALL, wall.radius], wall.color, 1.0);
+                    canvas.ring(
+                        segment[0],
+                        [wall.radius - 2.0 * WALL, wall.radius],
+                        wall.color,
+                        1.0,
+                    );
                 } else {
                     canvas.line(segment, WALL, wall.color, 1.0);
                 }

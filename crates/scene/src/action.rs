@@ -21,13 +21,24 @@ impl Action {
     }
 
     /// Sets an obstacle's velocity, and its spin in radians per second anticlockwise.
-    pub fn set_obstacle_motion(obstacle: ObstacleId, velocity: impl Into<[f32; 2]>, spin: f32) -> Self {
-        Self(Change::Move { obstacle: obstacle.serial(), velocity: velocity.into(), spin })
+    pub fn set_obstacle_motion(
+        obstacle: ObstacleId,
+        velocity: impl Into<[f32; 2]>,
+        spin: f32,
+    ) -> Self {
+        Self(Change::Move {
+            obstacle: obstacle.serial(),
+            velocity: velocity.into(),
+            spin,
+        })
     }
 
     /// Switches an emitter on or off.
     pub fn set_emitter_on(emitter: EmitterId, on: bool) -> Self {
-        Self(Change::Switch { emitter: emitter.0, on })
+        Self(Change::Switch {
+            emitter: emitter.0,
+            on,
+        })
     }
 
     /// Releases a pinned ball.
@@ -42,8 +53,15 @@ impl Action {
 pub(crate) enum Change {
     Gravity([f32; 2]),
     Remove(u64),
-    Move { obstacle: u64, velocity: [f32; 2], spin: f32 },
-    Switch { emitter: usize, on: bool },
+    Move {
+        obstacle: u64,
+        velocity: [f32; 2],
+        spin: f32,
+    },
+    Switch {
+        emitter: usize,
+        on: bool,
+    },
     Unpin(u64),
 }
 
@@ -51,7 +69,9 @@ impl Change {
     pub fn check_values(self) -> Result<()> {
         match self {
             Self::Gravity(gravity) => point("gravity", gravity).map(drop),
-            Self::Move { velocity, spin, .. } => point("velocity", velocity).and(scalar("spin", spin)).map(drop),
+            Self::Move { velocity, spin, .. } => point("velocity", velocity)
+                .and(scalar("spin", spin))
+                .map(drop),
             Self::Remove(_) | Self::Switch { .. } | Self::Unpin(_) => Ok(()),
         }
     }
@@ -60,7 +80,9 @@ impl Change {
         let world = simulation.world();
         match self {
             Self::Gravity(_) => Ok(()),
-            Self::Remove(id) | Self::Move { obstacle: id, .. } => world.obstacle(ObstacleId::from_serial(id)).map(drop),
+            Self::Remove(id) | Self::Move { obstacle: id, .. } => {
+                world.obstacle(ObstacleId::from_serial(id)).map(drop)
+            }
             Self::Switch { emitter, .. } => simulation.emitted(EmitterId(emitter)).map(drop),
             Self::Unpin(id) => world.ball(BallId::from_serial(id)).map(drop),
         }
@@ -70,13 +92,27 @@ impl Change {
     pub fn apply(self, simulation: &mut Simulation) -> Result<()> {
         let outcome = match self {
             Self::Gravity(gravity) => simulation.world_mut().set_gravity(gravity),
-            Self::Remove(id) => simulation.world_mut().remove_obstacle(ObstacleId::from_serial(id)),
-            Self::Move { obstacle, velocity, spin } => {
-                simulation.world_mut().set_obstacle_motion(ObstacleId::from_serial(obstacle), velocity, spin)
-            }
+            Self::Remove(id) => simulation
+                .world_mut()
+                .remove_obstacle(ObstacleId::from_serial(id)),
+            Self::Move {
+                obstacle,
+                velocity,
+                spin,
+            } => simulation.world_mut().set_obstacle_motion(
+                ObstacleId::from_serial(obstacle),
+                velocity,
+                spin,
+            ),
             Self::Switch { emitter, on } => simulation.set_emitter_on(EmitterId(emitter), on),
             Self::Unpin(id) => simulation.world_mut().unpin(BallId::from_serial(id)),
         };
-        outcome.or_else(|error| if error.kind() == ErrorKind::Missing { Ok(()) } else { Err(error) })
+        outcome.or_else(|error| {
+            if error.kind() == ErrorKind::Missing {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })
     }
 }

@@ -43,7 +43,10 @@ impl EmitterDef {
 
     /// The way it points, as a vector of any length.
     pub fn with_direction(self, direction: impl Into<[f32; 2]>) -> Self {
-        Self(Emitter { direction: direction.into(), ..self.0 })
+        Self(Emitter {
+            direction: direction.into(),
+            ..self.0
+        })
     }
 
     /// The speed at which balls leave.
@@ -63,12 +66,18 @@ impl EmitterDef {
 
     /// Stops after this many balls.
     pub fn with_total(self, total: u64) -> Self {
-        Self(Emitter { total: Some(total), ..self.0 })
+        Self(Emitter {
+            total: Some(total),
+            ..self.0
+        })
     }
 
     /// The balls that it makes.
     pub fn with_mix(self, mix: BallMix) -> Self {
-        Self(Emitter { mix: mix.0, ..self.0 })
+        Self(Emitter {
+            mix: mix.0,
+            ..self.0
+        })
     }
 
     /// With `false` it waits to be switched on.
@@ -99,12 +108,18 @@ impl Emitter {
     pub fn check(&self, world: &World) -> Result<()> {
         point("position", self.position)?;
         if point("direction", self.direction)? == [0.0; 2] {
-            return Err(invalid("direction", "points nowhere; give a vector such as [0, -1]"));
+            return Err(invalid(
+                "direction",
+                "points nowhere; give a vector such as [0, -1]",
+            ));
         }
         between("speed", self.speed, [0.0, limits::MAGNITUDE])?;
         between("width", self.width, [0.0, limits::MAGNITUDE])?;
         if !(0.0..=std::f32::consts::TAU).contains(&self.spread) {
-            return Err(invalid("spread", format_args!("is in radians, from 0 to 2π, and cannot be {}", self.spread)));
+            return Err(invalid(
+                "spread",
+                format_args!("is in radians, from 0 to 2π, and cannot be {}", self.spread),
+            ));
         }
         positive("rate", self.rate)?;
         self.mix.check(world)
@@ -113,14 +128,18 @@ impl Emitter {
     /// How many balls can leave side by side, and how far apart they stand.
     fn lanes(&self) -> (usize, f32) {
         let pitch = 2.0 * self.mix.largest_radius() * SPACING;
-        (((self.width / pitch) as usize).clamp(1, u32::MAX as usize), pitch)
+        (
+            ((self.width / pitch) as usize).clamp(1, u32::MAX as usize),
+            pitch,
+        )
     }
 
     /// Says so if the balls cannot get out of each other's way fast enough to keep the rate.
     pub fn bottleneck(&self, world: &World) -> Option<String> {
         let (lanes, pitch) = self.lanes();
         let speed = self.speed + (0.5 * Vec2::from(world.gravity()).length() * pitch).sqrt();
-        let (rate, room) = (self.rate, lanes as f32 * speed / pitch);
+        let rate = self.rate;
+        let room = lanes as f32 * speed / pitch;
         (rate > 1.25 * room).then(|| {
             format!("a `rate` of {rate} is more than its mouth lets out, about {room:.0}; raise its `width` or `speed`")
         })
@@ -135,20 +154,31 @@ impl Emitter {
     pub fn emit(&mut self, world: &World) -> Result<Vec<BallDef>> {
         let mut born = Vec::new();
 
-        let (rate, largest) = (f64::from(self.rate), self.mix.largest_radius());
-        let (heading, (lanes, pitch)) = (Vec2::from(self.direction).as_dvec2().normalize().as_vec2(), self.lanes());
-        let (mut random, mut lane_ends) = (Random::new(self.mix.seed, self.draws), HashMap::new());
+        let rate = f64::from(self.rate);
+        let largest = self.mix.largest_radius();
+        let heading = Vec2::from(self.direction).as_dvec2().normalize().as_vec2();
+        let (lanes, pitch) = self.lanes();
+        let mut random = Random::new(self.mix.seed, self.draws);
+        let mut lane_ends = HashMap::new();
         self.due = self.due.min(1.0) + rate / f64::from(world.frame_rate());
         // The tolerance keeps rounding from making a ball a frame late.
-        while self.due >= 1.0 - 1e-9 && self.is_pouring() && world.ball_count() + born.len() < limits::BALLS {
-            let travel = self.speed * ((self.due - 1.0) / rate).clamp(0.0, 1.0 / f64::from(world.frame_rate())) as f32;
+        while self.due >= 1.0 - 1e-9
+            && self.is_pouring()
+            && world.ball_count() + born.len() < limits::BALLS
+        {
+            let travel = self.speed
+                * ((self.due - 1.0) / rate).clamp(0.0, 1.0 / f64::from(world.frame_rate())) as f32;
             let mut place = None;
             for _ in 0..PATIENCE.min(4 * lanes - 3) {
                 let lane = random.below(lanes);
-                let travel = lane_ends.get(&lane).map_or(travel, |last: &f32| travel.min(last - pitch));
-                let mouth =
-                    Vec2::from(self.position) + heading.perp() * (lane as f32 - 0.5 * (lanes - 1) as f32) * pitch;
-                if travel >= 0.0 && self.is_clear(world, [mouth, mouth + heading * travel], largest)? {
+                let travel = lane_ends
+                    .get(&lane)
+                    .map_or(travel, |last: &f32| travel.min(last - pitch));
+                let mouth = Vec2::from(self.position)
+                    + heading.perp() * (lane as f32 - 0.5 * (lanes - 1) as f32) * pitch;
+                if travel >= 0.0
+                    && self.is_clear(world, [mouth, mouth + heading * travel], largest)?
+                {
                     lane_ends.insert(lane, travel);
                     place = Some(mouth + heading * travel);
                     break;
@@ -156,28 +186,49 @@ impl Emitter {
             }
             let Some(place) = place else { break };
             let turn = 0.5 * self.spread * random.signed();
-            let velocity = Vec2::new(libm::cosf(turn), libm::sinf(turn)).rotate(heading) * self.speed;
-            born.push(self.mix.pick(&mut random, self.progress()).0.with_position(place).with_velocity(velocity));
-            (self.due, self.emitted) = (self.due - 1.0, self.emitted.saturating_add(1));
+            let velocity =
+                Vec2::new(libm::cosf(turn), libm::sinf(turn)).rotate(heading) * self.speed;
+            born.push(
+                self.mix
+                    .pick(&mut random, self.progress())
+                    .0
+                    .with_position(place)
+                    .with_velocity(velocity),
+            );
+            self.due = self.due - 1.0;
+            self.emitted = self.emitted.saturating_add(1);
         }
-        (self.due, self.draws) = (self.due.min(1.0), random.draws);
+        self.due = self.due.min(1.0);
+        self.draws = random.draws;
         Ok(born)
     }
 
     fn is_clear(&self, world: &World, [mouth, place]: [Vec2; 2], radius: f32) -> Result<bool> {
         let group = self.mix.group();
-        let blocks = |id| world.ball(id).is_ok_and(|ball| ball.collides && groups_touch(world, group, ball.group));
+        let blocks = |id| {
+            world
+                .ball(id)
+                .is_ok_and(|ball| ball.collides && groups_touch(world, group, ball.group))
+        };
         // A ball that starts on its way must not have jumped anything.
         let jumps = |target: Target| !matches!(target, Target::Ball(id) if !blocks(id));
-        Ok(!world.balls_in_circle(place, radius)?.into_iter().any(blocks)
+        Ok(!world
+            .balls_in_circle(place, radius)?
+            .into_iter()
+            .any(blocks)
             && fits(world, place.into(), radius, group)
-            && !world.cast_ray(mouth, place)?.is_some_and(|hit| jumps(hit.target)))
+            && !world
+                .cast_ray(mouth, place)?
+                .is_some_and(|hit| jumps(hit.target)))
     }
 
     fn progress(&self) -> f32 {
         match self.total {
             Some(total) => self.emitted as f32 / total as f32,
-            None => 1.0 - (2.0 * (self.emitted % GRADIENT_PERIOD) as f32 / GRADIENT_PERIOD as f32 - 1.0).abs(),
+            None => {
+                1.0 - (2.0 * (self.emitted % GRADIENT_PERIOD) as f32 / GRADIENT_PERIOD as f32 - 1.0)
+                    .abs()
+            }
         }
     }
 }

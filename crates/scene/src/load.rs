@@ -26,35 +26,80 @@ pub struct Loaded {
 /// Reads a file of at most `limit` bytes.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let name = path.display();
-    let unreadable =
-        |cause: io::Error| error(ErrorKind::Invalid, format!("cannot read {name}: {cause}; check the path"));
-    let too_large =
-        || error(ErrorKind::Limit, format!("{name} is larger than the limit of {limit} bytes; split it up"));
+    let unreadable = |cause: io::Error| {
+        error(
+            ErrorKind::Invalid,
+            format!("cannot read {name}: {cause}; check the path"),
+        )
+    };
+    let too_large = || {
+        error(
+            ErrorKind::Limit,
+            format!("{name} is larger than the limit of {limit} bytes; split it up"),
+        )
+    };
     let file = File::open(path).map_err(unreadable)?;
-    let (found, mut bytes) = (file.metadata().map_err(unreadable)?, Vec::new());
+    let found = file.metadata().map_err(unreadable)?;
+    let mut bytes = Vec::new();
     if found.len() > limit {
         return Err(too_large());
     }
     bytes.try_reserve_exact(found.len() as usize).map_err(|_| {
-        error(ErrorKind::Limit, format!("{name} has {} bytes, which is over this process's memory limit", found.len()))
+        error(
+            ErrorKind::Limit,
+            format!(
+                "{name} has {} bytes, which is over this process's memory limit",
+                found.len()
+            ),
+        )
     })?;
     // A device can go on for ever, and does not say so in advance.
-    let limit = if found.is_file() { limit } else { limit.min(limits::SCENE_BYTES) };
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    let limit = if found.is_file() {
+        limit
+    } else {
+        limit.min(limits::SCENE_BYTES)
+    };
+    file.take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// Loads a scene or a snapshot. Each override is `KEY=VALUE`.
 pub fn load_file(path: &Path, overrides: &[String]) -> Result<Loaded> {
-    let named_snapshot = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jostle"));
-    let bytes = read(path, if named_snapshot { limits::DATA_BYTES } else { limits::SCENE_BYTES })?;
+    let named_snapshot = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("jostle"));
+    let bytes = read(
+        path,
+        if named_snapshot {
+            limits::DATA_BYTES
+        } else {
+            limits::SCENE_BYTES
+        },
+    )?;
     let name = path.display().to_string();
     let mut loaded = if named_snapshot || bytes.starts_with(snapshot::MAGIC) {
         let mut simulation = snapshot::read(&bytes, &name)?;
         file::adjust(&mut simulation, overrides)?;
-        Loaded { simulation, resumed: true, ..Loaded::default() }
+        Loaded {
+            simulation,
+            resumed: true,
+            ..Loaded::default()
+        }
     } else {
-        file::load(Source { name: &name, text: &decode(bytes) }, path.parent().unwrap_or(Path::new("")), overrides)?
+        file::load(
+            Source {
+                name: &name,
+                text: &decode(bytes),
+            },
+            path.parent().unwrap_or(Path::new("")),
+            overrides,
+        )?
     };
     loaded.files.insert(0, path.into());
     Ok(loaded)

@@ -22,12 +22,18 @@ impl BallMix {
 
     /// Radii spread evenly from `min` to `max`.
     pub fn with_radius_range(self, min: f32, max: f32) -> Self {
-        Self(Mix { radius: Radius::Range { min, max }, ..self.0 })
+        Self(Mix {
+            radius: Radius::Range { min, max },
+            ..self.0
+        })
     }
 
     /// Radii picked at random from a list.
     pub fn with_radii(self, radii: impl IntoIterator<Item = f32>) -> Self {
-        Self(Mix { radius: Radius::List(radii.into_iter().collect()), ..self.0 })
+        Self(Mix {
+            radius: Radius::List(radii.into_iter().collect()),
+            ..self.0
+        })
     }
 
     /// Mass per unit of area. The default is 1.
@@ -37,17 +43,28 @@ impl BallMix {
 
     /// Colours picked at random from a list.
     pub fn with_colors(self, colors: impl IntoIterator<Item = [u8; 3]>) -> Self {
-        Self(Mix { colors: colors.into_iter().collect(), gradient: false, ..self.0 })
+        Self(Mix {
+            colors: colors.into_iter().collect(),
+            gradient: false,
+            ..self.0
+        })
     }
 
     /// Colours that blend through a list, from the first ball made to the last.
     pub fn with_gradient(self, colors: impl IntoIterator<Item = [u8; 3]>) -> Self {
-        Self(Mix { colors: colors.into_iter().collect(), gradient: true, ..self.0 })
+        Self(Mix {
+            colors: colors.into_iter().collect(),
+            gradient: true,
+            ..self.0
+        })
     }
 
     /// The group that the balls join.
     pub fn with_group(self, group: GroupId) -> Self {
-        Self(Mix { group: group.serial(), ..self.0 })
+        Self(Mix {
+            group: group.serial(),
+            ..self.0
+        })
     }
 
     /// The seed of every random choice about these balls. The default is 0.
@@ -75,7 +92,14 @@ pub(crate) struct Mix {
 
 impl Default for Mix {
     fn default() -> Self {
-        Self { radius: Radius::List(vec![0.5]), density: 1.0, colors: Vec::new(), gradient: false, group: 0, seed: 0 }
+        Self {
+            radius: Radius::List(vec![0.5]),
+            density: 1.0,
+            colors: Vec::new(),
+            gradient: false,
+            group: 0,
+            seed: 0,
+        }
     }
 }
 
@@ -105,16 +129,20 @@ impl Mix {
             Radius::List(ref radii) if radii.is_empty() => {
                 Err(invalid("radius", "is an empty list; give at least one"))
             }
-            Radius::Range { min, max } if min > max => {
-                Err(invalid("radius", format_args!("runs from {min} down to {max}; swap `min` and `max`")))
-            }
+            Radius::Range { min, max } if min > max => Err(invalid(
+                "radius",
+                format_args!("runs from {min} down to {max}; swap `min` and `max`"),
+            )),
             _ => Ok(()),
         }
     }
 
     fn ball_of(&self, radius: f32) -> BallDef {
         let mass = std::f32::consts::PI * radius * radius * self.density;
-        BallDef::new([0.0; 2]).with_radius(radius).with_mass(mass).with_group(self.group())
+        BallDef::new([0.0; 2])
+            .with_radius(radius)
+            .with_mass(mass)
+            .with_group(self.group())
     }
 
     /// The next ball and its radius. `progress` runs from 0 to 1 along the gradient.
@@ -124,7 +152,8 @@ impl Mix {
             &Radius::Range { min, max } => (min + (max - min) * random.fraction()).min(max),
         };
         // Drawn whatever the colours are, so that changing them never changes the physics.
-        let (ball, any) = (self.ball_of(radius), random.below(self.colors.len()));
+        let ball = self.ball_of(radius);
+        let any = random.below(self.colors.len());
         let ball = match self.colors.get(any) {
             None => ball,
             Some(_) if self.gradient => ball.with_color(blend(&self.colors, progress)),
@@ -138,5 +167,7 @@ fn blend(colors: &[[u8; 3]], progress: f32) -> [u8; 3] {
     let last = colors.len() - 1;
     let place = progress.clamp(0.0, 1.0) * last as f32;
     let [from, to] = [0, 1].map(|step| colors[(place as usize + step).min(last)].map(f32::from));
-    std::array::from_fn(|channel| (from[channel] + (to[channel] - from[channel]) * place.fract()).round() as u8)
+    std::array::from_fn(|channel| {
+        (from[channel] + (to[channel] - from[channel]) * place.fract()).round() as u8
+    })
 }

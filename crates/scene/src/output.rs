@@ -19,10 +19,15 @@ impl Output {
     /// The file that writing to a path would replace, through any symbolic links.
     pub fn destination(path: &Path) -> PathBuf {
         const MOST_LINKS: usize = 40;
-        let folder =
-            |path: &Path| path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).to_owned();
-        let followed =
-            std::iter::successors(Some(path.to_owned()), |path| Some(folder(path).join(path.read_link().ok()?)));
+        let folder = |path: &Path| {
+            path.parent()
+                .filter(|folder| *folder != Path::new(""))
+                .unwrap_or(Path::new("."))
+                .to_owned()
+        };
+        let followed = std::iter::successors(Some(path.to_owned()), |path| {
+            Some(folder(path).join(path.read_link().ok()?))
+        });
         let path = followed.take(MOST_LINKS).last().unwrap_or_default();
         let in_folder = || Some(folder(&path).canonicalize().ok()?.join(path.file_name()?));
         path.canonicalize().ok().or_else(in_folder).unwrap_or(path)
@@ -40,7 +45,10 @@ impl Output {
                 io::ErrorKind::NotFound => "create its folder first",
                 _ => "choose another path",
             };
-            error(ErrorKind::Invalid, format!("cannot write {}: {cause}; {remedy}", path.display()))
+            error(
+                ErrorKind::Invalid,
+                format!("cannot write {}: {cause}; {remedy}", path.display()),
+            )
         })
     }
 
@@ -58,26 +66,46 @@ impl Output {
             return Err(io::Error::other("it names a folder"));
         }
         let permissions = match fs::metadata(&destination) {
-            Ok(found) if found.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+            Ok(found) if found.permissions().readonly() => {
+                return Err(io::Error::other("it is read-only"));
+            }
             Ok(found) => Some(found.permissions()),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(cause),
         };
-        let folder = destination.parent().ok_or_else(|| io::Error::other("it has no name"))?;
+        let folder = destination
+            .parent()
+            .ok_or_else(|| io::Error::other("it has no name"))?;
         let mut builder = tempfile::Builder::new();
-        let draft = builder.prefix(".jostle-").suffix(".part").make_in(folder, |path| File::create_new(path))?;
+        let draft = builder
+            .prefix(".jostle-")
+            .suffix(".part")
+            .make_in(folder, |path| File::create_new(path))?;
         let (file, draft) = draft.into_parts();
         permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        Ok(Self { path: path.into(), file: buffered(file), draft: Some((draft, destination)) })
+        Ok(Self {
+            path: path.into(),
+            file: buffered(file),
+            draft: Some((draft, destination)),
+        })
     }
 
     /// The error for a failure to write to this path.
     pub fn failure(path: &Path, cause: impl std::fmt::Display) -> Error {
-        error(ErrorKind::System, format!("cannot write {}: {cause}; any earlier file there is intact", path.display()))
+        error(
+            ErrorKind::System,
+            format!(
+                "cannot write {}: {cause}; any earlier file there is intact",
+                path.display()
+            ),
+        )
     }
 
     /// Writes a whole file.
-    pub fn write_all_with(path: &Path, write: impl FnOnce(&mut Self) -> io::Result<()>) -> Result<()> {
+    pub fn write_all_with(
+        path: &Path,
+        write: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> Result<()> {
         let mut output = Self::open(path).map_err(|cause| Self::failure(path, cause))?;
         write(&mut output).map_err(|cause| Self::failure(path, cause))?;
         output.finish()
@@ -87,9 +115,13 @@ impl Output {
     pub fn finish(mut self) -> Result<()> {
         let failed = |cause: io::Error| Self::failure(&self.path, cause);
         self.file.flush().map_err(failed)?;
-        let Some((draft, destination)) = self.draft else { return Ok(()) };
+        let Some((draft, destination)) = self.draft else {
+            return Ok(());
+        };
         self.file.get_ref().sync_data().map_err(failed)?;
-        draft.persist(destination).map_err(|refusal| failed(refusal.error))
+        draft
+            .persist(destination)
+            .map_err(|refusal| failed(refusal.error))
     }
 }
 

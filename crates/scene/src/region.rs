@@ -10,12 +10,18 @@ pub struct Region(pub(crate) Area);
 impl Region {
     /// An upright rectangle, by its lower left and upper right corners.
     pub fn rectangle(min: impl Into<[f32; 2]>, max: impl Into<[f32; 2]>) -> Self {
-        Self(Area::Box { min: min.into(), max: max.into() })
+        Self(Area::Box {
+            min: min.into(),
+            max: max.into(),
+        })
     }
 
     /// A disc.
     pub fn circle(center: impl Into<[f32; 2]>, radius: f32) -> Self {
-        Self(Area::Circle { center: center.into(), radius })
+        Self(Area::Circle {
+            center: center.into(),
+            radius,
+        })
     }
 }
 
@@ -49,7 +55,9 @@ impl Area {
     pub fn bounds(self) -> [Vec2; 2] {
         match self {
             Self::Box { min, max } => [min.into(), max.into()],
-            Self::Circle { center, radius } => [Vec2::from(center) - radius, Vec2::from(center) + radius],
+            Self::Circle { center, radius } => {
+                [Vec2::from(center) - radius, Vec2::from(center) + radius]
+            }
         }
     }
 
@@ -57,9 +65,15 @@ impl Area {
     pub fn holds(self, position: Vec2, radius: f32) -> bool {
         match self {
             Self::Box { min, max } => {
-                (position - Vec2::from(min)).min(Vec2::from(max) - position).min_element() >= radius
+                (position - Vec2::from(min))
+                    .min(Vec2::from(max) - position)
+                    .min_element()
+                    >= radius
             }
-            Self::Circle { center, radius: rim } => position.distance(center.into()) <= rim - radius,
+            Self::Circle {
+                center,
+                radius: rim,
+            } => position.distance(center.into()) <= rim - radius,
         }
     }
 }

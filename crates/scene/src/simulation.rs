@@ -55,20 +55,29 @@ pub(crate) struct Names {
 
 fn look_up(names: &BTreeMap<String, u64>, noun: &str, name: &str) -> Result<u64> {
     names.get(name).copied().ok_or_else(|| {
-        let remedy =
-            suggestion(name, names.keys()).unwrap_or_else(|| format!("give one that `name` in its [[{noun}]]"));
-        error(ErrorKind::Missing, format!("no {noun} is named {name:?}; {remedy}"))
+        let remedy = suggestion(name, names.keys())
+            .unwrap_or_else(|| format!("give one that `name` in its [[{noun}]]"));
+        error(
+            ErrorKind::Missing,
+            format!("no {noun} is named {name:?}; {remedy}"),
+        )
     })
 }
 
 fn foreign(noun: &str) -> Error {
-    error(ErrorKind::Missing, format!("there is no such {noun}: it belongs to another simulation"))
+    error(
+        ErrorKind::Missing,
+        format!("there is no such {noun}: it belongs to another simulation"),
+    )
 }
 
 impl Simulation {
     /// Wraps a world, with nothing to drive it yet.
     pub fn new(world: World) -> Self {
-        Self { world, script: Script::default() }
+        Self {
+            world,
+            script: Script::default(),
+        }
     }
 
     /// The world.
@@ -100,13 +109,23 @@ impl Simulation {
     fn run_events(&mut self) -> Result<()> {
         // A time that is a whole number of frames must not slip to the next one by rounding.
         let now = self.world.time() + 1e-3 / f64::from(self.world.frame_rate());
-        let mut due: Vec<(f64, Change)> = self.script.events.extract_if(.., |(time, _)| *time <= now).collect();
+        let mut due: Vec<(f64, Change)> = self
+            .script
+            .events
+            .extract_if(.., |(time, _)| *time <= now)
+            .collect();
         due.sort_by(|a, b| a.0.total_cmp(&b.0));
-        due.into_iter().try_for_each(|(_, change)| change.apply(self))
+        due.into_iter()
+            .try_for_each(|(_, change)| change.apply(self))
     }
 
     fn run_emitters(&mut self) -> Result<()> {
-        for emitter in self.script.emitters.iter_mut().filter(|emitter| emitter.is_pouring()) {
+        for emitter in self
+            .script
+            .emitters
+            .iter_mut()
+            .filter(|emitter| emitter.is_pouring())
+        {
             index_obstacles(&mut self.world);
             for ball in emitter.emit(&self.world)? {
                 let id = self.world.add_ball(ball)?;
@@ -144,29 +163,47 @@ impl Simulation {
 
     /// Switches an emitter on or off.
     pub fn set_emitter_on(&mut self, id: EmitterId, on: bool) -> Result<()> {
-        self.script.emitters.get_mut(id.0).map(|emitter| emitter.on = on).ok_or_else(|| foreign("emitter"))
+        self.script
+            .emitters
+            .get_mut(id.0)
+            .map(|emitter| emitter.on = on)
+            .ok_or_else(|| foreign("emitter"))
     }
 
     /// How many balls an emitter has made.
     pub fn emitted(&self, id: EmitterId) -> Result<u64> {
-        self.script.emitters.get(id.0).map(|emitter| emitter.emitted).ok_or_else(|| foreign("emitter"))
+        self.script
+            .emitters
+            .get(id.0)
+            .map(|emitter| emitter.emitted)
+            .ok_or_else(|| foreign("emitter"))
     }
 
     /// Adds a region that removes and counts the free balls whose centres are in it at the end of a frame.
     pub fn add_drain(&mut self, region: Region) -> Result<DrainId> {
-        self.script.drains.push(Drain { region: region.0.check()?, count: 0 });
+        self.script.drains.push(Drain {
+            region: region.0.check()?,
+            count: 0,
+        });
         Ok(DrainId(self.script.drains.len() - 1))
     }
 
     /// How many balls a drain has removed.
     pub fn drained(&self, id: DrainId) -> Result<u64> {
-        self.script.drains.get(id.0).map(|drain| drain.count).ok_or_else(|| foreign("drain"))
+        self.script
+            .drains
+            .get(id.0)
+            .map(|drain| drain.count)
+            .ok_or_else(|| foreign("drain"))
     }
 
     /// Makes a change before the first frame that starts at or after `time`, unless its target has gone by then.
     pub fn schedule(&mut self, time: f64, action: Action) -> Result<()> {
         if !(0.0..f64::INFINITY).contains(&time) {
-            return Err(invalid("time", format_args!("must be a number of seconds, zero or more, not {time}")));
+            return Err(invalid(
+                "time",
+                format_args!("must be a number of seconds, zero or more, not {time}"),
+            ));
         }
         action.0.check_values()?;
         action.0.check_target(self)?;
@@ -210,7 +247,10 @@ pub(crate) mod inspect {
     use super::*;
 
     /// Steps, and announces each phase as it begins.
-    pub fn step_phases(simulation: &mut Simulation, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
+    pub fn step_phases(
+        simulation: &mut Simulation,
+        observe: &mut (dyn FnMut(Phase) + Send),
+    ) -> Result<()> {
         simulation.step_observed(observe)
     }
 
@@ -226,24 +266,41 @@ pub(crate) mod inspect {
 
     /// Whether an emitter or an event has yet to finish.
     pub fn is_scripted(simulation: &Simulation) -> bool {
-        !simulation.script.events.is_empty() || simulation.script.emitters.iter().any(Emitter::is_pouring)
+        !simulation.script.events.is_empty()
+            || simulation.script.emitters.iter().any(Emitter::is_pouring)
     }
 
     /// The outline of each drain.
     pub fn drain_outlines(simulation: &Simulation) -> Vec<Container> {
-        simulation.script.drains.iter().map(|drain| drain.region.wall()).collect()
+        simulation
+            .script
+            .drains
+            .iter()
+            .map(|drain| drain.region.wall())
+            .collect()
     }
 
     /// Where each emitter is.
     pub fn emitter_positions(simulation: &Simulation) -> Vec<[f32; 2]> {
-        simulation.script.emitters.iter().map(|emitter| emitter.position).collect()
+        simulation
+            .script
+            .emitters
+            .iter()
+            .map(|emitter| emitter.position)
+            .collect()
     }
 
     /// Each drain's name, or else its number from 0.
     pub fn drain_names(simulation: &Simulation) -> Vec<String> {
-        let mut names: Vec<String> = (0..simulation.script.drains.len()).map(|index| index.to_string()).collect();
+        let mut names: Vec<String> = (0..simulation.script.drains.len())
+            .map(|index| index.to_string())
+            .collect();
         for (name, &index) in &simulation.script.names.drains {
-            names.iter_mut().skip(index as usize).take(1).for_each(|slot| slot.clone_from(name));
+            names
+                .iter_mut()
+                .skip(index as usize)
+                .take(1)
+                .for_each(|slot| slot.clone_from(name));
         }
         names
     }

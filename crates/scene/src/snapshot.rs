@@ -32,36 +32,93 @@ fn whole(low: u32, high: u32) -> u64 {
 }
 
 fn pack_ball(ball: Ball) -> BallRecord {
-    let ([low, high], [red, green, blue]) = (halves(ball.id.serial()), ball.color);
-    let ([x, y], [vx, vy]) = (ball.position.map(f32::to_bits), ball.velocity.map(f32::to_bits));
+    let [low, high] = halves(ball.id.serial());
+    let [red, green, blue] = ball.color;
+    let [x, y] = ball.position.map(f32::to_bits);
+    let [vx, vy] = ball.velocity.map(f32::to_bits);
     let look = u32::from_le_bytes([red, green, blue, ball.group.serial() as u8]);
     let flags = u32::from(ball.pinned) | u32::from(ball.collides) << 1;
-    [low, high, x, y, vx, vy, ball.radius.to_bits(), ball.mass.to_bits(), look, flags]
+    [
+        low,
+        high,
+        x,
+        y,
+        vx,
+        vy,
+        ball.radius.to_bits(),
+        ball.mass.to_bits(),
+        look,
+        flags,
+    ]
 }
 
 fn unpack_ball([low, high, numbers @ .., look, flags]: BallRecord) -> (u64, BallDef) {
-    let ([x, y, vx, vy, radius, mass], [red, green, blue, group]) = (numbers.map(f32::from_bits), look.to_le_bytes());
-    let ball = BallDef::new([x, y]).with_velocity([vx, vy]).with_radius(radius).with_mass(mass);
-    let ball = ball.with_color([red, green, blue]).with_group(GroupId::from_serial(group.into()));
-    (whole(low, high), ball.with_pinned(flags & 1 != 0).with_collides(flags & 2 != 0))
+    let [x, y, vx, vy, radius, mass] = numbers.map(f32::from_bits);
+    let [red, green, blue, group] = look.to_le_bytes();
+    let ball = BallDef::new([x, y])
+        .with_velocity([vx, vy])
+        .with_radius(radius)
+        .with_mass(mass);
+    let ball = ball
+        .with_color([red, green, blue])
+        .with_group(GroupId::from_serial(group.into()));
+    (
+        whole(low, high),
+        ball.with_pinned(flags & 1 != 0)
+            .with_collides(flags & 2 != 0),
+    )
 }
 
-fn pack_link(StoredLink { id, ends, spec, tension }: StoredLink) -> LinkRecord {
+fn pack_link(
+    StoredLink {
+        id,
+        ends,
+        spec,
+        tension,
+    }: StoredLink,
+) -> LinkRecord {
     let mut record = LinkRecord::default();
     let [length, tear_strain, tear_force] =
         [spec.length, spec.tear_strain, spec.tear_force].map(Option::unwrap_or_default);
     record[..6].copy_from_slice([id, ends[0], ends[1]].map(halves).as_flattened());
-    record[6..12]
-        .copy_from_slice(&[length, spec.stiffness, spec.damping, tear_strain, tear_force, tension].map(f32::to_bits));
-    record[12] =
-        KINDS.iter().position(|&kind| kind == spec.kind).unwrap_or(KINDS.len()) as u32 | u32::from(spec.solid) << 8;
+    record[6..12].copy_from_slice(
+        &[
+            length,
+            spec.stiffness,
+            spec.damping,
+            tear_strain,
+            tear_force,
+            tension,
+        ]
+        .map(f32::to_bits),
+    );
+    record[12] = KINDS
+        .iter()
+        .position(|&kind| kind == spec.kind)
+        .unwrap_or(KINDS.len()) as u32
+        | u32::from(spec.solid) << 8;
     record
 }
 
-fn unpack_link([id_low, id_high, a_low, a_high, b_low, b_high, numbers @ .., flags]: LinkRecord) -> Result<StoredLink> {
-    let [length, stiffness, damping, tear_strain, tear_force, tension] = numbers.map(f32::from_bits);
-    let kind = *KINDS.get(flags as usize & 0xff).ok_or_else(|| damaged("a link is of no known kind"))?;
-    let [tear_strain, tear_force] = [tear_strain, tear_force].map(|limit| (limit != 0.0).then_some(limit));
+fn unpack_link(
+    [
+        id_low,
+        id_high,
+        a_low,
+        a_high,
+        b_low,
+        b_high,
+        numbers @ ..,
+        flags,
+    ]: LinkRecord,
+) -> Result<StoredLink> {
+    let [length, stiffness, damping, tear_strain, tear_force, tension] =
+        numbers.map(f32::from_bits);
+    let kind = *KINDS
+        .get(flags as usize & 0xff)
+        .ok_or_else(|| damaged("a link is of no known kind"))?;
+    let [tear_strain, tear_force] =
+        [tear_strain, tear_force].map(|limit| (limit != 0.0).then_some(limit));
     let spec = LinkSpec {
         kind,
         length: Some(length),
@@ -71,7 +128,12 @@ fn unpack_link([id_low, id_high, a_low, a_high, b_low, b_high, numbers @ .., fla
         tear_force,
         solid: flags >> 8 & 1 != 0,
     };
-    Ok(StoredLink { id: whole(id_low, id_high), ends: [whole(a_low, a_high), whole(b_low, b_high)], spec, tension })
+    Ok(StoredLink {
+        id: whole(id_low, id_high),
+        ends: [whole(a_low, a_high), whole(b_low, b_high)],
+        spec,
+        tension,
+    })
 }
 
 fn bytes_of<const WORDS: usize>(records: impl Iterator<Item = [u32; WORDS]>) -> Vec<u8> {
@@ -80,10 +142,14 @@ fn bytes_of<const WORDS: usize>(records: impl Iterator<Item = [u32; WORDS]>) -> 
     bytes
 }
 
-fn records_in<const WORDS: usize>(bytes: &[u8]) -> Result<impl ExactSizeIterator<Item = [u32; WORDS]>> {
+fn records_in<const WORDS: usize>(
+    bytes: &[u8],
+) -> Result<impl ExactSizeIterator<Item = [u32; WORDS]>> {
     let (words, loose_bytes) = bytes.as_chunks::<4>();
     match words.as_chunks::<WORDS>() {
-        (records, []) if loose_bytes.is_empty() => Ok(records.iter().map(|record| record.map(u32::from_le_bytes))),
+        (records, []) if loose_bytes.is_empty() => {
+            Ok(records.iter().map(|record| record.map(u32::from_le_bytes)))
+        }
         _ => Err(damaged("a section ends in the middle of a record")),
     }
 }
@@ -103,7 +169,11 @@ pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result
     out.write_all(&VERSION.to_le_bytes())?;
     write_section(out, b"WRLD", &serde_json::to_vec(&core::setup(world))?)?;
     write_section(out, b"BALL", &bytes_of(world.balls().map(pack_ball)))?;
-    write_section(out, b"LINK", &bytes_of(core::stored_links(world).map(pack_link)))?;
+    write_section(
+        out,
+        b"LINK",
+        &bytes_of(core::stored_links(world).map(pack_link)),
+    )?;
     write_section(out, b"SCPT", &serde_json::to_vec(&simulation.script)?)?;
     let (progress, rows, shear) = core::progress(world);
     write_section(out, b"solv", SOLVER.as_bytes())?;
@@ -122,34 +192,61 @@ impl<'a> Sections<'a> {
             let section = || {
                 let (tag, after) = rest.split_first_chunk::<4>()?;
                 let (length, after) = after.split_first_chunk::<8>()?;
-                let (payload, after) = after.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
+                let (payload, after) =
+                    after.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
                 Some((tag, payload, after.split_first_chunk::<4>()?))
             };
-            let (tag, payload, (checksum, after)) = section().ok_or_else(|| damaged("it is cut short"))?;
+            let (tag, payload, (checksum, after)) =
+                section().ok_or_else(|| damaged("it is cut short"))?;
             if crc32fast::hash(&rest[..12 + payload.len()]).to_le_bytes() != *checksum {
                 return Err(damaged("a checksum does not match"));
             }
             sections.push((tag, payload));
             rest = after;
         }
-        if rest.is_empty() { Ok(Self(sections)) } else { Err(damaged("it goes on after its end")) }
+        if rest.is_empty() {
+            Ok(Self(sections))
+        } else {
+            Err(damaged("it goes on after its end"))
+        }
     }
 
     fn get(&self, wanted: &Tag) -> Result<&'a [u8]> {
-        let found = self.0.iter().find(|(tag, _)| *tag == wanted).map(|&(_, payload)| payload);
+        let found = self
+            .0
+            .iter()
+            .find(|(tag, _)| *tag == wanted)
+            .map(|&(_, payload)| payload);
         found.ok_or_else(|| damaged(format!("it has no {} section", wanted.escape_ascii())))
     }
 
     fn json<T: serde::de::DeserializeOwned>(&self, tag: &Tag) -> Result<T> {
-        let unreadable = |cause| damaged(format!("its {} section cannot be read: {cause}", tag.escape_ascii()));
+        let unreadable = |cause| {
+            damaged(format!(
+                "its {} section cannot be read: {cause}",
+                tag.escape_ascii()
+            ))
+        };
         serde_json::from_slice(self.get(tag)?).map_err(unreadable)
     }
 
     fn restore(&self) -> Result<Simulation> {
-        let (balls, links) = (records_in(self.get(b"BALL")?)?, records_in(self.get(b"LINK")?)?);
-        check_room(&jostle_core::World::new(), balls.len() as f64, links.len() as f64)?;
-        let mut world = core::assemble(self.json(b"WRLD")?, balls.map(unpack_ball), links.map(unpack_link))?;
-        if self.get(b"solv").is_ok_and(|solver| solver == SOLVER.as_bytes()) {
+        let balls = records_in(self.get(b"BALL")?)?;
+        let links = records_in(self.get(b"LINK")?)?;
+        check_room(
+            &jostle_core::World::new(),
+            balls.len() as f64,
+            links.len() as f64,
+        )?;
+        let mut world = core::assemble(
+            self.json(b"WRLD")?,
+            balls.map(unpack_ball),
+            links.map(unpack_link),
+        )?;
+        if self
+            .get(b"solv")
+            .is_ok_and(|solver| solver == SOLVER.as_bytes())
+        {
             core::resume(
                 &mut world,
                 self.json(b"pace")?,
@@ -158,27 +255,46 @@ impl<'a> Sections<'a> {
             )?;
         }
         let script: Script = self.json(b"SCPT")?;
-        script.emitters.iter().try_for_each(|emitter| emitter.check(&world))?;
-        script.drains.iter().try_for_each(|drain| drain.region.check().map(drop))?;
-        script.events.iter().try_for_each(|(_, change)| change.check_values())?;
+        script
+            .emitters
+            .iter()
+            .try_for_each(|emitter| emitter.check(&world))?;
+        script
+            .drains
+            .iter()
+            .try_for_each(|drain| drain.region.check().map(drop))?;
+        script
+            .events
+            .iter()
+            .try_for_each(|(_, change)| change.check_values())?;
         Ok(Simulation { world, script })
     }
 }
 
 pub(crate) fn read(bytes: &[u8], name: &str) -> Result<Simulation> {
-    let Some((version, sections)) = bytes.strip_prefix(MAGIC).and_then(|rest| rest.split_first_chunk::<4>()) else {
-        return Err(damaged(format!("{name} is damaged, or is not a Jostle snapshot; use a file written by `--save`")));
+    let Some((version, sections)) = bytes
+        .strip_prefix(MAGIC)
+        .and_then(|rest| rest.split_first_chunk::<4>())
+    else {
+        return Err(damaged(format!(
+            "{name} is damaged, or is not a Jostle snapshot; use a file written by `--save`"
+        )));
     };
     let restored = match u32::from_le_bytes(*version) {
         0 => Err(damaged("its version is 0")),
         VERSION => Sections::split(sections).and_then(|sections| sections.restore()),
         newer => {
-            let versions = format!("it has format version {newer}, and this release reads up to {VERSION}");
-            return Err(damaged(format!("{name} is from a newer Jostle: {versions}; upgrade to open it")));
+            let versions =
+                format!("it has format version {newer}, and this release reads up to {VERSION}");
+            return Err(damaged(format!(
+                "{name} is from a newer Jostle: {versions}; upgrade to open it"
+            )));
         }
     };
     restored.map_err(|cause| match cause.kind() {
         ErrorKind::Limit => error(ErrorKind::Limit, format!("{name}: {cause}")),
-        _ => damaged(format!("{name} is damaged: {cause}; use another copy or an earlier checkpoint")),
+        _ => damaged(format!(
+            "{name} is damaged: {cause}; use another copy or an earlier checkpoint"
+        )),
     })
 }

@@ -7,30 +7,47 @@ use std::borrow::Cow;
 pub(crate) fn decode(bytes: Vec<u8>) -> String {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = bytes.as_chunks::<2>();
-        let units = pairs.iter().copied().map(unit).chain(odd.iter().map(|_| 0xfffd));
-        char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        let units = pairs
+            .iter()
+            .copied()
+            .map(unit)
+            .chain(odd.iter().map(|_| 0xfffd));
+        char::decode_utf16(units)
+            .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
+            .collect()
     };
     let mut text: String = match bytes[..] {
         [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(&bytes, u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(&bytes, u16::from_be_bytes),
-        _ => {
-            String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
-        }
+        _ => String::from_utf8(bytes)
+            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()),
     };
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    if text.contains('\r') { text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if text.contains('\r') {
+        text.replace("\r\r\n", "\n")
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+    } else {
+        text
+    }
 }
 
 /// The text with its control characters spelled out, apart from line ends, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_control = |letter: char| {
-        (letter.is_control() && letter != '\n') || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (letter.is_control() && letter != '\n')
+            || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_control) {
         return text.into();
     }
-    let spell =
-        |letter: char| if is_control(letter) { letter.escape_default().to_string() } else { letter.to_string() };
+    let spell = |letter: char| {
+        if is_control(letter) {
+            letter.escape_default().to_string()
+        } else {
+            letter.to_string()
+        }
+    };
     text.chars().map(spell).collect()
 }
 
@@ -38,8 +55,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn suggestion(given: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
     const LONGEST: usize = 64;
     let given: String = given.to_lowercase().chars().take(LONGEST).collect();
-    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&given, &name.as_ref().to_lowercase()), name));
-    let (_, nearest) = scored.filter(|(score, _)| *score > 0.75).min_by(|a, b| b.0.total_cmp(&a.0))?;
+    let scored = names.into_iter().map(|name| {
+        (
+            strsim::jaro_winkler(&given, &name.as_ref().to_lowercase()),
+            name,
+        )
+    });
+    let (_, nearest) = scored
+        .filter(|(score, _)| *score > 0.75)
+        .min_by(|a, b| b.0.total_cmp(&a.0))?;
     Some(format!("did you mean `{}`?", nearest.as_ref()))
 }
 
@@ -55,22 +79,35 @@ impl Source<'_> {
     pub fn underline(self, span: std::ops::Range<usize>, message: &str) -> String {
         use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-        let boundary =
-            |at: usize| (0..=at.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
+        let boundary = |at: usize| {
+            (0..=at.min(self.text.len()))
+                .rfind(|&at| self.text.is_char_boundary(at))
+                .unwrap_or(0)
+        };
         let start = boundary(span.start);
         let line_start = self.text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = self.text[start..].find('\n').map_or(self.text.len(), |at| start + at);
-        let number = 1 + self.text[..line_start].bytes().filter(|&byte| byte == b'\n').count();
+        let line_end = self.text[start..]
+            .find('\n')
+            .map_or(self.text.len(), |at| start + at);
+        let number = 1 + self.text[..line_start]
+            .bytes()
+            .filter(|&byte| byte == b'\n')
+            .count();
         let marked = start - line_start..boundary(span.end).clamp(start, line_end) - line_start;
-        let snippet = Snippet::source(&self.text[line_start..line_end]).line_start(number).path(self.name);
+        let snippet = Snippet::source(&self.text[line_start..line_end])
+            .line_start(number)
+            .path(self.name);
         let report = Level::ERROR.no_name().primary_title(message);
-        Renderer::plain().render(&[report.element(snippet.annotation(AnnotationKind::Primary.span(marked)))])
+        Renderer::plain()
+            .render(&[report.element(snippet.annotation(AnnotationKind::Primary.span(marked)))])
     }
 }
 
 /// `#rrggbb` or `#rgb`.
 pub(crate) fn parse_color(text: &str) -> Option<[u8; 3]> {
-    let digits = text.strip_prefix('#').filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
+    let digits = text
+        .strip_prefix('#')
+        .filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
     let value = u32::from_str_radix(digits, 16).ok()?;
     match digits.len() {
         6 => Some([16, 8, 0].map(|shift| (value >> shift) as u8)),

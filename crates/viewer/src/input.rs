@@ -57,7 +57,10 @@ impl Command {
 
     /// Whether holding its key does it again.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Brush(_) | Self::Zoom(_) | Self::Pan(_) | Self::Step)
+        matches!(
+            self,
+            Self::Brush(_) | Self::Zoom(_) | Self::Pan(_) | Self::Step
+        )
     }
 }
 

@@ -14,7 +14,8 @@ pub(crate) struct Pacer {
 
 impl Pacer {
     pub fn pass(&mut self, seconds: f64, frames_per_second: f64) {
-        let (fading, due) = (1.0 / (1.0 + seconds), self.owed + seconds * frames_per_second);
+        let fading = 1.0 / (1.0 + seconds);
+        let due = self.owed + seconds * frames_per_second;
         self.owed = due.min(1.0 + MOST_BEHIND * frames_per_second);
         self.asked = self.asked * fading + seconds * frames_per_second;
         self.dropped = self.dropped * fading + due - self.owed;
@@ -29,7 +30,11 @@ impl Pacer {
 
     /// The share of its proper speed that the simulation has had lately.
     pub fn speed(&self) -> f64 {
-        if self.asked > 0.0 { 1.0 - self.dropped / self.asked } else { 1.0 }
+        if self.asked > 0.0 {
+            1.0 - self.dropped / self.asked
+        } else {
+            1.0
+        }
     }
 }
 
@@ -43,7 +48,8 @@ pub(crate) struct Gauge {
 
 impl Gauge {
     pub fn note(&mut self, value: f64) {
-        (self.total, self.count) = (self.total + value, self.count + 1.0);
+        self.total = self.total + value;
+        self.count = self.count + 1.0;
         self.recent += (value - self.recent) / self.count.min(12.0);
     }
 

@@ -97,23 +97,34 @@ impl<H: Host> Player<H> {
     }
 
     fn show(&mut self, loaded: Loaded, is_new: bool) {
-        let frame = |simulation: &Simulation| (look(simulation).camera, simulation.world().container());
+        let frame =
+            |simulation: &Simulation| (look(simulation).camera, simulation.world().container());
         let reframed = is_new || frame(&loaded.simulation) != frame(&self.simulation);
         if is_new || look(&loaded.simulation) != look(&self.simulation) {
             self.look = look(&loaded.simulation);
         }
-        (self.simulation, self.watch.0) = (loaded.simulation, Watch::new(loaded.files));
-        (self.hand, self.pacer, self.hud.fault) = (Hand::with(self.hand.tool), Pacer::default(), None);
-        loaded.warnings.into_iter().for_each(|warning| self.hud.announce(warning));
+        self.simulation = loaded.simulation;
+        self.watch.0 = Watch::new(loaded.files);
+        self.hand = Hand::with(self.hand.tool);
+        self.pacer = Pacer::default();
+        self.hud.fault = None;
+        loaded
+            .warnings
+            .into_iter()
+            .for_each(|warning| self.hud.announce(warning));
         if reframed {
             self.fit();
         }
     }
 
     fn load(&mut self, scene: usize) -> Result<()> {
-        let (mut loaded, is_new) = (self.host.load(scene)?, scene != self.scene);
+        let mut loaded = self.host.load(scene)?;
+        let is_new = scene != self.scene;
         if !is_new {
-            loaded.simulation.world_mut().set_broadphase(self.simulation.world().broadphase());
+            loaded
+                .simulation
+                .world_mut()
+                .set_broadphase(self.simulation.world().broadphase());
         }
         self.scene = scene;
         self.show(loaded, is_new);
@@ -121,8 +132,12 @@ impl<H: Host> Player<H> {
     }
 
     fn fit(&mut self) {
-        let (drains, emitters) = (drain_outlines(&self.simulation), emitter_positions(&self.simulation));
-        self.camera = Camera::fit(extent(self.simulation.world(), &self.look, &drains, &emitters), self.camera.size());
+        let drains = drain_outlines(&self.simulation);
+        let emitters = emitter_positions(&self.simulation);
+        self.camera = Camera::fit(
+            extent(self.simulation.world(), &self.look, &drains, &emitters),
+            self.camera.size(),
+        );
     }
 
     /// Takes the input of the last `seconds`, and steps the frames that are due.
@@ -133,9 +148,16 @@ impl<H: Host> Player<H> {
             at: self.camera.to_world(pointer),
             brush: (self.brush / self.camera.scale()) as f32,
         });
-        let mut outcomes: Vec<Result<()>> = input.commands.iter().map(|&command| self.obey(command, touch)).collect();
+        let mut outcomes: Vec<Result<()>> = input
+            .commands
+            .iter()
+            .map(|&command| self.obey(command, touch))
+            .collect();
         outcomes.push(self.hand.stroke(self.simulation.world_mut(), touch));
-        outcomes.into_iter().filter_map(Result::err).for_each(|refusal| self.hud.announce(refusal.to_string()));
+        outcomes
+            .into_iter()
+            .filter_map(Result::err)
+            .for_each(|refusal| self.hud.announce(refusal.to_string()));
 
         self.watch.1 += seconds;
         if self.watch.1 >= WATCH_INTERVAL {
@@ -145,7 +167,8 @@ impl<H: Host> Player<H> {
             }
         }
         if !self.paused {
-            let rate = f64::from(self.simulation.world().frame_rate()) * if self.slow { SLOW_MOTION } else { 1.0 };
+            let rate = f64::from(self.simulation.world().frame_rate())
+                * if self.slow { SLOW_MOTION } else { 1.0 };
             self.pacer.pass(seconds, rate);
         }
         let start = Instant::now();
@@ -172,18 +195,23 @@ impl<H: Host> Player<H> {
 
     fn zoom(&mut self, factor: f64) {
         let size = DVec2::from(self.camera.size().map(|side| side as f64));
-        let inside = self.pointer.filter(|&pointer| pointer == pointer.clamp(DVec2::ZERO, size));
+        let inside = self
+            .pointer
+            .filter(|&pointer| pointer == pointer.clamp(DVec2::ZERO, size));
         self.camera.zoom_at(inside.unwrap_or(0.5 * size), factor);
     }
 
     fn step(&mut self, touch: Option<Touch>) {
-        if let Some(Err(refusal)) = touch.map(|touch| self.hand.before_frame(self.simulation.world_mut(), touch)) {
+        if let Some(Err(refusal)) =
+            touch.map(|touch| self.hand.before_frame(self.simulation.world_mut(), touch))
+        {
             self.hud.announce(refusal.to_string());
         }
         self.guard_against_naive();
         let start = Instant::now();
         if let Err(fault) = self.simulation.step() {
-            (self.paused, self.hud.fault) = (true, Some(format!("{fault}\nPress R to start again.")));
+            self.paused = true;
+            self.hud.fault = Some(format!("{fault}\nPress R to start again."));
         }
         self.hud.step.note(start.elapsed().as_secs_f64());
     }
@@ -192,16 +220,20 @@ impl<H: Host> Player<H> {
         let world = self.simulation.world_mut();
         if world.broadphase() == Broadphase::Naive && world.ball_count() > NAIVE_BALLS {
             world.set_broadphase(Broadphase::Grid);
-            let why = format!("Testing every pair of {} balls would freeze the window", world.ball_count());
-            self.hud.announce(format!("{why}: the limit for naive is {NAIVE_BALLS}. Try `jostle compare`."));
+            let why = format!(
+                "Testing every pair of {} balls would freeze the window",
+                world.ball_count()
+            );
+            self.hud.announce(format!(
+                "{why}: the limit for naive is {NAIVE_BALLS}. Try `jostle compare`."
+            ));
         }
     }
 
     fn obey(&mut self, command: Command, touch: Option<Touch>) -> Result<()> {
         match command {
-            Command::Pick(tool) => {
-                std::mem::replace(&mut self.hand, Hand::with(tool)).release(self.simulation.world_mut())?
-            }
+            Command::Pick(tool) => std::mem::replace(&mut self.hand, Hand::with(tool))
+                .release(self.simulation.world_mut())?,
             Command::Brush(factor) => self.brush = (self.brush * factor).clamp(4.0, 400.0),
             Command::Zoom(factor) => self.zoom(factor),
             Command::Pan(pixels) => self.camera.pan(pixels),
@@ -227,7 +259,11 @@ impl<H: Host> Player<H> {
             Command::Colors => {
                 let color_by = ColorBy::ALL[(self.look.color_by as usize + 1) % ColorBy::ALL.len()];
                 let own = look(&self.simulation);
-                self.look = Look { color_by, color_max: own.color_max.filter(|_| color_by == own.color_by), ..own };
+                self.look = Look {
+                    color_by,
+                    color_max: own.color_max.filter(|_| color_by == own.color_by),
+                    ..own
+                };
             }
             Command::Screenshot | Command::Save => self.save(command)?,
             Command::Help => self.hud.help ^= true,
@@ -237,23 +273,39 @@ impl<H: Host> Player<H> {
     }
 
     fn save(&mut self, command: Command) -> Result<()> {
-        let extension = if command == Command::Save { "jostle" } else { "png" };
-        let path = unused_path(&self.host.folder(), &self.host.scene_name(self.scene), extension);
+        let extension = if command == Command::Save {
+            "jostle"
+        } else {
+            "png"
+        };
+        let path = unused_path(
+            &self.host.folder(),
+            &self.host.scene_name(self.scene),
+            extension,
+        );
         if command == Command::Save {
             self.simulation.save(&path)?;
         } else {
             self.draw_world();
-            self.host.save_png(&path, &self.pixels, self.camera.size())?;
+            self.host
+                .save_png(&path, &self.pixels, self.camera.size())?;
         }
         self.hud.announce(format!("Saved {}", path.display()));
         Ok(())
     }
 
     fn draw_world(&mut self) {
-        let (world, drains, [width, height]) =
-            (self.simulation.world(), &drain_outlines(&self.simulation), self.camera.size());
+        let world = self.simulation.world();
+        let drains = &drain_outlines(&self.simulation);
+        let [width, height] = self.camera.size();
         self.pixels.resize(width * height, 0);
-        let picture = Picture { world, drains, look: &self.look, camera: &self.camera, show_cells: self.show_cells };
+        let picture = Picture {
+            world,
+            drains,
+            look: &self.look,
+            camera: &self.camera,
+            show_cells: self.show_cells,
+        };
         self.renderer.draw(&picture, &mut self.pixels);
     }
 
@@ -269,9 +321,20 @@ impl<H: Host> Player<H> {
         };
         let mut canvas = Canvas::new(&mut self.pixels, size[0]);
         if let Some(pointer) = self.pointer.filter(|_| self.hand.tool.has_brush()) {
-            canvas.ring(pointer, [self.brush - 1.0, self.brush], contrast(self.look.background), 0.6);
+            canvas.ring(
+                pointer,
+                [self.brush - 1.0, self.brush],
+                contrast(self.look.background),
+                0.6,
+            );
         }
-        self.hud.draw(&mut canvas, &self.host.scene_name(self.scene), self.simulation.world(), self.hand.tool, pace);
+        self.hud.draw(
+            &mut canvas,
+            &self.host.scene_name(self.scene),
+            self.simulation.world(),
+            self.hand.tool,
+            pace,
+        );
         self.hud.draw.note(start.elapsed().as_secs_f64());
         &self.pixels
     }

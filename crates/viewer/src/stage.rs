@@ -31,7 +31,11 @@ type Stamp = Option<(SystemTime, u64)>;
 impl Watch {
     pub fn new(files: Vec<PathBuf>) -> Self {
         let stamps = stamps(&files);
-        Self { files, loaded: stamps.clone(), seen: stamps }
+        Self {
+            files,
+            loaded: stamps.clone(),
+            seen: stamps,
+        }
     }
 
     /// Waits for two polls to agree, so that a file is not read while it is half written.
@@ -42,13 +46,22 @@ impl Watch {
 }
 
 fn stamps(files: &[PathBuf]) -> Vec<Stamp> {
-    let stamp = |path: &PathBuf| path.metadata().and_then(|found| Ok((found.modified()?, found.len()))).ok();
+    let stamp = |path: &PathBuf| {
+        path.metadata()
+            .and_then(|found| Ok((found.modified()?, found.len())))
+            .ok()
+    };
     files.iter().map(stamp).collect()
 }
 
 /// The first of `stem-1.extension`, `stem-2.extension`, … that is not taken.
 pub(crate) fn unused_path(folder: &Path, scene: &str, extension: &str) -> PathBuf {
-    let stem = Path::new(scene).file_stem().unwrap_or_default().to_string_lossy();
+    let stem = Path::new(scene)
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
     let mut paths = (1u64..).map(|number| folder.join(format!("{stem}-{number}.{extension}")));
-    paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+    paths
+        .find(|path| path.symlink_metadata().is_err())
+        .unwrap_or_default()
 }

@@ -32,7 +32,9 @@ struct Keyboard {
 impl InputCallback for Keyboard {
     fn add_char(&mut self, code: u32) {
         let command = char::from_u32(code).and_then(Command::typed);
-        self.commands.borrow_mut().extend(command.filter(|command| !self.repeating || command.repeats()));
+        self.commands
+            .borrow_mut()
+            .extend(command.filter(|command| !self.repeating || command.repeats()));
     }
 
     fn set_key_state(&mut self, key: Key, down: bool) {
@@ -70,12 +72,26 @@ impl Screen {
     /// The error is [`ErrorKind::System`] if there is no display.
     pub fn open([width, height]: [usize; 2]) -> Result<Self> {
         if width.max(height) > LARGEST {
-            return Err(invalid("--size", format_args!("is over a window's limit of {LARGEST} pixels a side")));
+            return Err(invalid(
+                "--size",
+                format_args!("is over a window's limit of {LARGEST} pixels a side"),
+            ));
         }
-        let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
+        let options = WindowOptions {
+            resize: true,
+            scale_mode: ScaleMode::UpperLeft,
+            ..WindowOptions::default()
+        };
         let mut window = Window::new("jostle", width, height, options).map_err(|cause| {
-            let cause = if let minifb::Error::WindowCreate(cause) = cause { cause } else { cause.to_string() };
-            error(ErrorKind::System, format!("there is no display to open a window on ({cause})"))
+            let cause = if let minifb::Error::WindowCreate(cause) = cause {
+                cause
+            } else {
+                cause.to_string()
+            };
+            error(
+                ErrorKind::System,
+                format!("there is no display to open a window on ({cause})"),
+            )
         })?;
         let keyboard = Keyboard::default();
         let commands = keyboard.commands.clone();
@@ -88,30 +104,45 @@ impl Screen {
         let is_down = |button: MouseButton| self.window.get_mouse_down(button);
         Input {
             commands: self.commands.take(),
-            pointer: self.window.get_mouse_pos(MouseMode::Pass).map(|(x, y)| DVec2::new(x.into(), y.into())),
+            pointer: self
+                .window
+                .get_mouse_pos(MouseMode::Pass)
+                .map(|(x, y)| DVec2::new(x.into(), y.into())),
             using: is_down(MouseButton::Left),
             panning: is_down(MouseButton::Right) || is_down(MouseButton::Middle),
-            scroll: self.window.get_scroll_wheel().map_or(0.0, |(_, turn)| (turn / NOTCH).clamp(-4.0, 4.0).into()),
+            scroll: self
+                .window
+                .get_scroll_wheel()
+                .map_or(0.0, |(_, turn)| (turn / NOTCH).clamp(-4.0, 4.0).into()),
         }
     }
 
     /// Plays until the window is closed, refreshing at most this many times a second.
     pub fn play<H: Host>(mut self, player: &mut Player<H>, refresh_rate: u32) -> Result<Averages> {
         let interval = Duration::from_secs(1) / refresh_rate;
-        let (mut last, mut next, mut blit, mut title) =
-            (Instant::now(), Instant::now(), Gauge::default(), String::new());
+        let mut last = Instant::now();
+        let mut next = Instant::now();
+        let mut blit = Gauge::default();
+        let mut title = String::new();
         while self.window.is_open() && !player.has_quit() {
             let now = Instant::now();
-            player.update(&self.input(), (now - std::mem::replace(&mut last, now)).as_secs_f64());
+            player.update(
+                &self.input(),
+                (now - std::mem::replace(&mut last, now)).as_secs_f64(),
+            );
             if std::mem::replace(&mut title, player.title()) != title {
                 self.window.set_title(&printable(&title));
             }
             let (width, height) = self.window.get_size();
-            let (pixels, drawn) = (player.draw([width, height]), Instant::now());
+            let pixels = player.draw([width, height]);
+            let drawn = Instant::now();
             if pixels.is_empty() {
                 self.window.update();
             } else if let Err(cause) = self.window.update_with_buffer(pixels, width, height) {
-                return Err(error(ErrorKind::System, format!("cannot draw in the window: {cause:?}")));
+                return Err(error(
+                    ErrorKind::System,
+                    format!("cannot draw in the window: {cause:?}"),
+                ));
             }
             blit.note(drawn.elapsed().as_secs_f64());
             // Counting from the plan, not from now, keeps late wake-ups from lowering the rate.
@@ -119,6 +150,11 @@ impl Screen {
             std::thread::sleep(next.saturating_duration_since(Instant::now()));
         }
         let hud = &player.hud;
-        Ok(Averages { refresh: hud.refresh.mean(), step: hud.step.mean(), draw: hud.draw.mean(), blit: blit.mean() })
+        Ok(Averages {
+            refresh: hud.refresh.mean(),
+            step: hud.step.mean(),
+            draw: hud.draw.mean(),
+            blit: blit.mean(),
+        })
     }
 }

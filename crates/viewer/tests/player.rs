@@ -49,7 +49,10 @@ impl User {
         fs::write(folder.path().join("scene.toml"), scene).unwrap();
         let mut host = Folder(folder.path().into());
         let first = host.load(0).unwrap();
-        Self { player: Player::new(host, first, SIZE), folder }
+        Self {
+            player: Player::new(host, first, SIZE),
+            folder,
+        }
     }
 
     fn world(&self) -> &jostle_core::World {
@@ -65,8 +68,17 @@ impl User {
     }
 
     fn types(&mut self, keys: &str) {
-        let commands = keys.chars().map(|key| Command::typed(key).unwrap()).collect();
-        self.player.update(&Input { commands, ..Input::default() }, 0.0);
+        let commands = keys
+            .chars()
+            .map(|key| Command::typed(key).unwrap())
+            .collect();
+        self.player.update(
+            &Input {
+                commands,
+                ..Input::default()
+            },
+            0.0,
+        );
     }
 
     /// Takes half a second, and lets go.
@@ -74,7 +86,14 @@ impl User {
         let [from, to] = [from, to].map(|point| self.player.camera().to_pixel(point));
         for frame in 0..=30 {
             let pointer = Some(from.lerp(to, f64::from(frame) / 30.0));
-            self.player.update(&Input { pointer, using: true, ..Input::default() }, 1.0 / 60.0);
+            self.player.update(
+                &Input {
+                    pointer,
+                    using: true,
+                    ..Input::default()
+                },
+                1.0 / 60.0,
+            );
         }
         self.types("");
     }
@@ -84,8 +103,13 @@ impl User {
 fn a_grabbed_ball_follows_the_pointer_and_flies_on() {
     let mut user = User::new(SCENE);
     user.drags([50.0, 50.0], [65.0, 50.0]);
-    let Ball { position, velocity, .. } = user.ball();
-    assert!((position[0] - 65.0).abs() < 2.0 && (velocity[0] - 30.0).abs() < 3.0, "{position:?}, {velocity:?}");
+    let Ball {
+        position, velocity, ..
+    } = user.ball();
+    assert!(
+        (position[0] - 65.0).abs() < 2.0 && (velocity[0] - 30.0).abs() < 3.0,
+        "{position:?}, {velocity:?}"
+    );
 }
 
 #[test]
@@ -111,12 +135,27 @@ fn the_editing_tools_work_while_paused_and_reset_undoes_them() {
     }
     user.types("8");
     user.drags([40.0, 40.0], [60.0, 40.0]);
-    assert!(user.world().cast_ray([50.0, 45.0], [50.0, 35.0]).unwrap().is_some());
+    assert!(
+        user.world()
+            .cast_ray([50.0, 45.0], [50.0, 35.0])
+            .unwrap()
+            .is_some()
+    );
     user.types("7");
     user.drags([38.0, 45.0], [62.0, 45.0]);
-    assert_eq!((user.world().ball_count(), user.world().obstacles().count(), user.world().frame()), (11, 0, 0));
+    assert_eq!(
+        (
+            user.world().ball_count(),
+            user.world().obstacles().count(),
+            user.world().frame()
+        ),
+        (11, 0, 0)
+    );
     user.types("r");
-    assert_eq!((user.world().ball_count(), user.world().link_count()), (12, 10));
+    assert_eq!(
+        (user.world().ball_count(), user.world().link_count()),
+        (12, 10)
+    );
 }
 
 #[test]
@@ -143,10 +182,24 @@ fn time_can_be_paused_stepped_and_slowed() {
 #[test]
 fn zooming_keeps_what_is_under_the_pointer_and_fit_undoes_it() {
     let mut user = User::new(SCENE);
-    let (fitted, pointer) = (*user.player.camera(), DVec2::new(300.0, 80.0));
-    user.player.update(&Input { pointer: Some(pointer), scroll: 3.0, ..Input::default() }, 0.0);
+    let fitted = *user.player.camera();
+    let pointer = DVec2::new(300.0, 80.0);
+    user.player.update(
+        &Input {
+            pointer: Some(pointer),
+            scroll: 3.0,
+            ..Input::default()
+        },
+        0.0,
+    );
     assert!(user.player.camera().scale() > 1.5 * fitted.scale());
-    assert!(user.player.camera().to_world(pointer).distance(fitted.to_world(pointer)) < 1e-3);
+    assert!(
+        user.player
+            .camera()
+            .to_world(pointer)
+            .distance(fitted.to_world(pointer))
+            < 1e-3
+    );
     user.types("f");
     assert_eq!(*user.player.camera(), fitted);
 }
@@ -156,19 +209,35 @@ fn naive_is_refused_on_a_large_scene() {
     let mut small = User::new(SCENE);
     small.types("b");
     assert_eq!(small.world().broadphase(), Broadphase::Naive);
-    let mut large = User::new(&format!("{SCENE}fill = [{{ box = {{ min = [0, 0], max = [99, 80] }}, radius = 0.3 }}]"));
+    let mut large = User::new(&format!(
+        "{SCENE}fill = [{{ box = {{ min = [0, 0], max = [99, 80] }}, radius = 0.3 }}]"
+    ));
     large.types("b");
     assert_eq!(large.world().broadphase(), Broadphase::Grid);
-    assert!(large.player.message().unwrap().contains(&NAIVE_BALLS.to_string()));
+    assert!(
+        large
+            .player
+            .message()
+            .unwrap()
+            .contains(&NAIVE_BALLS.to_string())
+    );
 }
 
 #[test]
 fn saving_the_file_reloads_it_and_a_mistake_only_shows() {
     let mut user = User::new(SCENE);
-    fs::write(user.folder.path().join("scene.toml"), SCENE.replace("radius", "radis")).unwrap();
+    fs::write(
+        user.folder.path().join("scene.toml"),
+        SCENE.replace("radius", "radis"),
+    )
+    .unwrap();
     user.wait(40);
     assert!(user.player.message().unwrap().contains("radis") && user.world().frame() > 30);
-    fs::write(user.folder.path().join("scene.toml"), SCENE.replace("radius = 2", "radius = 3.5")).unwrap();
+    fs::write(
+        user.folder.path().join("scene.toml"),
+        SCENE.replace("radius = 2", "radius = 3.5"),
+    )
+    .unwrap();
     user.wait(40);
     assert_eq!((user.player.message(), user.ball().radius), (None, 3.5));
 }
@@ -177,9 +246,17 @@ fn saving_the_file_reloads_it_and_a_mistake_only_shows() {
 fn snapshots_and_screenshots_never_replace_each_other() {
     let mut user = User::new(SCENE);
     user.types("k.kp");
-    let frame_of = |name| Simulation::load(user.folder.path().join(name)).unwrap().world().frame();
+    let frame_of = |name| {
+        Simulation::load(user.folder.path().join(name))
+            .unwrap()
+            .world()
+            .frame()
+    };
     assert_eq!(["scene-1.jostle", "scene-2.jostle"].map(frame_of), [0, 1]);
-    assert_eq!(fs::read_to_string(user.folder.path().join("scene-1.png")).unwrap(), "160000");
+    assert_eq!(
+        fs::read_to_string(user.folder.path().join("scene-1.png")).unwrap(),
+        "160000"
+    );
 }
 
 #[test]

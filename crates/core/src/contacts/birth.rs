@@ -18,17 +18,27 @@ impl Pairs {
     ) {
         for (window, places) in self.spans() {
             let tile = self.row(window.tile as usize);
-            if source[tile..tile + self.lanes].iter().fold(0, |most, &row| row.max(most)) < settled {
+            if source[tile..tile + self.lanes]
+                .iter()
+                .fold(0, |most, &row| row.max(most))
+                < settled
+            {
                 continue;
             }
             for own in (tile..tile + self.lanes).filter(|&own| source[own] >= settled) {
-                let entries =
-                    places.clone().skip(own - tile).step_by(self.lanes).filter_map(|place| self.entry(window, place));
+                let entries = places
+                    .clone()
+                    .skip(own - tile)
+                    .step_by(self.lanes)
+                    .filter_map(|place| self.entry(window, place));
                 let room = entries.map(|entry| self.row(entry.other)).map(|other| {
-                    let distance =
-                        ((rows.anchor(own) - rows.anchor(other)) + (rows.offset(own) - rows.offset(other))).length();
+                    let distance = ((rows.anchor(own) - rows.anchor(other))
+                        + (rows.offset(own) - rows.offset(other)))
+                    .length();
                     match source[other] >= settled {
-                        true => distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other])),
+                        true => {
+                            distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other]))
+                        }
                         false => distance - rows.reach[other],
                     }
                 });
@@ -47,8 +57,18 @@ pub(crate) fn grow(rows: &mut Columns<&mut [f32]>, share: f32) -> bool {
     let mut growing = false;
     for (reach, &radius) in rows.reach.iter_mut().zip(rows.radius.iter()) {
         let shrunken = (*reach < radius) & (*reach != GHOST);
-        let grown = *reach + share * if *reach < 0.0 { radius - *reach } else { radius };
-        *reach = if shrunken { if grown < radius { grown } else { radius } } else { *reach };
+        let grown = *reach
+            + share
+                * if *reach < 0.0 {
+                    radius - *reach
+                } else {
+                    radius
+                };
+        *reach = if shrunken {
+            if grown < radius { grown } else { radius }
+        } else {
+            *reach
+        };
         growing |= shrunken;
     }
     growing

@@ -27,7 +27,11 @@ pub(crate) struct Sums(pub [[f32; LANES]; 4]);
 impl Sums {
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
-        self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()).for_each(|(sum, share)| *sum += share);
+        self.0
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(other.0.as_flattened())
+            .for_each(|(sum, share)| *sum += share);
     }
 }
 
@@ -58,18 +62,30 @@ impl Tables {
     pub fn prepare(&mut self, balls: usize) {
         // The last window may start at the last ball. An odd length keeps the columns out of each other's cache sets.
         let lines = (FIELDS + 1) * ((balls / LANES + 2) | 1);
-        self.columns.resize(self.columns.len().max(lines), CacheLine::default());
+        self.columns
+            .resize(self.columns.len().max(lines), CacheLine::default());
         self.sums.clear();
         self.sums.resize(balls / LANES, Sums::default());
     }
 
     /// Fills in balls from this local number on, with positions measured from `origin` to keep their precision.
     #[inline(always)]
-    pub fn pack<S: Simd>(&mut self, simd: S, rule: &Rule, rows: &Columns<&[f32]>, origin: [f32; 2], local: usize) {
-        let (rows, stride) = (rows.vectors(), self.columns.len() / (FIELDS + 1));
+    pub fn pack<S: Simd>(
+        &mut self,
+        simd: S,
+        rule: &Rule,
+        rows: &Columns<&[f32]>,
+        origin: [f32; 2],
+        local: usize,
+    ) {
+        let rows = rows.vectors();
+        let stride = self.columns.len() / (FIELDS + 1);
         for at in 0..rows.radius.len() {
-            let [spring_weight, damper_weight] =
-                rule::weights(rule, load(simd, &rows.inverse_mass[at]), load(simd, &rows.crowd[at]));
+            let [spring_weight, damper_weight] = rule::weights(
+                rule,
+                load(simd, &rows.inverse_mass[at]),
+                load(simd, &rows.crowd[at]),
+            );
             let fields = [
                 (load(simd, &rows.anchor[0][at]) - origin[0]) + load(simd, &rows.offset[0][at]),
                 (load(simd, &rows.anchor[1][at]) - origin[1]) + load(simd, &rows.offset[1][at]),
@@ -109,28 +125,44 @@ impl Tables {
         pairs: &mut Pairs,
         next: &Prefetch,
     ) -> Floats<S> {
-        let (width, stride) = (Floats::<S>::LEN, self.columns.len() / (FIELDS + 1) * LANES);
+        let width = Floats::<S>::LEN;
+        let stride = self.columns.len() / (FIELDS + 1) * LANES;
         let columns: &[f32] = bytemuck::cast_slice(&self.columns);
-        let (fields, fringes) =
-            (each_field!(field => &columns[field * stride..][..stride]), &columns[FIELDS * stride..][..stride]);
-        let (all_sums, Pairs { windows, friction, restitution, shear, .. }) = (&mut self.sums[..], pairs);
-        let (mut picks, mut place, mut closest) = (&windows.picks[..], 0, Floats::<S>::splat(simd, f32::MAX));
+        let fields = each_field!(field => &columns[field * stride..][..stride]);
+        let fringes = &columns[FIELDS * stride..][..stride];
+        let all_sums = &mut self.sums[..];
+        let Pairs {
+            windows,
+            friction,
+            restitution,
+            shear,
+            ..
+        } = pairs;
+        let mut picks = &windows.picks[..];
+        let mut place = 0;
+        let mut closest = Floats::<S>::splat(simd, f32::MAX);
 
         for (index, window) in windows.list.iter().enumerate() {
             next.fetch(index, picks);
-            let (tile, start, passes) = (window.tile as usize, window.start as usize, window.passes as usize);
+            let tile = window.tile as usize;
+            let start = window.start as usize;
+            let passes = window.passes as usize;
             let own = each_field!(field => read(simd, fields[field], tile));
-            let around =
-                each_field!(field => [read(simd, fields[field], start), read(simd, fields[field], start + width)]);
-            let (fringe, sums, lane) =
-                (read(simd, fringes, tile), &mut all_sums[tile / LANES].0, tile % LANES / width * width);
+            let around = each_field!(field => [read(simd, fields[field], start), read(simd, fields[field], start + width)]);
+            let fringe = read(simd, fringes, tile);
+            let sums = &mut all_sums[tile / LANES].0;
+            let lane = tile % LANES / width * width;
             let mut totals = [
                 read(simd, &sums[0], lane),
                 read(simd, &sums[1], lane),
                 read(simd, &sums[2], lane),
                 read(simd, &sums[3], lane),
             ];
-            for pass in picks.split_off(..passes * width).unwrap_or_default().chunks_exact(width) {
+            for pass in picks
+                .split_off(..passes * width)
+                .unwrap_or_default()
+                .chunks_exact(width)
+            {
                 let (listed, indices) = widen(simd, pass);
                 let pair @ [dx, dy, ..] = each_field!(field => {
                     let other = pick(simd, around[field], indices);
@@ -139,12 +171,17 @@ impl Tables {
                 let contact = Contact::<S>::new(pair);
                 closest = listed.select(closest.min(contact.distance_squared), closest);
                 let listed = listed & contact.distance_squared.simd_gt(0.0);
-                let (mut pull, mut presence) = (contact.pull(), contact.presence(contact.parting, fringe));
+                let mut pull = contact.pull();
+                let mut presence = contact.presence(contact.parting, fringe);
                 if STRIKES {
                     let restitution = per_pair(simd, restitution, place, rule.material.restitution);
-                    let (struck, bouncy) = (contact.strikes(), restitution.simd_gt(0.0));
+                    let struck = contact.strikes();
+                    let bouncy = restitution.simd_gt(0.0);
                     pull = bouncy.select(
-                        struck.select(contact.bounce(restitution), only(contact.plain_gap.simd_lt(0.0), pull)),
+                        struck.select(
+                            contact.bounce(restitution),
+                            only(contact.plain_gap.simd_lt(0.0), pull),
+                        ),
                         pull,
                     );
                     // Counting a substep ahead lets a ball that is about to hit two others share its bounce between them.
@@ -155,7 +192,8 @@ impl Tables {
                     if let Some(threshold) = rule.impact_threshold {
                         let speed = contact.parting / (contact.distance_squared.sqrt() * -rule.dt);
                         let hard = lanes((listed & struck & speed.simd_ge(threshold)).to_bitmask());
-                        self.strikes.extend(hard.map(|lane| (place + lane, speed[lane])));
+                        self.strikes
+                            .extend(hard.map(|lane| (place + lane, speed[lane])));
                     }
                 }
                 let mut shove = [pull * dx, pull * dy];
@@ -165,8 +203,12 @@ impl Tables {
                     only(listed, sheared).store_slice(&mut shear[place..][..width]);
                     shove = [shove[0] - grip * dy, shove[1] + grip * dx];
                 }
-                for (total, share) in totals.iter_mut().zip([shove[0], shove[1], presence, contact.plain_gap.min(0.0)])
-                {
+                for (total, share) in totals.iter_mut().zip([
+                    shove[0],
+                    shove[1],
+                    presence,
+                    contact.plain_gap.min(0.0),
+                ]) {
                     *total = listed.select(*total + share, *total);
                 }
                 place += width;
@@ -182,14 +224,20 @@ impl Tables {
     #[cold]
     fn part_twins(&mut self, pairs: &Pairs) {
         let columns: &[f32] = bytemuck::cast_slice(&self.columns);
-        let field = |field: usize, local: usize| columns[field * (columns.len() / (FIELDS + 1)) + local];
+        let field =
+            |field: usize, local: usize| columns[field * (columns.len() / (FIELDS + 1)) + local];
         let place = |local: usize| Vec2::new(field(0, local), field(1, local));
         pairs.entries().for_each(|Entry { own, other, .. }| {
             if place(own).distance_squared(place(other)) == 0.0 {
-                let scrambled = ((own + other) as u32).wrapping_mul(0x9e37_79b9).to_be_bytes();
-                let line = (Vec2::new(scrambled[0].into(), scrambled[1].into()) - 127.5).normalize();
-                let push = (field(4, own) + field(4, other)).max(0.0) / (field(5, own) + field(5, other));
-                let (shove, sums) = (line * if own < other { push } else { -push }, &mut self.sums[own / LANES].0);
+                let scrambled = ((own + other) as u32)
+                    .wrapping_mul(0x9e37_79b9)
+                    .to_be_bytes();
+                let line =
+                    (Vec2::new(scrambled[0].into(), scrambled[1].into()) - 127.5).normalize();
+                let push =
+                    (field(4, own) + field(4, other)).max(0.0) / (field(5, own) + field(5, other));
+                let shove = line * if own < other { push } else { -push };
+                let sums = &mut self.sums[own / LANES].0;
                 for (sum, share) in sums.iter_mut().zip([shove.x, shove.y, field(FIELDS, own)]) {
                     sum[own % LANES] += share;
                 }
@@ -200,5 +248,9 @@ impl Tables {
 
 #[inline(always)]
 fn per_pair<S: Simd>(simd: S, values: &[f32], place: usize, shared: f32) -> Floats<S> {
-    if values.is_empty() { Floats::<S>::splat(simd, shared) } else { read(simd, values, place) }
+    if values.is_empty() {
+        Floats::<S>::splat(simd, shared)
+    } else {
+        read(simd, values, place)
+    }
 }

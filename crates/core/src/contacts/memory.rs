@@ -63,10 +63,14 @@ impl Memory {
     #[inline(always)]
     fn find(&self, low: usize, high: u32) -> f32 {
         let held = &self.held[low - self.rows.start];
-        let matching = |at: usize| held.shear[at].to_bits() & u32::from(held.partners[at] == high).wrapping_neg();
+        let matching = |at: usize| {
+            held.shear[at].to_bits() & u32::from(held.partners[at] == high).wrapping_neg()
+        };
         let bits = (0..USUAL).fold(0, |bits, at| bits | matching(at));
         if held.count as usize > USUAL && bits == 0 {
-            let found = self.others.binary_search_by_key(&[low, high as usize], |&(rows, _)| rows);
+            let found = self
+                .others
+                .binary_search_by_key(&[low, high as usize], |&(rows, _)| rows);
             return found.map_or(0.0, |at| self.others[at].1);
         }
         f32::from_bits(bits)
@@ -74,7 +78,11 @@ impl Memory {
 
     pub fn iter(&self) -> impl Iterator<Item = ([usize; 2], f32)> {
         let usual = self.rows.clone().zip(&self.held).flat_map(|(row, held)| {
-            let contacts = held.partners.into_iter().zip(held.shear).take(held.count as usize);
+            let contacts = held
+                .partners
+                .into_iter()
+                .zip(held.shear)
+                .take(held.count as usize);
             contacts.map(move |(partner, shear)| ([row, partner as usize], shear))
         });
         usual.chain(self.others.iter().copied())
@@ -95,16 +103,20 @@ impl Pairs {
         let width = Floats::<S>::LEN;
         // The lists may have been made with other instructions.
         if width != self.lanes || self.shear.is_empty() {
-            return self.sheared().for_each(|(rows, shear)| memory.insert(rows, shear));
+            return self
+                .sheared()
+                .for_each(|(rows, shear)| memory.insert(rows, shear));
         }
         for (window, places) in self.spans() {
             let own = Words::<S>::from_fn(simd, |lane| lane as u32) + window.tile;
             for first in places.step_by(width) {
                 let (listed, picks) = widen(simd, &self.windows.picks[first..]);
-                let (others, shear) =
-                    (picks + window.start, Floats::<S>::from_slice(simd, &self.shear[first..][..width]));
-                for lane in lanes((listed & own.simd_lt(others) & !shear.simd_eq(0.0)).to_bitmask()) {
-                    let (own, place) = (window.tile as usize + lane, first + lane);
+                let others = picks + window.start;
+                let shear = Floats::<S>::from_slice(simd, &self.shear[first..][..width]);
+                for lane in lanes((listed & own.simd_lt(others) & !shear.simd_eq(0.0)).to_bitmask())
+                {
+                    let own = window.tile as usize + lane;
+                    let place = first + lane;
                     let other = window.start as usize + self.windows.picks[place] as usize;
                     memory.insert(self.rows_of(Entry { own, other, place }), self.shear[place]);
                 }
@@ -115,23 +127,27 @@ impl Pairs {
     /// Looks up each pair's shear, given the row that each ball had when the memories were made.
     #[inline(always)]
     pub fn recall<S: Simd>(&mut self, simd: S, memories: &[Memory], source: &[u32]) {
-        let (mut shear, mut sources) = (std::mem::take(&mut self.shear), SOURCES.take());
+        let mut shear = std::mem::take(&mut self.shear);
+        let mut sources = SOURCES.take();
         shear.clear();
         shear.resize(self.place_count(), 0.0);
         sources.clear();
         sources.extend_from_slice(&source[self.rows.clone()]);
-        self.guests.iter().for_each(|guests| sources.extend_from_slice(&source[guests.rows.clone()]));
+        self.guests
+            .iter()
+            .for_each(|guests| sources.extend_from_slice(&source[guests.rows.clone()]));
         let mut memory = &Memory::default();
         for (window, places) in self.spans() {
             for first in places.step_by(Floats::<S>::LEN) {
                 let picks = &self.windows.picks[first..];
                 for lane in lanes(widen(simd, picks).0.to_bitmask()) {
-                    let (a, b) =
-                        (sources[window.tile as usize + lane], sources[window.start as usize + picks[lane] as usize]);
+                    let a = sources[window.tile as usize + lane];
+                    let b = sources[window.start as usize + picks[lane] as usize];
                     let low = a.min(b) as usize;
                     if !memory.rows.contains(&low) {
                         // A newborn ball has no memory.
-                        let Some(owner) = memories.get(memories.partition_point(|memory| memory.rows.end <= low))
+                        let Some(owner) =
+                            memories.get(memories.partition_point(|memory| memory.rows.end <= low))
                         else {
                             continue;
                         };

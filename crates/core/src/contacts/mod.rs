@@ -81,7 +81,9 @@ impl Pairs {
 
     /// Own balls and guests.
     pub fn local_count(&self) -> usize {
-        self.guests.last().map_or(self.rows.len(), |guests| guests.local + guests.rows.len())
+        self.guests
+            .last()
+            .map_or(self.rows.len(), |guests| guests.local + guests.rows.len())
     }
 
     pub fn place_count(&self) -> usize {
@@ -123,12 +125,16 @@ impl Pairs {
 
     #[inline]
     fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.spans().flat_map(move |(window, places)| places.filter_map(move |place| self.entry(window, place)))
+        self.spans().flat_map(move |(window, places)| {
+            places.filter_map(move |place| self.entry(window, place))
+        })
     }
 
     /// The rows of each pair, the lower first. Their order depends on the instruction set.
     pub fn iter(&self) -> impl Iterator<Item = [usize; 2]> {
-        self.entries().filter(|entry| entry.own < entry.other).map(|entry| self.rows_of(entry))
+        self.entries()
+            .filter(|entry| entry.own < entry.other)
+            .map(|entry| self.rows_of(entry))
     }
 
     /// Visits the rows of the pair at each of these places, which are in order, with its value.
@@ -136,19 +142,29 @@ impl Pairs {
         let mut places = places.iter().peekable();
         for (window, span) in self.spans() {
             while let Some(&(place, value)) = places.next_if(|(place, _)| span.contains(place)) {
-                self.entry(window, place).into_iter().for_each(|entry| visit(self.rows_of(entry), value));
+                self.entry(window, place)
+                    .into_iter()
+                    .for_each(|entry| visit(self.rows_of(entry), value));
             }
         }
     }
 
     /// `keep` has to give the same answer for both orders of a pair. It is asked only about pairs of two suspects.
-    pub fn retain(&mut self, is_suspect: impl Fn(usize) -> bool, keep: impl Fn([usize; 2]) -> bool) {
-        let (mut first_place, mut tile, mut suspects) = (0, None, 0);
+    pub fn retain(
+        &mut self,
+        is_suspect: impl Fn(usize) -> bool,
+        keep: impl Fn([usize; 2]) -> bool,
+    ) {
+        let mut first_place = 0;
+        let mut tile = None;
+        let mut suspects = 0;
         for index in 0..self.windows.list.len() {
             let window = self.windows.list[index];
             if tile.replace(window.tile) != Some(window.tile) {
                 let row = self.row(window.tile as usize);
-                suspects = (0..self.lanes).fold(0, |bits, lane| bits | u64::from(is_suspect(row + lane)) << lane);
+                suspects = (0..self.lanes).fold(0, |bits, lane| {
+                    bits | u64::from(is_suspect(row + lane)) << lane
+                });
             }
             for _ in 0..window.passes {
                 for place in lanes(suspects).map(|lane| first_place + lane) {
@@ -164,14 +180,18 @@ impl Pairs {
     }
 
     pub fn mix_materials(&mut self, material_of: impl Fn(usize) -> Material) {
-        let (mut friction, mut restitution) =
-            (std::mem::take(&mut self.friction), std::mem::take(&mut self.restitution));
+        let mut friction = std::mem::take(&mut self.friction);
+        let mut restitution = std::mem::take(&mut self.restitution);
         friction.resize(self.place_count(), 0.0);
         restitution.resize(friction.len(), 0.0);
         self.entries().for_each(|entry| {
             let [a, b] = self.rows_of(entry).map(&material_of);
-            Material { friction: friction[entry.place], restitution: restitution[entry.place] } = a.mixed(b);
+            Material {
+                friction: friction[entry.place],
+                restitution: restitution[entry.place],
+            } = a.mixed(b);
         });
-        (self.friction, self.restitution) = (friction, restitution);
+        self.friction = friction;
+        self.restitution = restitution;
     }
 }

@@ -21,13 +21,28 @@ pub(crate) struct Prefetch {
 impl Prefetch {
     #[inline(always)]
     pub fn after(own: &Columns<&[f32]>, world_rows: usize) -> Self {
-        let Columns { anchor, offset, velocity, radius, reach, inverse_mass, crowd, .. } =
-            own.map(|column| column.as_ptr_range().end);
+        let Columns {
+            anchor,
+            offset,
+            velocity,
+            radius,
+            reach,
+            inverse_mass,
+            crowd,
+            ..
+        } = own.map(|column| column.as_ptr_range().end);
         let columns = [
             [anchor[0], anchor[1], offset[0], offset[1], radius],
             [velocity[0], velocity[1], reach, inverse_mass, crowd],
         ];
-        Self { columns, windows: if world_rows < FROM_BALLS { 0 } else { 2 * own.len() / LANES } }
+        Self {
+            columns,
+            windows: if world_rows < FROM_BALLS {
+                0
+            } else {
+                2 * own.len() / LANES
+            },
+        }
     }
 
     /// A tile in a crowd has at least two windows, so each asks for half of one vector of balls.

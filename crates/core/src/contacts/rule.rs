@@ -52,10 +52,16 @@ impl Rule {
 pub(crate) fn weights<S: Simd>(rule: &Rule, inverse_mass: Wide<S>, crowd: Wide<S>) -> [Wide<S>; 2] {
     let one = splat(crowd.simd, 1.0);
     let others = max(crowd - 1.0, splat(crowd.simd, 0.0));
-    let springs = max(crowd * (1.0 / FULL_CROWD), one - min(others, one) * (1.0 - LEAST_SPRING_WEIGHT));
+    let springs = max(
+        crowd * (1.0 / FULL_CROWD),
+        one - min(others, one) * (1.0 - LEAST_SPRING_WEIGHT),
+    );
     let dampers = others * CROWD_DAMPING + 1.0;
     // With α below β, a damper would brake balls that are not going to meet.
-    [inverse_mass * min(springs * (1.0 / rule.stiffness), dampers), inverse_mass * dampers]
+    [
+        inverse_mass * min(springs * (1.0 / rule.stiffness), dampers),
+        inverse_mass * dampers,
+    ]
 }
 
 /// What one whole contact adds to a ball's presence.
@@ -82,8 +88,10 @@ impl<S: Simd> Contact<S> {
     /// From the neighbour's position and velocity relative to the ball's, and the totals of reach and the two weights.
     #[inline(always)]
     pub fn new([dx, dy, dvx, dvy, reach, spring_weight, damper_weight]: [Floats<S>; 7]) -> Self {
-        let (one, distance_squared) = (Floats::<S>::splat(dx.token(), 1.0), dx * dx + dy * dy);
-        let (distance, spring_weight) = (distance_squared.sqrt(), spring_weight * distance_squared);
+        let one = Floats::<S>::splat(dx.token(), 1.0);
+        let distance_squared = dx * dx + dy * dy;
+        let distance = distance_squared.sqrt();
+        let spring_weight = spring_weight * distance_squared;
 
         Self {
             distance_squared,
@@ -106,7 +114,9 @@ impl<S: Simd> Contact<S> {
     /// All of `fringe` if the balls touch now, or will once they have parted by this much; nothing beyond the fringe.
     #[inline(always)]
     pub fn presence(&self, parting: Floats<S>, fringe: Floats<S>) -> Floats<S> {
-        ((fringe - parting.min(0.0)) - self.gap).max(0.0).min(fringe)
+        ((fringe - parting.min(0.0)) - self.gap)
+            .max(0.0)
+            .min(fringe)
     }
 
     /// Whether the balls meet in this substep, and were not already pressed together.
@@ -125,8 +135,12 @@ impl<S: Simd> Contact<S> {
     #[inline(always)]
     pub fn grip(&self, shear: Floats<S>, limit: Floats<S>) -> (Floats<S>, Floats<S>) {
         let shear = shear + self.sliding;
-        let wanted = shear * SHEAR_STIFFNESS * self.spring + self.sliding * SHEAR_DAMPING * self.damper;
+        let wanted =
+            shear * SHEAR_STIFFNESS * self.spring + self.sliding * SHEAR_DAMPING * self.damper;
         let furthest = limit * self.spring_weight * (1.0 / SHEAR_STIFFNESS);
-        (wanted.min(limit).max(-limit), shear.min(furthest).max(-furthest))
+        (
+            wanted.min(limit).max(-limit),
+            shear.min(furthest).max(-furthest),
+        )
     }
 }

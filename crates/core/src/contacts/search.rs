@@ -30,7 +30,10 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn new(limit: usize) -> Self {
-        Self { limit, entries: 0.into() }
+        Self {
+            limit,
+            entries: 0.into(),
+        }
     }
 
     fn spend(&self, entries: usize) -> Option<()> {
@@ -64,25 +67,51 @@ struct Scanner<'a, S> {
 impl<S: Simd> Scanner<'_, S> {
     /// Lists the neighbours of those balls of the tile at this row that are in `balls`.
     #[inline(always)]
-    fn scan(&mut self, tile: usize, balls: &Range<usize>, to_local: u32, others: Candidates) -> Option<()> {
-        let (simd, width, ([xs, ys], radii)) = (self.simd, Floats::<S>::LEN, (self.rows.anchor, self.rows.radius));
+    fn scan(
+        &mut self,
+        tile: usize,
+        balls: &Range<usize>,
+        to_local: u32,
+        others: Candidates,
+    ) -> Option<()> {
+        let simd = self.simd;
+        let width = Floats::<S>::LEN;
+        let [xs, ys] = self.rows.anchor;
+        let radii = self.rows.radius;
         let own = tile..tile + width;
-        let (x, y) = (Floats::<S>::from_slice(simd, &xs[own.clone()]), Floats::<S>::from_slice(simd, &ys[own.clone()]));
+        let x = Floats::<S>::from_slice(simd, &xs[own.clone()]);
+        let y = Floats::<S>::from_slice(simd, &ys[own.clone()]);
         let radius = Floats::<S>::from_slice(simd, &radii[own]);
-        let (row, zero) = (Words::<S>::from_fn(simd, |lane| lane as u32) + tile as u32, Words::<S>::splat(simd, 0));
+        let row = Words::<S>::from_fn(simd, |lane| lane as u32) + tile as u32;
+        let zero = Words::<S>::splat(simd, 0);
         let is_ball = (row - balls.start as u32).simd_lt(balls.len() as u32);
         for first in (others.start as usize..others.end as usize).step_by(MASK_BITS) {
             let run = first..(first + MASK_BITS).min(others.end as usize);
-            let (mut masks, mut bit) = (zero, Words::<S>::splat(simd, 1));
-            for ((&other_x, &other_y), &other_radius) in xs[run.clone()].iter().zip(&ys[run.clone()]).zip(&radii[run]) {
-                let (dx, dy, reach) = (x - other_x, y - other_y, (radius + other_radius) + self.margin);
-                masks = (dx * dx + dy * dy).simd_lt(reach * reach).select(masks | bit, masks);
+            let mut masks = zero;
+            let mut bit = Words::<S>::splat(simd, 1);
+            for ((&other_x, &other_y), &other_radius) in xs[run.clone()]
+                .iter()
+                .zip(&ys[run.clone()])
+                .zip(&radii[run])
+            {
+                let dx = x - other_x;
+                let dy = y - other_y;
+                let reach = (radius + other_radius) + self.margin;
+                masks = (dx * dx + dy * dy)
+                    .simd_lt(reach * reach)
+                    .select(masks | bit, masks);
                 bit += bit;
             }
             let own_bit = row - first as u32;
-            let itself = own_bit.simd_lt(MASK_BITS as u32).select(Words::<S>::splat(simd, 1) << own_bit, zero);
+            let itself = own_bit
+                .simd_lt(MASK_BITS as u32)
+                .select(Words::<S>::splat(simd, 1) << own_bit, zero);
             let masks = is_ball.select(masks & !itself, zero);
-            self.add_windows(masks, (tile as u32).wrapping_add(to_local), (first as u32).wrapping_add(others.to_local));
+            self.add_windows(
+                masks,
+                (tile as u32).wrapping_add(to_local),
+                (first as u32).wrapping_add(others.to_local),
+            );
             if self.unreported > INSTALMENT {
                 self.report()?;
             }
@@ -100,11 +129,17 @@ impl<S: Simd> Scanner<'_, S> {
             let mut masks = (masks >> skipped) & whole_window;
             let counts = masks.count_ones();
             let passes = counts.reduce_max();
-            self.windows.list.push(Window { tile, start: first + skipped, passes });
+            self.windows.list.push(Window {
+                tile,
+                start: first + skipped,
+                passes,
+            });
             // Most windows have up to four passes. Always writing four, and dropping the excess, saves a branch.
             let end = self.windows.picks.len() + passes as usize * Floats::<S>::LEN;
             while self.windows.picks.len() < end {
-                self.windows.picks.extend_from_slice(pop_four::<S>(&mut masks).as_slice());
+                self.windows
+                    .picks
+                    .extend_from_slice(pop_four::<S>(&mut masks).as_slice());
             }
             self.windows.picks.truncate(end);
             self.unreported += counts.reduce_sum() as usize;
@@ -127,20 +162,33 @@ impl<S: Simd> Scanner<'_, S> {
         beside: impl Fn(usize) -> [Option<(Line<'g>, u32)>; 3],
         candidates: &mut Vec<Candidates>,
     ) -> Option<()> {
-        let (width, along) = (Floats::<S>::LEN, self.rows.anchor[1 - grid.across]);
+        let width = Floats::<S>::LEN;
+        let along = self.rows.anchor[1 - grid.across];
         let balls = grid.line(lines.start).rows().start..grid.line(lines.end - 1).rows().end;
         candidates.clear();
         for number in lines {
-            let (line, beside) = (grid.line(number), beside(number));
+            let line = grid.line(number);
+            let beside = beside(number);
             let Range { start: mut at, end } = line.rows();
             while at < end {
                 // Where a line is folded, consecutive balls can be far apart, so each looks around by itself.
-                let next = if line.fold.is_straight { (at + 1).next_multiple_of(width).min(end) } else { at + 1 };
-                let (first, last) =
-                    (cell_number(along[at], cells_per_unit), cell_number(along[next - 1], cells_per_unit));
+                let next = if line.fold.is_straight {
+                    (at + 1).next_multiple_of(width).min(end)
+                } else {
+                    at + 1
+                };
+                let first = cell_number(along[at], cells_per_unit);
+                let last = cell_number(along[next - 1], cells_per_unit);
                 for &(other, to_local) in beside.iter().flatten() {
                     let rows = other.rows_around(first, last);
-                    add_candidates(candidates, Candidates { start: rows.start as u32, end: rows.end as u32, to_local });
+                    add_candidates(
+                        candidates,
+                        Candidates {
+                            start: rows.start as u32,
+                            end: rows.end as u32,
+                            to_local,
+                        },
+                    );
                 }
                 if next % width == 0 || next == balls.end {
                     for others in candidates.drain(..) {
@@ -165,7 +213,8 @@ fn add_candidates(runs: &mut Vec<Candidates>, mut new: Candidates) {
     runs.retain(|run| {
         let joins = run.to_local == new.to_local && run.start <= new.end && new.start <= run.end;
         if joins {
-            (new.start, new.end) = (new.start.min(run.start), new.end.max(run.end));
+            new.start = new.start.min(run.start);
+            new.end = new.end.max(run.end);
         }
         !joins
     });
@@ -174,7 +223,8 @@ fn add_candidates(runs: &mut Vec<Candidates>, mut new: Candidates) {
 
 impl Pairs {
     fn reset(&mut self, crew: Crew, batch: &Batch) {
-        (self.rows, self.lanes) = (batch.rows.clone(), dispatch!(crew.instructions.0, simd => register_lanes(simd)));
+        self.rows = batch.rows.clone();
+        self.lanes = dispatch!(crew.instructions.0, simd => register_lanes(simd));
         self.guests.clear();
         self.windows.list.clear();
         self.windows.picks.clear();
@@ -184,22 +234,36 @@ impl Pairs {
     /// Returns what to add to these rows to get their local numbers.
     fn invite(&mut self, grid: &Grid, rows: Range<usize>) -> u32 {
         if !rows.is_empty() {
-            let (batch, local) = (grid.batch_of_row(rows.start), self.local_count());
+            let batch = grid.batch_of_row(rows.start);
+            let local = self.local_count();
             let rows = rows.start / LANES * LANES..rows.end.next_multiple_of(LANES);
             match self.guests.last_mut() {
-                Some(last) if last.batch == batch && (last.rows.start..=last.rows.end).contains(&rows.start) => {
+                Some(last)
+                    if last.batch == batch
+                        && (last.rows.start..=last.rows.end).contains(&rows.start) =>
+                {
                     last.rows.end = last.rows.end.max(rows.end);
                 }
                 _ => self.guests.push(Guests { batch, rows, local }),
             }
         }
-        self.guests.last().map_or(0, |last| last.local.wrapping_sub(last.rows.start) as u32)
+        self.guests
+            .last()
+            .map_or(0, |last| last.local.wrapping_sub(last.rows.start) as u32)
     }
 
     /// Finds this batch's pairs through the grid. Gives up once the budget is blown.
-    pub fn search(&mut self, crew: Crew, grid: &Grid, batch: &Batch, rows: &Columns<&[f32]>, budget: &Budget) {
+    pub fn search(
+        &mut self,
+        crew: Crew,
+        grid: &Grid,
+        batch: &Batch,
+        rows: &Columns<&[f32]>,
+        budget: &Budget,
+    ) {
         self.reset(crew, batch);
-        let (level, lines) = (&grid.levels[batch.level], batch.lines.clone());
+        let level = &grid.levels[batch.level];
+        let lines = batch.lines.clone();
         if level.ghosts {
             return;
         }
@@ -208,16 +272,24 @@ impl Pairs {
         };
         let before = border(lines.start.wrapping_sub(1), lines.start > level.first_line);
         let after = border(lines.end, lines.end < level.first_line + level.fold.size());
-        let (to_local, cells) =
-            ((batch.rows.start as u32).wrapping_neg(), (grid, level.cells_per_unit * CELLS_PER_WIDTH as f64));
+        let to_local = (batch.rows.start as u32).wrapping_neg();
+        let cells = (grid, level.cells_per_unit * CELLS_PER_WIDTH as f64);
         let line = |number: usize| {
-            let border = [before, after].into_iter().flatten().find(|border| border.0 == number);
-            let to_local = if lines.contains(&number) { to_local } else { border?.1 };
+            let border = [before, after]
+                .into_iter()
+                .flatten()
+                .find(|border| border.0 == number);
+            let to_local = if lines.contains(&number) {
+                to_local
+            } else {
+                border?.1
+            };
             Some((grid.line(number), to_local))
         };
         let found = CANDIDATES.with_borrow_mut(|candidates| {
             dispatch!(crew.instructions.0, simd => {
-                let (margin, windows) = (2.0 * level.leeway, &mut self.windows);
+                let margin = 2.0 * level.leeway;
+                let windows = &mut self.windows;
                 let mut scanner = Scanner { simd, rows, margin, windows, budget, unreported: 0 };
                 let all_three = |number: usize| [number.wrapping_sub(1), number, number + 1].map(line);
                 scanner.scan_lines(cells, (lines.clone(), to_local), all_three, candidates)?;
@@ -228,8 +300,15 @@ impl Pairs {
                 scanner.report()
             })
         });
-        if found.is_some() && grid.levels.get(batch.level + 1).is_some_and(|finer| !finer.ghosts) {
-            FINER.with_borrow_mut(|found| self.search_finer_levels(grid, batch, rows, budget, found));
+        if found.is_some()
+            && grid
+                .levels
+                .get(batch.level + 1)
+                .is_some_and(|finer| !finer.ghosts)
+        {
+            FINER.with_borrow_mut(|found| {
+                self.search_finer_levels(grid, batch, rows, budget, found)
+            });
         }
     }
 
@@ -242,13 +321,20 @@ impl Pairs {
         found: &mut Vec<[u32; 2]>,
     ) {
         found.clear();
-        for finer in grid.levels[batch.level + 1..].iter().filter(|level| !level.ghosts) {
+        for finer in grid.levels[batch.level + 1..]
+            .iter()
+            .filter(|level| !level.ghosts)
+        {
             let margin = grid.levels[batch.level].leeway + finer.leeway;
             for row in batch.balls() {
-                let (anchor, reach, before) = (rows.anchor(row), rows.radius[row] + margin, found.len());
+                let anchor = rows.anchor(row);
+                let reach = rows.radius[row] + margin;
+                let before = found.len();
                 let corner = reach + finer.largest_radius + anchor.abs() * f32::EPSILON;
                 grid.visit_level(finer, [anchor - corner, anchor + corner], |others| {
-                    let near = others.filter(|&other| anchor.distance(rows.anchor(other)) < reach + rows.radius[other]);
+                    let near = others.filter(|&other| {
+                        anchor.distance(rows.anchor(other)) < reach + rows.radius[other]
+                    });
                     found.extend(near.map(|other| [other as u32, (row - batch.rows.start) as u32]));
                 });
                 if found.len() > before && budget.spend(2 * (found.len() - before)).is_none() {
@@ -257,7 +343,8 @@ impl Pairs {
             }
         }
         found.sort_unstable();
-        let (mut last_invited, mut to_local) = (None, 0);
+        let mut last_invited = None;
+        let mut to_local = 0;
         for index in 0..found.len() {
             let [other, own] = found[index];
             if last_invited.replace(other / LANES as u32) != Some(other / LANES as u32) {
@@ -271,33 +358,61 @@ impl Pairs {
 
     /// Lists entries, each a ball's local number and its neighbour's, that come in no order.
     fn add_entries(&mut self, entries: &mut [[u32; 2]]) {
-        let (width, Windows { list, picks, entries: count }) = (self.lanes as u32, &mut self.windows);
-        entries.sort_unstable_by_key(|&[own, other]| u64::from(own & !(width - 1)) << 32 | u64::from(other));
+        let width = self.lanes as u32;
+        let Windows {
+            list,
+            picks,
+            entries: count,
+        } = &mut self.windows;
+        entries.sort_unstable_by_key(|&[own, other]| {
+            u64::from(own & !(width - 1)) << 32 | u64::from(other)
+        });
         *count += entries.len();
-        let (earlier, mut first_place, mut taken) = (list.len(), 0, [0; LANES]);
+        let earlier = list.len();
+        let mut first_place = 0;
+        let mut taken = [0; LANES];
         for &mut [own, other] in entries {
-            let (tile, lane) = (own & !(width - 1), (own & (width - 1)) as usize);
-            if !list[earlier..].last().is_some_and(|last| last.tile == tile && other < last.start + 2 * width) {
-                list.push(Window { tile, start: other, passes: 0 });
-                (first_place, taken) = (picks.len(), [0; LANES]);
+            let tile = own & !(width - 1);
+            let lane = (own & (width - 1)) as usize;
+            if !list[earlier..]
+                .last()
+                .is_some_and(|last| last.tile == tile && other < last.start + 2 * width)
+            {
+                list.push(Window {
+                    tile,
+                    start: other,
+                    passes: 0,
+                });
+                first_place = picks.len();
+                taken = [0; LANES];
             }
             let window = list.last_mut().expect("there is one now");
             if taken[lane] == window.passes {
                 window.passes += 1;
                 picks.resize(picks.len() + width as usize, -1);
             }
-            picks[first_place + (taken[lane] * width) as usize + lane] = (other - window.start) as i8;
+            picks[first_place + (taken[lane] * width) as usize + lane] =
+                (other - window.start) as i8;
             taken[lane] += 1;
         }
     }
 
     /// Finds the pairs of a batch that holds every colliding ball by testing each against all the others.
-    pub fn search_naively(&mut self, crew: Crew, batch: &Batch, margin: f32, rows: &Columns<&[f32]>, budget: &Budget) {
+    pub fn search_naively(
+        &mut self,
+        crew: Crew,
+        batch: &Batch,
+        margin: f32,
+        rows: &Columns<&[f32]>,
+        budget: &Budget,
+    ) {
         const PART_BALLS: usize = 8 * LANES;
         self.reset(crew, batch);
-        let (balls, width) = (batch.balls(), self.lanes);
-        let mut parts: Vec<(Range<usize>, Windows)> =
-            runs(balls.end, PART_BALLS).map(|run| (run, Windows::default())).collect();
+        let balls = batch.balls();
+        let width = self.lanes;
+        let mut parts: Vec<(Range<usize>, Windows)> = runs(balls.end, PART_BALLS)
+            .map(|run| (run, Windows::default()))
+            .collect();
         crew.each(&mut parts, |_, (run, windows)| {
             dispatch!(crew.instructions.0, simd => {
                 let mut scanner = Scanner { simd, rows, margin, windows, budget, unreported: 0 };

@@ -9,7 +9,8 @@ use std::ops::Range;
 pub(crate) fn cell_number(coordinate: f32, cells_per_unit: f64) -> i64 {
     // Adding this leaves the nearest whole number in the low bits, without a branch.
     const ROUNDER: f64 = (3u64 << 51) as f64;
-    ((f64::from(coordinate) * cells_per_unit + ROUNDER).to_bits() as i64).wrapping_sub(ROUNDER.to_bits() as i64)
+    ((f64::from(coordinate) * cells_per_unit + ROUNDER).to_bits() as i64)
+        .wrapping_sub(ROUNDER.to_bits() as i64)
 }
 
 /// Folds the number line back and forth over a table, like a carpenter's rule.
@@ -30,7 +31,11 @@ impl Fold {
     pub fn new(low: i64, high: i64, budget: usize) -> Self {
         let span = high.abs_diff(low).saturating_add(1);
         let size = span.min(budget as u64).next_power_of_two();
-        Self { origin: low, last: size as u32 - 1, is_straight: span <= size }
+        Self {
+            origin: low,
+            last: size as u32 - 1,
+            is_straight: span <= size,
+        }
     }
 
     #[inline(always)]
@@ -49,7 +54,8 @@ impl Fold {
     #[inline(always)]
     pub fn entries(self, low: i64, high: i64) -> Range<usize> {
         let leg = |cell: i64| cell.wrapping_sub(self.origin) >> self.last.trailing_ones();
-        let (a, b) = (self.entry(low), self.entry(high));
+        let a = self.entry(low);
+        let b = self.entry(high);
         match leg(high).wrapping_sub(leg(low)) {
             0 => a.min(b)..a.max(b) + 1,
             1 if leg(low) & 1 == 0 => a.min(b)..self.size(),
@@ -69,7 +75,10 @@ mod tests {
         for low in -40..40 {
             for high in low..low + 20 {
                 let seen: Vec<usize> = (low..=high).map(|cell| fold.entry(cell)).collect();
-                assert_eq!(fold.entries(low, high), *seen.iter().min().unwrap()..seen.iter().max().unwrap() + 1);
+                assert_eq!(
+                    fold.entries(low, high),
+                    *seen.iter().min().unwrap()..seen.iter().max().unwrap() + 1
+                );
                 assert!(seen.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 1));
             }
         }

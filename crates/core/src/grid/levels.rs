@@ -37,7 +37,9 @@ pub(crate) struct Census {
 impl Census {
     fn count(&mut self, radius: f32, collides: bool) -> &mut usize {
         if collides {
-            self.sizes.entry(radius.to_bits().next_multiple_of(1 << 19)).or_default()
+            self.sizes
+                .entry(radius.to_bits().next_multiple_of(1 << 19))
+                .or_default()
         } else {
             &mut self.ghosts
         }
@@ -52,7 +54,10 @@ impl Census {
     }
 
     fn sizes(&self) -> impl Iterator<Item = (f32, usize)> + Clone {
-        self.sizes.iter().filter(|&(_, &count)| count > 0).map(|(&bits, &count)| (f32::from_bits(bits), count))
+        self.sizes
+            .iter()
+            .filter(|&(_, &count)| count > 0)
+            .map(|(&bits, &count)| (f32::from_bits(bits), count))
     }
 
     /// Fills `levels`, the largest balls first and the ghosts last. With `naive`, all that collide share one cell.
@@ -65,19 +70,35 @@ impl Census {
         }
         // With leeway to match its size, a giant would list thousands of neighbours and a speck force endless sorts.
         // Only a level of many specks keeps its own, or they would all list each other.
-        let common = levels.iter().max_by_key(|level| level.balls).copied().unwrap_or_default();
+        let common = levels
+            .iter()
+            .max_by_key(|level| level.balls)
+            .copied()
+            .unwrap_or_default();
         for level in levels.iter_mut() {
             let few = level.balls * level.balls <= 8 * common.balls;
-            level.leeway = if few { common.leeway } else { level.leeway.min(common.leeway) };
+            level.leeway = if few {
+                common.leeway
+            } else {
+                level.leeway.min(common.leeway)
+            };
             level.cells_per_unit = 0.5 / f64::from(level.largest_radius + level.leeway);
         }
         if naive && !levels.is_empty() {
             let balls = levels.iter().map(|level| level.balls).sum();
-            levels[0] = Level { balls, cells_per_unit: 0.0, ..levels[0] };
+            levels[0] = Level {
+                balls,
+                cells_per_unit: 0.0,
+                ..levels[0]
+            };
             levels.truncate(1);
         }
         if self.ghosts > 0 {
-            levels.push(Level { balls: self.ghosts, ghosts: true, ..Level::default() });
+            levels.push(Level {
+                balls: self.ghosts,
+                ghosts: true,
+                ..Level::default()
+            });
         }
     }
 }
@@ -85,7 +106,9 @@ impl Census {
 /// The widest level that starts with the first of these sizes.
 fn smallest_level(sizes: impl Iterator<Item = (f32, usize)> + Clone) -> Option<Level> {
     let smallest = sizes.clone().next()?.0;
-    let (mut balls, mut area, mut widest) = (0, 0.0, None);
+    let mut balls = 0;
+    let mut area = 0.0;
+    let mut widest = None;
     for (radius, count) in sizes.take_while(|&(radius, _)| radius <= RADIUS_RATIO * smallest) {
         let square = f64::from(radius) * f64::from(radius);
         balls += count;

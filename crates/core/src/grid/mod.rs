@@ -50,7 +50,10 @@ impl Line<'_> {
     #[inline(always)]
     pub fn rows_around(&self, first: i64, last: i64) -> Range<usize> {
         const MARGIN: i64 = CELLS_PER_WIDTH as i64;
-        self.rows_of(self.fold.entries(first.wrapping_sub(MARGIN), last.wrapping_add(MARGIN)))
+        self.rows_of(
+            self.fold
+                .entries(first.wrapping_sub(MARGIN), last.wrapping_add(MARGIN)),
+        )
     }
 }
 
@@ -102,7 +105,10 @@ impl Grid {
     pub fn line(&self, line: usize) -> Line<'_> {
         let batch = &self.batches[self.batch_of_line[line] as usize];
         let LineHeader { fold, first_cell } = batch.headers[line - batch.lines.start];
-        Line { fold, starts: &batch.cell_starts[first_cell..=first_cell + fold.size()] }
+        Line {
+            fold,
+            starts: &batch.cell_starts[first_cell..=first_cell + fold.size()],
+        }
     }
 
     pub fn batch_of_row(&self, row: usize) -> usize {
@@ -110,15 +116,33 @@ impl Grid {
     }
 
     /// Visits runs of rows that include every ball of the level anchored in the box.
-    pub fn visit_level(&self, level: &Level, [low, high]: [Vec2; 2], mut visit: impl FnMut(Range<usize>)) {
-        let (low, high) = (low.max(self.bounds[0]), high.min(self.bounds[1]));
+    pub fn visit_level(
+        &self,
+        level: &Level,
+        [low, high]: [Vec2; 2],
+        mut visit: impl FnMut(Range<usize>),
+    ) {
+        let low = low.max(self.bounds[0]);
+        let high = high.min(self.bounds[1]);
         if !level.ghosts && !low.cmple(high).all() {
             return;
         }
-        let span = |axis: usize, scale: f64| (cell_number(low[axis], scale), cell_number(high[axis], scale));
+        let span = |axis: usize, scale: f64| {
+            (
+                cell_number(low[axis], scale),
+                cell_number(high[axis], scale),
+            )
+        };
         let (first, last) = span(self.across, level.cells_per_unit);
-        let lines = if level.ghosts { 0..level.fold.size() } else { level.fold.entries(first, last) };
-        let (first, last) = span(1 - self.across, level.cells_per_unit * CELLS_PER_WIDTH as f64);
+        let lines = if level.ghosts {
+            0..level.fold.size()
+        } else {
+            level.fold.entries(first, last)
+        };
+        let (first, last) = span(
+            1 - self.across,
+            level.cells_per_unit * CELLS_PER_WIDTH as f64,
+        );
         for line in lines {
             let line = self.line(level.first_line + line);
             visit(line.rows_of(line.fold.entries(first, last)));
@@ -126,7 +150,13 @@ impl Grid {
     }
 
     /// Visits runs of rows that include every filed ball that reaches into the box, if none has strayed past `drift`.
-    pub fn visit(&self, [low, high]: [Vec2; 2], drift: f32, ghosts: bool, mut visit: impl FnMut(Range<usize>)) {
+    pub fn visit(
+        &self,
+        [low, high]: [Vec2; 2],
+        drift: f32,
+        ghosts: bool,
+        mut visit: impl FnMut(Range<usize>),
+    ) {
         for level in self.levels.iter().filter(|level| ghosts || !level.ghosts) {
             let rounding = low.abs().max(high.abs()) * f32::EPSILON;
             let pad = level.largest_radius + level.leeway.max(drift) + rounding;

@@ -45,7 +45,10 @@ impl Share for Chunk {
 impl Chunk {
     #[inline(always)]
     fn rows_in(&self, line: usize) -> &[u32] {
-        match line.checked_sub(self.lines.start).and_then(|index| self.ends.get(index..index + 2)) {
+        match line
+            .checked_sub(self.lines.start)
+            .and_then(|index| self.ends.get(index..index + 2))
+        {
             Some(ends) => &self.order[ends[0] as usize..ends[1] as usize],
             None => &[],
         }
@@ -76,20 +79,38 @@ pub(crate) struct Sorter {
 impl Sorter {
     /// Moves each anchor to where its ball should be in `lead` seconds, but at most `furthest` ahead of it.
     /// A ball then crosses its whole leeway, not half of it, before the next sort. `None` leaves the anchors.
-    pub fn anchor(&mut self, crew: Crew, grid: &mut Grid, rows: &mut Rows, ahead: Option<(f32, f32)>) {
-        let runs = runs(rows.len(), rows.len().div_ceil(MOST_CHUNKS).max(2 * BATCH_BALLS));
+    pub fn anchor(
+        &mut self,
+        crew: Crew,
+        grid: &mut Grid,
+        rows: &mut Rows,
+        ahead: Option<(f32, f32)>,
+    ) {
+        let runs = runs(
+            rows.len(),
+            rows.len().div_ceil(MOST_CHUNKS).max(2 * BATCH_BALLS),
+        );
         self.chunks.resize_with(runs.len(), Chunk::default);
-        self.chunks.iter_mut().zip(runs).for_each(|(chunk, run)| chunk.rows = run);
+        self.chunks
+            .iter_mut()
+            .zip(runs)
+            .for_each(|(chunk, run)| chunk.rows = run);
         let slots = &rows.slot;
-        crew.share(&mut self.chunks, rows.columns.view_mut(), |_, chunk, mut own| {
-            dispatch!(crew.instructions.0, _ => {
-                if let Some((lead, furthest)) = ahead {
-                    move_anchors(&mut own, lead, furthest);
-                }
-                chunk.bounds = bounds(&own, &slots[chunk.rows.clone()]);
-            });
-        });
-        let widen = |[low, high]: [Vec2; 2], chunk: &Chunk| [low.min(chunk.bounds[0]), high.max(chunk.bounds[1])];
+        crew.share(
+            &mut self.chunks,
+            rows.columns.view_mut(),
+            |_, chunk, mut own| {
+                dispatch!(crew.instructions.0, _ => {
+                    if let Some((lead, furthest)) = ahead {
+                        move_anchors(&mut own, lead, furthest);
+                    }
+                    chunk.bounds = bounds(&own, &slots[chunk.rows.clone()]);
+                });
+            },
+        );
+        let widen = |[low, high]: [Vec2; 2], chunk: &Chunk| {
+            [low.min(chunk.bounds[0]), high.max(chunk.bounds[1])]
+        };
         grid.bounds = self.chunks.iter().fold([Vec2::MAX, Vec2::MIN], widen);
     }
 
@@ -106,9 +127,17 @@ impl Sorter {
 
         self.spare.resize(grid.len());
         self.source.resize(grid.len(), GONE);
-        let Grid { levels, batches, across, .. } = grid;
+        let Grid {
+            levels,
+            batches,
+            across,
+            ..
+        } = grid;
 
-        let places = (self.spare.columns.view_mut(), (&mut self.spare.slot[..], &mut self.source[..]));
+        let places = (
+            self.spare.columns.view_mut(),
+            (&mut self.spare.slot[..], &mut self.source[..]),
+        );
         crew.share(batches, places, |_, batch, (columns, (slots, source))| {
             let along = &rows.columns.anchor[1 - *across];
             let cells_per_unit = levels[batch.level].cells_per_unit * CELLS_PER_WIDTH as f64;
@@ -125,7 +154,10 @@ impl Sorter {
         self.line_counts.clear();
         self.line_counts.resize(line_count, 0);
         for chunk in &self.chunks {
-            for (count, ends) in self.line_counts[chunk.lines.clone()].iter_mut().zip(chunk.ends.windows(2)) {
+            for (count, ends) in self.line_counts[chunk.lines.clone()]
+                .iter_mut()
+                .zip(chunk.ends.windows(2))
+            {
                 *count += ends[1] - ends[0];
             }
         }
@@ -134,12 +166,17 @@ impl Sorter {
     fn cut_batches(&self, grid: &mut Grid) {
         grid.colours.clear();
         grid.batch_of_line.resize(self.line_counts.len(), 0);
-        let (mut batch_count, mut row) = (0, 0);
+        let mut batch_count = 0;
+        let mut row = 0;
         for (index, level) in grid.levels.iter().enumerate() {
             // An even number of batches in each colour, because thread counts are even.
             let wanted = (level.balls / BATCH_BALLS)
                 .min((level.balls / LARGE_BATCH_BALLS).clamp(PLENTY_OF_BATCHES, MOST_BATCHES));
-            let wanted = if wanted < 2 { 1 } else { wanted.next_multiple_of(4) };
+            let wanted = if wanted < 2 {
+                1
+            } else {
+                wanted.next_multiple_of(4)
+            };
             for (skipped, leads) in [(0, true), (1, false)] {
                 let first = batch_count;
                 for (lines, balls) in self.cuts(level, wanted).skip(skipped).step_by(2) {
@@ -148,8 +185,11 @@ impl Sorter {
                     }
                     grid.batch_of_line[lines.clone()].fill(batch_count as u32);
                     let batch = &mut grid.batches[batch_count];
-                    (batch.lines, batch.level, batch.leads) = (lines, index, leads);
-                    (batch.rows, batch.ball_count) = (row..row + balls.next_multiple_of(LANES), balls);
+                    batch.lines = lines;
+                    batch.level = index;
+                    batch.leads = leads;
+                    batch.rows = row..row + balls.next_multiple_of(LANES);
+                    batch.ball_count = balls;
                     row = batch.rows.end;
                     batch_count += 1;
                 }
@@ -163,10 +203,13 @@ impl Sorter {
 
     /// Cuts a level's lines into at most `wanted` runs with about as many balls each.
     fn cuts(&self, level: &Level, wanted: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
-        let (mut line, end, total) = (level.first_line, level.first_line + level.fold.size(), level.balls);
+        let mut line = level.first_line;
+        let end = level.first_line + level.fold.size();
+        let total = level.balls;
         let mut passed = 0;
         std::iter::from_fn(move || {
-            let (first_line, before) = (line, passed);
+            let first_line = line;
+            let before = passed;
             let goal = ((before * wanted / total + 1) * total).div_ceil(wanted);
             while line < end && (passed < goal || passed == total) {
                 passed += self.line_counts[line] as usize;
@@ -179,8 +222,13 @@ impl Sorter {
 
 #[inline(always)]
 fn move_anchors(rows: &mut Columns<&mut [f32]>, lead: f32, furthest: f32) {
-    let ([xs, ys], [x_offsets, y_offsets], [x_speeds, y_speeds]) = (&mut rows.anchor, &mut rows.offset, &rows.velocity);
-    let places = xs.iter_mut().zip(x_offsets.iter_mut()).zip(ys.iter_mut().zip(y_offsets.iter_mut()));
+    let [xs, ys] = &mut rows.anchor;
+    let [x_offsets, y_offsets] = &mut rows.offset;
+    let [x_speeds, y_speeds] = &rows.velocity;
+    let places = xs
+        .iter_mut()
+        .zip(x_offsets.iter_mut())
+        .zip(ys.iter_mut().zip(y_offsets.iter_mut()));
     for ((x, y), (&vx, &vy)) in places.zip(x_speeds.iter().zip(y_speeds.iter())) {
         let allowed = furthest / (vx * vx + vy * vy).sqrt();
         let time = if allowed < lead { allowed } else { lead };
@@ -198,14 +246,18 @@ fn bounds(rows: &Columns<&mut [f32]>, slots: &[u32]) -> [Vec2; 2] {
     let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
     let mut corners = [Vec2::ZERO; 2];
     for (axis, anchors) in rows.anchor.iter().enumerate() {
-        let (far_low, far_high) = (ordered(f32::MAX.to_bits() as i32), ordered(f32::MIN.to_bits() as i32));
-        let (mut low, mut high) = (far_low, far_high);
+        let far_low = ordered(f32::MAX.to_bits() as i32);
+        let far_high = ordered(f32::MIN.to_bits() as i32);
+        let mut low = far_low;
+        let mut high = far_high;
         for ((anchor, &reach), &slot) in anchors.iter().zip(rows.reach.iter()).zip(slots) {
-            let (counts, key) = ((slot != GONE) & (reach != GHOST), ordered(anchor.to_bits() as i32));
+            let counts = (slot != GONE) & (reach != GHOST);
+            let key = ordered(anchor.to_bits() as i32);
             low = low.min(if counts { key } else { far_low });
             high = high.max(if counts { key } else { far_high });
         }
-        [corners[0][axis], corners[1][axis]] = [low, high].map(|key| f32::from_bits(ordered(key) as u32));
+        [corners[0][axis], corners[1][axis]] =
+            [low, high].map(|key| f32::from_bits(ordered(key) as u32));
     }
     corners
 }
@@ -216,11 +268,16 @@ fn lay_out_lines(grid: &mut Grid, slot_count: usize) -> usize {
     grid.across = usize::from(high.y - low.y > high.x - low.x);
     let mut line_count = 0;
     for level in &mut grid.levels {
-        let [first, last] = [low, high].map(|corner| cell_number(corner[grid.across], level.cells_per_unit));
+        let [first, last] =
+            [low, high].map(|corner| cell_number(corner[grid.across], level.cells_per_unit));
         level.fold = if level.ghosts {
             Fold::new(0, (slot_count / GHOSTS_PER_LINE) as i64, usize::MAX)
         } else {
-            Fold::new(first, last, (level.balls / 4).clamp(level.balls.min(64), MOST_LINES))
+            Fold::new(
+                first,
+                last,
+                (level.balls / 4).clamp(level.balls.min(64), MOST_LINES),
+            )
         };
         level.first_line = line_count;
         line_count += level.fold.size();
@@ -230,39 +287,64 @@ fn lay_out_lines(grid: &mut Grid, slot_count: usize) -> usize {
 
 #[inline(always)]
 fn sort_by_line(chunk: &mut Chunk, grid: &Grid, rows: &Rows, scratch: &mut Scratch) {
-    let (own, slots) = (rows.columns.slice(chunk.rows.clone()), &rows.slot[chunk.rows.clone()]);
+    let own = rows.columns.slice(chunk.rows.clone());
+    let slots = &rows.slot[chunk.rows.clone()];
     let keys = &mut scratch.keys;
     keys.clear();
     keys.resize(slots.len(), GONE);
     // Each level, from the coarsest, claims the balls small enough for it. No branches, so each loop is vectorised.
     for level in &grid.levels {
-        let balls = own.anchor[grid.across].iter().zip(own.radius).zip(own.reach).zip(slots);
+        let balls = own.anchor[grid.across]
+            .iter()
+            .zip(own.radius)
+            .zip(own.reach)
+            .zip(slots);
         for (key, (((&across, &radius), &reach), &slot)) in keys.iter_mut().zip(balls) {
             let (line, fits) = match level.ghosts {
                 true => ((slot as usize / GHOSTS_PER_LINE) as i64, reach == GHOST),
-                false => (cell_number(across, level.cells_per_unit), radius <= level.largest_radius),
+                false => (
+                    cell_number(across, level.cells_per_unit),
+                    radius <= level.largest_radius,
+                ),
             };
-            *key = if fits & (slot != GONE) { (level.first_line + level.fold.entry(line)) as u32 } else { *key };
+            *key = if fits & (slot != GONE) {
+                (level.first_line + level.fold.entry(line)) as u32
+            } else {
+                *key
+            };
         }
     }
-    let (low, end) = keys.iter().fold((GONE, 0), |(low, end), &key| (low.min(key), end.max(key.wrapping_add(1))));
+    let (low, end) = keys.iter().fold((GONE, 0), |(low, end), &key| {
+        (low.min(key), end.max(key.wrapping_add(1)))
+    });
     let low = low.min(end);
     chunk.lines = low as usize..end as usize;
 
     // Rows of removed balls go to one more line at the end, which nothing reads.
     let lines = end - low;
-    keys.iter_mut().for_each(|key| *key = (*key - low).min(lines));
+    keys.iter_mut()
+        .for_each(|key| *key = (*key - low).min(lines));
     chunk.ends.clear();
     chunk.ends.resize(lines as usize + 2, 0);
     chunk.order.resize(keys.len(), 0);
-    counting_sort(keys, chunk.rows.start as u32.., &mut chunk.ends, &mut chunk.order);
+    counting_sort(
+        keys,
+        chunk.rows.start as u32..,
+        &mut chunk.ends,
+        &mut chunk.order,
+    );
     chunk.ends.pop();
 }
 
 /// Writes the items to `sorted` in order of their keys. `starts` comes as zeros, one more than there are keys
 /// to choose from, and leaves with the first place of each key and the end of the last.
 #[inline(always)]
-fn counting_sort(keys: &[u32], items: impl Iterator<Item = u32>, starts: &mut [u32], sorted: &mut [u32]) {
+fn counting_sort(
+    keys: &[u32],
+    items: impl Iterator<Item = u32>,
+    starts: &mut [u32],
+    sorted: &mut [u32],
+) {
     let cursors = &mut starts[1..];
     keys.iter().for_each(|&key| cursors[key as usize] += 1);
     let mut total = 0;
@@ -285,8 +367,14 @@ fn sort_by_cell(
     source: &mut [u32],
     scratch: &mut Scratch,
 ) {
-    let Scratch { keys, cells, members, feeders } = scratch;
-    let feeds = |chunk: &Chunk| chunk.lines.start < batch.lines.end && batch.lines.start < chunk.lines.end;
+    let Scratch {
+        keys,
+        cells,
+        members,
+        feeders,
+    } = scratch;
+    let feeds =
+        |chunk: &Chunk| chunk.lines.start < batch.lines.end && batch.lines.start < chunk.lines.end;
     feeders.clear();
     feeders.extend((0..chunks.len()).filter(|&chunk| feeds(&chunks[chunk])));
     batch.headers.clear();
@@ -303,7 +391,11 @@ fn sort_by_cell(
         for (cell, &row) in cells.iter_mut().zip(members) {
             *cell = cell_number(along[row as usize], cells_per_unit);
         }
-        let (low, high) = cells.iter().fold((i64::MAX, i64::MIN), |(low, high), &cell| (low.min(cell), high.max(cell)));
+        let (low, high) = cells
+            .iter()
+            .fold((i64::MAX, i64::MIN), |(low, high), &cell| {
+                (low.min(cell), high.max(cell))
+            });
         let fold = Fold::new(low, high, CELLS_PER_BALL * members.len());
         keys.resize(first + members.len(), 0);
         for (key, &cell) in keys[first..].iter_mut().zip(cells.iter()) {
@@ -314,22 +406,41 @@ fn sort_by_cell(
     }
     batch.cell_starts.clear();
     batch.cell_starts.resize(first_cell + 1, 0);
-    counting_sort(keys, members.iter().copied(), &mut batch.cell_starts, source);
-    batch.cell_starts.iter_mut().for_each(|start| *start += batch.rows.start as u32);
+    counting_sort(
+        keys,
+        members.iter().copied(),
+        &mut batch.cell_starts,
+        source,
+    );
+    batch
+        .cell_starts
+        .iter_mut()
+        .for_each(|start| *start += batch.rows.start as u32);
 }
 
 fn move_rows(from: &Rows, source: &[u32], columns: Columns<&mut [f32]>, slots: &mut [u32]) {
     // Several columns a trip share the index and its bounds check, and still fit in the registers.
-    let (old, mut new) = (from.columns.slice(0..from.len()).into_array(), columns.into_array());
-    for (old, new) in old.as_chunks::<4>().0.iter().zip(new.as_chunks_mut::<4>().0) {
+    let old = from.columns.slice(0..from.len()).into_array();
+    let mut new = columns.into_array();
+    for (old, new) in old
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .zip(new.as_chunks_mut::<4>().0)
+    {
         let old = old.map(|column| &column[..from.len()]);
         let [a, b, c, d] = new.each_mut().map(|column| &mut column[..source.len()]);
         for (place, &row) in source.iter().enumerate() {
             let row = row as usize;
-            [a[place], b[place], c[place], d[place]] = [old[0][row], old[1][row], old[2][row], old[3][row]];
+            [a[place], b[place], c[place], d[place]] =
+                [old[0][row], old[1][row], old[2][row], old[3][row]];
         }
     }
-    new.iter_mut().for_each(|column| column[source.len()..].fill(0.0));
+    new.iter_mut()
+        .for_each(|column| column[source.len()..].fill(0.0));
     slots[source.len()..].fill(GONE);
-    slots.iter_mut().zip(source).for_each(|(slot, &row)| *slot = from.slot[row as usize]);
+    slots
+        .iter_mut()
+        .zip(source)
+        .for_each(|(slot, &row)| *slot = from.slot[row as usize]);
 }

@@ -17,10 +17,16 @@ pub(super) struct Ends {
 impl Ends {
     /// From each link's slots and place.
     pub fn new(slot_count: usize, links: impl Iterator<Item = ([u32; 2], u32)>, gap: u32) -> Self {
-        let mut ends = Self { usual: vec![[[gap; 2]; 2]; slot_count], ..Self::default() };
+        let mut ends = Self {
+            usual: vec![[[gap; 2]; 2]; slot_count],
+            ..Self::default()
+        };
         for (slots, place) in links {
             for (end, slot) in slots.into_iter().enumerate() {
-                match ends.usual[slot as usize][end].iter_mut().find(|taken| **taken == gap) {
+                match ends.usual[slot as usize][end]
+                    .iter_mut()
+                    .find(|taken| **taken == gap)
+                {
                     Some(free) => *free = place,
                     None => ends.others.push([slot, end as u32, place]),
                 }
@@ -29,7 +35,9 @@ impl Ends {
         if !ends.others.is_empty() {
             ends.others.sort_unstable();
             ends.other_starts.resize(slot_count + 1, 0);
-            ends.others.iter().for_each(|&[slot, ..]| ends.other_starts[slot as usize + 1] += 1);
+            ends.others
+                .iter()
+                .for_each(|&[slot, ..]| ends.other_starts[slot as usize + 1] += 1);
             (0..slot_count).for_each(|slot| ends.other_starts[slot + 1] += ends.other_starts[slot]);
         }
         ends
@@ -41,14 +49,29 @@ impl Ends {
         let impulse = |place: u32| Vec2::from(impulses[place as usize]);
         for (sum, &slot) in sums.iter_mut().zip(slots) {
             *sum = match self.usual.get(slot as usize) {
-                Some(&[[a, b], [c, d]]) => ((impulse(a) + impulse(b)) - (impulse(c) + impulse(d))).into(),
+                Some(&[[a, b], [c, d]]) => {
+                    ((impulse(a) + impulse(b)) - (impulse(c) + impulse(d))).into()
+                }
                 None => [0.0; 2],
             };
         }
-        for (sum, &slot) in sums.iter_mut().zip(slots).take_while(|_| !self.others.is_empty()) {
-            let Some(&[start, end]) = self.other_starts.get(slot as usize..slot as usize + 2) else { continue };
+        for (sum, &slot) in sums
+            .iter_mut()
+            .zip(slots)
+            .take_while(|_| !self.others.is_empty())
+        {
+            let Some(&[start, end]) = self.other_starts.get(slot as usize..slot as usize + 2)
+            else {
+                continue;
+            };
             for &[_, end, place] in &self.others[start as usize..end as usize] {
-                *sum = (Vec2::from(*sum) + if end == 0 { impulse(place) } else { -impulse(place) }).into();
+                *sum = (Vec2::from(*sum)
+                    + if end == 0 {
+                        impulse(place)
+                    } else {
+                        -impulse(place)
+                    })
+                .into();
             }
         }
     }

@@ -12,7 +12,10 @@ impl Links {
     /// The strain for each unit of gravity × dt², if every ball hung from the nearest pins by the fewest links.
     pub fn hanging_strain(&self, roster: &Roster, rows: &Columns<&[f32]>) -> Strain {
         let inverse_mass = |slot: u32| rows.inverse_mass[roster.row(slot)];
-        let mut order: Vec<u32> = roster.live_slots().filter(|&slot| inverse_mass(slot) == 0.0).collect();
+        let mut order: Vec<u32> = roster
+            .live_slots()
+            .filter(|&slot| inverse_mass(slot) == 0.0)
+            .collect();
         let mut hops = vec![UNREACHED; roster.entries.len()];
         order.iter().for_each(|&pin| hops[pin as usize] = 0);
         let mut next = 0;
@@ -27,17 +30,28 @@ impl Links {
         }
 
         let mut weights = vec![0.0; hops.len()];
-        order.iter().for_each(|&slot| weights[slot as usize] = inverse_mass(slot) * share_of(self.of(slot).count()));
-        let (mut carried, mut strain) = (vec![0.0; hops.len()], Strain::default());
+        order.iter().for_each(|&slot| {
+            weights[slot as usize] = inverse_mass(slot) * share_of(self.of(slot).count())
+        });
+        let mut carried = vec![0.0; hops.len()];
+        let mut strain = Strain::default();
         for &slot in order.iter().rev() {
-            let upward = || self.of(slot).filter(|&(_, other)| hops[other as usize] < hops[slot as usize]);
+            let upward = || {
+                self.of(slot)
+                    .filter(|&(_, other)| hops[other as usize] < hops[slot as usize])
+            };
             let load = (carried[slot as usize] + roster.entry(slot).mass) / upward().count() as f32;
             for (link, other) in upward() {
                 carried[other as usize] += load;
                 let link = &self.records[link];
                 if link.spec.kind != LinkKind::Spring {
-                    let own = load * (weights[slot as usize] + weights[other as usize]) / link.size(roster, rows);
-                    strain = strain.merged(Strain { total: own, taut: 1.0, worst: own });
+                    let own = load * (weights[slot as usize] + weights[other as usize])
+                        / link.size(roster, rows);
+                    strain = strain.merged(Strain {
+                        total: own,
+                        taut: 1.0,
+                        worst: own,
+                    });
                 }
             }
         }

@@ -53,19 +53,36 @@ impl Links {
         self.next_id = id.0 + 1;
         self.live += 1;
         self.edited = true;
-        self.chain(Record { id, ends, length, spec, live: true, place: GONE, tension, next: [GONE; 2] });
+        self.chain(Record {
+            id,
+            ends,
+            length,
+            spec,
+            live: true,
+            place: GONE,
+            tension,
+            next: [GONE; 2],
+        });
     }
 
     fn chain(&mut self, mut record: Record) {
-        self.newest.resize(self.newest.len().max(record.ends[0].max(record.ends[1]) as usize + 1), GONE);
-        record.next =
-            record.ends.map(|slot| std::mem::replace(&mut self.newest[slot as usize], self.records.len() as u32));
+        self.newest.resize(
+            self.newest
+                .len()
+                .max(record.ends[0].max(record.ends[1]) as usize + 1),
+            GONE,
+        );
+        record.next = record.ends.map(|slot| {
+            std::mem::replace(&mut self.newest[slot as usize], self.records.len() as u32)
+        });
         self.records.push(record);
     }
 
     pub fn index(&self, id: LinkId) -> Result<usize> {
         let index = ids::find(&self.records, id.0, |record| record.id.0);
-        index.filter(|&index| self.records[index].live).ok_or_else(|| id.missing())
+        index
+            .filter(|&index| self.records[index].live)
+            .ok_or_else(|| id.missing())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Record> {
@@ -78,7 +95,9 @@ impl Links {
 
     /// False only if the ball has no link.
     pub fn may_hold(&self, slot: u32) -> bool {
-        self.newest.get(slot as usize).is_some_and(|&link| link != GONE)
+        self.newest
+            .get(slot as usize)
+            .is_some_and(|&link| link != GONE)
     }
 
     /// Each link of a ball, with the slot of the ball at its other end.
@@ -86,7 +105,8 @@ impl Links {
         let mut index = self.newest.get(slot as usize).copied().unwrap_or(GONE) as usize;
         std::iter::from_fn(move || {
             loop {
-                let (here, record) = (index, self.records.get(index)?);
+                let here = index;
+                let record = self.records.get(index)?;
                 let side = usize::from(record.ends[1] == slot);
                 index = record.next[side] as usize;
                 if record.live {
@@ -98,7 +118,8 @@ impl Links {
 
     pub fn remove(&mut self, index: usize) {
         let record = &mut self.records[index];
-        (record.live, self.edited) = (false, true);
+        record.live = false;
+        self.edited = true;
         self.live -= 1;
         self.rings.retain(|ring| !ring.has_side(record.ends));
     }
@@ -112,25 +133,43 @@ impl Links {
     /// Drops the records of removed links, and moves the ends to the balls' new slots.
     pub fn compact(&mut self, new_slot: impl Fn(u32) -> u32) {
         self.newest.clear();
-        for record in std::mem::take(&mut self.records).into_iter().filter(|record| record.live) {
-            self.chain(Record { ends: record.ends.map(&new_slot), ..record });
+        for record in std::mem::take(&mut self.records)
+            .into_iter()
+            .filter(|record| record.live)
+        {
+            self.chain(Record {
+                ends: record.ends.map(&new_slot),
+                ..record
+            });
         }
-        self.rings.iter_mut().flat_map(|ring| &mut ring.slots).for_each(|slot| *slot = new_slot(*slot));
+        self.rings
+            .iter_mut()
+            .flat_map(|ring| &mut ring.slots)
+            .for_each(|slot| *slot = new_slot(*slot));
         self.edited = true;
     }
 
     /// Whether links hold two balls closer than `reach`, so that a contact between them would only fight the links.
     pub fn overlap_by_design(&self, from: u32, to: u32, reach: f32) -> bool {
         // Two links may be the sides of a square, with the balls across its diagonal.
-        self.of(from).any(|(link, via)| match self.records[link].length {
-            length if via == to => length <= 1.001 * reach,
-            length => self.leads_to([from, via], to, std::f32::consts::SQRT_2 * reach - length, 3),
-        })
+        self.of(from)
+            .any(|(link, via)| match self.records[link].length {
+                length if via == to => length <= 1.001 * reach,
+                length => self.leads_to(
+                    [from, via],
+                    to,
+                    std::f32::consts::SQRT_2 * reach - length,
+                    3,
+                ),
+            })
     }
 
     fn leads_to(&self, [behind, here]: [u32; 2], to: u32, within: f32, hops: u32) -> bool {
         const WIDEST_HUB: usize = 8;
-        let mut onward = self.of(here).take(WIDEST_HUB).filter(|&(_, next)| next != behind);
+        let mut onward = self
+            .of(here)
+            .take(WIDEST_HUB)
+            .filter(|&(_, next)| next != behind);
         within > 0.0
             && hops > 0
             && onward.any(|(link, next)| {

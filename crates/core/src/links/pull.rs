@@ -67,7 +67,11 @@ pub(crate) struct Strain {
 
 impl Strain {
     pub fn merged(self, other: Self) -> Self {
-        Self { total: self.total + other.total, taut: self.taut + other.taut, worst: self.worst.max(other.worst) }
+        Self {
+            total: self.total + other.total,
+            taut: self.taut + other.taut,
+            worst: self.worst.max(other.worst),
+        }
     }
 }
 
@@ -105,27 +109,55 @@ impl Links {
             self.compact(|slot| slot);
         }
         let mut counts = vec![0u32; self.newest.len()];
-        self.iter().flat_map(|record| record.ends).for_each(|slot| counts[slot as usize] += 1);
-        let weight = |slot: u32| rows.inverse_mass[roster.row(slot)] * share_of(counts[slot as usize] as usize);
-        let mut packed = Packed { impulses: std::mem::take(&mut self.packed.impulses), ..Packed::default() };
+        self.iter()
+            .flat_map(|record| record.ends)
+            .for_each(|slot| counts[slot as usize] += 1);
+        let weight = |slot: u32| {
+            rows.inverse_mass[roster.row(slot)] * share_of(counts[slot as usize] as usize)
+        };
+        let mut packed = Packed {
+            impulses: std::mem::take(&mut self.packed.impulses),
+            ..Packed::default()
+        };
         for springs in [false, true] {
-            let chosen = |record: &Record| record.live && (record.spec.kind == LinkKind::Spring) == springs;
-            for (count, (index, record)) in
-                self.records.iter_mut().enumerate().filter(|(_, record)| chosen(record)).enumerate()
+            let chosen =
+                |record: &Record| record.live && (record.spec.kind == LinkKind::Spring) == springs;
+            for (count, (index, record)) in self
+                .records
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, record)| chosen(record))
+                .enumerate()
             {
                 if count % TASK_LINKS == 0 {
-                    packed.tasks.push(Task { springs, ..Task::default() });
+                    packed.tasks.push(Task {
+                        springs,
+                        ..Task::default()
+                    });
                 }
                 record.place = ((packed.tasks.len() - 1) * TASK_LINKS + count % TASK_LINKS) as u32;
                 let ends = record.ends.map(|slot| roster.row(slot));
                 let size = record.size(roster, rows);
-                packed.push(index as u32, record, ends, weight(record.ends[0]) + weight(record.ends[1]), size);
+                packed.push(
+                    index as u32,
+                    record,
+                    ends,
+                    weight(record.ends[0]) + weight(record.ends[1]),
+                    size,
+                );
             }
         }
         let gap = packed.tasks.len() * TASK_LINKS;
-        packed.ends = Ends::new(self.newest.len(), self.iter().map(|record| (record.ends, record.place)), gap as u32);
-        packed.solid =
-            (0..).zip(&self.records).filter(|(_, link)| link.live && link.spec.solid).map(|(index, _)| index).collect();
+        packed.ends = Ends::new(
+            self.newest.len(),
+            self.iter().map(|record| (record.ends, record.place)),
+            gap as u32,
+        );
+        packed.solid = (0..)
+            .zip(&self.records)
+            .filter(|(_, link)| link.live && link.spec.solid)
+            .map(|(index, _)| index)
+            .collect();
         packed.impulses.resize(gap + 1, [0.0; 2]);
         packed.impulses[gap] = [0.0; 2];
         self.packed = packed;
@@ -136,9 +168,15 @@ impl Links {
     pub fn follow_sort(&mut self, crew: Crew, roster: &Roster) {
         crew.each(&mut self.packed.tasks, |_, task| {
             for (block, extras) in task.blocks.iter_mut().zip(&task.extras) {
-                for (lane, &record) in extras.records.iter().enumerate().filter(|&(_, &record)| record != GONE) {
-                    [block.rows[0][lane], block.rows[1][lane]] =
-                        self.records[record as usize].ends.map(|slot| roster.row(slot) as u32);
+                for (lane, &record) in extras
+                    .records
+                    .iter()
+                    .enumerate()
+                    .filter(|&(_, &record)| record != GONE)
+                {
+                    [block.rows[0][lane], block.rows[1][lane]] = self.records[record as usize]
+                        .ends
+                        .map(|slot| roster.row(slot) as u32);
                 }
             }
         });
@@ -147,36 +185,61 @@ impl Links {
 
 impl Packed {
     fn push(&mut self, index: u32, record: &Record, rows: [usize; 2], weight: f32, size: f32) {
-        let (task, lane) = (&mut self.tasks[record.place as usize / TASK_LINKS], record.place as usize % EIGHT);
+        let task = &mut self.tasks[record.place as usize / TASK_LINKS];
+        let lane = record.place as usize % EIGHT;
         if lane == 0 {
             task.blocks.push(Block::default());
-            task.extras.push(Extras { records: [GONE; EIGHT], ..Extras::default() });
+            task.extras.push(Extras {
+                records: [GONE; EIGHT],
+                ..Extras::default()
+            });
         }
         let last = task.blocks.len() - 1;
-        let (block, extras, spec) = (&mut task.blocks[last], &mut task.extras[last], record.spec);
+        let block = &mut task.blocks[last];
+        let extras = &mut task.extras[last];
+        let spec = record.spec;
         [block.rows[0][lane], block.rows[1][lane]] = rows.map(|row| row as u32);
         block.length[lane] = record.length;
         // Between two pins nothing can give, but the link can still tear.
-        block.mass[lane] = if weight > 0.0 { 1.0 / weight } else { f32::MIN_POSITIVE };
-        block.least_impulse[lane] = if spec.kind == LinkKind::String { 0.0 } else { f32::MIN };
+        block.mass[lane] = if weight > 0.0 {
+            1.0 / weight
+        } else {
+            f32::MIN_POSITIVE
+        };
+        block.least_impulse[lane] = if spec.kind == LinkKind::String {
+            0.0
+        } else {
+            f32::MIN
+        };
         extras.records[lane] = index;
         extras.stiffness[lane] = spec.stiffness;
         extras.damping[lane] = spec.damping;
-        extras.tear_stretch[lane] = spec
-            .tear_strain
-            .map_or(f32::INFINITY, |strain| strain * if record.length > 0.0 { record.length } else { size });
+        extras.tear_stretch[lane] = spec.tear_strain.map_or(f32::INFINITY, |strain| {
+            strain
+                * if record.length > 0.0 {
+                    record.length
+                } else {
+                    size
+                }
+        });
         extras.tear_force[lane] = spec.tear_force.unwrap_or(f32::INFINITY);
         extras.strain_scale[lane] = if weight > 0.0 { 1.0 / size } else { 0.0 };
         extras.tension[lane] = record.tension;
         task.tears |= spec.tear_strain.is_some() || spec.tear_force.is_some();
         if task.springs {
-            self.spring_rate = self.spring_rate.max((spec.stiffness * weight).sqrt()).max(spec.damping * weight);
+            self.spring_rate = self
+                .spring_rate
+                .max((spec.stiffness * weight).sqrt())
+                .max(spec.damping * weight);
         }
     }
 
     pub fn tension(&self, place: u32) -> Option<f32> {
         let place = place as usize;
-        Some(self.tasks.get(place / TASK_LINKS)?.extras[place % TASK_LINKS / EIGHT].tension[place % EIGHT])
+        Some(
+            self.tasks.get(place / TASK_LINKS)?.extras[place % TASK_LINKS / EIGHT].tension
+                [place % EIGHT],
+        )
     }
 
     /// Finds every link's impulse. `velocity` is the balls' before this substep.
@@ -194,13 +257,20 @@ impl Packed {
 
     /// The records of the links that have torn since this was last called.
     pub fn take_torn(&mut self) -> Vec<u32> {
-        let mut torn: Vec<u32> = self.tasks.iter_mut().flat_map(|task| task.torn.drain(..)).collect();
+        let mut torn: Vec<u32> = self
+            .tasks
+            .iter_mut()
+            .flat_map(|task| task.torn.drain(..))
+            .collect();
         torn.sort_unstable();
         torn
     }
 
     pub fn strain(&self) -> Strain {
-        self.tasks.iter().map(|task| task.strain).fold(Strain::default(), Strain::merged)
+        self.tasks
+            .iter()
+            .map(|task| task.strain)
+            .fold(Strain::default(), Strain::merged)
     }
 }
 
@@ -211,13 +281,23 @@ impl Task {
         simd: S,
         motion: &[Motion],
         velocity: [&[f32]; 2],
-        Step { dt, firmness, measure }: Step,
+        Step {
+            dt,
+            firmness,
+            measure,
+        }: Step,
         impulses: &mut [[f32; 2]],
     ) {
-        let (zero, one) = (Eight::splat(simd, 0.0), Eight::splat(simd, 1.0));
-        let (mut total, mut taut, mut worst) = (zero, zero, zero);
-        for ((block, extras), impulses) in
-            self.blocks.iter_mut().zip(&mut self.extras).zip(impulses.as_chunks_mut::<EIGHT>().0)
+        let zero = Eight::splat(simd, 0.0);
+        let one = Eight::splat(simd, 1.0);
+        let mut total = zero;
+        let mut taut = zero;
+        let mut worst = zero;
+        for ((block, extras), impulses) in self
+            .blocks
+            .iter_mut()
+            .zip(&mut self.extras)
+            .zip(impulses.as_chunks_mut::<EIGHT>().0)
         {
             let [first, second] = &block.rows;
             let [dx, dy, mut dvx, mut dvy] = from_quads(eight!(lane => {
@@ -225,7 +305,8 @@ impl Task {
             }));
             let mass = Eight::load_array_ref(simd, &block.mass);
             // A rod aims to have its length at the end of the substep. That is also the stiffest a spring can be.
-            let (mut stiffness, mut damping) = (mass * (firmness * firmness / dt), mass * firmness);
+            let mut stiffness = mass * (firmness * firmness / dt);
+            let mut damping = mass * firmness;
             if self.springs {
                 // A damper that saw this substep's gravity would hold up some of the weight.
                 dvx = Eight::load_array(
@@ -236,20 +317,29 @@ impl Task {
                     simd,
                     eight!(lane => velocity[1][second[lane] as usize] - velocity[1][first[lane] as usize]),
                 );
-                stiffness = min(Eight::load_array_ref(simd, &extras.stiffness) * dt, mass * (1.0 / dt));
+                stiffness = min(
+                    Eight::load_array_ref(simd, &extras.stiffness) * dt,
+                    mass * (1.0 / dt),
+                );
                 damping = min(Eight::load_array_ref(simd, &extras.damping) * dt, mass);
             }
-            let (distance, length) = ((dx * dx + dy * dy).sqrt(), Eight::load_array_ref(simd, &block.length));
-            let (apart, scale) = (distance.simd_gt(0.0), one / distance);
-            let (x, y, stretch) = (apart.select(dx * scale, one), only(apart, dy * scale), distance - length);
+            let distance = (dx * dx + dy * dy).sqrt();
+            let length = Eight::load_array_ref(simd, &block.length);
+            let apart = distance.simd_gt(0.0);
+            let scale = one / distance;
+            let x = apart.select(dx * scale, one);
+            let y = only(apart, dy * scale);
+            let stretch = distance - length;
             let mut impulse = max(
                 stretch * stiffness + (dvx * x + dvy * y) * damping,
                 Eight::load_array_ref(simd, &block.least_impulse),
             );
             if self.tears {
-                let too_hard = impulse.simd_gt(Eight::load_array_ref(simd, &extras.tear_force) * dt);
-                let torn =
-                    (too_hard | stretch.simd_gt(Eight::load_array_ref(simd, &extras.tear_stretch))) & mass.simd_gt(0.0);
+                let too_hard =
+                    impulse.simd_gt(Eight::load_array_ref(simd, &extras.tear_force) * dt);
+                let torn = (too_hard
+                    | stretch.simd_gt(Eight::load_array_ref(simd, &extras.tear_stretch)))
+                    & mass.simd_gt(0.0);
                 impulse = only(!torn, impulse);
                 for lane in lanes(torn.to_bitmask()) {
                     block.mass[lane] = 0.0;
@@ -259,11 +349,16 @@ impl Task {
             if measure {
                 (impulse * (1.0 / dt)).store_array(&mut extras.tension);
                 let loaded = impulse.abs().simd_gt(0.0);
-                let strain = only(loaded, stretch.abs() * Eight::load_array_ref(simd, &extras.strain_scale));
-                (total, taut, worst) = (total + strain, taut + only(loaded, one), max(strain, worst));
+                let strain = only(
+                    loaded,
+                    stretch.abs() * Eight::load_array_ref(simd, &extras.strain_scale),
+                );
+                total = total + strain;
+                taut = taut + only(loaded, one);
+                worst = max(strain, worst);
             }
-            let ((low, high), (front, back)) =
-                ((impulse * x).interleave(impulse * y), impulses.as_flattened_mut().split_at_mut(EIGHT));
+            let (low, high) = (impulse * x).interleave(impulse * y);
+            let (front, back) = impulses.as_flattened_mut().split_at_mut(EIGHT);
             low.store_slice(front);
             high.store_slice(back);
         }

@@ -17,25 +17,31 @@ pub(crate) struct Ring {
 
 pub(crate) fn signed_area(count: usize, corner: impl Fn(usize) -> DVec2) -> f64 {
     let origin = corner(0);
-    (2..count).map(|index| 0.5 * (corner(index - 1) - origin).perp_dot(corner(index) - origin)).sum()
+    (2..count)
+        .map(|index| 0.5 * (corner(index - 1) - origin).perp_dot(corner(index) - origin))
+        .sum()
 }
 
 impl Ring {
     pub fn has_side(&self, [a, b]: [u32; 2]) -> bool {
         let count = self.slots.len();
         let at = self.slots.iter().position(|&slot| slot == a);
-        at.is_some_and(|at| self.slots[(at + 1) % count] == b || self.slots[(at + count - 1) % count] == b)
+        at.is_some_and(|at| {
+            self.slots[(at + 1) % count] == b || self.slots[(at + count - 1) % count] == b
+        })
     }
 
     /// Pushes every ball along the ring's normal, just hard enough to end the substep with the right area.
     pub fn inflate(&self, roster: &Roster, inverse_mass: &[f32], motion: &mut [Motion], dt: f32) {
         let count = self.slots.len();
         let row = |index: usize| roster.row(self.slots[index % count]);
-        let corner = |motion: &[Motion], index: usize| Vec2::from_slice(&motion[row(index)]).as_dvec2();
+        let corner =
+            |motion: &[Motion], index: usize| Vec2::from_slice(&motion[row(index)]).as_dvec2();
         let outward = |motion: &[Motion], index: usize| {
             0.5 * (corner(motion, index + count - 1) - corner(motion, index + 1)).perp()
         };
-        let (mut growth, mut weight) = (0.0, 0.0);
+        let mut growth = 0.0;
+        let mut weight = 0.0;
         for index in 0..count {
             let outward = outward(motion, index);
             growth += outward.dot(Vec2::from_slice(&motion[row(index)][2..]).as_dvec2());
@@ -45,7 +51,8 @@ impl Ring {
             return;
         }
         let most = RECOVERY * f64::from(self.area.abs());
-        let missing = (f64::from(self.area) - signed_area(count, |index| corner(motion, index))).clamp(-most, most);
+        let missing = (f64::from(self.area) - signed_area(count, |index| corner(motion, index)))
+            .clamp(-most, most);
         let pressure = (missing / f64::from(dt) - growth) / weight;
         for index in 0..count {
             let change = (outward(motion, index) * pressure).as_vec2() * inverse_mass[row(index)];

@@ -32,9 +32,13 @@ impl InstructionSet {
         let mut levels = vec![best];
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         levels.extend(
-            [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)]
-                .into_iter()
-                .flatten(),
+            [
+                best.as_avx2().map(Level::Avx2),
+                best.as_sse4_2().map(Level::Sse4_2),
+                best.as_sse2().map(Level::Sse2),
+            ]
+            .into_iter()
+            .flatten(),
         );
         levels.push(Level::fallback());
         let mut sets: Vec<Self> = levels.into_iter().map(Self).collect();

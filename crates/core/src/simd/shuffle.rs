@@ -16,7 +16,12 @@ fn pop_lowest<S: Simd>(masks: &mut Words<S>) -> Words<S> {
 /// Does that four times, and returns the numbers as bytes, one round after the other.
 #[inline(always)]
 pub(crate) fn pop_four<S: Simd>(masks: &mut Words<S>) -> S::i8s {
-    let [a, b, c, d] = [pop_lowest::<S>(masks), pop_lowest::<S>(masks), pop_lowest::<S>(masks), pop_lowest::<S>(masks)];
+    let [a, b, c, d] = [
+        pop_lowest::<S>(masks),
+        pop_lowest::<S>(masks),
+        pop_lowest::<S>(masks),
+        pop_lowest::<S>(masks),
+    ];
     a.narrow(b).narrow(c.narrow(d)).cast_signed()
 }
 
@@ -35,12 +40,18 @@ pub(crate) fn pick<S: Simd>(simd: S, [low, high]: [Floats<S>; 2], indices: Words
     {
         use bytemuck::{cast_slice, pod_read_unaligned as read};
 
-        let (low, high) = (cast_slice(low.as_slice()), cast_slice(high.as_slice()));
+        let low = cast_slice(low.as_slice());
+        let high = cast_slice(high.as_slice());
         let indices = cast_slice(indices.as_slice());
         if let (16, Some(avx512)) = (Floats::<S>::LEN, simd.level().as_avx512()) {
             return Floats::<S>::from_slice(
                 simd,
-                cast_slice(&[x86::pick_of_32(avx512, read(low), read(high), read(indices))]),
+                cast_slice(&[x86::pick_of_32(
+                    avx512,
+                    read(low),
+                    read(high),
+                    read(indices),
+                )]),
             );
         } else if let (8, Some(avx2)) = (Floats::<S>::LEN, simd.level().as_avx2()) {
             return Floats::<S>::from_slice(
@@ -68,7 +79,11 @@ mod x86 {
         #[inline(always)]
         pub fn pick_of_16(avx2: Avx2, low: __m256, high: __m256, indices: __m256i) -> __m256 {
             let is_high = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(indices));
-            _mm256_blendv_ps(_mm256_permutevar8x32_ps(low, indices), _mm256_permutevar8x32_ps(high, indices), is_high)
+            _mm256_blendv_ps(
+                _mm256_permutevar8x32_ps(low, indices),
+                _mm256_permutevar8x32_ps(high, indices),
+                is_high,
+            )
         }
     );
 }

@@ -48,7 +48,14 @@ pub enum Phase {
 
 impl Phase {
     /// In the order of their numbers.
-    pub const ALL: [Self; 6] = [Self::Sort, Self::Search, Self::Contacts, Self::Links, Self::Pace, Self::Serial];
+    pub const ALL: [Self; 6] = [
+        Self::Sort,
+        Self::Search,
+        Self::Contacts,
+        Self::Links,
+        Self::Pace,
+        Self::Serial,
+    ];
 }
 
 pub(crate) type Observer<'a> = &'a mut (dyn FnMut(Phase) + Send);
@@ -104,7 +111,8 @@ impl World {
         }
         observe(Phase::Pace);
         self.choose_substeps(crew);
-        let outcome = (0..self.solver.pace.substeps).try_for_each(|index| self.substep(crew, index, observe));
+        let outcome =
+            (0..self.solver.pace.substeps).try_for_each(|index| self.substep(crew, index, observe));
         observe(Phase::Serial);
         self.end_frame();
         outcome.map(|()| self.clock.frame += 1)
@@ -137,7 +145,8 @@ impl World {
     /// Gathers each batch's contacts into its balls' velocities. Without links it also moves them, while they are
     /// still in the cache.
     fn collide(&mut self, crew: Crew, index: u32, linked: bool) {
-        let (mut columns, mut tasks) = (std::mem::take(&mut self.rows.columns), std::mem::take(&mut self.solver.tasks));
+        let mut columns = std::mem::take(&mut self.rows.columns);
+        let mut tasks = std::mem::take(&mut self.solver.tasks);
         let mut motion = std::mem::take(&mut self.solver.motion);
         motion.resize(if linked { columns.len() } else { 0 }, [0.0; 4]);
         let step = self.describe_substep(index);
@@ -145,7 +154,8 @@ impl World {
         for colour in &self.solver.grid.colours {
             // A batch writes only its own balls, and reads only those of later colours, which have yet to move.
             let (earlier, tasks) = tasks[..colour.end].split_at_mut(colour.start);
-            let (start, end) = (tasks[0].pairs.rows.start, tasks[tasks.len() - 1].pairs.rows.end);
+            let start = tasks[0].pairs.rows.start;
+            let end = tasks[tasks.len() - 1].pairs.rows.end;
             let own;
             (own, rest) = rest.split(end - start);
             let later = (end, rest.0.view());
@@ -161,56 +171,105 @@ impl World {
                 });
             });
         }
-        (self.rows.columns, self.solver.tasks, self.solver.motion) = (columns, tasks, motion);
+        self.rows.columns = columns;
+        self.solver.tasks = tasks;
+        self.solver.motion = motion;
     }
 
     fn pull_links(&mut self, crew: Crew, index: u32) {
-        let (dt, pace) = (self.dt(), self.solver.pace);
-        let step = pull::Step { dt, firmness: pace.link_share(), measure: index + 1 == pace.substeps };
-        let Self { rows, roster, groups, links, walls, solver, .. } = self;
-        let around = Surroundings { rows, roster, grid: &solver.grid, drift: solver.drift, groups, links, walls };
-        solver.solids.collide(crew, &around, &mut solver.motion, dt, |body, impulse| {
-            solver.obstacle_impulses[body as usize] += impulse.as_dvec2();
-        });
+        let dt = self.dt();
+        let pace = self.solver.pace;
+        let step = pull::Step {
+            dt,
+            firmness: pace.link_share(),
+            measure: index + 1 == pace.substeps,
+        };
+        let Self {
+            rows,
+            roster,
+            groups,
+            links,
+            walls,
+            solver,
+            ..
+        } = self;
+        let around = Surroundings {
+            rows,
+            roster,
+            grid: &solver.grid,
+            drift: solver.drift,
+            groups,
+            links,
+            walls,
+        };
+        solver
+            .solids
+            .collide(crew, &around, &mut solver.motion, dt, |body, impulse| {
+                solver.obstacle_impulses[body as usize] += impulse.as_dvec2();
+            });
         for ring in &links.rings {
             ring.inflate(roster, &rows.columns.inverse_mass, &mut solver.motion, dt);
         }
-        links.packed.pull(crew, &solver.motion, rows.columns.view().velocity, step);
+        links
+            .packed
+            .pull(crew, &solver.motion, rows.columns.view().velocity, step);
     }
 
     fn advance_linked(&mut self, crew: Crew, index: u32) {
-        let (mut columns, mut tasks) = (std::mem::take(&mut self.rows.columns), std::mem::take(&mut self.solver.tasks));
+        let mut columns = std::mem::take(&mut self.rows.columns);
+        let mut tasks = std::mem::take(&mut self.solver.tasks);
         let step = self.describe_substep(index);
         crew.share(&mut tasks, columns.view_mut(), |_, task, mut own| {
             SCRATCH.with_borrow_mut(|scratch| {
                 let rows = task.pairs.rows.clone();
-                let (motion, slots) = (&self.solver.motion[rows.clone()], &self.rows.slot[rows]);
+                let motion = &self.solver.motion[rows.clone()];
+                let slots = &self.rows.slot[rows];
                 dispatch!(crew.instructions.0, simd => {
                     task::take_from_links(simd, &self.links.packed, motion, slots, own.inverse_mass, scratch);
                     task.advance(simd, &step, &mut own, scratch);
                 });
             });
         });
-        (self.rows.columns, self.solver.tasks) = (columns, tasks);
+        self.rows.columns = columns;
+        self.solver.tasks = tasks;
     }
 
     fn describe_substep(&self, index: u32) -> Substep<'_> {
-        let (dt, settings, substeps) = (self.dt(), &self.settings, self.solver.pace.substeps);
-        let time = self.time() + f64::from(index) / (f64::from(settings.frame_rate) * f64::from(substeps));
+        let dt = self.dt();
+        let settings = &self.settings;
+        let substeps = self.solver.pace.substeps;
+        let time =
+            self.time() + f64::from(index) / (f64::from(settings.frame_rate) * f64::from(substeps));
         Substep {
             rule: Rule {
                 dt,
                 stiffness: self.solver.pace.stiffness(),
                 material: self.groups.material(0),
                 any_friction: self.groups.any_friction(),
-                any_bounce: self.groups.any_material(|material| material.restitution > 0.0),
+                any_bounce: self
+                    .groups
+                    .any_material(|material| material.restitution > 0.0),
                 impact_threshold: settings.impact_threshold,
             },
             is_last: index + 1 == substeps,
-            uniform: Uniform::new(settings.gravity.into(), settings.drag, self.fields.values(), time, dt),
+            uniform: Uniform::new(
+                settings.gravity.into(),
+                settings.drag,
+                self.fields.values(),
+                time,
+                dt,
+            ),
             fields: &self.fields,
-            growth: self.solver.growing.then(|| 1.0 / (GROWING_FRAMES * substeps as f32)),
-            slider: Slider { walls: &self.walls, groups: &self.groups, dt: dt.into(), substeps },
+            growth: self
+                .solver
+                .growing
+                .then(|| 1.0 / (GROWING_FRAMES * substeps as f32)),
+            slider: Slider {
+                walls: &self.walls,
+                groups: &self.groups,
+                dt: dt.into(),
+                substeps,
+            },
             roster: &self.roster,
             slots: &self.rows.slot,
         }
@@ -221,15 +280,21 @@ impl World {
         for (&id, &force) in &self.pushes {
             if let Ok(row) = self.row(id) {
                 let change = force * (self.rows.columns.inverse_mass[row] * dt);
-                self.rows.columns.set_velocity(row, self.rows.columns.velocity(row) + change);
+                self.rows
+                    .columns
+                    .set_velocity(row, self.rows.columns.velocity(row) + change);
             }
         }
     }
 
     fn review_drift(&mut self, crew: Crew) -> Result<()> {
-        let (dt, solver) = (self.dt(), &mut self.solver);
-        solver.drift =
-            solver.tasks.iter().filter(|task| task.leeway.is_finite()).fold(0.0, |most, task| task.drift.max(most));
+        let dt = self.dt();
+        let solver = &mut self.solver;
+        solver.drift = solver
+            .tasks
+            .iter()
+            .filter(|task| task.leeway.is_finite())
+            .fold(0.0, |most, task| task.drift.max(most));
         solver.growing &= solver.tasks.iter().any(|task| task.growing);
         let finite = solver.tasks.iter().all(|task| task.drift.is_finite());
         if !finite
@@ -242,13 +307,27 @@ impl World {
     }
 
     fn runaway(&self) -> crate::Error {
-        let size = |slot: u32| self.rows.columns.velocity(self.roster.row(slot)).length_squared();
-        let (first, fastest) =
-            (self.roster.live_slots().find(|&slot| !size(slot).is_finite()), self.roster.live_slots());
-        let slot = first.or_else(|| fastest.max_by(|&a, &b| size(a).total_cmp(&size(b)))).unwrap_or(0);
-        let (id, frame) = (self.roster.entry(slot).id, self.clock.frame + 1);
+        let size = |slot: u32| {
+            self.rows
+                .columns
+                .velocity(self.roster.row(slot))
+                .length_squared()
+        };
+        let first = self
+            .roster
+            .live_slots()
+            .find(|&slot| !size(slot).is_finite());
+        let fastest = self.roster.live_slots();
+        let slot = first
+            .or_else(|| fastest.max_by(|&a, &b| size(a).total_cmp(&size(b))))
+            .unwrap_or(0);
+        let id = self.roster.entry(slot).id;
+        let frame = self.clock.frame + 1;
         let remedy = "use weaker forces, a higher frame rate or other units";
-        error(ErrorKind::NotFinite, format!("the motion of {id} stopped being finite in frame {frame}; {remedy}"))
+        error(
+            ErrorKind::NotFinite,
+            format!("the motion of {id} stopped being finite in frame {frame}; {remedy}"),
+        )
     }
 
     fn begin_frame(&mut self) {
@@ -257,10 +336,13 @@ impl World {
             self.walls.rebuild();
         }
         self.solver.obstacle_impulses.clear();
-        self.solver.obstacle_impulses.resize(self.walls.bodies.len(), DVec2::ZERO);
+        self.solver
+            .obstacle_impulses
+            .resize(self.walls.bodies.len(), DVec2::ZERO);
         for (&id, &target) in &self.pin_targets {
             if let Ok(row) = self.row(id) {
-                let velocity = (target - self.rows.columns.position(row)) * self.settings.frame_rate;
+                let velocity =
+                    (target - self.rows.columns.position(row)) * self.settings.frame_rate;
                 self.rows.columns.set_velocity(row, velocity);
             }
         }
@@ -271,22 +353,34 @@ impl World {
         for (id, target) in std::mem::take(&mut self.pin_targets) {
             if let Ok(row) = self.row(id) {
                 let columns = &mut self.rows.columns;
-                [columns.offset[0][row], columns.offset[1][row]] = (target - columns.anchor(row)).into();
+                [columns.offset[0][row], columns.offset[1][row]] =
+                    (target - columns.anchor(row)).into();
                 columns.set_velocity(row, Vec2::ZERO);
             }
         }
         let solver = &mut self.solver;
-        for (body, impulse) in solver.tasks.iter_mut().flat_map(|task| task.obstacle_impulses.drain(..)) {
+        for (body, impulse) in solver
+            .tasks
+            .iter_mut()
+            .flat_map(|task| task.obstacle_impulses.drain(..))
+        {
             solver.obstacle_impulses[body as usize] += impulse;
         }
         for (body, impulse) in self.walls.bodies.iter_mut().zip(&solver.obstacle_impulses) {
-            body.force = (impulse * f64::from(self.settings.frame_rate)).as_vec2().into();
+            body.force = (impulse * f64::from(self.settings.frame_rate))
+                .as_vec2()
+                .into();
         }
-        solver.pace.note_links(self.links.packed.strain(), solver.solids.worst_overlap);
+        solver
+            .pace
+            .note_links(self.links.packed.strain(), solver.solids.worst_overlap);
         self.report_impacts();
         for index in self.links.packed.take_torn() {
             let record = self.links.records[index as usize];
-            self.events.push(Event::Tear { link: record.id, ends: record.ends.map(|slot| self.roster.entry(slot).id) });
+            self.events.push(Event::Tear {
+                link: record.id,
+                ends: record.ends.map(|slot| self.roster.entry(slot).id),
+            });
             self.links.remove(index as usize);
             self.solver.distrust(Lists::Edited);
         }
@@ -295,15 +389,26 @@ impl World {
     /// A blow can take several substeps. It is reported once, at its greatest speed.
     fn report_impacts(&mut self) {
         let mut hardest: BTreeMap<(BallId, Target), f32> = BTreeMap::new();
-        for impact in self.solver.tasks.iter_mut().flat_map(|task| task.impacts.drain(..)) {
+        for impact in self
+            .solver
+            .tasks
+            .iter_mut()
+            .flat_map(|task| task.impacts.drain(..))
+        {
             let speed = hardest.entry((impact.ball, impact.target)).or_default();
             *speed = speed.max(impact.speed);
         }
         let recent = &mut self.solver.recent_impacts;
-        let is_new =
-            |pair: &(BallId, Target)| !matches!(pair.1, Target::Ball(_)) || recent.binary_search(pair).is_err();
+        let is_new = |pair: &(BallId, Target)| {
+            !matches!(pair.1, Target::Ball(_)) || recent.binary_search(pair).is_err()
+        };
         let new = hardest.iter().filter(|(pair, _)| is_new(pair));
-        self.events.extend(new.map(|(&(ball, target), &speed)| Event::Impact { ball, target, speed }));
+        self.events
+            .extend(new.map(|(&(ball, target), &speed)| Event::Impact {
+                ball,
+                target,
+                speed,
+            }));
         recent.clear();
         recent.extend(hardest.into_keys());
     }

@@ -116,28 +116,40 @@ impl Pace {
         let speed = (survey.squared_speed / survey.free.max(1.0)).sqrt();
         let flow = (speed / (FLOWING * frame_rate.max(survey.depth_speed()))).min(1.0);
         let target = RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow;
-        let worst = (survey.worst_overlap / WORST_OVERLAP).max(survey.worst_squeeze / WORST_SQUEEZE);
+        let worst =
+            (survey.worst_overlap / WORST_OVERLAP).max(survey.worst_squeeze / WORST_SQUEEZE);
         let excess = (survey.overlap / survey.contacts.max(1.0) / target).max(worst);
         let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;
         if frame.is_multiple_of(SPELL) {
-            self.spells = [Spell { contacts: [contacts; 2], links }, self.spells[0]];
+            self.spells = [
+                Spell {
+                    contacts: [contacts; 2],
+                    links,
+                },
+                self.spells[0],
+            ];
         }
         let [now, before] = &mut self.spells;
         *now = Spell {
             contacts: [now.contacts[0].min(contacts), now.contacts[1].max(contacts)],
             links: now.links.max(links),
         };
-        let (least, most) = (now.contacts[0].min(before.contacts[0]), now.contacts[1].max(before.contacts[1]));
-        let predicted =
-            if survey.worst_overlap > CRUSHED { contacts } else { firmness_for_depth(survey, frame_rate, target) };
+        let least = now.contacts[0].min(before.contacts[0]);
+        let most = now.contacts[1].max(before.contacts[1]);
+        let predicted = if survey.worst_overlap > CRUSHED {
+            contacts
+        } else {
+            firmness_for_depth(survey, frame_rate, target)
+        };
         [predicted.max(least).min(most), now.links.max(before.links)]
     }
 
     /// Contacts use all the stiffness of a whole number of substeps, and keep that number while they can.
     fn next_firmness(&self, wanted: f32) -> f32 {
         let now = self.firmness.max(FEWEST);
-        let (whole, rise) = (now.ceil(), wanted / now - 1.0);
+        let whole = now.ceil();
+        let rise = wanted / now - 1.0;
         if wanted > whole {
             now * (1.0 + (rise * rise).clamp(RISE[0], RISE[1]))
         } else if wanted < 0.95 * (whole - 1.0) {
@@ -149,11 +161,16 @@ impl Pace {
 
     fn adapt(&mut self, [contacts, links]: [f32; 2], [for_speed, for_springs]: [f32; 2]) {
         let firmness = self.next_firmness(contacts.max(for_speed));
-        let (now, wanted) = (self.link_firmness, links.max(firmness).max(for_springs));
-        let link_firmness = wanted.min(now * (1.0 + LINK_RISE)).max(eased_down(now, wanted));
+        let now = self.link_firmness;
+        let wanted = links.max(firmness).max(for_springs);
+        let link_firmness = wanted
+            .min(now * (1.0 + LINK_RISE))
+            .max(eased_down(now, wanted));
         let needed = firmness.max(link_firmness).max(for_speed).max(for_springs);
-        (self.firmness, self.link_firmness) = (firmness.min(CAP), link_firmness.min(CAP));
-        (self.substeps, self.capped) = (needed.min(CAP).ceil() as u32, needed > CAP);
+        self.firmness = firmness.min(CAP);
+        self.link_firmness = link_firmness.min(CAP);
+        self.substeps = needed.min(CAP).ceil() as u32;
+        self.capped = needed > CAP;
     }
 }
 
@@ -161,18 +178,36 @@ impl World {
     pub(crate) fn choose_substeps(&mut self, crew: Crew) {
         if let Some(substeps) = self.settings.substeps {
             let firmness = substeps as f32;
-            self.solver.pace = Pace { substeps, firmness, link_firmness: firmness, ..Pace::default() };
+            self.solver.pace = Pace {
+                substeps,
+                firmness,
+                link_firmness: firmness,
+                ..Pace::default()
+            };
             return;
         }
         self.ready_links();
-        let (survey, frame_rate) = (self.survey(crew), self.settings.frame_rate);
-        let wall_speed = if survey.free > 0.0 { self.walls.top_speed * survey.free / survey.radius } else { 0.0 };
-        let for_speed = ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
+        let survey = self.survey(crew);
+        let frame_rate = self.settings.frame_rate;
+        let wall_speed = if survey.free > 0.0 {
+            self.walls.top_speed * survey.free / survey.radius
+        } else {
+            0.0
+        };
+        let for_speed =
+            ((survey.top_speed + wall_speed) / (TRAVEL * frame_rate)).min(MOST_FOR_SPEED);
         let heavy_speed = survey.heavy_speed(self.settings.gravity.into());
-        let for_speed = for_speed.max((heavy_speed / (HEAVY_TRAVEL * frame_rate)).min(MOST_FOR_WEIGHT));
-        let wanted = self.solver.pace.weigh(&survey, self.clock.frame, frame_rate);
+        let for_speed =
+            for_speed.max((heavy_speed / (HEAVY_TRAVEL * frame_rate)).min(MOST_FOR_WEIGHT));
+        let wanted = self
+            .solver
+            .pace
+            .weigh(&survey, self.clock.frame, frame_rate);
 
-        self.solver.pace.adapt(wanted, [for_speed, self.links.packed.spring_rate / frame_rate]);
+        self.solver.pace.adapt(
+            wanted,
+            [for_speed, self.links.packed.spring_rate / frame_rate],
+        );
     }
 
     /// The first links start as firm as their weight will need, because they cannot be firmed up quickly.
@@ -181,12 +216,17 @@ impl World {
         const OVERSHOOT: f32 = 2.0;
         let pace = &mut self.solver.pace;
         if self.links.live == 0 {
-            (pace.link_firmness, pace.link_factor) = (0.0, 0.0);
+            pace.link_firmness = 0.0;
+            pace.link_factor = 0.0;
         } else if pace.link_firmness == 0.0 {
-            let strain = self.links.hanging_strain(&self.roster, &self.rows.columns.view());
+            let strain = self
+                .links
+                .hanging_strain(&self.roster, &self.rows.columns.view());
             let gravity = Vec2::from(self.settings.gravity).length();
-            let predicted = (OVERSHOOT * gravity * excess(strain)).sqrt() / self.settings.frame_rate;
-            (pace.link_firmness, pace.link_factor) = (predicted.max(pace.firmness).clamp(FEWEST, CAP), 1.0);
+            let predicted =
+                (OVERSHOOT * gravity * excess(strain)).sqrt() / self.settings.frame_rate;
+            pace.link_firmness = predicted.max(pace.firmness).clamp(FEWEST, CAP);
+            pace.link_factor = 1.0;
         }
     }
 }

@@ -33,38 +33,57 @@ impl Task {
         }
         let own = own.vectors();
         for at in 0..own.radius.len() {
-            let (x, y) = (load(simd, &own.offset[0][at]), load(simd, &own.offset[1][at]));
-            let ahead = [x + load(simd, &own.velocity[0][at]) * dt, y + load(simd, &own.velocity[1][at]) * dt];
-            let far = max(x * x + y * y, ahead[0] * ahead[0] + ahead[1] * ahead[1]).simd_gt(usable * usable);
-            self.strays.extend((far.any_true()).then(|| (at as u32, far.to_bitmask() as u16)));
+            let x = load(simd, &own.offset[0][at]);
+            let y = load(simd, &own.offset[1][at]);
+            let ahead = [
+                x + load(simd, &own.velocity[0][at]) * dt,
+                y + load(simd, &own.velocity[1][at]) * dt,
+            ];
+            let far = max(x * x + y * y, ahead[0] * ahead[0] + ahead[1] * ahead[1])
+                .simd_gt(usable * usable);
+            self.strays
+                .extend((far.any_true()).then(|| (at as u32, far.to_bitmask() as u16)));
         }
     }
 
     fn stray_rows(&self) -> impl Iterator<Item = usize> {
         let start = self.pairs.rows.start;
-        self.strays
-            .iter()
-            .flat_map(move |&(at, bits)| lanes(bits.into()).map(move |lane| start + at as usize * LANES + lane))
+        self.strays.iter().flat_map(move |&(at, bits)| {
+            lanes(bits.into()).map(move |lane| start + at as usize * LANES + lane)
+        })
     }
 }
 
 impl Solver {
     /// Whether the lists could miss a contact in the next substep.
     pub(super) fn lists_are_spent(&mut self, crew: Crew, rows: &Columns<&[f32]>, dt: f32) -> bool {
-        let (grid, mut count) = (&self.grid, 0);
+        let grid = &self.grid;
+        let mut count = 0;
 
         for task in self.tasks.iter().filter(|task| !task.strays.is_empty()) {
             if task.drift > FURTHEST * task.leeway {
                 return true;
             }
-            count += task.strays.iter().map(|(_, bits)| bits.count_ones() as usize).sum::<usize>();
+            count += task
+                .strays
+                .iter()
+                .map(|(_, bits)| bits.count_ones() as usize)
+                .sum::<usize>();
         }
         if count == 0 || count * RARITY > grid.len() {
             return count > 0;
         }
-        let (spent, crew) = (AtomicBool::new(false), Crew { parallel: crew.parallel && count > 64, ..crew });
+        let spent = AtomicBool::new(false);
+        let crew = Crew {
+            parallel: crew.parallel && count > 64,
+            ..crew
+        };
         crew.each(&mut self.tasks, |_, task| {
-            if !spent.load(Relaxed) && task.stray_rows().any(|row| meets_a_stranger(grid, task.leeway, rows, row, dt)) {
+            if !spent.load(Relaxed)
+                && task
+                    .stray_rows()
+                    .any(|row| meets_a_stranger(grid, task.leeway, rows, row, dt))
+            {
                 spent.store(true, Relaxed);
             }
         });
@@ -75,17 +94,26 @@ impl Solver {
 fn meets_a_stranger(grid: &Grid, leeway: f32, rows: &Columns<&[f32]>, row: usize, dt: f32) -> bool {
     // Contacts begin to count a little before the balls touch.
     const FRINGE: f32 = 1.02;
-    let (anchor, now, radius) = (rows.anchor(row), rows.offset(row), rows.radius[row]);
+    let anchor = rows.anchor(row);
+    let now = rows.offset(row);
+    let radius = rows.radius[row];
     let step = rows.velocity(row) * dt;
     // Of two strays, the one that has gone further finds the other.
-    let drift = now.length_squared().max((now + step).length_squared()).sqrt();
-    let (low, high) = (anchor + now.min(now + step), anchor + now.max(now + step));
+    let drift = now
+        .length_squared()
+        .max((now + step).length_squared())
+        .sqrt();
+    let low = anchor + now.min(now + step);
+    let high = anchor + now.max(now + step);
     let mut meets = false;
     for level in grid.levels.iter().filter(|level| !level.ghosts) {
-        let pad = FRINGE * (radius + level.largest_radius) + level.leeway.max(drift) + anchor.abs() * f32::EPSILON;
+        let pad = FRINGE * (radius + level.largest_radius)
+            + level.leeway.max(drift)
+            + anchor.abs() * f32::EPSILON;
         grid.visit_level(level, [low - pad, high + pad], |others| {
             for other in others {
-                let (between, reach) = (rows.anchor(other) - anchor, radius + rows.radius[other]);
+                let between = rows.anchor(other) - anchor;
+                let reach = radius + rows.radius[other];
                 let listed_within = reach + USABLE_LEEWAY * (leeway + level.leeway);
                 let apart = between + (rows.offset(other) - now);
                 let closing = rows.velocity(other) * dt - step;

@@ -41,35 +41,73 @@ fn fall(gravity: Vec2) -> f32 {
 impl Survey {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
-        let (zero, one, rows) = (splat(simd, 0.0), splat(simd, 1.0), rows.slice(self.rows.clone()));
-        let [mut free, mut radii, mut potential, mut contacts, mut overlap, mut worst, mut speed, mut speeds] =
-            [zero; 8];
-        let (mut lowest, mut per_radii, mut squeezed) = (splat(simd, f32::MIN), zero, zero);
-        let (mut lightness, mut punch, fallen) = (zero, zero, fall(gravity));
+        let zero = splat(simd, 0.0);
+        let one = splat(simd, 1.0);
+        let rows = rows.slice(self.rows.clone());
+        let [
+            mut free,
+            mut radii,
+            mut potential,
+            mut contacts,
+            mut overlap,
+            mut worst,
+            mut speed,
+            mut speeds,
+        ] = [zero; 8];
+        let mut lowest = splat(simd, f32::MIN);
+        let mut per_radii = zero;
+        let mut squeezed = zero;
+        let mut lightness = zero;
+        let mut punch = zero;
+        let fallen = fall(gravity);
         let rows = rows.vectors();
         for at in 0..rows.radius.len() {
-            let (radius, is_free) = (load(simd, &rows.radius[at]), load(simd, &rows.inverse_mass[at]).simd_gt(0.0));
+            let radius = load(simd, &rows.radius[at]);
+            let is_free = load(simd, &rows.inverse_mass[at]).simd_gt(0.0);
             let per_radius = only(radius.simd_gt(0.0), one / radius);
-            let depth = load(simd, &rows.anchor[0][at]) * gravity.x + load(simd, &rows.anchor[1][at]) * gravity.y;
-            let (crowd, squeeze) = (load(simd, &rows.crowd[at]), load(simd, &rows.squeeze[at]) * per_radius * 0.5);
-            let (vx, vy) =
-                (load(simd, &rows.velocity[0][at]) * per_radius, load(simd, &rows.velocity[1][at]) * per_radius);
-            (free, radii, potential) =
-                (free + only(is_free, one), radii + only(is_free, radius), potential - only(is_free, depth));
-            (contacts, overlap, speeds) = (contacts + crowd, overlap + squeeze, speeds + (vx * vx + vy * vy));
-            (worst, speed) = (max(squeeze / max(crowd, one), worst), max(vx * vx + vy * vy, speed));
+            let depth = load(simd, &rows.anchor[0][at]) * gravity.x
+                + load(simd, &rows.anchor[1][at]) * gravity.y;
+            let crowd = load(simd, &rows.crowd[at]);
+            let squeeze = load(simd, &rows.squeeze[at]) * per_radius * 0.5;
+            let vx = load(simd, &rows.velocity[0][at]) * per_radius;
+            let vy = load(simd, &rows.velocity[1][at]) * per_radius;
+            free = free + only(is_free, one);
+            radii = radii + only(is_free, radius);
+            potential = potential - only(is_free, depth);
+            contacts = contacts + crowd;
+            overlap = overlap + squeeze;
+            speeds = speeds + (vx * vx + vy * vy);
+            worst = max(squeeze / max(crowd, one), worst);
+            speed = max(vx * vx + vy * vy, speed);
             squeezed = max(squeeze, squeezed);
             let light = load(simd, &rows.inverse_mass[at]) * radius * radius;
-            (lightness, punch) =
-                (lightness + light, max(only(is_free, (vx * vx + vy * vy + per_radius * fallen) / light), punch));
-            (lowest, per_radii) = (is_free.select(max(depth, lowest), lowest), per_radii + only(is_free, per_radius));
+            lightness = lightness + light;
+            punch = max(
+                only(is_free, (vx * vx + vy * vy + per_radius * fallen) / light),
+                punch,
+            );
+            lowest = is_free.select(max(depth, lowest), lowest);
+            per_radii = per_radii + only(is_free, per_radius);
         }
         let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
-        [self.free, self.radius, self.per_radius, self.potential, self.contacts, self.overlap, self.squared_speed] =
-            [*free, *radii, *per_radii, *potential, *contacts, *overlap, *speeds].map(|lanes| lanes.iter().sum());
-        (self.lightness, self.top_punch) = (lightness.iter().sum(), greatest(*punch));
-        (self.worst_overlap, self.worst_squeeze) = (greatest(*worst), greatest(*squeezed));
-        (self.least_potential, self.top_speed) = (-greatest(*lowest), greatest(*speed).sqrt());
+        [
+            self.free,
+            self.radius,
+            self.per_radius,
+            self.potential,
+            self.contacts,
+            self.overlap,
+            self.squared_speed,
+        ] = [
+            *free, *radii, *per_radii, *potential, *contacts, *overlap, *speeds,
+        ]
+        .map(|lanes| lanes.iter().sum());
+        self.lightness = lightness.iter().sum();
+        self.top_punch = greatest(*punch);
+        self.worst_overlap = greatest(*worst);
+        self.worst_squeeze = greatest(*squeezed);
+        self.least_potential = -greatest(*lowest);
+        self.top_speed = greatest(*speed).sqrt();
     }
 
     fn merged(self, other: &Self) -> Self {
@@ -93,14 +131,22 @@ impl Survey {
 
     /// √(gravity × mean depth), in radii per second.
     pub fn depth_speed(&self) -> f32 {
-        ((self.potential / self.free - self.least_potential).max(0.0).sqrt() * self.free / self.radius).max(0.0)
+        ((self.potential / self.free - self.least_potential)
+            .max(0.0)
+            .sqrt()
+            * self.free
+            / self.radius)
+            .max(0.0)
     }
 
     /// How fast a typical ball would have to go to strike as hard as the densest do. Zero unless they are far denser.
     pub fn heavy_speed(&self, gravity: Vec2) -> f32 {
         const ORDINARY_CONTRAST: f32 = 4.0;
-        let ordinary = self.top_speed * self.top_speed + fall(gravity) * (self.per_radius / self.free);
-        (self.top_punch * (self.lightness / self.free) - ORDINARY_CONTRAST * ordinary).max(0.0).sqrt()
+        let ordinary =
+            self.top_speed * self.top_speed + fall(gravity) * (self.per_radius / self.free);
+        (self.top_punch * (self.lightness / self.free) - ORDINARY_CONTRAST * ordinary)
+            .max(0.0)
+            .sqrt()
     }
 
     /// One for equal radii, and more the more they differ.
@@ -113,16 +159,31 @@ impl World {
     /// Surveys the balls that collide.
     pub(super) fn survey(&mut self, crew: Crew) -> Survey {
         let solver = &mut self.solver;
-        let ghosts = solver.grid.batches.iter().find(|batch| solver.grid.levels[batch.level].ghosts);
+        let ghosts = solver
+            .grid
+            .batches
+            .iter()
+            .find(|batch| solver.grid.levels[batch.level].ghosts);
         let colliding = ghosts.map_or(solver.grid.len(), |batch| batch.rows.start);
         let runs = runs(colliding, 4096);
         solver.survey.resize_with(runs.len(), Survey::default);
-        solver.survey.iter_mut().zip(runs).for_each(|(survey, run)| survey.rows = run);
-        let (rows, gravity) = (self.rows.columns.view(), self.settings.gravity.into());
+        solver
+            .survey
+            .iter_mut()
+            .zip(runs)
+            .for_each(|(survey, run)| survey.rows = run);
+        let rows = self.rows.columns.view();
+        let gravity = self.settings.gravity.into();
         crew.each(
             &mut solver.survey,
             |_, survey| dispatch!(crew.instructions.0, simd => survey.take(simd, &rows, gravity)),
         );
-        solver.survey.iter().fold(Survey { least_potential: f32::MAX, ..Survey::default() }, Survey::merged)
+        solver.survey.iter().fold(
+            Survey {
+                least_potential: f32::MAX,
+                ..Survey::default()
+            },
+            Survey::merged,
+        )
     }
 }

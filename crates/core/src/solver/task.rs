@@ -101,22 +101,35 @@ impl Task {
         earlier: &[Task],
         scratch: &mut Scratch,
     ) {
-        let (len, local_count) = (own.len(), self.pairs.local_count());
+        let len = own.len();
+        let local_count = self.pairs.local_count();
         let tables = &mut scratch.tables;
         tables.prepare(local_count);
         if !self.pairs.is_empty() {
             let origin = own.anchor(0).into();
             tables.pack(simd, &step.rule, &own.view(), origin, 0);
             for Guests { rows, local, .. } in &self.pairs.guests {
-                tables.pack(simd, &step.rule, &later.1.slice(rows.start - later.0..rows.end - later.0), origin, *local);
+                tables.pack(
+                    simd,
+                    &step.rule,
+                    &later.1.slice(rows.start - later.0..rows.end - later.0),
+                    origin,
+                    *local,
+                );
             }
-            tables.gather(simd, &step.rule, &mut self.pairs, &Prefetch::after(&own.view(), step.slots.len()));
+            tables.gather(
+                simd,
+                &step.rule,
+                &mut self.pairs,
+                &Prefetch::after(&own.view(), step.slots.len()),
+            );
             if !tables.strikes.is_empty() {
                 self.note_strikes(step, &mut tables.strikes);
             }
         }
         self.outbox.clear();
-        self.outbox.extend_from_slice(&tables.sums[len / LANES..local_count / LANES]);
+        self.outbox
+            .extend_from_slice(&tables.sums[len / LANES..local_count / LANES]);
         for Guests { batch, rows, local } in &self.inbox {
             let own = &mut tables.sums[rows.start / LANES..rows.end / LANES];
             for (sums, shares) in own.iter_mut().zip(&earlier[*batch].outbox[local / LANES..]) {
@@ -127,7 +140,11 @@ impl Task {
         let mut next = scratch.next.each_mut().map(|next| room(next, len / LANES));
         accelerate(simd, step, own, &tables.sums, &mut next);
         for field in step.fields.values() {
-            field.accelerate(own, next.each_mut().map(|next| next.as_flattened_mut()), step.rule.dt);
+            field.accelerate(
+                own,
+                next.each_mut().map(|next| next.as_flattened_mut()),
+                step.rule.dt,
+            );
         }
         self.growing = match step.growth {
             Some(share) => birth::grow(own, share),
@@ -138,7 +155,11 @@ impl Task {
     fn note_strikes(&mut self, step: &Substep<'_>, strikes: &mut Vec<(usize, f32)>) {
         self.pairs.visit_places(strikes, |rows, speed| {
             let [ball, other] = rows.map(|row| step.roster.entry(step.slots[row]).id);
-            self.impacts.extend((ball < other).then_some(Impact { ball, target: Target::Ball(other), speed }));
+            self.impacts.extend((ball < other).then_some(Impact {
+                ball,
+                target: Target::Ball(other),
+                speed,
+            }));
         });
         strikes.clear();
     }
@@ -153,7 +174,9 @@ fn accelerate<S: Simd>(
     sums: &[Sums],
     next: &mut [&mut [[f32; LANES]]; 2],
 ) {
-    let (uniform, dt, own) = (step.uniform, step.rule.dt, own.vectors_mut());
+    let uniform = step.uniform;
+    let dt = step.rule.dt;
+    let own = own.vectors_mut();
     let count = own.radius.len();
     let [next_x, next_y] = next;
     let next = [&mut next_x[..count], &mut next_y[..count]];
@@ -161,11 +184,19 @@ fn accelerate<S: Simd>(
         let inverse_mass = load(simd, &own.inverse_mass[at]);
         for (axis, push) in [(0, x), (1, y)] {
             let velocity = load(simd, &own.velocity[axis][at]);
-            let free = velocity * uniform.keep + (load(simd, push) * inverse_mass * (1.0 / dt) + uniform.gain[axis]);
-            inverse_mass.simd_gt(0.0).select(free, velocity).store_array(&mut next[axis][at]);
+            let free = velocity * uniform.keep
+                + (load(simd, push) * inverse_mass * (1.0 / dt) + uniform.gain[axis]);
+            inverse_mass
+                .simd_gt(0.0)
+                .select(free, velocity)
+                .store_array(&mut next[axis][at]);
         }
         let lingering = load(simd, &own.crowd[at]) * CROWD_MEMORY;
-        let contacts = load(simd, presence) / max(fringe(load(simd, &own.radius[at])), splat(simd, f32::MIN_POSITIVE));
+        let contacts = load(simd, presence)
+            / max(
+                fringe(load(simd, &own.radius[at])),
+                splat(simd, f32::MIN_POSITIVE),
+            );
         max(contacts, only(lingering.simd_gt(1.0), lingering)).store_array(&mut own.crowd[at]);
         if step.is_last {
             load(simd, gaps).abs().store_array(&mut own.squeeze[at]);
@@ -174,13 +205,26 @@ fn accelerate<S: Simd>(
 }
 
 #[inline(always)]
-pub(crate) fn hand_to_links<S: Simd>(simd: S, own: &Columns<&mut [f32]>, scratch: &Scratch, motion: &mut [Motion]) {
+pub(crate) fn hand_to_links<S: Simd>(
+    simd: S,
+    own: &Columns<&mut [f32]>,
+    scratch: &Scratch,
+    motion: &mut [Motion],
+) {
     let own = own.each_ref().map(|column| column.as_chunks::<EIGHT>().0);
-    let next = scratch.next.each_ref().map(|next| next.as_flattened().as_chunks::<EIGHT>().0);
-    for (at, motion) in motion.as_chunks_mut::<EIGHT>().0[..own.radius.len()].iter_mut().enumerate() {
+    let next = scratch
+        .next
+        .each_ref()
+        .map(|next| next.as_flattened().as_chunks::<EIGHT>().0);
+    for (at, motion) in motion.as_chunks_mut::<EIGHT>().0[..own.radius.len()]
+        .iter_mut()
+        .enumerate()
+    {
         let quads = to_quads([
-            Eight::load_array_ref(simd, &own.anchor[0][at]) + Eight::load_array_ref(simd, &own.offset[0][at]),
-            Eight::load_array_ref(simd, &own.anchor[1][at]) + Eight::load_array_ref(simd, &own.offset[1][at]),
+            Eight::load_array_ref(simd, &own.anchor[0][at])
+                + Eight::load_array_ref(simd, &own.offset[0][at]),
+            Eight::load_array_ref(simd, &own.anchor[1][at])
+                + Eight::load_array_ref(simd, &own.offset[1][at]),
             Eight::load_array_ref(simd, &next[0][at]),
             Eight::load_array_ref(simd, &next[1][at]),
         ]);
@@ -199,12 +243,21 @@ pub(crate) fn take_from_links<S: Simd>(
 ) {
     let sums = room(&mut scratch.link_sums, slots.len());
     links.sum_impulses(slots, sums);
-    let [next_x, next_y] = scratch
-        .next
-        .each_mut()
-        .map(|next| room(next, slots.len() / LANES).as_flattened_mut().as_chunks_mut::<EIGHT>().0);
-    let balls = motion.as_chunks::<EIGHT>().0.iter().zip(inverse_mass.as_chunks().0).zip(sums.as_chunks::<EIGHT>().0);
-    for ((next_x, next_y), ((motion, inverse_mass), sums)) in next_x.iter_mut().zip(next_y).zip(balls) {
+    let [next_x, next_y] = scratch.next.each_mut().map(|next| {
+        room(next, slots.len() / LANES)
+            .as_flattened_mut()
+            .as_chunks_mut::<EIGHT>()
+            .0
+    });
+    let balls = motion
+        .as_chunks::<EIGHT>()
+        .0
+        .iter()
+        .zip(inverse_mass.as_chunks().0)
+        .zip(sums.as_chunks::<EIGHT>().0);
+    for ((next_x, next_y), ((motion, inverse_mass), sums)) in
+        next_x.iter_mut().zip(next_y).zip(balls)
+    {
         let [_, _, vx, vy] = from_quads(eight!(lane => f32x4::load_array_ref(simd, &motion[lane])));
         let (front, back) = sums.as_flattened().split_at(EIGHT);
         let (x, y) = Eight::from_slice(simd, front).deinterleave(Eight::from_slice(simd, back));

@@ -39,14 +39,23 @@ impl Shape {
     }
 
     pub fn piece_count(&self) -> usize {
-        self.points().len().saturating_sub(usize::from(matches!(self, Self::Polyline(_))))
+        self.points()
+            .len()
+            .saturating_sub(usize::from(matches!(self, Self::Polyline(_))))
     }
 
     fn piece(&self, body: u32, index: usize) -> Piece {
         let points = self.points();
-        let radius = if let Self::Circle { radius, .. } = *self { radius.into() } else { 0.0 };
+        let radius = if let Self::Circle { radius, .. } = *self {
+            radius.into()
+        } else {
+            0.0
+        };
         Piece {
-            ends: [widen(points[index]), widen(points[(index + 1) % points.len()])],
+            ends: [
+                widen(points[index]),
+                widen(points[(index + 1) % points.len()]),
+            ],
             radius,
             body,
             index: index as u32,
@@ -69,19 +78,28 @@ impl Shape {
         let (key, fewest) = match *self {
             Self::Polyline(_) => ("polyline", 2),
             Self::Polygon(_) => ("polygon", 3),
-            Self::Circle { radius, .. } => (check::between("radius", radius, limits::RADIUS).map(|_| "center")?, 1),
+            Self::Circle { radius, .. } => (
+                check::between("radius", radius, limits::RADIUS).map(|_| "center")?,
+                1,
+            ),
         };
-        self.points().iter().try_for_each(|&point| check::point(key, point).map(drop))?;
+        self.points()
+            .iter()
+            .try_for_each(|&point| check::point(key, point).map(drop))?;
         if self.points().len() < fewest {
             return Err(invalid(
                 key,
-                format_args!("needs at least {fewest} different points, and has {}", self.points().len()),
+                format_args!(
+                    "needs at least {fewest} different points, and has {}",
+                    self.points().len()
+                ),
             ));
         }
         if let Self::Polygon(points) = self
             && let Some([a, b]) = self.crossing()
         {
-            let (a, b) = (points[a], points[b]);
+            let a = points[a];
+            let b = points[b];
             let complaint = format!(
                 "crosses itself: the side from {a:?} meets the side from {b:?}; list the corners in order around it"
             );
@@ -95,9 +113,11 @@ impl Shape {
         let count = self.piece_count();
         let tree = Tree::new((0..count).map(|index| self.piece(0, index)).collect());
         (0..count).find_map(|index| {
-            let ([a, b], mut met) = (self.piece(0, index).ends, None);
+            let [a, b] = self.piece(0, index).ends;
+            let mut met = None;
             tree.visit(a.midpoint(b), a.distance(b), |other| {
-                let (other_index, onward) = (other.index as usize, other.ends[1] - other.ends[0]);
+                let other_index = other.index as usize;
+                let onward = other.ends[1] - other.ends[0];
                 let meets = match (other_index + count - index) % count {
                     1 => (b - a).perp_dot(onward) == 0.0 && (b - a).dot(onward) < 0.0,
                     apart => apart != 0 && apart != count - 1 && segments_meet([a, b], other.ends),
@@ -111,10 +131,21 @@ impl Shape {
 
 impl Body {
     pub fn new(id: u64, definition: ObstacleDef, group: u8) -> Result<Self> {
-        let ObstacleDef { mut shape, pivot, velocity, spin, friction, restitution, color, .. } = definition;
+        let ObstacleDef {
+            mut shape,
+            pivot,
+            velocity,
+            spin,
+            friction,
+            restitution,
+            color,
+            ..
+        } = definition;
         shape.drop_repeats();
         let corners = shape.points().iter().map(|&point| Vec2::from(point));
-        let (low, high) = corners.fold((Vec2::MAX, Vec2::MIN), |(low, high), point| (low.min(point), high.max(point)));
+        let (low, high) = corners.fold((Vec2::MAX, Vec2::MIN), |(low, high), point| {
+            (low.min(point), high.max(point))
+        });
         let pivot = pivot.unwrap_or(low.midpoint(high).into());
         let position = widen(pivot).into();
         let body = Self {
@@ -160,7 +191,12 @@ impl Body {
     /// One piece where it is now. `number` is the body's place in the world's list.
     pub fn piece(&self, number: u32, index: usize, turn: DVec2) -> Piece {
         let piece = self.shape.piece(number, index);
-        Piece { ends: piece.ends.map(|end| DVec2::from(self.position) + turn.rotate(end - widen(self.pivot))), ..piece }
+        Piece {
+            ends: piece
+                .ends
+                .map(|end| DVec2::from(self.position) + turn.rotate(end - widen(self.pivot))),
+            ..piece
+        }
     }
 
     pub fn pieces(&self, number: u32) -> impl Iterator<Item = Piece> {
@@ -170,18 +206,25 @@ impl Body {
 
     /// The furthest that it reaches from its pivot.
     pub fn arm(&self) -> f64 {
-        let distances = self.shape.points().iter().map(|&point| widen(point).distance(widen(self.pivot)));
+        let distances = self
+            .shape
+            .points()
+            .iter()
+            .map(|&point| widen(point).distance(widen(self.pivot)));
         distances.fold(0.0, f64::max) + self.shape.piece(0, 0).radius
     }
 
     pub fn encloses(&self, point: DVec2) -> bool {
         let crosses_ray = |Piece { ends: [a, b], .. }: &Piece| {
-            (a.y > point.y) != (b.y > point.y) && point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y)
+            (a.y > point.y) != (b.y > point.y)
+                && point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y)
         };
         match self.shape {
             Shape::Polyline(_) => false,
             Shape::Polygon(_) => self.pieces(0).filter(crosses_ray).count() % 2 == 1,
-            Shape::Circle { .. } => self.pieces(0).any(|piece| piece.ends[0].distance(point) < piece.radius),
+            Shape::Circle { .. } => self
+                .pieces(0)
+                .any(|piece| piece.ends[0].distance(point) < piece.radius),
         }
     }
 }

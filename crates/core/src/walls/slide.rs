@@ -72,20 +72,40 @@ impl Slider<'_> {
     pub fn slide(&self, ball: &Mover, scratch: &mut Scratch) -> (Option<Path>, f64) {
         scratch.touches.clear();
         let wall_travel = f64::from(self.walls.top_speed) * self.dt;
-        let speed = ball.velocity.length_squared().max(ball.velocity_before.length_squared()).sqrt();
+        let speed = ball
+            .velocity
+            .length_squared()
+            .max(ball.velocity_before.length_squared())
+            .sqrt();
         let furthest = speed * self.dt + 4.0 * wall_travel + 0.5 * ball.radius;
         let room = self.find_nearby(ball, furthest + wall_travel, &mut scratch.nearby);
 
         // A ball with no room for its whole radius is squashed rather than let through.
         let mut paths = [1.0, 0.75, 0.4, 0.05].into_iter().filter_map(|share| {
-            let path = self.find_path(&Mover { radius: ball.radius * share, ..*ball }, scratch)?;
+            let path = self.find_path(
+                &Mover {
+                    radius: ball.radius * share,
+                    ..*ball
+                },
+                scratch,
+            )?;
             (scratch.nearby.is_empty() || path.travel.length() <= furthest).then_some(path)
         });
         let Some(path) = paths.next() else {
             scratch.touches.clear();
-            return (Some(Path { travel: DVec2::ZERO, velocity: DVec2::ZERO }), 0.0);
+            return (
+                Some(Path {
+                    travel: DVec2::ZERO,
+                    velocity: DVec2::ZERO,
+                }),
+                0.0,
+            );
         };
-        let clearance = if self.walls.bodies.is_empty() { room } else { room - path.travel.length() - wall_travel };
+        let clearance = if self.walls.bodies.is_empty() {
+            room
+        } else {
+            room - path.travel.length() - wall_travel
+        };
         ((!scratch.touches.is_empty()).then_some(path), clearance)
     }
 
@@ -96,48 +116,76 @@ impl Slider<'_> {
             return f32::MAX.into();
         }
         let mut room = 2.0 * travel + 6.0 * ball.radius;
-        self.walls.visit(ball.position, room + ball.radius, |piece| {
-            if self.groups.touch(ball.group, self.walls.bodies[piece.body as usize].group) {
-                let gap = piece.nearest(ball.position).distance(ball.position) - piece.radius - ball.radius;
-                room = room.min(gap);
-                nearby.extend((gap <= travel).then_some(*piece));
-            }
-        });
+        self.walls
+            .visit(ball.position, room + ball.radius, |piece| {
+                if self
+                    .groups
+                    .touch(ball.group, self.walls.bodies[piece.body as usize].group)
+                {
+                    let gap = piece.nearest(ball.position).distance(ball.position)
+                        - piece.radius
+                        - ball.radius;
+                    room = room.min(gap);
+                    nearby.extend((gap <= travel).then_some(*piece));
+                }
+            });
         nearby.sort_unstable_by_key(|piece| (piece.body, piece.index));
         room
     }
 
     fn find_path(&self, ball: &Mover, scratch: &mut Scratch) -> Option<Path> {
         scratch.touches.clear();
-        let mut path = Path { travel: ball.velocity * self.dt, velocity: ball.velocity };
+        let mut path = Path {
+            travel: ball.velocity * self.dt,
+            velocity: ball.velocity,
+        };
         let mut last: Option<Plane> = None;
         for _ in 0..=MOST_TURNS {
             let hit = self.first_obstacle(ball, path.travel, &scratch.nearby, last.as_ref());
-            let Some(plane) = hit.or_else(|| self.container_wall(ball, path.travel)) else { return Some(path) };
+            let Some(plane) = hit.or_else(|| self.container_wall(ball, path.travel)) else {
+                return Some(path);
+            };
             let before = path.velocity;
             let closing_speed = self.turn(ball, &plane, &mut path);
             if let Some(last) = last.replace(plane) {
                 self.keep_off_both(ball, [&last, &plane], &mut path)?;
             }
-            scratch.touches.push(Touch { body: plane.body, velocity_change: path.velocity - before, closing_speed });
+            scratch.touches.push(Touch {
+                body: plane.body,
+                velocity_change: path.velocity - before,
+                closing_speed,
+            });
         }
         None
     }
 
-    fn first_obstacle(&self, ball: &Mover, travel: DVec2, nearby: &[Piece], last: Option<&Plane>) -> Option<Plane> {
+    fn first_obstacle(
+        &self,
+        ball: &Mover,
+        travel: DVec2,
+        nearby: &[Piece],
+        last: Option<&Plane>,
+    ) -> Option<Plane> {
         let tolerance = TOLERANCE * ball.radius;
         let hits = nearby.iter().filter_map(|piece| {
-            let (body, nearest) = (&self.walls.bodies[piece.body as usize], piece.nearest(ball.position));
-            let alike = |last: &Plane| last.body == Some(piece.body) || (!body.moves() && last.velocity == DVec2::ZERO);
+            let body = &self.walls.bodies[piece.body as usize];
+            let nearest = piece.nearest(ball.position);
+            let alike = |last: &Plane| {
+                last.body == Some(piece.body) || (!body.moves() && last.velocity == DVec2::ZERO)
+            };
             if last.is_some_and(|last| {
-                alike(last) && piece.extent(last.normal, ball.position) + last.depth <= SEAM * ball.radius
+                alike(last)
+                    && piece.extent(last.normal, ball.position) + last.depth <= SEAM * ball.radius
             }) {
                 return None;
             }
-            let surface =
-                if piece.radius > 0.0 { nearest + piece.normal_at(ball.position) * piece.radius } else { nearest };
-            let (velocity, gap) =
-                (body.velocity_at(surface), nearest.distance(ball.position) - piece.radius - ball.radius);
+            let surface = if piece.radius > 0.0 {
+                nearest + piece.normal_at(ball.position) * piece.radius
+            } else {
+                nearest
+            };
+            let velocity = body.velocity_at(surface);
+            let gap = nearest.distance(ball.position) - piece.radius - ball.radius;
             let relative = travel - velocity * self.dt;
             // An overlap sorts before any hit, and the deepest first.
             let (order, normal) = match gap < 0.0 {
@@ -145,12 +193,22 @@ impl Slider<'_> {
                 false => piece.sweep(ball.position, relative, ball.radius)?,
             };
             let depth = -piece.extent(normal, ball.position);
-            let recovery = if gap < 0.0 { RECOVERY * ball.radius / f64::from(self.substeps) } else { f64::MAX };
-            let plane =
-                Plane { normal, gap: (depth - ball.radius).max(-recovery), depth, velocity, body: Some(piece.body) };
+            let recovery = if gap < 0.0 {
+                RECOVERY * ball.radius / f64::from(self.substeps)
+            } else {
+                f64::MAX
+            };
+            let plane = Plane {
+                normal,
+                gap: (depth - ball.radius).max(-recovery),
+                depth,
+                velocity,
+                body: Some(piece.body),
+            };
             (relative.dot(normal) + plane.gap < -tolerance).then_some((order, plane))
         });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plane)| plane)
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, plane)| plane)
     }
 
     fn container_wall(&self, ball: &Mover, travel: DVec2) -> Option<Plane> {
@@ -162,12 +220,20 @@ impl Slider<'_> {
             return None;
         }
         let normal = match self.walls.container? {
-            Container::Box { .. } if inward.x.abs() > inward.y.abs() => DVec2::X * inward.x.signum(),
+            Container::Box { .. } if inward.x.abs() > inward.y.abs() => {
+                DVec2::X * inward.x.signum()
+            }
             Container::Box { .. } => DVec2::Y * inward.y.signum(),
             Container::Circle { center, .. } => (widen(center) - end).normalize_or(DVec2::Y),
         };
         let gap = -(travel + inward).dot(normal);
-        Some(Plane { normal, gap, depth: gap + ball.radius, velocity: DVec2::ZERO, body: None })
+        Some(Plane {
+            normal,
+            gap,
+            depth: gap + ball.radius,
+            velocity: DVec2::ZERO,
+            body: None,
+        })
     }
 
     fn material(&self, ball: &Mover, plane: &Plane) -> Material {
@@ -178,7 +244,8 @@ impl Slider<'_> {
 
     /// Bends the path along one wall, and returns the speed at which the ball struck it.
     fn turn(&self, ball: &Mover, plane: &Plane, path: &mut Path) -> f64 {
-        let (normal, material) = (plane.normal, self.material(ball, plane));
+        let normal = plane.normal;
+        let material = self.material(ball, plane);
         // Only speed that the ball brought bounces. What this substep added is load, and load must come to rest.
         let closing = (plane.velocity - ball.velocity_before).dot(normal).max(0.0);
         let bounce = closing * f64::from(material.restitution);
@@ -194,15 +261,22 @@ impl Slider<'_> {
         } else {
             -plane.gap
         };
-        path.travel += grip * self.dt + normal * (rebound + (plane.velocity * self.dt - path.travel).dot(normal));
+        path.travel += grip * self.dt
+            + normal * (rebound + (plane.velocity * self.dt - path.travel).dot(normal));
         closing
     }
 
     /// In a corner, leaving one wall can lead into the other. Then the path ends where they meet, if they do.
-    fn keep_off_both(&self, ball: &Mover, [first, second]: [&Plane; 2], path: &mut Path) -> Option<()> {
+    fn keep_off_both(
+        &self,
+        ball: &Mover,
+        [first, second]: [&Plane; 2],
+        path: &mut Path,
+    ) -> Option<()> {
         let crossing = first.normal.perp_dot(second.normal);
-        let along_second =
-            |shortfall: f64| (crossing.abs() > 1e-6).then(|| second.normal.perp() * (-shortfall / crossing));
+        let along_second = |shortfall: f64| {
+            (crossing.abs() > 1e-6).then(|| second.normal.perp() * (-shortfall / crossing))
+        };
         let overshoot = (first.velocity * self.dt - path.travel).dot(first.normal) - first.gap;
         if overshoot > TOLERANCE * ball.radius && first.normal.dot(second.normal) < 0.0 {
             path.travel += along_second(overshoot)?;

@@ -19,7 +19,10 @@ struct Node {
 
 impl Node {
     fn distance_squared(&self, point: DVec2) -> f64 {
-        (self.low - point).max(point - self.high).max(DVec2::ZERO).length_squared()
+        (self.low - point)
+            .max(point - self.high)
+            .max(DVec2::ZERO)
+            .length_squared()
     }
 }
 
@@ -31,7 +34,10 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub fn new(pieces: Vec<Piece>) -> Self {
-        let mut tree = Self { pieces, nodes: Vec::new() };
+        let mut tree = Self {
+            pieces,
+            nodes: Vec::new(),
+        };
         if !tree.pieces.is_empty() {
             tree.grow(0..tree.pieces.len());
             tree.refit();
@@ -41,9 +47,15 @@ impl Tree {
 
     fn grow(&mut self, range: Range<usize>) {
         let index = self.nodes.len();
-        self.nodes.push(Node { low: DVec2::ZERO, high: DVec2::ZERO, pieces: range.clone(), skip: 0 });
+        self.nodes.push(Node {
+            low: DVec2::ZERO,
+            high: DVec2::ZERO,
+            pieces: range.clone(),
+            skip: 0,
+        });
         if range.len() > LEAF_PIECES {
-            let (pieces, half) = (&mut self.pieces[range.clone()], range.len() / 2);
+            let pieces = &mut self.pieces[range.clone()];
+            let half = range.len() / 2;
             let [low, high] = bounds(pieces);
             let axis = usize::from(high.y - low.y > high.x - low.x);
             let middle = |piece: &Piece| piece.ends[0][axis] + piece.ends[1][axis];
@@ -61,10 +73,12 @@ impl Tree {
             let [low, high] = if node.skip == index + 1 {
                 bounds(&self.pieces[node.pieces.clone()])
             } else {
-                let (left, right) = (&self.nodes[index + 1], &self.nodes[self.nodes[index + 1].skip]);
+                let left = &self.nodes[index + 1];
+                let right = &self.nodes[self.nodes[index + 1].skip];
                 [left.low.min(right.low), left.high.max(right.high)]
             };
-            (self.nodes[index].low, self.nodes[index].high) = (low, high);
+            self.nodes[index].low = low;
+            self.nodes[index].high = high;
         }
     }
 
@@ -85,7 +99,13 @@ impl Tree {
 }
 
 fn bounds(pieces: &[Piece]) -> [DVec2; 2] {
-    pieces.iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], Piece { ends: [a, b], radius, .. }| {
-        [low.min(a.min(*b) - radius), high.max(a.max(*b) + radius)]
-    })
+    pieces.iter().fold(
+        [DVec2::MAX, DVec2::MIN],
+        |[low, high],
+         Piece {
+             ends: [a, b],
+             radius,
+             ..
+         }| { [low.min(a.min(*b) - radius), high.max(a.max(*b) + radius)] },
+    )
 }

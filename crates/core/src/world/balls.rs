@@ -14,7 +14,12 @@ impl World {
     pub fn add_ball(&mut self, ball: BallDef) -> Result<BallId> {
         self.check_ball(&ball)?;
         if self.roster.live == limits::BALLS {
-            return Err(over_limit("balls", limits::BALLS + 1, limits::BALLS, "use fewer, larger balls"));
+            return Err(over_limit(
+                "balls",
+                limits::BALLS + 1,
+                limits::BALLS,
+                "use fewer, larger balls",
+            ));
         }
         let id = BallId(self.roster.next_id);
         let values = Columns {
@@ -25,9 +30,15 @@ impl World {
             inverse_mass: if ball.pinned { 0.0 } else { 1.0 / ball.mass() },
             ..Columns::default()
         };
-        let slot = self
-            .roster
-            .add(Entry { id, mass: ball.mass(), color: ball.color, group: ball.group.0 as u8 }, self.rows.len());
+        let slot = self.roster.add(
+            Entry {
+                id,
+                mass: ball.mass(),
+                color: ball.color,
+                group: ball.group.0 as u8,
+            },
+            self.rows.len(),
+        );
         self.rows.push(values, slot);
         self.census.add(ball.radius, ball.collides);
         self.census.pinned += usize::from(ball.pinned);
@@ -44,7 +55,10 @@ impl World {
     pub fn remove_ball(&mut self, id: BallId) -> Result<()> {
         let slot = self.roster.slot(id)?;
         let row = self.roster.row(slot);
-        self.census.remove(self.rows.columns.radius[row], self.rows.columns.reach[row] != GHOST);
+        self.census.remove(
+            self.rows.columns.radius[row],
+            self.rows.columns.reach[row] != GHOST,
+        );
         self.census.pinned -= usize::from(self.rows.columns.inverse_mass[row] == 0.0);
         self.links.remove_ball(slot);
         self.roster.remove(slot);
@@ -67,7 +81,9 @@ impl World {
 
     /// Every ball, in order of id.
     pub fn balls(&self) -> impl Iterator<Item = Ball> {
-        self.roster.live_slots().map(|slot| self.ball_in_row(self.roster.row(slot)))
+        self.roster
+            .live_slots()
+            .map(|slot| self.ball_in_row(self.roster.row(slot)))
     }
 
     pub(crate) fn row(&self, id: BallId) -> Result<usize> {
@@ -76,7 +92,8 @@ impl World {
 
     #[inline]
     pub(crate) fn ball_in_row(&self, row: usize) -> Ball {
-        let (columns, entry) = (&self.rows.columns, self.roster.entry(self.rows.slot[row]));
+        let columns = &self.rows.columns;
+        let entry = self.roster.entry(self.rows.slot[row]);
         Ball {
             id: entry.id,
             position: columns.position(row).into(),
@@ -106,7 +123,14 @@ impl World {
             return row;
         }
         let slot = std::mem::replace(&mut self.rows.slot[row], GONE);
-        let new_row = self.rows.push(Columns { crowd: 0.0, squeeze: 0.0, ..self.rows.get(row) }, slot);
+        let new_row = self.rows.push(
+            Columns {
+                crowd: 0.0,
+                squeeze: 0.0,
+                ..self.rows.get(row)
+            },
+            slot,
+        );
         self.roster.set_row(slot, new_row);
         new_row
     }
@@ -114,7 +138,10 @@ impl World {
     /// Has the balls that pass the test treated as newborn, so that they are moved out of walls and grow into place.
     pub(crate) fn renew_where(&mut self, test: impl Fn(&Self, usize) -> bool) {
         for row in 0..self.solver.settled {
-            if self.rows.slot[row] != GONE && self.rows.columns.inverse_mass[row] > 0.0 && test(self, row) {
+            if self.rows.slot[row] != GONE
+                && self.rows.columns.inverse_mass[row] > 0.0
+                && test(self, row)
+            {
                 self.renew(row);
             }
         }
@@ -122,7 +149,8 @@ impl World {
 
     /// Sets a ball's velocity. A pinned ball ignores it.
     pub fn set_velocity(&mut self, id: BallId, velocity: impl Into<[f32; 2]>) -> Result<()> {
-        let (row, velocity) = (self.row(id)?, check::point("velocity", velocity)?);
+        let row = self.row(id)?;
+        let velocity = check::point("velocity", velocity)?;
         if self.rows.columns.inverse_mass[row] > 0.0 {
             self.rows.columns.set_velocity(row, velocity.into());
         }
@@ -131,13 +159,17 @@ impl World {
 
     /// Sets a ball's red, green and blue.
     pub fn set_color(&mut self, id: BallId, color: [u8; 3]) -> Result<()> {
-        self.roster.slot(id).map(|slot| self.roster.entries[slot as usize].color = color)
+        self.roster
+            .slot(id)
+            .map(|slot| self.roster.entries[slot as usize].color = color)
     }
 
     /// Changes a ball's momentum at once.
     pub fn apply_impulse(&mut self, id: BallId, impulse: impl Into<[f32; 2]>) -> Result<()> {
-        let (row, columns) = (self.row(id)?, &self.rows.columns);
-        let velocity = columns.velocity(row) + Vec2::from(impulse.into()) * columns.inverse_mass[row];
+        let row = self.row(id)?;
+        let columns = &self.rows.columns;
+        let velocity =
+            columns.velocity(row) + Vec2::from(impulse.into()) * columns.inverse_mass[row];
         self.set_velocity(id, check::point("impulse", velocity)?)
     }
 
@@ -173,7 +205,11 @@ impl World {
     fn set_inverse_mass(&mut self, row: usize, inverse_mass: f32) {
         let before = std::mem::replace(&mut self.rows.columns.inverse_mass[row], inverse_mass);
         if before != inverse_mass {
-            self.census.pinned = if inverse_mass == 0.0 { self.census.pinned + 1 } else { self.census.pinned - 1 };
+            self.census.pinned = if inverse_mass == 0.0 {
+                self.census.pinned + 1
+            } else {
+                self.census.pinned - 1
+            };
             self.edit_links();
         }
     }
@@ -181,9 +217,13 @@ impl World {
     /// Glides a pinned ball to `target` during the next frame, pushing balls and pulling links on its way.
     /// Walls do not stop it.
     pub fn move_pin(&mut self, id: BallId, target: impl Into<[f32; 2]>) -> Result<()> {
-        let (row, target) = (self.row(id)?, check::point("target", target)?);
+        let row = self.row(id)?;
+        let target = check::point("target", target)?;
         if self.rows.columns.inverse_mass[row] > 0.0 {
-            return Err(error(ErrorKind::Invalid, format!("{id} is not pinned; pin it first, or use `set_position`")));
+            return Err(error(
+                ErrorKind::Invalid,
+                format!("{id} is not pinned; pin it first, or use `set_position`"),
+            ));
         }
         self.pin_targets.insert(id, target.into());
         Ok(())

@@ -64,7 +64,11 @@ pub fn ball_properties(ball: &BallDef) -> (f32, f32, GroupId) {
 
 /// Whether the members of two groups touch.
 pub fn groups_touch(world: &World, a: GroupId, b: GroupId) -> bool {
-    world.group_number(a).ok().zip(world.group_number(b).ok()).is_some_and(|(a, b)| world.groups.touch(a, b))
+    world
+        .group_number(a)
+        .ok()
+        .zip(world.group_number(b).ok())
+        .is_some_and(|(a, b)| world.groups.touch(a, b))
 }
 
 /// Readies [`fits`] after obstacles have been added or moved.
@@ -77,7 +81,8 @@ pub fn index_obstacles(world: &mut World) {
 
 /// Whether a ball here would be clear of the container and the obstacles.
 pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> bool {
-    let (walls, position) = (&world.walls, widen(position));
+    let walls = &world.walls;
+    let position = widen(position);
     let radius = 0.999 * f64::from(radius);
     let stops = |own: u8| groups_touch(world, group, GroupId(own.into()));
     let mut clear = walls.contained(position, radius) == position;
@@ -85,7 +90,10 @@ pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> b
         clear &= piece.nearest(position).distance(position) >= piece.radius + radius
             || !stops(walls.bodies[piece.body as usize].group);
     });
-    clear && walls.way_out(position, radius, |body| stops(body.group)).is_none()
+    clear
+        && walls
+            .way_out(position, radius, |body| stops(body.group))
+            .is_none()
 }
 
 /// The pairs of balls that overlap, in order.
@@ -118,7 +126,11 @@ pub fn workload(world: &World) -> Workload {
     let batches = solver.grid.colours.iter().map(Range::len).collect();
     Workload {
         pairs: solver.tasks.iter().map(|task| task.pairs.len()).sum(),
-        lanes: solver.tasks.iter().map(|task| task.pairs.place_count()).sum(),
+        lanes: solver
+            .tasks
+            .iter()
+            .map(|task| task.pairs.place_count())
+            .sum(),
         sorts: solver.sorts,
         batches,
     }
@@ -147,24 +159,30 @@ pub fn row_count(world: &World) -> usize {
 /// The balls in some rows, in an order that changes from frame to frame.
 #[inline]
 pub fn discs(world: &World, rows: Range<usize>) -> impl Iterator<Item = Disc> {
-    let (columns, slots) = (world.rows.columns.slice(rows.clone()), &world.rows.slot[rows]);
+    let columns = world.rows.columns.slice(rows.clone());
+    let slots = &world.rows.slot[rows];
     let rate = world.solver.pace.firmness * world.settings.frame_rate;
     let scale = rate * rate / (4.0 * std::f32::consts::PI);
-    slots.iter().enumerate().filter(|&(_, &slot)| slot != GONE).map(
-        #[inline(always)]
-        move |(row, &slot)| {
-            let (entry, radius) = (world.roster.entry(slot), columns.radius[row]);
-            Disc {
-                order: slot,
-                position: columns.position(row).into(),
-                velocity: columns.velocity(row).into(),
-                radius,
-                color: entry.color,
-                pinned: columns.inverse_mass[row] == 0.0,
-                pressure: columns.squeeze[row] * entry.mass * scale / radius,
-            }
-        },
-    )
+    slots
+        .iter()
+        .enumerate()
+        .filter(|&(_, &slot)| slot != GONE)
+        .map(
+            #[inline(always)]
+            move |(row, &slot)| {
+                let entry = world.roster.entry(slot);
+                let radius = columns.radius[row];
+                Disc {
+                    order: slot,
+                    position: columns.position(row).into(),
+                    velocity: columns.velocity(row).into(),
+                    radius,
+                    color: entry.color,
+                    pinned: columns.inverse_mass[row] == 0.0,
+                    pressure: columns.squeeze[row] * entry.mass * scale / radius,
+                }
+            },
+        )
 }
 
 /// What it takes to draw a link.
@@ -186,18 +204,27 @@ pub fn link_place_count(world: &World) -> usize {
 
 /// The links in some places, in order of id.
 pub fn strands(world: &World, places: Range<usize>) -> impl Iterator<Item = Strand> {
-    world.links.records[places].iter().filter(|record| record.live).map(|record| {
-        let ([a, b], columns) = (record.ends.map(|slot| world.roster.row(slot)), &world.rows.columns);
-        let (from, to) = (columns.position(a), columns.position(b));
-        let thinner = usize::from(columns.radius[b] <= columns.radius[a]);
-        Strand {
-            ends: [from.into(), to.into()],
-            thickness: columns.radius[a].min(columns.radius[b]),
-            solid: record.spec.solid,
-            color: world.roster.entry(record.ends[thinner]).color,
-            strain: if record.length > 0.0 { from.distance(to) / record.length - 1.0 } else { 0.0 },
-        }
-    })
+    world.links.records[places]
+        .iter()
+        .filter(|record| record.live)
+        .map(|record| {
+            let [a, b] = record.ends.map(|slot| world.roster.row(slot));
+            let columns = &world.rows.columns;
+            let from = columns.position(a);
+            let to = columns.position(b);
+            let thinner = usize::from(columns.radius[b] <= columns.radius[a]);
+            Strand {
+                ends: [from.into(), to.into()],
+                thickness: columns.radius[a].min(columns.radius[b]),
+                solid: record.spec.solid,
+                color: world.roster.entry(record.ends[thinner]).color,
+                strain: if record.length > 0.0 {
+                    from.distance(to) / record.length - 1.0
+                } else {
+                    0.0
+                },
+            }
+        })
 }
 
 /// An obstacle where it is now.
@@ -219,8 +246,15 @@ pub struct Outline {
 pub fn outlines(world: &World) -> impl Iterator<Item = Outline> {
     world.walls.bodies.iter().map(|body| Outline {
         id: ObstacleId(body.id),
-        segments: body.pieces(0).map(|piece| piece.ends.map(|end: DVec2| end.as_vec2().into())).collect(),
-        radius: if let Shape::Circle { radius, .. } = body.shape { radius } else { 0.0 },
+        segments: body
+            .pieces(0)
+            .map(|piece| piece.ends.map(|end: DVec2| end.as_vec2().into()))
+            .collect(),
+        radius: if let Shape::Circle { radius, .. } = body.shape {
+            radius
+        } else {
+            0.0
+        },
         filled: matches!(body.shape, Shape::Polygon(_)),
         color: body.color,
     })
@@ -231,11 +265,21 @@ pub fn visit_cells(world: &World, mut visit: impl FnMut([f32; 2], f32, usize)) {
     let grid = &world.solver.grid;
     for (colour, batches) in grid.colours.iter().enumerate() {
         for batch in &grid.batches[batches.clone()] {
-            let (scale, mut last) = (grid.levels[batch.level].cells_per_unit, None);
+            let scale = grid.levels[batch.level].cells_per_unit;
+            let mut last = None;
             for row in batch.balls().filter(|_| scale > 0.0) {
-                let cell = world.rows.columns.anchor(row).to_array().map(|value| cell_number(value, scale));
+                let cell = world
+                    .rows
+                    .columns
+                    .anchor(row)
+                    .to_array()
+                    .map(|value| cell_number(value, scale));
                 if last.replace(cell) != Some(cell) {
-                    visit(cell.map(|number| ((number as f64 - 0.5) / scale) as f32), (1.0 / scale) as f32, colour);
+                    visit(
+                        cell.map(|number| ((number as f64 - 0.5) / scale) as f32),
+                        (1.0 / scale) as f32,
+                        colour,
+                    );
                 }
             }
         }

@@ -17,12 +17,27 @@ impl World {
         link.0.check()?;
         let slots = [self.roster.slot(ends[0])?, self.roster.slot(ends[1])?];
         if slots[0] == slots[1] {
-            return Err(invalid("ends", "names the same ball twice; a link joins two different balls"));
+            return Err(invalid(
+                "ends",
+                "names the same ball twice; a link joins two different balls",
+            ));
         } else if self.links.live == limits::LINKS {
-            return Err(over_limit("links", limits::LINKS + 1, limits::LINKS, "use fewer, longer links"));
+            return Err(over_limit(
+                "links",
+                limits::LINKS + 1,
+                limits::LINKS,
+                "use fewer, longer links",
+            ));
         }
-        let (id, [a, b]) = (LinkId(self.links.next_id), self.places(slots));
-        self.links.add(id, slots, link.0.length.unwrap_or(a.distance(b) as f32), link.0, 0.0);
+        let id = LinkId(self.links.next_id);
+        let [a, b] = self.places(slots);
+        self.links.add(
+            id,
+            slots,
+            link.0.length.unwrap_or(a.distance(b) as f32),
+            link.0,
+            0.0,
+        );
         self.edit_links();
         Ok(id)
     }
@@ -44,10 +59,21 @@ impl World {
     }
 
     /// Removes the links that cross a segment, and returns them in order of id.
-    pub fn cut_links(&mut self, from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>) -> Result<Vec<LinkId>> {
-        let blade = [widen(check::point("from", from)?), widen(check::point("to", to)?)];
-        let cut: Vec<LinkId> =
-            self.links.iter().filter(|link| segments_meet(blade, self.places(link.ends))).map(|link| link.id).collect();
+    pub fn cut_links(
+        &mut self,
+        from: impl Into<[f32; 2]>,
+        to: impl Into<[f32; 2]>,
+    ) -> Result<Vec<LinkId>> {
+        let blade = [
+            widen(check::point("from", from)?),
+            widen(check::point("to", to)?),
+        ];
+        let cut: Vec<LinkId> = self
+            .links
+            .iter()
+            .filter(|link| segments_meet(blade, self.places(link.ends)))
+            .map(|link| link.id)
+            .collect();
         cut.iter().try_for_each(|&id| self.remove_link(id))?;
         Ok(cut)
     }
@@ -55,7 +81,8 @@ impl World {
     /// Changes a link's length at rest.
     pub fn set_link_length(&mut self, id: LinkId, length: f32) -> Result<()> {
         let index = self.links.index(id)?;
-        self.links.records[index].length = check::between("length", length, [0.0, limits::MAGNITUDE])?;
+        self.links.records[index].length =
+            check::between("length", length, [0.0, limits::MAGNITUDE])?;
         self.edit_links();
         Ok(())
     }
@@ -67,7 +94,9 @@ impl World {
 
     /// One link.
     pub fn link(&self, id: LinkId) -> Result<Link> {
-        self.links.index(id).map(|index| self.describe_link(&self.links.records[index]))
+        self.links
+            .index(id)
+            .map(|index| self.describe_link(&self.links.records[index]))
     }
 
     /// Every link, in order of id.
@@ -82,7 +111,11 @@ impl World {
             ends: record.ends.map(|slot| self.roster.entry(slot).id),
             kind: record.spec.kind,
             length: record.length,
-            strain: if record.length > 0.0 { (a.distance(b) / f64::from(record.length) - 1.0) as f32 } else { 0.0 },
+            strain: if record.length > 0.0 {
+                (a.distance(b) / f64::from(record.length) - 1.0) as f32
+            } else {
+                0.0
+            },
             tension: self.links.tension(record),
             solid: record.spec.solid,
         }
@@ -91,12 +124,25 @@ impl World {
     /// Makes a ring of balls keep the area that it encloses now, like a balloon of water.
     /// It bursts when it loses a ball, or a link between two neighbours.
     pub fn keep_area(&mut self, ring: &[BallId]) -> Result<()> {
-        let slots = ring.iter().map(|&id| self.roster.slot(id)).collect::<Result<Vec<u32>>>()?;
+        let slots = ring
+            .iter()
+            .map(|&id| self.roster.slot(id))
+            .collect::<Result<Vec<u32>>>()?;
         if slots.len() < 3 {
-            return Err(invalid("ring", format_args!("needs at least 3 balls, and has {}", slots.len())));
+            return Err(invalid(
+                "ring",
+                format_args!("needs at least 3 balls, and has {}", slots.len()),
+            ));
         }
-        let area = signed_area(slots.len(), |index| self.rows.columns.exact_position(self.roster.row(slots[index])));
-        self.links.rings.push(Ring { slots, area: area as f32 });
+        let area = signed_area(slots.len(), |index| {
+            self.rows
+                .columns
+                .exact_position(self.roster.row(slots[index]))
+        });
+        self.links.rings.push(Ring {
+            slots,
+            area: area as f32,
+        });
         Ok(())
     }
 }

@@ -35,24 +35,37 @@ impl World {
     pub fn overlap(&self) -> Result<Overlap> {
         // Whole numbers add up alike in any order.
         const UNIT: f64 = (1u64 << 40) as f64;
-        let (mut overlap, mut total) = (Overlap::default(), 0);
+        let mut overlap = Overlap::default();
+        let mut total = 0;
         self.visit_contacts(|_, _, depth| {
             overlap.contacts += 1;
             overlap.worst = overlap.worst.max(depth);
             total += u128::from((f64::from(depth) * UNIT) as u64);
         })?;
-        Ok(Overlap { mean: (total as f64 / UNIT / overlap.contacts.max(1) as f64) as f32, ..overlap })
+        Ok(Overlap {
+            mean: (total as f64 / UNIT / overlap.contacts.max(1) as f64) as f32,
+            ..overlap
+        })
     }
 
     /// Visits each overlapping pair that the broadphase finds, with the world that its rows belong to.
-    pub(crate) fn visit_contacts(&self, mut visit: impl FnMut(&Self, [usize; 2], f32)) -> Result<()> {
+    pub(crate) fn visit_contacts(
+        &self,
+        mut visit: impl FnMut(&Self, [usize; 2], f32),
+    ) -> Result<()> {
         // Listing the pairs here would move the anchors, and measuring must not change what happens next.
-        let listed = (self.solver.lists != Lists::Fresh).then(|| self.listed_copy()).transpose()?;
+        let listed = (self.solver.lists != Lists::Fresh)
+            .then(|| self.listed_copy())
+            .transpose()?;
         let world = listed.as_ref().unwrap_or(self);
         let columns = &world.rows.columns;
         for [a, b] in world.solver.tasks.iter().flat_map(|task| task.pairs.iter()) {
-            let (first, second) = (f64::from(columns.radius[a]), f64::from(columns.radius[b]));
-            let depth = first + second - columns.exact_position(a).distance(columns.exact_position(b));
+            let first = f64::from(columns.radius[a]);
+            let second = f64::from(columns.radius[b]);
+            let depth = first + second
+                - columns
+                    .exact_position(a)
+                    .distance(columns.exact_position(b));
             if depth > 0.0 {
                 visit(world, [a, b], (0.5 * depth / first.min(second)) as f32);
             }
@@ -72,18 +85,29 @@ impl World {
             ..Self::default()
         };
         copy.solver.settled = copy.rows.len();
-        copy.refresh_lists(Crew { parallel: false, instructions: self.instructions }, &mut |_| {})?;
+        copy.refresh_lists(
+            Crew {
+                parallel: false,
+                instructions: self.instructions,
+            },
+            &mut |_| {},
+        )?;
         Ok(copy)
     }
 
     /// Measures the energy now.
     pub fn energy(&self) -> Energy {
-        let (mut energy, gravity) = (Energy::default(), widen(self.settings.gravity));
+        let mut energy = Energy::default();
+        let gravity = widen(self.settings.gravity);
         for ball in self.balls().filter(|ball| !ball.pinned) {
             energy.kinetic += 0.5 * f64::from(ball.mass) * widen(ball.velocity).length_squared();
             energy.potential -= f64::from(ball.mass) * gravity.dot(widen(ball.position));
         }
-        for spring in self.links.iter().filter(|link| link.spec.kind == LinkKind::Spring) {
+        for spring in self
+            .links
+            .iter()
+            .filter(|link| link.spec.kind == LinkKind::Spring)
+        {
             let [a, b] = self.places(spring.ends);
             let extension = a.distance(b) - f64::from(spring.length);
             energy.potential += 0.5 * f64::from(spring.spec.stiffness) * extension * extension;
@@ -95,10 +119,14 @@ impl World {
     /// It is comparable within one release.
     pub fn state_hash(&self) -> u64 {
         let pair = |[x, y]: [f32; 2]| u64::from(x.to_bits()) << 32 | u64::from(y.to_bits());
-        let balls = self.balls().flat_map(|ball| [ball.id.0, pair(ball.position), pair(ball.velocity)]);
+        let balls = self
+            .balls()
+            .flat_map(|ball| [ball.id.0, pair(ball.position), pair(ball.velocity)]);
         let words = balls.chain(self.links.iter().map(|link| link.id.0));
         words.fold(0, |hash: u64, word| {
-            (hash.rotate_left(23) ^ word).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            (hash.rotate_left(23) ^ word)
+                .wrapping_add(1)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
         })
     }
 }

@@ -67,7 +67,10 @@ pub struct World {
 impl fmt::Debug for World {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut summary = formatter.debug_struct("World");
-        summary.field("frame", &self.frame()).field("balls", &self.ball_count()).field("links", &self.link_count());
+        summary
+            .field("frame", &self.frame())
+            .field("balls", &self.ball_count())
+            .field("links", &self.link_count());
         summary.finish_non_exhaustive()
     }
 }
@@ -88,9 +91,16 @@ impl World {
     }
 
     pub(crate) fn step_observed(&mut self, observe: Observer<'_>) -> Result<()> {
-        let enough = if self.broadphase == Broadphase::Naive { NAIVE_PARALLEL_FROM } else { PARALLEL_FROM };
+        let enough = if self.broadphase == Broadphase::Naive {
+            NAIVE_PARALLEL_FROM
+        } else {
+            PARALLEL_FROM
+        };
         let parallel = self.roster.live + self.links.live / 2 >= enough && self.threads() > 1;
-        let crew = Crew { parallel, instructions: self.instructions };
+        let crew = Crew {
+            parallel,
+            instructions: self.instructions,
+        };
         match self.pool.clone() {
             _ if !parallel => self.step_frame(crew, observe),
             Some(pool) => pool.install(|| self.step_frame(crew, observe)),
@@ -142,23 +152,36 @@ impl World {
     /// Sets the frames per simulated second.
     pub fn set_frame_rate(&mut self, frame_rate: f32) -> Result<()> {
         check::between("frame_rate", frame_rate, limits::FRAME_RATE)?;
-        self.clock = Clock { rate_frame: self.clock.frame, rate_time: self.time(), ..self.clock };
+        self.clock = Clock {
+            rate_frame: self.clock.frame,
+            rate_time: self.time(),
+            ..self.clock
+        };
         self.settings.frame_rate = frame_rate;
         Ok(())
     }
 
     /// How the number of substeps is chosen.
     pub fn substeps(&self) -> Substeps {
-        self.settings.substeps.map_or(Substeps::Auto, Substeps::Fixed)
+        self.settings
+            .substeps
+            .map_or(Substeps::Auto, Substeps::Fixed)
     }
 
     /// Sets how the number of substeps is chosen.
     pub fn set_substeps(&mut self, substeps: Substeps) -> Result<()> {
         self.settings.substeps = match substeps {
             Substeps::Auto => None,
-            Substeps::Fixed(0) => return Err(invalid("substeps", "must be at least 1, or \"auto\"")),
+            Substeps::Fixed(0) => {
+                return Err(invalid("substeps", "must be at least 1, or \"auto\""));
+            }
             Substeps::Fixed(count) if count > limits::SUBSTEPS => {
-                return Err(over_limit("substeps", count, limits::SUBSTEPS, "raise `frame_rate` instead"));
+                return Err(over_limit(
+                    "substeps",
+                    count,
+                    limits::SUBSTEPS,
+                    "raise `frame_rate` instead",
+                ));
             }
             Substeps::Fixed(count) => Some(count),
         };
@@ -212,8 +235,8 @@ impl World {
         container.as_ref().map_or(Ok(()), Container::check)?;
         self.walls.container = container;
         let outside = |world: &Self, row: usize| {
-            let (position, radius) =
-                (world.rows.columns.exact_position(row), f64::from(world.rows.columns.radius[row]));
+            let position = world.rows.columns.exact_position(row);
+            let radius = f64::from(world.rows.columns.radius[row]);
             world.walls.contained(position, 0.9 * radius) != position
         };
         self.renew_where(outside);
@@ -222,7 +245,10 @@ impl World {
 
     /// Reports impacts at this closing speed or more as [`events`](Self::events). `None`, the default, reports none.
     pub fn set_impact_threshold(&mut self, speed: impl Into<Option<f32>>) -> Result<()> {
-        self.settings.impact_threshold = speed.into().map(|speed| check::at_least_zero("speed", speed)).transpose()?;
+        self.settings.impact_threshold = speed
+            .into()
+            .map(|speed| check::at_least_zero("speed", speed))
+            .transpose()?;
         Ok(())
     }
 
@@ -248,12 +274,24 @@ impl World {
         if threads == 0 {
             return Err(invalid("threads", "must be at least 1"));
         } else if threads > limits::THREADS {
-            return Err(over_limit("threads", threads, limits::THREADS, "ask for one per core"));
+            return Err(over_limit(
+                "threads",
+                threads,
+                limits::THREADS,
+                "ask for one per core",
+            ));
         }
-        let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()).transpose();
-        let refused =
-            |cause| error(ErrorKind::System, format!("cannot start {threads} threads: {cause}; ask for fewer"));
-        (self.pool, self.threads) = (pool.map_err(refused)?.map(Arc::new), Some(threads));
+        let pool = (threads > 1)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build())
+            .transpose();
+        let refused = |cause| {
+            error(
+                ErrorKind::System,
+                format!("cannot start {threads} threads: {cause}; ask for fewer"),
+            )
+        };
+        self.pool = pool.map_err(refused)?.map(Arc::new);
+        self.threads = Some(threads);
         Ok(())
     }
 
@@ -267,7 +305,10 @@ impl World {
 
     /// Removes a field.
     pub fn remove_force(&mut self, id: ForceId) -> Result<()> {
-        self.fields.remove(&id.0).map(drop).ok_or_else(|| id.missing())
+        self.fields
+            .remove(&id.0)
+            .map(drop)
+            .ok_or_else(|| id.missing())
     }
 
     /// Adds a group for balls and obstacles to join.
@@ -275,16 +316,26 @@ impl World {
         check::material(group.friction, group.restitution)?;
         let count = self.groups.list.len();
         if count == limits::GROUPS {
-            return Err(over_limit("groups", count + 1, limits::GROUPS, "let alike things share a group"));
+            return Err(over_limit(
+                "groups",
+                count + 1,
+                limits::GROUPS,
+                "let alike things share a group",
+            ));
         }
-        self.groups.list.push(Group { friction: group.friction, restitution: group.restitution, ignores: 0 });
+        self.groups.list.push(Group {
+            friction: group.friction,
+            restitution: group.restitution,
+            ignores: 0,
+        });
         self.solver.distrust(Lists::Edited);
         Ok(GroupId(count as u64))
     }
 
     /// Sets whether the members of two groups, or of one among themselves, touch. At first all do.
     pub fn set_groups_collide(&mut self, a: GroupId, b: GroupId, collide: bool) -> Result<()> {
-        let (a, b) = (self.group_number(a)?, self.group_number(b)?);
+        let a = self.group_number(a)?;
+        let b = self.group_number(b)?;
         for (own, other) in [(a, b), (b, a)] {
             let ignores = &mut self.groups.list[usize::from(own)].ignores;
             *ignores = (*ignores & !(1 << other)) | (u64::from(!collide) << other);
@@ -295,6 +346,10 @@ impl World {
     }
 
     fn group_number(&self, id: GroupId) -> Result<u8> {
-        if id.0 < self.groups.list.len() as u64 { Ok(id.0 as u8) } else { Err(id.missing()) }
+        if id.0 < self.groups.list.len() as u64 {
+            Ok(id.0 as u8)
+        } else {
+            Err(id.missing())
+        }
     }
 }

@@ -12,9 +12,15 @@ impl World {
     pub fn add_obstacle(&mut self, obstacle: ObstacleDef) -> Result<ObstacleId> {
         let pieces = self.walls.piece_count + obstacle.shape.piece_count();
         if pieces > limits::OBSTACLE_PIECES {
-            return Err(over_limit("segments and circles", pieces, limits::OBSTACLE_PIECES, "simplify the obstacles"));
+            return Err(over_limit(
+                "segments and circles",
+                pieces,
+                limits::OBSTACLE_PIECES,
+                "simplify the obstacles",
+            ));
         }
-        let (id, group) = (self.walls.next_id, self.group_number(obstacle.group)?);
+        let id = self.walls.next_id;
+        let group = self.group_number(obstacle.group)?;
         let body = Body::new(id, obstacle, group)?;
         self.walls.next_id += 1;
         self.walls.piece_count += body.shape.piece_count();
@@ -28,10 +34,12 @@ impl World {
         self.rows.columns.clearance[..self.solver.settled].fill(0.0);
         let body = &self.walls.bodies[index];
         if self.solver.settled > 0 && !matches!(body.shape, Shape::Polyline(_)) {
-            let (center, arm) = (DVec2::from(body.position), body.arm());
+            let center = DVec2::from(body.position);
+            let arm = body.arm();
             self.renew_where(|world, row| {
                 let position = world.rows.columns.exact_position(row);
-                position.distance_squared(center) < arm * arm && world.walls.bodies[index].encloses(position)
+                position.distance_squared(center) < arm * arm
+                    && world.walls.bodies[index].encloses(position)
             });
         }
     }
@@ -50,9 +58,17 @@ impl World {
 
     /// Sets an obstacle's velocity, and its spin in radians per second anticlockwise. This is how to move one
     /// so that it pushes balls ahead of it.
-    pub fn set_obstacle_motion(&mut self, id: ObstacleId, velocity: impl Into<[f32; 2]>, spin: f32) -> Result<()> {
-        let (index, motion) =
-            (self.obstacle_index(id)?, (check::point("velocity", velocity)?, check::scalar("spin", spin)?));
+    pub fn set_obstacle_motion(
+        &mut self,
+        id: ObstacleId,
+        velocity: impl Into<[f32; 2]>,
+        spin: f32,
+    ) -> Result<()> {
+        let index = self.obstacle_index(id)?;
+        let motion = (
+            check::point("velocity", velocity)?,
+            check::scalar("spin", spin)?,
+        );
         let body = &mut self.walls.bodies[index];
         (body.velocity, body.spin) = motion;
         self.walls.edited = true;
@@ -60,8 +76,14 @@ impl World {
     }
 
     /// Puts an obstacle's pivot somewhere else at once, turned by `angle` from how it was defined.
-    pub fn set_obstacle_pose(&mut self, id: ObstacleId, position: impl Into<[f32; 2]>, angle: f32) -> Result<()> {
-        let (index, position) = (self.obstacle_index(id)?, check::point("position", position)?);
+    pub fn set_obstacle_pose(
+        &mut self,
+        id: ObstacleId,
+        position: impl Into<[f32; 2]>,
+        angle: f32,
+    ) -> Result<()> {
+        let index = self.obstacle_index(id)?;
+        let position = check::point("position", position)?;
         self.walls.bodies[index].angle = check::scalar("angle", angle)?.into();
         self.walls.bodies[index].position = widen(position).into();
         self.place_obstacle(index);
@@ -70,7 +92,8 @@ impl World {
 
     /// One obstacle.
     pub fn obstacle(&self, id: ObstacleId) -> Result<Obstacle> {
-        self.obstacle_index(id).map(|index| describe(&self.walls.bodies[index]))
+        self.obstacle_index(id)
+            .map(|index| describe(&self.walls.bodies[index]))
     }
 
     /// Every obstacle, in order of id.

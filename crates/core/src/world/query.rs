@@ -27,9 +27,13 @@ pub struct RayHit {
 impl World {
     /// Visits the row of at least every ball that reaches into the box, once.
     pub(crate) fn visit_rows(&self, corners: [Vec2; 2], mut visit: impl FnMut(usize)) {
-        let mut visit =
-            |rows: std::ops::Range<usize>| rows.filter(|&row| self.rows.slot[row] != GONE).for_each(&mut visit);
-        self.solver.grid.visit(corners, self.solver.drift, true, &mut visit);
+        let mut visit = |rows: std::ops::Range<usize>| {
+            rows.filter(|&row| self.rows.slot[row] != GONE)
+                .for_each(&mut visit)
+        };
+        self.solver
+            .grid
+            .visit(corners, self.solver.drift, true, &mut visit);
         visit(self.solver.grid.len()..self.rows.len());
     }
 
@@ -38,9 +42,12 @@ impl World {
     }
 
     fn select(&self, corners: [Vec2; 2], test: impl Fn(Vec2, f32) -> bool) -> Vec<BallId> {
-        let (columns, mut found) = (&self.rows.columns, Vec::new());
+        let columns = &self.rows.columns;
+        let mut found = Vec::new();
         self.visit_rows(corners, |row| {
-            found.extend(test(columns.position(row), columns.radius[row]).then(|| self.id_in_row(row)))
+            found.extend(
+                test(columns.position(row), columns.radius[row]).then(|| self.id_in_row(row)),
+            )
         });
         found.sort_unstable();
         found
@@ -48,40 +55,70 @@ impl World {
 
     /// The balls that reach into a circle, in order of id.
     pub fn balls_in_circle(&self, center: impl Into<[f32; 2]>, radius: f32) -> Result<Vec<BallId>> {
-        let (center, radius) = (Vec2::from(check::point("center", center)?), check::at_least_zero("radius", radius)?);
+        let center = Vec2::from(check::point("center", center)?);
+        let radius = check::at_least_zero("radius", radius)?;
         let reach = radius.min(1e30);
-        Ok(self.select([center - reach, center + reach], |position, own| position.distance(center) <= radius + own))
+        Ok(
+            self.select([center - reach, center + reach], |position, own| {
+                position.distance(center) <= radius + own
+            }),
+        )
     }
 
     /// The balls that reach into the box with these opposite corners, in order of id.
-    pub fn balls_in_box(&self, min: impl Into<[f32; 2]>, max: impl Into<[f32; 2]>) -> Result<Vec<BallId>> {
-        let (a, b) = (Vec2::from(check::point("min", min)?), Vec2::from(check::point("max", max)?));
-        let (low, high) = (a.min(b), a.max(b));
-        Ok(self.select([low, high], |position, radius| position.distance(position.clamp(low, high)) <= radius))
+    pub fn balls_in_box(
+        &self,
+        min: impl Into<[f32; 2]>,
+        max: impl Into<[f32; 2]>,
+    ) -> Result<Vec<BallId>> {
+        let a = Vec2::from(check::point("min", min)?);
+        let b = Vec2::from(check::point("max", max)?);
+        let low = a.min(b);
+        let high = a.max(b);
+        Ok(self.select([low, high], |position, radius| {
+            position.distance(position.clamp(low, high)) <= radius
+        }))
     }
 
     /// The ball whose surface is nearest to a point, or that holds it deepest. `None` only if there are no balls.
     pub fn nearest_ball(&self, point: impl Into<[f32; 2]>) -> Result<Option<BallId>> {
-        let (point, columns) = (Vec2::from(check::point("point", point)?), &self.rows.columns);
-        let mut reach = columns.radius.first().map_or(f32::MAX, |radius| 2.0 * radius);
+        let point = Vec2::from(check::point("point", point)?);
+        let columns = &self.rows.columns;
+        let mut reach = columns
+            .radius
+            .first()
+            .map_or(f32::MAX, |radius| 2.0 * radius);
         loop {
             let mut best: Option<(f32, BallId)> = None;
             self.visit_rows([point - reach, point + reach], |row| {
-                let candidate = (columns.position(row).distance(point) - columns.radius[row], self.id_in_row(row));
+                let candidate = (
+                    columns.position(row).distance(point) - columns.radius[row],
+                    self.id_in_row(row),
+                );
                 best = best.filter(|best| *best < candidate).or(Some(candidate));
             });
             if reach > 1e30 || best.is_some_and(|(gap, _)| gap <= reach) {
                 return Ok(best.map(|(_, id)| id));
             }
-            reach = best.map_or(8.0 * reach, |(gap, _)| gap.max(1.01 * reach)).min(1e31);
+            reach = best
+                .map_or(8.0 * reach, |(gap, _)| gap.max(1.01 * reach))
+                .min(1e31);
         }
     }
 
     /// The first ball, obstacle or container wall on the way from one point to another.
     /// A ball or a round obstacle that holds the start does not count, so a ball can look out from its centre.
-    pub fn cast_ray(&self, from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>) -> Result<Option<RayHit>> {
-        let (from, to) = (Vec2::from(check::point("from", from)?), Vec2::from(check::point("to", to)?));
-        let (start, travel) = (from.as_dvec2(), to.as_dvec2() - from.as_dvec2());
+    pub fn cast_ray(
+        &self,
+        from: impl Into<[f32; 2]>,
+        to: impl Into<[f32; 2]>,
+    ) -> Result<Option<RayHit>> {
+        let (from, to) = (
+            Vec2::from(check::point("from", from)?),
+            Vec2::from(check::point("to", to)?),
+        );
+        let start = from.as_dvec2();
+        let travel = to.as_dvec2() - from.as_dvec2();
         let mut first: Option<(f64, Target, DVec2)> = None;
         let mut offer = |hit: Option<(f64, DVec2)>, target: Target| {
             if let Some((time, normal)) =
@@ -91,17 +128,33 @@ impl World {
             }
         };
         self.visit_rows([from.min(to), from.max(to)], |row| {
-            let (center, radius) = (self.rows.columns.exact_position(row), f64::from(self.rows.columns.radius[row]));
-            if let Some(time) = enter_circle(center, radius, start, travel).filter(|_| center.distance(start) >= radius)
+            let center = self.rows.columns.exact_position(row);
+            let radius = f64::from(self.rows.columns.radius[row]);
+            if let Some(time) = enter_circle(center, radius, start, travel)
+                .filter(|_| center.distance(start) >= radius)
             {
-                offer(Some((time, (start + travel * time - center) / radius)), Target::Ball(self.id_in_row(row)));
+                offer(
+                    Some((time, (start + travel * time - center) / radius)),
+                    Target::Ball(self.id_in_row(row)),
+                );
             }
         });
-        self.walls.visit(start + 0.5 * travel, 0.5 * travel.length(), |piece| {
-            let hit = piece.sweep(start, travel, 0.0).filter(|_| piece.nearest(start).distance(start) >= piece.radius);
-            offer(hit, Target::Obstacle(ObstacleId(self.walls.bodies[piece.body as usize].id)));
-        });
-        offer(self.walls.container.and_then(|container| leave(container, start, travel)), Target::Container);
+        self.walls
+            .visit(start + 0.5 * travel, 0.5 * travel.length(), |piece| {
+                let hit = piece
+                    .sweep(start, travel, 0.0)
+                    .filter(|_| piece.nearest(start).distance(start) >= piece.radius);
+                offer(
+                    hit,
+                    Target::Obstacle(ObstacleId(self.walls.bodies[piece.body as usize].id)),
+                );
+            });
+        offer(
+            self.walls
+                .container
+                .and_then(|container| leave(container, start, travel)),
+            Target::Container,
+        );
         Ok(first.map(|(time, target, normal)| RayHit {
             target,
             point: (start + travel * time).as_vec2().into(),
@@ -114,18 +167,35 @@ impl World {
 /// Where a ray from inside the container meets it.
 fn leave(container: Container, start: DVec2, travel: DVec2) -> Option<(f64, DVec2)> {
     let hit = match container {
-        Container::Box { min, max } if start.cmpge(widen(min)).all() && start.cmple(widen(max)).all() => {
-            let wall = |axis: usize| f64::from(if travel[axis] > 0.0 { max[axis] } else { min[axis] });
+        Container::Box { min, max }
+            if start.cmpge(widen(min)).all() && start.cmple(widen(max)).all() =>
+        {
+            let wall = |axis: usize| {
+                f64::from(if travel[axis] > 0.0 {
+                    max[axis]
+                } else {
+                    min[axis]
+                })
+            };
             let hits = (0..2).filter(|&axis| travel[axis] != 0.0);
-            let hits = hits
-                .map(|axis| ((wall(axis) - start[axis]) / travel[axis], DVec2::AXES[axis] * -travel[axis].signum()));
+            let hits = hits.map(|axis| {
+                (
+                    (wall(axis) - start[axis]) / travel[axis],
+                    DVec2::AXES[axis] * -travel[axis].signum(),
+                )
+            });
             hits.min_by(|a, b| a.0.total_cmp(&b.0))?
         }
-        Container::Circle { center, radius } if start.distance(widen(center)) <= f64::from(radius) => {
-            let (from_center, radius) = (start - widen(center), f64::from(radius));
-            let (miss, speed_squared) = (from_center.perp_dot(travel), travel.length_squared());
-            let time =
-                ((radius * radius * speed_squared - miss * miss).sqrt() - from_center.dot(travel)) / speed_squared;
+        Container::Circle { center, radius }
+            if start.distance(widen(center)) <= f64::from(radius) =>
+        {
+            let from_center = start - widen(center);
+            let radius = f64::from(radius);
+            let miss = from_center.perp_dot(travel);
+            let speed_squared = travel.length_squared();
+            let time = ((radius * radius * speed_squared - miss * miss).sqrt()
+                - from_center.dot(travel))
+                / speed_squared;
             (time, -(from_center + travel * time) / radius)
         }
         _ => return None,

@@ -19,7 +19,13 @@ pub struct Blob {
 impl Blob {
     /// A round blob of 32 balls, whose centres are `radius` from its own.
     pub fn new(center: impl Into<[f32; 2]>, radius: f32) -> Self {
-        Self { center: center.into(), radius, count: 32, ball: None, link: None }
+        Self {
+            center: center.into(),
+            radius,
+            count: 32,
+            ball: None,
+            link: None,
+        }
     }
 
     /// The number of balls in the ring.
@@ -29,12 +35,18 @@ impl Blob {
 
     /// What its balls are like, apart from position and pin. By default they just touch.
     pub fn with_ball(self, ball: BallDef) -> Self {
-        Self { ball: Some(ball), ..self }
+        Self {
+            ball: Some(ball),
+            ..self
+        }
     }
 
     /// What its skin is like. Softer springs make a floppier blob.
     pub fn with_link(self, link: LinkDef) -> Self {
-        Self { link: Some(link), ..self }
+        Self {
+            link: Some(link),
+            ..self
+        }
     }
 
     pub(crate) fn default_ball(&self) -> BallDef {
@@ -43,24 +55,43 @@ impl Blob {
 
     /// The stiffness and damping of a skin that stretches a few percent, scaled so that any units will do.
     pub(crate) fn default_skin(ball: &BallDef, world: &World) -> (f32, f32) {
-        let (mass, rate) = (ball_properties(ball).1, world.frame_rate());
+        let mass = ball_properties(ball).1;
+        let rate = world.frame_rate();
         (4.0 * mass * rate * rate, 2.0 * mass * rate)
     }
 
     /// Adds it. The balls go anticlockwise.
     pub fn build(&self, world: &mut World) -> Result<Assembly> {
-        Area::Circle { center: self.center, radius: self.radius }.check()?;
+        Area::Circle {
+            center: self.center,
+            radius: self.radius,
+        }
+        .check()?;
         at_least("count", self.count, 3)?;
         check_room(world, self.count as f64, self.count as f64)?;
         let ball = self.ball.unwrap_or(self.default_ball());
         check_ball(world, &ball)?;
         let (stiffness, damping) = Self::default_skin(&ball, world);
-        let link = self.link.unwrap_or(LinkDef::spring(stiffness).with_damping(damping).with_solid(true));
-        let place = |index: usize| Vec2::from(self.center) + heading(index as f32 / self.count as f32) * self.radius;
-        let nodes: Vec<Node> =
-            (0..self.count).map(|index| Node::New { position: place(index), pinned: false }).collect();
-        let blob =
-            assemble(world, (ball, link), &nodes, (0..self.count).map(|index| [index, (index + 1) % self.count]))?;
+        let link = self.link.unwrap_or(
+            LinkDef::spring(stiffness)
+                .with_damping(damping)
+                .with_solid(true),
+        );
+        let place = |index: usize| {
+            Vec2::from(self.center) + heading(index as f32 / self.count as f32) * self.radius
+        };
+        let nodes: Vec<Node> = (0..self.count)
+            .map(|index| Node::New {
+                position: place(index),
+                pinned: false,
+            })
+            .collect();
+        let blob = assemble(
+            world,
+            (ball, link),
+            &nodes,
+            (0..self.count).map(|index| [index, (index + 1) % self.count]),
+        )?;
         world.keep_area(&blob.balls)?;
         Ok(blob)
     }

@@ -17,7 +17,12 @@ pub struct Cloth {
 
 impl Cloth {
     /// A sheet of strings between its lower left and upper right corners, pinned all along its top.
-    pub fn new(min: impl Into<[f32; 2]>, max: impl Into<[f32; 2]>, columns: usize, rows: usize) -> Self {
+    pub fn new(
+        min: impl Into<[f32; 2]>,
+        max: impl Into<[f32; 2]>,
+        columns: usize,
+        rows: usize,
+    ) -> Self {
         Self {
             corners: [min.into(), max.into()],
             size: [columns, rows],
@@ -34,7 +39,10 @@ impl Cloth {
 
     /// What its balls are like, apart from position and pin. By default their radius is 0.3 of their spacing.
     pub fn with_ball(self, ball: BallDef) -> Self {
-        Self { ball: Some(ball), ..self }
+        Self {
+            ball: Some(ball),
+            ..self
+        }
     }
 
     /// What its links are like.
@@ -53,22 +61,40 @@ impl Cloth {
 
     /// Adds it. The balls are in rows from the top left.
     pub fn build(&self, world: &mut World) -> Result<Assembly> {
-        let ([min, max], [columns, rows]) = (self.corners, self.size);
+        let [min, max] = self.corners;
+        let [columns, rows] = self.size;
         Area::Box { min, max }.check()?;
         at_least("columns", columns, 2)?;
         at_least("rows", rows, 2)?;
-        check_room(world, columns as f64 * rows as f64, 2.0 * columns as f64 * rows as f64)?;
+        check_room(
+            world,
+            columns as f64 * rows as f64,
+            2.0 * columns as f64 * rows as f64,
+        )?;
         let step = self.spacing() * Vec2::new(1.0, -1.0);
         let node = |index: usize| {
-            let (column, row) = (index % columns, index / columns);
-            let pinned = row == 0 && self.pin_every > 0 && (column % self.pin_every == 0 || column == columns - 1);
-            Node::New { position: Vec2::new(min[0], max[1]) + step * Vec2::new(column as f32, row as f32), pinned }
+            let column = index % columns;
+            let row = index / columns;
+            let pinned = row == 0
+                && self.pin_every > 0
+                && (column % self.pin_every == 0 || column == columns - 1);
+            Node::New {
+                position: Vec2::new(min[0], max[1]) + step * Vec2::new(column as f32, row as f32),
+                pinned,
+            }
         };
         let nodes: Vec<Node> = (0..columns * rows).map(node).collect();
         let edges = (0..nodes.len()).flat_map(|index| {
             let right = (index % columns + 1 < columns).then_some([index, index + 1]);
-            right.into_iter().chain((index + columns < nodes.len()).then_some([index, index + columns]))
+            right
+                .into_iter()
+                .chain((index + columns < nodes.len()).then_some([index, index + columns]))
         });
-        assemble(world, (self.ball.unwrap_or(self.default_ball()), self.link), &nodes, edges)
+        assemble(
+            world,
+            (self.ball.unwrap_or(self.default_ball()), self.link),
+            &nodes,
+            edges,
+        )
     }
 }

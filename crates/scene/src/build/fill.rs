@@ -1,5 +1,7 @@
 use glam::{DVec2, Vec2};
-use jostle_core::internal::{between, fits, fraction, groups_touch, index_obstacles, invalid, point};
+use jostle_core::internal::{
+    between, fits, fraction, groups_touch, index_obstacles, invalid, point,
+};
 use jostle_core::{Ball, Result, World, limits};
 
 use super::{Assembly, check_room};
@@ -41,7 +43,16 @@ impl Fill {
     /// As many default balls as fit in the region, at rest.
     pub fn new(region: Region) -> Self {
         let (mix, lattice) = Default::default();
-        Self { region: region.0, mix, lattice, count: None, gap: 0.02, jitter: 1.0, velocity: [0.0; 2], scatter: 0.0 }
+        Self {
+            region: region.0,
+            mix,
+            lattice,
+            count: None,
+            gap: 0.02,
+            jitter: 1.0,
+            velocity: [0.0; 2],
+            scatter: 0.0,
+        }
     }
 
     /// The balls that it makes. The largest radius sets the spacing.
@@ -56,7 +67,10 @@ impl Fill {
 
     /// Exactly this many balls. It is an error if they do not fit.
     pub fn with_count(self, count: usize) -> Self {
-        Self { count: Some(count), ..self }
+        Self {
+            count: Some(count),
+            ..self
+        }
     }
 
     /// The space between neighbours, in diameters. The default is 0.02.
@@ -71,7 +85,10 @@ impl Fill {
 
     /// The velocity that all the balls share.
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
-        Self { velocity: velocity.into(), ..self }
+        Self {
+            velocity: velocity.into(),
+            ..self
+        }
     }
 
     /// Adds a random velocity of up to this much on each axis.
@@ -87,46 +104,84 @@ impl Fill {
         fraction("jitter", self.jitter)?;
         let scatter = between("scatter", self.scatter, [0.0, limits::MAGNITUDE])?;
         point("velocity", Vec2::from(self.velocity).abs() + scatter)?;
-        self.region.bounds().into_iter().try_for_each(|corner| point("radius", corner).map(drop))?;
+        self.region
+            .bounds()
+            .into_iter()
+            .try_for_each(|corner| point("radius", corner).map(drop))?;
         index_obstacles(world);
 
-        let (places, largest) = (self.places(world)?, self.mix.largest_radius());
-        let (mut random, mut assembly) = (Random::new(self.mix.seed, 0), Assembly::default());
+        let places = self.places(world)?;
+        let largest = self.mix.largest_radius();
+        let mut random = Random::new(self.mix.seed, 0);
+        let mut assembly = Assembly::default();
         for (index, &place) in places.iter().enumerate() {
-            let (ball, radius) = self.mix.pick(&mut random, index as f32 / places.len() as f32);
-            let room = self.jitter * (largest * (1.0 + self.gap) - radius) * std::f32::consts::FRAC_1_SQRT_2;
+            let (ball, radius) = self
+                .mix
+                .pick(&mut random, index as f32 / places.len() as f32);
+            let room = self.jitter
+                * (largest * (1.0 + self.gap) - radius)
+                * std::f32::consts::FRAC_1_SQRT_2;
             let shifted = place + Vec2::new(random.signed(), random.signed()) * room;
-            let position = if self.has_room(world, shifted, radius) { shifted } else { place };
-            let velocity = Vec2::from(self.velocity) + Vec2::new(random.signed(), random.signed()) * scatter;
-            assembly.balls.push(world.add_ball(ball.with_position(position).with_velocity(velocity))?);
+            let position = if self.has_room(world, shifted, radius) {
+                shifted
+            } else {
+                place
+            };
+            let velocity =
+                Vec2::from(self.velocity) + Vec2::new(random.signed(), random.signed()) * scatter;
+            assembly
+                .balls
+                .push(world.add_ball(ball.with_position(position).with_velocity(velocity))?);
         }
         Ok(assembly)
     }
 
     fn has_room(&self, world: &World, position: Vec2, radius: f32) -> bool {
-        self.region.holds(position, radius * (1.0 - ROUNDING)) && fits(world, position.into(), radius, self.mix.group())
+        self.region.holds(position, radius * (1.0 - ROUNDING))
+            && fits(world, position.into(), radius, self.mix.group())
     }
 
     fn places(&self, world: &World) -> Result<Vec<Vec2>> {
-        let (radius, hexagonal) = (self.mix.largest_radius(), self.lattice == Lattice::Hexagonal);
+        let radius = self.mix.largest_radius();
+        let hexagonal = self.lattice == Lattice::Hexagonal;
         let [mut low, mut high] = self.region.bounds();
         if let Some([min, max]) = world.container().and_then(Area::inside).map(Area::bounds) {
-            (low, high) = (low.max(min), high.min(max));
+            low = low.max(min);
+            high = high.min(max);
         }
         let pitch = 2.0 * f64::from(radius) * (1.0 + f64::from(self.gap));
-        let step = DVec2::new(pitch, if hexagonal { pitch * 0.75f64.sqrt() } else { pitch });
+        let step = DVec2::new(
+            pitch,
+            if hexagonal {
+                pitch * 0.75f64.sqrt()
+            } else {
+                pitch
+            },
+        );
         let span = high.as_dvec2() - low.as_dvec2() - f64::from(radius * (2.0 - ROUNDING));
         let size = ((span / step).floor() + 1.0).max(DVec2::ZERO);
-        let covered = if let Area::Circle { .. } = self.region { std::f64::consts::FRAC_PI_4 } else { 1.0 };
-        check_room(world, self.count.map_or(size.x * size.y * covered, |count| count as f64), 0.0)?;
+        let covered = if let Area::Circle { .. } = self.region {
+            std::f64::consts::FRAC_PI_4
+        } else {
+            1.0
+        };
+        check_room(
+            world,
+            self.count
+                .map_or(size.x * size.y * covered, |count| count as f64),
+            0.0,
+        )?;
 
-        let (wanted, mut places) = (self.count.unwrap_or(usize::MAX), Vec::new());
+        let wanted = self.count.unwrap_or(usize::MAX);
+        let mut places = Vec::new();
         let mut patience = wanted.saturating_mul(100).saturating_add(PATIENCE);
         let mut others = Others::new(world, self.mix.group(), [low, high], 0.5 * pitch as f32);
         'rows: for row in (0..size.y as u64).take_while(|_| size.x > 0.0) {
             let indent = if hexagonal && row % 2 == 1 { 0.5 } else { 0.0 };
             let place = |column: u64| {
-                low.as_dvec2() + f64::from(radius) + step * DVec2::new(column as f64 + indent, row as f64)
+                low.as_dvec2()
+                    + f64::from(radius)
+                    + step * DVec2::new(column as f64 + indent, row as f64)
             };
             let mut taken = others.spans_at(place(0).y as f32).into_iter().peekable();
             for place in (0..size.x as u64).map(|column| place(column).as_vec2()) {
@@ -134,7 +189,9 @@ impl Fill {
                     break 'rows;
                 }
                 while taken.next_if(|span| span[1] < place.x).is_some() {}
-                if taken.peek().is_none_or(|span| place.x < span[0]) && self.has_room(world, place, radius) {
+                if taken.peek().is_none_or(|span| place.x < span[0])
+                    && self.has_room(world, place, radius)
+                {
                     places.push(place);
                 } else {
                     patience -= 1;
@@ -144,11 +201,14 @@ impl Fill {
         match (self.count, places.len()) {
             (Some(count), found) if found < count => Err(invalid(
                 "count",
-                format_args!("is {count}, but only {found} fit; enlarge the region or shrink the balls"),
+                format_args!(
+                    "is {count}, but only {found} fit; enlarge the region or shrink the balls"
+                ),
             )),
-            (None, 0) => {
-                Err(invalid("radius", "leaves room for no ball; move or enlarge the region, or shrink the balls"))
-            }
+            (None, 0) => Err(invalid(
+                "radius",
+                "leaves room for no ball; move or enlarge the region, or shrink the balls",
+            )),
             _ => check_room(world, places.len() as f64, 0.0).map(|()| places),
         }
     }
@@ -163,7 +223,12 @@ struct Others {
 }
 
 impl Others {
-    fn new(world: &World, group: jostle_core::GroupId, [low, high]: [Vec2; 2], margin: f32) -> Self {
+    fn new(
+        world: &World,
+        group: jostle_core::GroupId,
+        [low, high]: [Vec2; 2],
+        margin: f32,
+    ) -> Self {
         let near = |ball: &Ball| {
             let position = Vec2::from(ball.position);
             (low - position).max(position - high).max_element() < ball.radius
@@ -173,17 +238,26 @@ impl Others {
             .filter(|ball| near(ball) && ball.collides && groups_touch(world, group, ball.group))
             .collect();
         above.sort_by(|a, b| (b.position[1] - b.radius).total_cmp(&(a.position[1] - a.radius)));
-        Self { above, level: Vec::new(), margin }
+        Self {
+            above,
+            level: Vec::new(),
+            margin,
+        }
     }
 
     /// The stretches of x, in order of their starts, where a new ball at this height would overlap one of them.
     fn spans_at(&mut self, y: f32) -> Vec<[f32; 2]> {
-        while let Some(ball) = self.above.pop_if(|ball| ball.position[1] - ball.radius - self.margin < y) {
+        while let Some(ball) = self
+            .above
+            .pop_if(|ball| ball.position[1] - ball.radius - self.margin < y)
+        {
             self.level.push(ball);
         }
-        self.level.retain(|ball| ball.position[1] + ball.radius + self.margin > y);
+        self.level
+            .retain(|ball| ball.position[1] + ball.radius + self.margin > y);
         let span = |ball: &Ball| {
-            let (reach, rise) = (ball.radius + self.margin, ball.position[1] - y);
+            let reach = ball.radius + self.margin;
+            let rise = ball.position[1] - y;
             let half = (reach * reach - rise * rise).max(0.0).sqrt();
             [ball.position[0] - half, ball.position[0] + half]
         };

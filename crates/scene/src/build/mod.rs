@@ -29,24 +29,51 @@ pub struct Assembly {
 /// Refuses a request that is past the limits, or that the machine has no memory for, before any of it is made.
 pub(crate) fn check_room(world: &World, balls: f64, links: f64) -> Result<()> {
     const BYTES_EACH: f64 = 170.0;
-    let (all_balls, all_links) = (balls + world.ball_count() as f64, links + world.link_count() as f64);
+    let all_balls = balls + world.ball_count() as f64;
+    let all_links = links + world.link_count() as f64;
     if all_balls > limits::BALLS as f64 {
-        return Err(over_limit("balls", all_balls.round(), limits::BALLS, "use fewer, larger balls"));
+        return Err(over_limit(
+            "balls",
+            all_balls.round(),
+            limits::BALLS,
+            "use fewer, larger balls",
+        ));
     } else if all_links > limits::LINKS as f64 {
-        return Err(over_limit("links", all_links.round(), limits::LINKS, "use fewer, longer links"));
+        return Err(over_limit(
+            "links",
+            all_links.round(),
+            limits::LINKS,
+            "use fewer, longer links",
+        ));
     }
-    let (bytes, mut probe) = (((balls + links) * BYTES_EACH) as usize, Vec::<u8>::new());
+    let bytes = ((balls + links) * BYTES_EACH) as usize;
+    let mut probe = Vec::<u8>::new();
     let refused = probe.try_reserve_exact(bytes).is_err();
     std::hint::black_box(probe);
     if refused {
-        let need = format!("{} balls and {} links need about {} MB", balls.round(), links.round(), bytes >> 20);
-        return Err(error(ErrorKind::Limit, format!("{need}, which is over this process's memory limit; use fewer")));
+        let need = format!(
+            "{} balls and {} links need about {} MB",
+            balls.round(),
+            links.round(),
+            bytes >> 20
+        );
+        return Err(error(
+            ErrorKind::Limit,
+            format!("{need}, which is over this process's memory limit; use fewer"),
+        ));
     }
     Ok(())
 }
 
 fn at_least(key: &'static str, count: usize, fewest: usize) -> Result<()> {
-    if count >= fewest { Ok(()) } else { Err(invalid(key, format_args!("must be at least {fewest}, not {count}"))) }
+    if count >= fewest {
+        Ok(())
+    } else {
+        Err(invalid(
+            key,
+            format_args!("must be at least {fewest}, not {count}"),
+        ))
+    }
 }
 
 /// The unit vector at this share of a turn.
@@ -75,7 +102,8 @@ fn assemble(
             Node::Existing(id) => drop(world.ball(id)?),
         }
     }
-    let (mut assembly, mut ids) = (Assembly::default(), Vec::with_capacity(nodes.len()));
+    let mut assembly = Assembly::default();
+    let mut ids = Vec::with_capacity(nodes.len());
     for &node in nodes {
         ids.push(match node {
             Node::Existing(id) => id,
@@ -87,7 +115,9 @@ fn assemble(
         });
     }
     for ends in edges {
-        assembly.links.push(world.add_link(ends.map(|node| ids[node]), link)?);
+        assembly
+            .links
+            .push(world.add_link(ends.map(|node| ids[node]), link)?);
     }
     Ok(assembly)
 }

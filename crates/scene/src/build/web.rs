@@ -19,7 +19,14 @@ pub struct Web {
 impl Web {
     /// A web of strings with 12 spokes and 8 turns.
     pub fn new(center: impl Into<[f32; 2]>, radius: f32) -> Self {
-        Self { center: center.into(), radius, spokes: 12, turns: 8, ball: None, link: LinkDef::string() }
+        Self {
+            center: center.into(),
+            radius,
+            spokes: 12,
+            turns: 8,
+            ball: None,
+            link: LinkDef::string(),
+        }
     }
 
     /// The number of spokes.
@@ -34,7 +41,10 @@ impl Web {
 
     /// What its balls are like, apart from position and pin. By default they are small enough not to touch.
     pub fn with_ball(self, ball: BallDef) -> Self {
-        Self { ball: Some(ball), ..self }
+        Self {
+            ball: Some(ball),
+            ..self
+        }
     }
 
     /// What its links are like.
@@ -53,22 +63,45 @@ impl Web {
 
     /// Adds it. The balls are the spiral from the inside out, then the pins, then the hub.
     pub fn build(&self, world: &mut World) -> Result<Assembly> {
-        Area::Circle { center: self.center, radius: self.radius }.check()?;
+        Area::Circle {
+            center: self.center,
+            radius: self.radius,
+        }
+        .check()?;
         at_least("spokes", self.spokes, 3)?;
         at_least("turns", self.turns, 1)?;
         let count = self.spokes as f64 * (self.turns as f64 + 1.0);
         check_room(world, count + 1.0, 2.0 * count)?;
-        let (spokes, spiral, center) = (self.spokes, self.spokes * self.turns, Vec2::from(self.center));
+        let spokes = self.spokes;
+        let spiral = self.spokes * self.turns;
+        let center = Vec2::from(self.center);
         let node = |index: usize| {
-            let distance =
-                if index < spiral { self.pitch() * (1.0 + index as f32 / spokes as f32) } else { self.radius };
+            let distance = if index < spiral {
+                self.pitch() * (1.0 + index as f32 / spokes as f32)
+            } else {
+                self.radius
+            };
             let position = center + heading((index % spokes) as f32 / spokes as f32) * distance;
-            Node::New { position, pinned: index >= spiral }
+            Node::New {
+                position,
+                pinned: index >= spiral,
+            }
         };
         let hub = spiral + spokes;
-        let nodes: Vec<Node> = (0..hub).map(node).chain([Node::New { position: center, pinned: false }]).collect();
+        let nodes: Vec<Node> = (0..hub)
+            .map(node)
+            .chain([Node::New {
+                position: center,
+                pinned: false,
+            }])
+            .collect();
         let radial = (0..hub).map(|index| [index.checked_sub(spokes).unwrap_or(hub), index]);
         let around = (1..spiral).map(|index| [index - 1, index]);
-        assemble(world, (self.ball.unwrap_or(self.default_ball()), self.link), &nodes, radial.chain(around))
+        assemble(
+            world,
+            (self.ball.unwrap_or(self.default_ball()), self.link),
+            &nodes,
+            radial.chain(around),
+        )
     }
 }

@@ -22,8 +22,12 @@ use crate::text::{Source, decode};
 macro_rules! ball {
     ($table:expr, $simulation:expr, $default:expr) => {
         group_of($simulation, &$table.group).map(|group| {
-            let ball = $default.with_group(group).maybe($table.radius, BallDef::with_radius);
-            let ball = ball.maybe($table.mass, BallDef::with_mass).maybe($table.collides, BallDef::with_collides);
+            let ball = $default
+                .with_group(group)
+                .maybe($table.radius, BallDef::with_radius);
+            let ball = ball
+                .maybe($table.mass, BallDef::with_mass)
+                .maybe($table.collides, BallDef::with_collides);
             ball.maybe($table.color.map(|color| color.0), BallDef::with_color)
         })
     };
@@ -34,7 +38,8 @@ macro_rules! link {
     ($table:expr, $kind:expr, $spring:expr) => {
         link_of($kind, [$table.stiffness, $table.damping], $spring).map(|link| {
             let link = link.maybe($table.tear_strain, LinkDef::with_tear_strain);
-            link.maybe($table.tear_force, LinkDef::with_tear_force).maybe($table.solid, LinkDef::with_solid)
+            link.maybe($table.tear_force, LinkDef::with_tear_force)
+                .maybe($table.solid, LinkDef::with_solid)
         })
     };
 }
@@ -43,21 +48,35 @@ macro_rules! link {
 macro_rules! mix {
     ($table:expr, $simulation:expr) => {
         mix_of(&$table.radius, &$table.color, &$table.gradient).and_then(|mix| {
-            let mix =
-                mix.maybe($table.density, BallMix::with_density).with_group(group_of($simulation, &$table.group)?);
+            let mix = mix
+                .maybe($table.density, BallMix::with_density)
+                .with_group(group_of($simulation, &$table.group)?);
             Ok(mix.maybe($table.seed.map(|seed| seed.0), BallMix::with_seed))
         })
     };
 }
 
-fn link_of(kind: Kind, [stiffness, damping]: [Option<f32>; 2], spring: Option<(f32, f32)>) -> Result<LinkDef> {
-    let only_springs = |key| Err(invalid(key, "is only for springs; remove it, or set `kind = \"spring\"`"));
+fn link_of(
+    kind: Kind,
+    [stiffness, damping]: [Option<f32>; 2],
+    spring: Option<(f32, f32)>,
+) -> Result<LinkDef> {
+    let only_springs = |key| {
+        Err(invalid(
+            key,
+            "is only for springs; remove it, or set `kind = \"spring\"`",
+        ))
+    };
     match kind {
         Kind::Spring => match stiffness.or(spring.map(|spring| spring.0)) {
-            Some(stiffness) => {
-                Ok(LinkDef::spring(stiffness).maybe(damping.or(spring.map(|spring| spring.1)), LinkDef::with_damping))
-            }
-            None => Err(invalid("stiffness", "is missing; a spring needs its force per unit of extension")),
+            Some(stiffness) => Ok(LinkDef::spring(stiffness).maybe(
+                damping.or(spring.map(|spring| spring.1)),
+                LinkDef::with_damping,
+            )),
+            None => Err(invalid(
+                "stiffness",
+                "is missing; a spring needs its force per unit of extension",
+            )),
         },
         _ if stiffness.is_some() => only_springs("stiffness"),
         _ if damping.is_some() => only_springs("damping"),
@@ -79,31 +98,56 @@ fn mix_of(
     match (colors, gradient) {
         (None, None) => Ok(mix),
         (Some(Colors::One(color)), None) => Ok(mix.with_colors([color.0])),
-        (Some(Colors::List(colors)), None) => Ok(mix.with_colors(colors.iter().map(|color| color.0))),
+        (Some(Colors::List(colors)), None) => {
+            Ok(mix.with_colors(colors.iter().map(|color| color.0)))
+        }
         (None, Some(colors)) => Ok(mix.with_gradient(colors.iter().map(|color| color.0))),
-        (Some(_), Some(_)) => Err(invalid("gradient", "and `color` cannot both be given; remove one")),
+        (Some(_), Some(_)) => Err(invalid(
+            "gradient",
+            "and `color` cannot both be given; remove one",
+        )),
     }
 }
 
 impl tables::Ball {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
-        let ball = ball!(self, simulation, BallDef::new(self.position))?.maybe(self.velocity, BallDef::with_velocity);
-        let id = simulation.world.add_ball(ball.maybe(self.pinned, BallDef::with_pinned))?;
+        let ball = ball!(self, simulation, BallDef::new(self.position))?
+            .maybe(self.velocity, BallDef::with_velocity);
+        let id = simulation
+            .world
+            .add_ball(ball.maybe(self.pinned, BallDef::with_pinned))?;
         register(&mut simulation.script.names.balls, &self.name, id.serial())
     }
 }
 
 impl tables::Import {
     /// Faults inside the file point at the file. The others go through `locate`, to point at this table.
-    pub fn add(&self, folder: &Path, loaded: &mut Loaded, locate: impl Fn(Error) -> Error) -> Result<()> {
+    pub fn add(
+        &self,
+        folder: &Path,
+        loaded: &mut Loaded,
+        locate: impl Fn(Error) -> Error,
+    ) -> Result<()> {
         let template = ball!(self, &loaded.simulation, BallDef::new([0.0; 2])).map_err(&locate)?;
         check_ball(&loaded.simulation.world, &template).map_err(&locate)?;
         let written = folder.join(&self.file);
-        let path = if written.exists() { written } else { folder.join(self.file.replace('\\', "/")) };
-        let unreadable = |cause: Error| locate(invalid("file", format_args!("cannot be imported: {cause}")));
+        let path = if written.exists() {
+            written
+        } else {
+            folder.join(self.file.replace('\\', "/"))
+        };
+        let unreadable =
+            |cause: Error| locate(invalid("file", format_args!("cannot be imported: {cause}")));
         let text = decode(load::read(&path, limits::DATA_BYTES).map_err(unreadable)?);
-        let source = Source { name: &path.display().to_string(), text: &text };
-        loaded.warnings.extend(table::read::import(source, template, &mut loaded.simulation.world)?);
+        let source = Source {
+            name: &path.display().to_string(),
+            text: &text,
+        };
+        loaded.warnings.extend(table::read::import(
+            source,
+            template,
+            &mut loaded.simulation.world,
+        )?);
         loaded.files.push(path);
         Ok(())
     }
@@ -112,41 +156,65 @@ impl tables::Import {
 impl tables::Link {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
         let [first, second] = &self.ends[..] else {
-            return Err(invalid("ends", format_args!("needs the names of two balls, and has {}", self.ends.len())));
+            return Err(invalid(
+                "ends",
+                format_args!("needs the names of two balls, and has {}", self.ends.len()),
+            ));
         };
-        let ends = [simulation.ball_named(first)?, simulation.ball_named(second)?];
+        let ends = [
+            simulation.ball_named(first)?,
+            simulation.ball_named(second)?,
+        ];
         simulation
             .world
-            .add_link(ends, link!(self, self.kind, None)?.maybe(self.length, LinkDef::with_length))
+            .add_link(
+                ends,
+                link!(self, self.kind, None)?.maybe(self.length, LinkDef::with_length),
+            )
             .map(drop)
     }
 }
 
 impl tables::Rope {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
-        let end = |end: &End, key: &'static str, pinned: Option<bool>| match (end, pinned.unwrap_or(false)) {
+        let end = |end: &End, key: &'static str, pinned: Option<bool>| match (
+            end,
+            pinned.unwrap_or(false),
+        ) {
             (End::At(point), false) => Ok(RopeEnd::Free(point.0)),
             (End::At(point), true) => Ok(RopeEnd::Pinned(point.0)),
             (End::Ball(name), false) => simulation.ball_named(name).map(RopeEnd::Tied),
-            (End::Ball(name), true) => {
-                Err(invalid(key, format_args!("cannot pin {name:?}; set `pinned` in its [[ball]]")))
-            }
+            (End::Ball(name), true) => Err(invalid(
+                key,
+                format_args!("cannot pin {name:?}; set `pinned` in its [[ball]]"),
+            )),
         };
-        let rope = Rope::new(end(&self.from, "pin_from", self.pin_from)?, end(&self.to, "pin_to", self.pin_to)?)
-            .maybe(self.links.map(Count::size), Rope::with_links)
-            .maybe(self.length, Rope::with_length)
-            .with_ball(ball!(self, simulation, BallDef::new([0.0; 2]))?)
-            .with_link(link!(self, self.kind.unwrap_or(Kind::String), None)?);
+        let rope = Rope::new(
+            end(&self.from, "pin_from", self.pin_from)?,
+            end(&self.to, "pin_to", self.pin_to)?,
+        )
+        .maybe(self.links.map(Count::size), Rope::with_links)
+        .maybe(self.length, Rope::with_length)
+        .with_ball(ball!(self, simulation, BallDef::new([0.0; 2]))?)
+        .with_link(link!(self, self.kind.unwrap_or(Kind::String), None)?);
         rope.build(&mut simulation.world).map(drop)
     }
 }
 
 impl tables::Cloth {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
-        let cloth = Cloth::new(self.r#box.min, self.r#box.max, self.columns.size(), self.rows.size())
-            .maybe(self.pin_every.map(Count::size), Cloth::with_pin_every)
-            .with_link(link!(self, self.kind.unwrap_or(Kind::String), None)?);
-        cloth.with_ball(ball!(self, simulation, cloth.default_ball())?).build(&mut simulation.world).map(drop)
+        let cloth = Cloth::new(
+            self.r#box.min,
+            self.r#box.max,
+            self.columns.size(),
+            self.rows.size(),
+        )
+        .maybe(self.pin_every.map(Count::size), Cloth::with_pin_every)
+        .with_link(link!(self, self.kind.unwrap_or(Kind::String), None)?);
+        cloth
+            .with_ball(ball!(self, simulation, cloth.default_ball())?)
+            .build(&mut simulation.world)
+            .map(drop)
     }
 }
 
@@ -156,17 +224,27 @@ impl tables::Web {
             .maybe(self.spokes.map(Count::size), Web::with_spokes)
             .maybe(self.turns.map(Count::size), Web::with_turns)
             .with_link(link!(self, self.kind.unwrap_or(Kind::String), None)?);
-        web.with_ball(ball!(self, simulation, web.default_ball())?).build(&mut simulation.world).map(drop)
+        web.with_ball(ball!(self, simulation, web.default_ball())?)
+            .build(&mut simulation.world)
+            .map(drop)
     }
 }
 
 impl tables::Blob {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
-        let blob =
-            Blob::new(self.circle.center, self.circle.radius).maybe(self.count.map(Count::size), Blob::with_count);
+        let blob = Blob::new(self.circle.center, self.circle.radius)
+            .maybe(self.count.map(Count::size), Blob::with_count);
         let velocity = point("velocity", self.velocity.unwrap_or_default())?;
-        let ball = ball!(self, simulation, blob.default_ball().with_velocity(velocity))?;
-        let skin = link!(self, Kind::Spring, Some(Blob::default_skin(&ball, &simulation.world)))?;
+        let ball = ball!(
+            self,
+            simulation,
+            blob.default_ball().with_velocity(velocity)
+        )?;
+        let skin = link!(
+            self,
+            Kind::Spring,
+            Some(Blob::default_skin(&ball, &simulation.world))
+        )?;
         blob.with_ball(ball)
             .with_link(skin.with_solid(self.solid.unwrap_or(true)))
             .build(&mut simulation.world)
@@ -203,6 +281,10 @@ impl tables::Emitter {
             .maybe(self.total.map(|total| total.0), EmitterDef::with_total)
             .maybe(self.on, EmitterDef::with_on);
         let id = simulation.add_emitter(emitter)?;
-        register(&mut simulation.script.names.emitters, &self.name, id.0 as u64)
+        register(
+            &mut simulation.script.names.emitters,
+            &self.name,
+            id.0 as u64,
+        )
     }
 }

@@ -29,9 +29,16 @@ impl<'a> Document<'a> {
                 }
                 message => format!("this is not valid TOML: {message}"),
             };
-            error(ErrorKind::Invalid, source.underline(cause.span().unwrap_or(0..0), &message))
+            error(
+                ErrorKind::Invalid,
+                source.underline(cause.span().unwrap_or(0..0), &message),
+            )
         })?;
-        let mut document = Self { source, overrides, root: Spanned::new(0..0, DeValue::Table(root.into_inner())) };
+        let mut document = Self {
+            source,
+            overrides,
+            root: Spanned::new(0..0, DeValue::Table(root.into_inner())),
+        };
         for (index, text) in overrides.iter().enumerate() {
             // Places past the end of the text stand for the overrides.
             let span = source.text.len() + 1 + index..source.text.len() + 2 + index;
@@ -44,13 +51,16 @@ impl<'a> Document<'a> {
     /// Comes before all else, because a newer format may have keys that this one does not know.
     pub fn check_version(&self) -> Result<()> {
         let Some(version) = self.root.get_ref().get("version") else {
-            let message = format!("the scene has no `version`; start it with the line `version = {VERSION}`");
+            let message =
+                format!("the scene has no `version`; start it with the line `version = {VERSION}`");
             return Err(self.fault(ErrorKind::Invalid, 0..usize::MAX, &message));
         };
         let message = match f64::deserialize(ValueDeserializer::from(version.clone())) {
             Ok(number) if number == VERSION as f64 => return Ok(()),
             Ok(number) if number > VERSION as f64 => {
-                format!("`version` {number} is from a newer Jostle; this release reads up to {VERSION}, so upgrade it")
+                format!(
+                    "`version` {number} is from a newer Jostle; this release reads up to {VERSION}, so upgrade it"
+                )
             }
             _ => format!("`version` must be the number {VERSION}"),
         };
@@ -70,25 +80,41 @@ impl<'a> Document<'a> {
         let tables = self.root.get_ref().get(table).unwrap_or(&self.root);
         let table = tables.get_ref().get(index).unwrap_or(tables);
         let message = cause.to_string();
-        let quoted = |value: &DeValue<'_>| value.as_str().is_some_and(|name| message.contains(&format!("{name:?}")));
+        let quoted = |value: &DeValue<'_>| {
+            value
+                .as_str()
+                .is_some_and(|name| message.contains(&format!("{name:?}")))
+        };
         let span = match cause.key() {
             Some(wanted) => search(table.get_ref(), &|key, _| key == wanted),
-            None => search(table.get_ref(), &|key, value| key != "name" && quoted(value)),
+            None => search(table.get_ref(), &|key, value| {
+                key != "name" && quoted(value)
+            }),
         };
         self.fault(cause.kind(), span.unwrap_or(table.span()), &message)
     }
 
     fn fault(&self, kind: ErrorKind, span: Range<usize>, message: &str) -> Error {
-        match span.start.checked_sub(self.source.text.len() + 1).and_then(|index| self.overrides.get(index)) {
+        match span
+            .start
+            .checked_sub(self.source.text.len() + 1)
+            .and_then(|index| self.overrides.get(index))
+        {
             Some(text) => error(kind, format!("--set {text}: {message}")),
             None => error(kind, self.source.underline(span, message)),
         }
     }
 }
 
-fn children<'v, 'i>(key: &'v str, value: &'v DeValue<'i>) -> Vec<(&'v str, &'v Spanned<DeValue<'i>>)> {
+fn children<'v, 'i>(
+    key: &'v str,
+    value: &'v DeValue<'i>,
+) -> Vec<(&'v str, &'v Spanned<DeValue<'i>>)> {
     match value {
-        DeValue::Table(table) => table.iter().map(|(key, value)| (&**key.get_ref(), value)).collect(),
+        DeValue::Table(table) => table
+            .iter()
+            .map(|(key, value)| (&**key.get_ref(), value))
+            .collect(),
         DeValue::Array(items) => items.iter().map(|item| (key, item)).collect(),
         _ => Vec::new(),
     }
@@ -96,7 +122,8 @@ fn children<'v, 'i>(key: &'v str, value: &'v DeValue<'i>) -> Vec<(&'v str, &'v S
 
 /// Every value under this one with its key, the shallowest first.
 fn descendants<'v, 'i>(value: &'v DeValue<'i>) -> Vec<(&'v str, &'v Spanned<DeValue<'i>>)> {
-    let (mut all, mut next) = (children("", value), 0);
+    let mut all = children("", value);
+    let mut next = 0;
     while let Some(&(key, value)) = all.get(next) {
         all.extend(children(key, value.get_ref()));
         next += 1;
@@ -105,11 +132,17 @@ fn descendants<'v, 'i>(value: &'v DeValue<'i>) -> Vec<(&'v str, &'v Spanned<DeVa
 }
 
 fn search(value: &DeValue<'_>, test: &dyn Fn(&str, &DeValue<'_>) -> bool) -> Option<Range<usize>> {
-    descendants(value).into_iter().find(|(key, value)| test(key, value.get_ref())).map(|(_, value)| value.span())
+    descendants(value)
+        .into_iter()
+        .find(|(key, value)| test(key, value.get_ref()))
+        .map(|(_, value)| value.span())
 }
 
 fn key_of<'v>(root: &'v DeValue<'_>, span: &Range<usize>) -> Option<&'v str> {
-    descendants(root).into_iter().rfind(|(_, value)| value.span() == *span).map(|(key, _)| key)
+    descendants(root)
+        .into_iter()
+        .rfind(|(_, value)| value.span() == *span)
+        .map(|(key, _)| key)
 }
 
 /// Puts one of serde's messages in the words of a scene file.
@@ -119,12 +152,20 @@ fn explain(message: &str, key: Option<&str>) -> String {
         .replace("variant", "value")
         .replace("f32", "a number")
         .replace("f64", "a number");
-    let message =
-        message.replace("a sequence", "a list").replace("sequence", "list").replace("type: map", "type: table");
-    if let Some((unknown, expected)) = message.split_once("`, expected ").filter(|_| message.starts_with("unknown")) {
-        let (given, known) =
-            (unknown.split_once('`').map_or("", |(_, given)| given), expected.split('`').skip(1).step_by(2));
-        return format!("{unknown}`; {}", suggestion(given, known).unwrap_or_else(|| format!("expected {expected}")));
+    let message = message
+        .replace("a sequence", "a list")
+        .replace("sequence", "list")
+        .replace("type: map", "type: table");
+    if let Some((unknown, expected)) = message
+        .split_once("`, expected ")
+        .filter(|_| message.starts_with("unknown"))
+    {
+        let given = unknown.split_once('`').map_or("", |(_, given)| given);
+        let known = expected.split('`').skip(1).step_by(2);
+        return format!(
+            "{unknown}`; {}",
+            suggestion(given, known).unwrap_or_else(|| format!("expected {expected}"))
+        );
     }
     match key {
         Some(key) if message.contains("table, expected a list") => {

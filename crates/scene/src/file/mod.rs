@@ -22,7 +22,9 @@ use tables::{Circle, Rectangle, Scene};
 
 /// A JSON Schema of the scene format.
 pub fn schema() -> String {
-    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Scene>();
+    let mut schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Scene>();
     schema.insert("required".into(), vec!["version"].into());
     format!("{:#}", schema.as_value())
 }
@@ -30,37 +32,63 @@ pub fn schema() -> String {
 pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> Result<Loaded> {
     let document = Document::parse(source, overrides)?;
     document.check_version()?;
-    let (scene, mut loaded) = (document.read()?, Loaded::default());
+    let scene = document.read()?;
+    let mut loaded = Loaded::default();
     let fills = scene.fill.as_ref().map_or(0, Vec::len);
     if fills > limits::FILLS {
-        let refusal = over_limit("fills", fills, limits::FILLS, "import the balls from a CSV file");
+        let refusal = over_limit(
+            "fills",
+            fills,
+            limits::FILLS,
+            "import the balls from a CSV file",
+        );
         return Err(document.locate(refusal, "fill", limits::FILLS));
     }
     // This order decides the ids, and so is part of the format.
     let simulation = &mut loaded.simulation;
     apply_settings(&document, &scene, simulation)?;
-    each(&document, "group", &scene.group, |group| group.add(simulation))?;
-    each(&document, "group", &scene.group, |group| group.filter(simulation))?;
-    each(&document, "obstacle", &scene.obstacle, |obstacle| obstacle.add(simulation))?;
-    each(&document, "force", &scene.force, |force| force.add(simulation))?;
+    each(&document, "group", &scene.group, |group| {
+        group.add(simulation)
+    })?;
+    each(&document, "group", &scene.group, |group| {
+        group.filter(simulation)
+    })?;
+    each(&document, "obstacle", &scene.obstacle, |obstacle| {
+        obstacle.add(simulation)
+    })?;
+    each(&document, "force", &scene.force, |force| {
+        force.add(simulation)
+    })?;
     each(&document, "ball", &scene.ball, |ball| ball.add(simulation))?;
     for (index, import) in scene.import.iter().flatten().enumerate() {
-        import.add(folder, &mut loaded, |cause| document.locate(cause, "import", index))?;
+        import.add(folder, &mut loaded, |cause| {
+            document.locate(cause, "import", index)
+        })?;
     }
     let simulation = &mut loaded.simulation;
     each(&document, "link", &scene.link, |link| link.add(simulation))?;
     each(&document, "rope", &scene.rope, |rope| rope.add(simulation))?;
-    each(&document, "cloth", &scene.cloth, |cloth| cloth.add(simulation))?;
+    each(&document, "cloth", &scene.cloth, |cloth| {
+        cloth.add(simulation)
+    })?;
     each(&document, "web", &scene.web, |web| web.add(simulation))?;
     each(&document, "blob", &scene.blob, |blob| blob.add(simulation))?;
     each(&document, "fill", &scene.fill, |fill| fill.add(simulation))?;
-    each(&document, "emitter", &scene.emitter, |emitter| emitter.add(simulation))?;
-    each(&document, "drain", &scene.drain, |drain| drain.add(simulation))?;
-    each(&document, "event", &scene.event, |event| event.add(simulation))?;
+    each(&document, "emitter", &scene.emitter, |emitter| {
+        emitter.add(simulation)
+    })?;
+    each(&document, "drain", &scene.drain, |drain| {
+        drain.add(simulation)
+    })?;
+    each(&document, "event", &scene.event, |event| {
+        event.add(simulation)
+    })?;
     check_names(&document, &scene)?;
     for (index, emitter) in simulation.script.emitters.iter().enumerate() {
         let warning = emitter.bottleneck(&simulation.world);
-        loaded.warnings.extend(warning.map(|warning| format!("{}: emitter {index}: {warning}", source.name)));
+        loaded
+            .warnings
+            .extend(warning.map(|warning| format!("{}: emitter {index}: {warning}", source.name)));
     }
     Ok(loaded)
 }
@@ -68,24 +96,58 @@ pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> R
 /// Applies overrides to a snapshot, which has settings but no tables.
 pub(crate) fn adjust(simulation: &mut Simulation, overrides: &[String]) -> Result<()> {
     const SETTINGS: [&str; 5] = ["world", "container", "view", "frames", "description"];
-    let is_setting = |text: &&String| SETTINGS.contains(&text.split(['.', '[', '=']).next().unwrap_or("").trim());
+    let is_setting = |text: &&String| {
+        SETTINGS.contains(&text.split(['.', '[', '=']).next().unwrap_or("").trim())
+    };
     if let Some(text) = overrides.iter().find(|text| !is_setting(text)) {
-        let message = format!("--set {text}: in a snapshot only these can be set: {}", SETTINGS.join(", "));
+        let message = format!(
+            "--set {text}: in a snapshot only these can be set: {}",
+            SETTINGS.join(", ")
+        );
         return Err(error(ErrorKind::Invalid, message));
     }
-    let document = Document::parse(Source { name: "--set", text: "" }, overrides)?;
+    let document = Document::parse(
+        Source {
+            name: "--set",
+            text: "",
+        },
+        overrides,
+    )?;
     apply_settings(&document, &document.read()?, simulation)
 }
 
-fn apply_settings(document: &Document<'_>, scene: &Scene, simulation: &mut Simulation) -> Result<()> {
+fn apply_settings(
+    document: &Document<'_>,
+    scene: &Scene,
+    simulation: &mut Simulation,
+) -> Result<()> {
     let script = &mut simulation.script;
     script.frames = scene.frames.map(|frames| frames.0).or(script.frames);
-    script.description = scene.description.clone().unwrap_or(std::mem::take(&mut script.description));
+    script.description = scene
+        .description
+        .clone()
+        .unwrap_or(std::mem::take(&mut script.description));
     let located = |table: &'static str| move |cause| document.locate(cause, table, 0);
-    scene.view.iter().try_for_each(|view| view.apply(&mut script.look)).map_err(located("view"))?;
-    scene.world.iter().try_for_each(|world| world.apply(&mut simulation.world)).map_err(located("world"))?;
-    let contain = |wall: &tables::Container| simulation.world.set_container(area(&wall.r#box, &wall.circle)?.wall());
-    scene.container.iter().try_for_each(contain).map_err(located("container"))
+    scene
+        .view
+        .iter()
+        .try_for_each(|view| view.apply(&mut script.look))
+        .map_err(located("view"))?;
+    scene
+        .world
+        .iter()
+        .try_for_each(|world| world.apply(&mut simulation.world))
+        .map_err(located("world"))?;
+    let contain = |wall: &tables::Container| {
+        simulation
+            .world
+            .set_container(area(&wall.r#box, &wall.circle)?.wall())
+    };
+    scene
+        .container
+        .iter()
+        .try_for_each(contain)
+        .map_err(located("container"))
 }
 
 fn each<T>(
@@ -95,7 +157,9 @@ fn each<T>(
     mut add: impl FnMut(&T) -> Result<()>,
 ) -> Result<()> {
     let mut numbered = tables.iter().flatten().enumerate();
-    numbered.try_for_each(|(index, table)| add(table).map_err(|cause| document.locate(cause, kind, index)))
+    numbered.try_for_each(|(index, table)| {
+        add(table).map_err(|cause| document.locate(cause, kind, index))
+    })
 }
 
 /// The names that only `--set` uses have to be as unique as the others.
@@ -112,9 +176,10 @@ fn check_names(document: &Document<'_>, scene: &Scene) -> Result<()> {
 
 fn register(names: &mut BTreeMap<String, u64>, name: &Option<String>, serial: u64) -> Result<()> {
     match name {
-        Some(name) if names.insert(name.clone(), serial).is_some() => {
-            Err(invalid("name", format_args!("{name:?} is a duplicate; give each its own name")))
-        }
+        Some(name) if names.insert(name.clone(), serial).is_some() => Err(invalid(
+            "name",
+            format_args!("{name:?} is a duplicate; give each its own name"),
+        )),
         _ => Ok(()),
     }
 }
@@ -123,14 +188,26 @@ fn one_of<T, const COUNT: usize>(keys: &str, choices: [Option<T>; COUNT]) -> Res
     let mut given = choices.into_iter().flatten();
     match (given.next(), given.next()) {
         (Some(only), None) => Ok(only),
-        (None, _) => Err(error(ErrorKind::Invalid, format!("this table needs one of {keys}"))),
-        _ => Err(error(ErrorKind::Invalid, format!("this table takes only one of {keys}; remove the others"))),
+        (None, _) => Err(error(
+            ErrorKind::Invalid,
+            format!("this table needs one of {keys}"),
+        )),
+        _ => Err(error(
+            ErrorKind::Invalid,
+            format!("this table takes only one of {keys}; remove the others"),
+        )),
     }
 }
 
 fn area(rectangle: &Option<Rectangle>, circle: &Option<Circle>) -> Result<Area> {
-    let rectangle = rectangle.as_ref().map(|corners| Area::Box { min: corners.min.0, max: corners.max.0 });
-    let circle = circle.as_ref().map(|circle| Area::Circle { center: circle.center.0, radius: circle.radius });
+    let rectangle = rectangle.as_ref().map(|corners| Area::Box {
+        min: corners.min.0,
+        max: corners.max.0,
+    });
+    let circle = circle.as_ref().map(|circle| Area::Circle {
+        center: circle.center.0,
+        radius: circle.radius,
+    });
     one_of("`box` and `circle`", [rectangle, circle])
 }
 

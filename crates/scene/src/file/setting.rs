@@ -2,7 +2,9 @@
 
 use glam::Vec2;
 use jostle_core::internal::{Look, error, invalid, over_limit, point, positive};
-use jostle_core::{ErrorKind, Force, GroupDef, GroupId, ObstacleDef, Result, Substeps, World, limits};
+use jostle_core::{
+    ErrorKind, Force, GroupDef, GroupId, ObstacleDef, Result, Substeps, World, limits,
+};
 
 use super::values::{Point, SubstepCount};
 use super::{Maybe, area, one_of, register, tables};
@@ -11,20 +13,32 @@ use crate::region::{Area, Region};
 use crate::simulation::Simulation;
 
 pub(super) fn group_of(simulation: &Simulation, name: &Option<String>) -> Result<GroupId> {
-    name.as_ref().map_or(Ok(GroupId::DEFAULT), |name| simulation.group_named(name))
+    name.as_ref()
+        .map_or(Ok(GroupId::DEFAULT), |name| simulation.group_named(name))
 }
 
 impl tables::World {
     pub fn apply(&self, world: &mut World) -> Result<()> {
-        self.gravity.map(|gravity| world.set_gravity(gravity)).transpose()?;
-        self.frame_rate.map(|rate| world.set_frame_rate(rate)).transpose()?;
+        self.gravity
+            .map(|gravity| world.set_gravity(gravity))
+            .transpose()?;
+        self.frame_rate
+            .map(|rate| world.set_frame_rate(rate))
+            .transpose()?;
         self.drag.map(|drag| world.set_drag(drag)).transpose()?;
-        self.friction.map(|friction| world.set_friction(friction)).transpose()?;
-        self.restitution.map(|restitution| world.set_restitution(restitution)).transpose()?;
+        self.friction
+            .map(|friction| world.set_friction(friction))
+            .transpose()?;
+        self.restitution
+            .map(|restitution| world.set_restitution(restitution))
+            .transpose()?;
         match self.substeps {
             Some(SubstepCount::Fixed(count)) if count.0 > limits::SUBSTEPS.into() => {
-                let complaint =
-                    format!("is {}, over the limit of {}; raise `frame_rate` instead", count.0, limits::SUBSTEPS);
+                let complaint = format!(
+                    "is {}, over the limit of {}; raise `frame_rate` instead",
+                    count.0,
+                    limits::SUBSTEPS
+                );
                 Err(invalid("substeps", complaint))
             }
             Some(SubstepCount::Fixed(count)) => world.set_substeps(Substeps::Fixed(count.0 as u32)),
@@ -36,12 +50,21 @@ impl tables::World {
 
 impl tables::View {
     pub fn apply(&self, look: &mut Look) -> Result<()> {
-        let camera = self.camera.as_ref().map(|corners| [corners.min.0, corners.max.0]);
-        camera.map(|[min, max]| Area::Box { min, max }.check()).transpose()?;
+        let camera = self
+            .camera
+            .as_ref()
+            .map(|corners| [corners.min.0, corners.max.0]);
+        camera
+            .map(|[min, max]| Area::Box { min, max }.check())
+            .transpose()?;
         *look = Look {
             color_by: self.color_by.unwrap_or(look.color_by),
             palette: self.palette.unwrap_or(look.palette),
-            color_max: self.color_max.map(|value| positive("color_max", value)).transpose()?.or(look.color_max),
+            color_max: self
+                .color_max
+                .map(|value| positive("color_max", value))
+                .transpose()?
+                .or(look.color_max),
             background: self.background.map_or(look.background, |color| color.0),
             camera: camera.or(look.camera),
         };
@@ -52,16 +75,26 @@ impl tables::View {
 impl tables::Group {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
         if self.name == "default" {
-            return Err(invalid("name", "\"default\" is the group of all that has no other; choose another name"));
+            return Err(invalid(
+                "name",
+                "\"default\" is the group of all that has no other; choose another name",
+            ));
         }
         let group = GroupDef::new().maybe(self.friction, GroupDef::with_friction);
-        let id = simulation.world.add_group(group.maybe(self.restitution, GroupDef::with_restitution))?;
-        register(&mut simulation.script.names.groups, &Some(self.name.clone()), id.serial())
+        let id = simulation
+            .world
+            .add_group(group.maybe(self.restitution, GroupDef::with_restitution))?;
+        register(
+            &mut simulation.script.names.groups,
+            &Some(self.name.clone()),
+            id.serial(),
+        )
     }
 
     pub fn filter(&self, simulation: &mut Simulation) -> Result<()> {
         for other in self.ignores.iter().flatten() {
-            let (own, other) = (simulation.group_named(&self.name)?, simulation.group_named(other)?);
+            let own = simulation.group_named(&self.name)?;
+            let other = simulation.group_named(other)?;
             simulation.world.set_groups_collide(own, other, false)?;
         }
         Ok(())
@@ -73,37 +106,75 @@ impl tables::Obstacle {
         let group = group_of(simulation, &self.group)?;
         for shift in self.shifts()? {
             let shifted = |point: &Point| Vec2::from(point.0) + shift;
-            let polyline = self.polyline.as_ref().map(|points| ObstacleDef::polyline(points.iter().map(shifted)));
-            let polygon = self.polygon.as_ref().map(|points| ObstacleDef::polygon(points.iter().map(shifted)));
-            let circle = self.circle.as_ref().map(|circle| ObstacleDef::circle(shifted(&circle.center), circle.radius));
-            let obstacle = one_of("`polyline`, `polygon` and `circle`", [polyline, polygon, circle])?
-                .with_group(group)
-                .maybe(self.pivot.as_ref().map(shifted), ObstacleDef::with_pivot)
-                .maybe(self.velocity, ObstacleDef::with_velocity)
-                .maybe(self.spin, ObstacleDef::with_spin)
-                .maybe(self.friction, ObstacleDef::with_friction)
-                .maybe(self.restitution, ObstacleDef::with_restitution)
-                .maybe(self.color.map(|color| color.0), ObstacleDef::with_color);
+            let polyline = self
+                .polyline
+                .as_ref()
+                .map(|points| ObstacleDef::polyline(points.iter().map(shifted)));
+            let polygon = self
+                .polygon
+                .as_ref()
+                .map(|points| ObstacleDef::polygon(points.iter().map(shifted)));
+            let circle = self
+                .circle
+                .as_ref()
+                .map(|circle| ObstacleDef::circle(shifted(&circle.center), circle.radius));
+            let obstacle = one_of(
+                "`polyline`, `polygon` and `circle`",
+                [polyline, polygon, circle],
+            )?
+            .with_group(group)
+            .maybe(self.pivot.as_ref().map(shifted), ObstacleDef::with_pivot)
+            .maybe(self.velocity, ObstacleDef::with_velocity)
+            .maybe(self.spin, ObstacleDef::with_spin)
+            .maybe(self.friction, ObstacleDef::with_friction)
+            .maybe(self.restitution, ObstacleDef::with_restitution)
+            .maybe(self.color.map(|color| color.0), ObstacleDef::with_color);
             let id = simulation.world.add_obstacle(obstacle)?;
-            register(&mut simulation.script.names.obstacles, &self.name, id.serial())?;
+            register(
+                &mut simulation.script.names.obstacles,
+                &self.name,
+                id.serial(),
+            )?;
         }
         Ok(())
     }
 
     fn shifts(&self) -> Result<Vec<Vec2>> {
-        let Some(repeat) = &self.repeat else { return Ok(vec![Vec2::ZERO]) };
-        let [columns, rows] = [repeat.columns, repeat.rows].map(|count| count.map_or(1, |count| count.size()));
-        let (step, copies) = (Vec2::from(point("step", repeat.step)?), columns.saturating_mul(rows));
+        let Some(repeat) = &self.repeat else {
+            return Ok(vec![Vec2::ZERO]);
+        };
+        let [columns, rows] =
+            [repeat.columns, repeat.rows].map(|count| count.map_or(1, |count| count.size()));
+        let step = Vec2::from(point("step", repeat.step)?);
+        let copies = columns.saturating_mul(rows);
         if self.name.is_some() {
-            return Err(invalid("name", "can only be given to a single obstacle; remove it, or `repeat`"));
+            return Err(invalid(
+                "name",
+                "can only be given to a single obstacle; remove it, or `repeat`",
+            ));
         } else if copies == 0 {
             return Err(invalid("repeat", "needs at least one column and one row"));
         } else if copies > limits::OBSTACLE_PIECES {
-            return Err(over_limit("obstacles", copies, limits::OBSTACLE_PIECES, "repeat it less"));
+            return Err(over_limit(
+                "obstacles",
+                copies,
+                limits::OBSTACLE_PIECES,
+                "repeat it less",
+            ));
         }
-        let indent = |row: usize| if repeat.stagger == Some(true) && row % 2 == 1 { 0.5 } else { 0.0 };
-        let shift =
-            |copy: usize| Vec2::new((copy % columns) as f32 + indent(copy / columns), (copy / columns) as f32) * step;
+        let indent = |row: usize| {
+            if repeat.stagger == Some(true) && row % 2 == 1 {
+                0.5
+            } else {
+                0.0
+            }
+        };
+        let shift = |copy: usize| {
+            Vec2::new(
+                (copy % columns) as f32 + indent(copy / columns),
+                (copy / columns) as f32,
+            ) * step
+        };
         Ok((0..copies).map(shift).collect())
     }
 }
@@ -111,12 +182,23 @@ impl tables::Obstacle {
 impl tables::Force {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
         let choices = [
-            self.shake.as_ref().map(|shake| Force::shake(shake.acceleration, shake.frequency)),
-            self.attract.as_ref().map(|well| Force::attract(well.center, well.radius, well.strength)),
-            self.vortex.as_ref().map(|well| Force::vortex(well.center, well.radius, well.strength)),
-            self.wind.as_ref().map(|wind| Force::wind(wind.velocity, wind.drag)),
+            self.shake
+                .as_ref()
+                .map(|shake| Force::shake(shake.acceleration, shake.frequency)),
+            self.attract
+                .as_ref()
+                .map(|well| Force::attract(well.center, well.radius, well.strength)),
+            self.vortex
+                .as_ref()
+                .map(|well| Force::vortex(well.center, well.radius, well.strength)),
+            self.wind
+                .as_ref()
+                .map(|wind| Force::wind(wind.velocity, wind.drag)),
         ];
-        simulation.world.add_force(one_of("`shake`, `attract`, `vortex` and `wind`", choices)?).map(drop)
+        simulation
+            .world
+            .add_force(one_of("`shake`, `attract`, `vortex` and `wind`", choices)?)
+            .map(drop)
     }
 }
 
@@ -129,23 +211,37 @@ impl tables::Drain {
 
 impl tables::Event {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
-        let switch = |name: &String, on: bool| simulation.emitter_named(name).map(|id| Action::set_emitter_on(id, on));
+        let switch = |name: &String, on: bool| {
+            simulation
+                .emitter_named(name)
+                .map(|id| Action::set_emitter_on(id, on))
+        };
         let moving = |change: &tables::Move| {
-            let (velocity, spin) = (change.velocity.unwrap_or_default(), change.spin.unwrap_or(0.0));
-            simulation.obstacle_named(&change.obstacle).map(|id| Action::set_obstacle_motion(id, velocity, spin))
+            let velocity = change.velocity.unwrap_or_default();
+            let spin = change.spin.unwrap_or(0.0);
+            simulation
+                .obstacle_named(&change.obstacle)
+                .map(|id| Action::set_obstacle_motion(id, velocity, spin))
         };
         let actions = [
             self.gravity.map(|gravity| Ok(Action::set_gravity(gravity))),
             self.r#move.as_ref().map(moving),
-            self.remove.as_ref().map(|name| simulation.obstacle_named(name).map(Action::remove_obstacle)),
+            self.remove
+                .as_ref()
+                .map(|name| simulation.obstacle_named(name).map(Action::remove_obstacle)),
             self.start.as_ref().map(|name| switch(name, true)),
             self.stop.as_ref().map(|name| switch(name, false)),
-            self.unpin.as_ref().map(|name| simulation.ball_named(name).map(Action::unpin)),
+            self.unpin
+                .as_ref()
+                .map(|name| simulation.ball_named(name).map(Action::unpin)),
         ];
         if actions.iter().all(Option::is_none) {
             let message = "this event does nothing; give it `gravity`, `remove`, `move`, `start`, `stop` or `unpin`";
             return Err(error(ErrorKind::Invalid, message));
         }
-        actions.into_iter().flatten().try_for_each(|action| simulation.schedule(self.time, action?))
+        actions
+            .into_iter()
+            .flatten()
+            .try_for_each(|action| simulation.schedule(self.time, action?))
     }
 }

@@ -23,8 +23,12 @@ impl<'de> Deserialize<'de> for Point {
             .expecting("two numbers, [x, y]")
             .seq(|list| list.deserialize())
             .deserialize(value)?;
-        let wrong =
-            |numbers: Vec<f32>| D::Error::custom(format!("needs two numbers, [x, y], and has {}", numbers.len()));
+        let wrong = |numbers: Vec<f32>| {
+            D::Error::custom(format!(
+                "needs two numbers, [x, y], and has {}",
+                numbers.len()
+            ))
+        };
         numbers.try_into().map(Self).map_err(wrong)
     }
 }
@@ -42,7 +46,9 @@ impl Count {
     fn from_number(number: f64) -> Result<Self, serde_untagged::de::Error> {
         match number >= 0.0 && number.fract() == 0.0 {
             true => Ok(Self(number as u64)),
-            false => Err(serde::de::Error::custom(format!("must be a whole number, zero or more, not {number}"))),
+            false => Err(serde::de::Error::custom(format!(
+                "must be a whole number, zero or more, not {number}"
+            ))),
         }
     }
 }
@@ -50,25 +56,35 @@ impl Count {
 impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
         let visitor = UntaggedEnumVisitor::new().expecting("a whole number, zero or more");
-        visitor.u64(|count| Ok(Self(count))).f64(Self::from_number).deserialize(value)
+        visitor
+            .u64(|count| Ok(Self(count)))
+            .f64(Self::from_number)
+            .deserialize(value)
     }
 }
 
 /// `"#rrggbb"` or `"#rgb"`.
 #[derive(Clone, Copy, JsonSchema)]
-pub(super) struct Color(#[schemars(with = "String", pattern("^#([0-9a-fA-F]{3}){1,2}$"))] pub [u8; 3]);
+pub(super) struct Color(
+    #[schemars(with = "String", pattern("^#([0-9a-fA-F]{3}){1,2}$"))] pub [u8; 3],
+);
 
 impl Color {
     fn parse<E: serde::de::Error>(text: &str) -> Result<Self, E> {
-        parse_color(text)
-            .map(Self)
-            .ok_or_else(|| E::custom(format!("{text:?} is not a colour; write it like \"#ff8800\"")))
+        parse_color(text).map(Self).ok_or_else(|| {
+            E::custom(format!(
+                "{text:?} is not a colour; write it like \"#ff8800\""
+            ))
+        })
     }
 }
 
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        UntaggedEnumVisitor::new().expecting("a colour like \"#ff8800\"").string(Self::parse).deserialize(value)
+        UntaggedEnumVisitor::new()
+            .expecting("a colour like \"#ff8800\"")
+            .string(Self::parse)
+            .deserialize(value)
     }
 }
 
@@ -82,7 +98,8 @@ pub(super) enum Colors {
 
 impl<'de> Deserialize<'de> for Colors {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        let visitor = UntaggedEnumVisitor::new().expecting("a colour like \"#ff8800\", or a list of them");
+        let visitor =
+            UntaggedEnumVisitor::new().expecting("a colour like \"#ff8800\", or a list of them");
         visitor
             .string(|text| Color::parse(text).map(Self::One))
             .seq(|list| list.deserialize().map(Self::List))
@@ -130,7 +147,9 @@ impl<'de> Deserialize<'de> for SubstepCount {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
         let word = |text: &str| match text {
             "auto" => Ok(Self::Auto(())),
-            _ => Err(serde::de::Error::custom(format!("must be \"auto\" or a whole number, not {text:?}"))),
+            _ => Err(serde::de::Error::custom(format!(
+                "must be \"auto\" or a whole number, not {text:?}"
+            ))),
         };
         UntaggedEnumVisitor::new()
             .expecting("\"auto\" or a whole number")
@@ -151,7 +170,8 @@ pub(super) enum End {
 
 impl<'de> Deserialize<'de> for End {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        let visitor = UntaggedEnumVisitor::new().expecting("a point, [x, y], or the name of a ball");
+        let visitor =
+            UntaggedEnumVisitor::new().expecting("a point, [x, y], or the name of a ball");
         visitor
             .string(|name| Ok(Self::Ball(name.into())))
             .seq(|point| point.deserialize().map(Self::At))

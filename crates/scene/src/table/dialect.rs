@@ -13,13 +13,18 @@ pub(super) struct Dialect {
 }
 
 pub(super) fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+    csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
 }
 
 /// The cells of a record without their padding. Between spaces, there are no empty ones.
 pub(super) fn cells(record: &csv::StringRecord, delimiter: u8) -> impl Iterator<Item = &str> {
-    let is_padding =
-        |letter: char| letter.is_whitespace() || matches!(letter, '"' | '\'' | '\u{feff}' | '\u{200b}' | '\u{1a}');
+    let is_padding = |letter: char| {
+        letter.is_whitespace() || matches!(letter, '"' | '\'' | '\u{feff}' | '\u{200b}' | '\u{1a}')
+    };
     record
         .iter()
         .map(move |cell| cell.trim_matches(is_padding))
@@ -38,13 +43,22 @@ impl Dialect {
             let line = line.trim_start_matches(['#', '%', ' ']);
             let candidate = DELIMITERS.into_iter().find_map(|delimiter| {
                 let record = reader(line, delimiter).records().next()?.ok()?;
-                let columns: Vec<String> = cells(&record, delimiter).map(str::to_lowercase).collect();
+                let columns: Vec<String> =
+                    cells(&record, delimiter).map(str::to_lowercase).collect();
                 let has = |name: &str| columns.iter().any(|column| column == name);
-                (has("x") && has("y")).then(|| Self { delimiter, columns, header: header.clone() })
+                (has("x") && has("y")).then(|| Self {
+                    delimiter,
+                    columns,
+                    header: header.clone(),
+                })
             });
             match candidate {
                 Some(candidate) => found = Some(candidate),
-                None if found.is_some() && line.contains(|letter: char| letter.is_ascii_digit()) => break,
+                None if found.is_some()
+                    && line.contains(|letter: char| letter.is_ascii_digit()) =>
+                {
+                    break;
+                }
                 None => {}
             }
         }
@@ -63,7 +77,10 @@ pub(super) struct Numbers {
 impl Numbers {
     /// The error continues a sentence about the cell.
     pub fn parse(&mut self, cell: &str) -> Result<f32, &'static str> {
-        let mark = cell.bytes().find(|byte| matches!(byte, b'.' | b',')).map(char::from);
+        let mark = cell
+            .bytes()
+            .find(|byte| matches!(byte, b'.' | b','))
+            .map(char::from);
         let plain = |_| cell.replace(',', ".").replace('\u{2212}', "-").parse();
         let value = cell.parse().or_else(plain).map_err(|_| match mark {
             Some(_) if cell.matches(['.', ',']).count() > 1 => {
@@ -72,7 +89,9 @@ impl Numbers {
             _ => "is not a number; correct it, or remove the row",
         })?;
         if mark.is_some_and(|mark| *self.mark.get_or_insert(mark) != mark) {
-            return Err("has another decimal mark than the numbers before it; use one, and no thousands separators");
+            return Err(
+                "has another decimal mark than the numbers before it; use one, and no thousands separators",
+            );
         }
         self.certain_comma |= mark == Some(',') && !could_be_thousands(cell);
         Ok(value)
@@ -82,7 +101,13 @@ impl Numbers {
 /// Whether a number is written like 1,234.
 pub(super) fn could_be_thousands(cell: &str) -> bool {
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    cell.trim_start_matches(['-', '+', '\u{2212}']).split_once(',').is_some_and(|(front, back)| {
-        (1..=3).contains(&front.len()) && !front.starts_with('0') && back.len() == 3 && digits(front) && digits(back)
-    })
+    cell.trim_start_matches(['-', '+', '\u{2212}'])
+        .split_once(',')
+        .is_some_and(|(front, back)| {
+            (1..=3).contains(&front.len())
+                && !front.starts_with('0')
+                && back.len() == 3
+                && digits(front)
+                && digits(back)
+        })
 }

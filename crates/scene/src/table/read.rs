@@ -19,27 +19,59 @@ struct Table<'a> {
 }
 
 /// Adds a ball like `template` for each row, and returns any warnings.
-pub(crate) fn import(source: Source<'_>, template: BallDef, world: &mut World) -> Result<Vec<String>> {
+pub(crate) fn import(
+    source: Source<'_>,
+    template: BallDef,
+    world: &mut World,
+) -> Result<Vec<String>> {
     let Some(dialect) = Dialect::detect(source.text) else {
         let message = "no line names the columns `x` and `y`; start the file with a header such as x,y,radius";
-        return Err(error(ErrorKind::Invalid, source.underline(0..usize::MAX, message)));
+        return Err(error(
+            ErrorKind::Invalid,
+            source.underline(0..usize::MAX, message),
+        ));
     };
-    let (body, delimiter) = (dialect.header.end, dialect.delimiter);
-    let mut table = Table { source, dialect, roles: Vec::new(), numbers: Numbers::default(), doubtful: None };
+    let body = dialect.header.end;
+    let delimiter = dialect.delimiter;
+    let mut table = Table {
+        source,
+        dialect,
+        roles: Vec::new(),
+        numbers: Numbers::default(),
+        doubtful: None,
+    };
     let mut warnings = table.assign_roles()?;
-    let lines = source.text[body..].lines().filter(|line| !line.is_empty()).count();
-    check_room(world, lines as f64, 0.0).map_err(|cause| error(cause.kind(), format!("{}: {cause}", source.name)))?;
+    let lines = source.text[body..]
+        .lines()
+        .filter(|line| !line.is_empty())
+        .count();
+    check_room(world, lines as f64, 0.0)
+        .map_err(|cause| error(cause.kind(), format!("{}: {cause}", source.name)))?;
 
-    let (mut rows, mut record, before) =
-        (reader(&source.text[body..], delimiter), csv::StringRecord::new(), world.ball_count());
-    let unreadable = |cause: csv::Error| error(ErrorKind::Invalid, format!("cannot read {}: {cause}", source.name));
+    let mut rows = reader(&source.text[body..], delimiter);
+    let mut record = csv::StringRecord::new();
+    let before = world.ball_count();
+    let unreadable = |cause: csv::Error| {
+        error(
+            ErrorKind::Invalid,
+            format!("cannot read {}: {cause}", source.name),
+        )
+    };
     while rows.read_record(&mut record).map_err(unreadable)? {
-        let start = body + record.position().map_or(0, |position| position.byte() as usize);
+        let start = body
+            + record
+                .position()
+                .map_or(0, |position| position.byte() as usize);
         table.add_row(&record, start, template, world)?;
     }
-    if let Some((start, cell)) = table.doubtful.as_ref().filter(|_| !table.numbers.certain_comma) {
-        let message =
-            format!("{cell:?} could have a decimal comma or a thousands separator; save it with a decimal point");
+    if let Some((start, cell)) = table
+        .doubtful
+        .as_ref()
+        .filter(|_| !table.numbers.certain_comma)
+    {
+        let message = format!(
+            "{cell:?} could have a decimal comma or a thousands separator; save it with a decimal point"
+        );
         return Err(table.fault(*start, cell, &message));
     }
     if world.ball_count() == before {
@@ -50,16 +82,23 @@ pub(crate) fn import(source: Source<'_>, template: BallDef, world: &mut World) -
 
 /// A spreadsheet's `#N/A` or `####` before a number is a row with a fault, and must not vanish as a comment.
 fn is_comment(first: &str, second: Option<&str>) -> bool {
-    let is_error = |rest: &str| rest.starts_with(|letter: char| letter.is_uppercase() || letter == '#');
-    let is_number = |cell: &str| cell.starts_with('#') || Numbers::default().parse(cell.trim()).is_ok();
-    first.strip_prefix('#').is_some_and(|rest| !(is_error(rest) && second.is_some_and(is_number)))
+    let is_error =
+        |rest: &str| rest.starts_with(|letter: char| letter.is_uppercase() || letter == '#');
+    let is_number =
+        |cell: &str| cell.starts_with('#') || Numbers::default().parse(cell.trim()).is_ok();
+    first
+        .strip_prefix('#')
+        .is_some_and(|rest| !(is_error(rest) && second.is_some_and(is_number)))
 }
 
 impl Table<'_> {
     fn assign_roles(&mut self) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for name in &self.dialect.columns {
-            let role = COLUMNS.iter().position(|known| known == name).or((name == "colour").then_some(COLOR));
+            let role = COLUMNS
+                .iter()
+                .position(|known| known == name)
+                .or((name == "colour").then_some(COLOR));
             if role.is_some() && self.roles.contains(&role) {
                 return Err(self.fault(
                     self.dialect.header.start,
@@ -68,10 +107,16 @@ impl Table<'_> {
                 ));
             }
             // pandas writes its index under no name, and reads that back as "Unnamed: 0".
-            if role.is_none() && !matches!(name.as_str(), "id" | "") && !name.starts_with("unnamed: ") {
-                let hint =
-                    suggestion(name, COLUMNS).unwrap_or_else(|| format!("the known ones are {}", COLUMNS.join(", ")));
-                warnings.push(format!("{}: the column {name:?} is ignored; {hint}", self.source.name));
+            if role.is_none()
+                && !matches!(name.as_str(), "id" | "")
+                && !name.starts_with("unnamed: ")
+            {
+                let hint = suggestion(name, COLUMNS)
+                    .unwrap_or_else(|| format!("the known ones are {}", COLUMNS.join(", ")));
+                warnings.push(format!(
+                    "{}: the column {name:?} is ignored; {hint}",
+                    self.source.name
+                ));
             }
             self.roles.push(role);
         }
@@ -85,16 +130,27 @@ impl Table<'_> {
         template: BallDef,
         world: &mut World,
     ) -> Result<()> {
-        let (mut row, mut count, mut filled) = ([""; COLUMNS.len()], 0, 0);
+        let mut row = [""; COLUMNS.len()];
+        let mut count = 0;
+        let mut filled = 0;
         for (index, cell) in cells(record, self.dialect.delimiter).enumerate() {
-            if index == 0 && is_comment(cell, record.get(1)) && !self.roles.starts_with(&[Some(COLOR)]) {
+            if index == 0
+                && is_comment(cell, record.get(1))
+                && !self.roles.starts_with(&[Some(COLOR)])
+            {
                 return Ok(());
             } else if let Some(&Some(role)) = self.roles.get(index) {
                 row[role] = cell;
             }
-            (count, filled) = (index + 1, if cell.is_empty() { filled } else { index + 1 });
+            count = index + 1;
+            filled = if cell.is_empty() { filled } else { index + 1 };
         }
-        let named = self.dialect.columns.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let named = self
+            .dialect
+            .columns
+            .iter()
+            .rposition(|name| !name.is_empty())
+            .map_or(0, |last| last + 1);
         if filled == 0 {
             return Ok(());
         } else if count < named || filled > named {
@@ -109,16 +165,30 @@ impl Table<'_> {
                 &format!("this row has {count} cells and the header has {named}; {remedy}"),
             ));
         } else if record.as_slice().contains('\n') && row.iter().any(|cell| cell.contains('\n')) {
-            return Err(self.fault(start, "\"", "a quote is not closed on its line; close or remove it"));
+            return Err(self.fault(
+                start,
+                "\"",
+                "a quote is not closed on its line; close or remove it",
+            ));
         }
 
         let mut values = [None; COLOR];
-        for (role, cell) in row[..COLOR].iter().enumerate().filter(|&(role, cell)| role < 2 || !cell.is_empty()) {
+        for (role, cell) in row[..COLOR]
+            .iter()
+            .enumerate()
+            .filter(|&(role, cell)| role < 2 || !cell.is_empty())
+        {
             let parsed = self.numbers.parse(cell);
-            let complain =
-                |complaint| self.fault(start, cell, &format!("{cell:?} in the column `{}` {complaint}", COLUMNS[role]));
+            let complain = |complaint| {
+                self.fault(
+                    start,
+                    cell,
+                    &format!("{cell:?} in the column `{}` {complaint}", COLUMNS[role]),
+                )
+            };
             values[role] = Some(parsed.map_err(complain)?);
-            if self.doubtful.is_none() && self.dialect.delimiter != b';' && could_be_thousands(cell) {
+            if self.doubtful.is_none() && self.dialect.delimiter != b';' && could_be_thousands(cell)
+            {
                 self.doubtful = Some((start, cell.to_string()));
             }
         }
@@ -127,11 +197,21 @@ impl Table<'_> {
         ball = values[4].map_or(ball, |radius| ball.with_radius(radius));
         ball = values[5].map_or(ball, |mass| ball.with_mass(mass));
         if let color @ [_, ..] = row[COLOR].as_bytes() {
-            let message = || format!("\"{}\" is not a colour; write it like #ff8800", color.escape_ascii());
-            ball = ball.with_color(parse_color(row[COLOR]).ok_or_else(|| self.fault(start, row[COLOR], &message()))?);
+            let message = || {
+                format!(
+                    "\"{}\" is not a colour; write it like #ff8800",
+                    color.escape_ascii()
+                )
+            };
+            ball = ball.with_color(
+                parse_color(row[COLOR]).ok_or_else(|| self.fault(start, row[COLOR], &message()))?,
+            );
         }
         world.add_ball(ball).map(drop).map_err(|cause| {
-            let culprit = COLUMNS.iter().position(|&name| Some(name) == cause.key()).map_or("", |role| row[role]);
+            let culprit = COLUMNS
+                .iter()
+                .position(|&name| Some(name) == cause.key())
+                .map_or("", |role| row[role]);
             self.fault(start, culprit, &cause.to_string())
         })
     }
@@ -140,8 +220,16 @@ impl Table<'_> {
     fn fault(&self, start: usize, cell: &str, message: &str) -> Error {
         // The reader counts the empty lines before a row as its start.
         let rest = self.source.text[start..].trim_start_matches('\n');
-        let (start, line) = (self.source.text.len() - rest.len(), rest.lines().next().unwrap_or(""));
-        let span = line.find(cell).filter(|_| !cell.is_empty()).map_or(0..line.len(), |at| at..at + cell.len());
-        error(ErrorKind::Invalid, self.source.underline(start + span.start..start + span.end, message))
+        let start = self.source.text.len() - rest.len();
+        let line = rest.lines().next().unwrap_or("");
+        let span = line
+            .find(cell)
+            .filter(|_| !cell.is_empty())
+            .map_or(0..line.len(), |at| at..at + cell.len());
+        error(
+            ErrorKind::Invalid,
+            self.source
+                .underline(start + span.start..start + span.end, message),
+        )
     }
 }

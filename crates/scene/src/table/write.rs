@@ -7,8 +7,18 @@ pub const STATE_HEADER: &str = "id,x,y,vx,vy,radius,mass,color";
 
 /// Writes a row for each ball, each after `prefix`, with the fewest digits that read back exactly.
 pub fn write_balls(world: &World, prefix: &str, out: &mut impl Write) -> io::Result<()> {
-    let (mut row, mut digits) = (Vec::new(), zmij::Buffer::new());
-    for Ball { id, position: [x, y], velocity: [vx, vy], radius, mass, color, .. } in world.balls() {
+    let mut row = Vec::new();
+    let mut digits = zmij::Buffer::new();
+    for Ball {
+        id,
+        position: [x, y],
+        velocity: [vx, vy],
+        radius,
+        mass,
+        color,
+        ..
+    } in world.balls()
+    {
         row.clear();
         write!(row, "{prefix}{}", id.serial())?;
         for number in [x, y, vx, vy, radius, mass] {
