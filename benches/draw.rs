@@ -2,8 +2,8 @@
 
 use criterion::Criterion;
 use jostle::{Container, Fill, Region, World};
-use jostle_core::internal::{ColorBy, Look};
 use jostle_render::{Camera, Picture, Renderer};
+use jostle_scene::internal::{ColorBy, Look};
 
 const SIZE: [usize; 2] = [1280, 720];
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use jostle_core::internal::InstructionSet;
 
 /// The most pixels on a side of a picture that is read or written.
 pub const LARGEST_SIDE: usize = 16_384;
@@ -69,6 +70,9 @@ pub struct Setup {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
+    /// Vector instructions: avx512, avx2, sse4.2, sse2, neon or scalar [default: the fastest here]
+    #[arg(long, value_name = "NAME", value_parser = instruction_set)]
+    pub simd: Option<InstructionSet>,
     /// How contacts are found
     #[arg(long, value_enum, default_value_t)]
     pub broadphase: BroadphaseArg,
@@ -77,7 +81,7 @@ pub struct Setup {
 #[derive(Args, Clone)]
 pub struct ViewArgs {
     /// A built-in name, a .toml scene or a .jostle snapshot
-    #[arg(default_value = crate::scenes::DEFAULT)]
+    #[arg(default_value = jostle_scene::internal::built_in::DEFAULT)]
     pub scene: PathBuf,
     #[command(flatten)]
     pub setup: Setup,
@@ -169,6 +173,9 @@ pub struct CompareArgs {
     /// Threads for both solvers [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
+    /// Vector instructions: avx512, avx2, sse4.2, sse2, neon or scalar [default: the fastest here]
+    #[arg(long, value_name = "NAME", value_parser = instruction_set)]
+    pub simd: Option<InstructionSet>,
     /// Draws the timings as a chart
     #[arg(long, value_name = "FILE")]
     pub png: Option<PathBuf>,
@@ -196,4 +203,18 @@ fn size(text: &str) -> Result<[usize; 2], String> {
         }
         _ => Err("write the width and the height in pixels, like 1280x720".into()),
     }
+}
+
+fn instruction_set(name: &str) -> Result<InstructionSet, String> {
+    let available = InstructionSet::available();
+    let found = available
+        .iter()
+        .find(|set| set.name().eq_ignore_ascii_case(name));
+    found.copied().ok_or_else(|| {
+        let names: Vec<&str> = available.iter().map(|set| set.name()).collect();
+        format!(
+            "this processor cannot run it; choose one of {}",
+            names.join(", ")
+        )
+    })
 }

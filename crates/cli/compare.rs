@@ -46,6 +46,7 @@ pub fn compare(args: &CompareArgs) -> Result<()> {
         &Setup {
             set: args.set.clone(),
             threads: args.threads,
+            simd: args.simd,
             ..Setup::default()
         },
     )?;

@@ -5,7 +5,9 @@ mod bench;
 mod check;
 mod compare;
 mod console;
+mod course;
 mod film;
+mod interrupt;
 mod paint;
 mod record;
 mod report;
@@ -20,12 +22,9 @@ use jostle_core::{ErrorKind, Result};
 
 use args::{Cli, Command};
 
-/// What shells expect of a program that Ctrl-C stopped.
-const INTERRUPTED: u8 = 130;
-
 fn main() -> ExitCode {
     match dispatch(Cli::parse().command) {
-        Ok(()) if run::was_interrupted() => ExitCode::from(INTERRUPTED),
+        Ok(()) if interrupt::was_interrupted() => ExitCode::from(interrupt::EXIT_STATUS),
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::tell(format_args!("error: {error}"));

@@ -10,7 +10,7 @@ use jostle_scene::internal::dye;
 
 use crate::args::LARGEST_SIDE;
 use crate::console;
-use crate::run::Course;
+use crate::course::Course;
 
 /// The share of the balls on each side that may be strays, and do not stretch the picture.
 const STRAYS: f64 = 0.002;

@@ -1,39 +1,20 @@
-//! The built-in scenes, and how the SCENE argument becomes a simulation.
+//! `jostle scenes`, and how the SCENE argument becomes a simulation.
 
 use std::path::Path;
 
-use jostle_core::internal::error;
+use jostle_core::internal::{error, set_instruction_set};
 use jostle_core::{Broadphase, Error, ErrorKind, Result};
 use jostle_scene::Simulation;
+use jostle_scene::internal::built_in::{self, text_of};
 use jostle_scene::internal::{Loaded, length, load_file, load_text, suggestion};
 
 use crate::args::{BroadphaseArg, Setup};
 use crate::console;
 
-pub const DEFAULT: &str = "splash";
 const DEFAULT_FRAMES: u64 = 600;
 
-macro_rules! embed {
-    ($($name:literal)*) => {
-        &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*]
-    };
-}
-
-/// Names and texts, in the order that the viewer goes through them.
-pub const BUILT_IN: &[(&str, &str)] = embed!(
-    "splash" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
-    "chain" "cloth" "web" "bridge" "blobs" "pendulum" "sheet" "million"
-);
-
-fn text_of(name: &str) -> Option<&'static str> {
-    BUILT_IN
-        .iter()
-        .find(|(known, _)| *known == name)
-        .map(|&(_, text)| text)
-}
-
 fn unknown(name: &str, kinds: &str) -> Error {
-    let remedy = suggestion(name, BUILT_IN.iter().map(|(name, _)| name))
+    let remedy = suggestion(name, built_in::ALL.iter().map(|(name, _)| name))
         .unwrap_or("`jostle scenes` lists the built-in ones".into());
     error(
         ErrorKind::Missing,
@@ -56,7 +37,13 @@ pub fn show(name: Option<&str>) -> Result<()> {
             .unwrap_or("");
         format!("{name:<10} {}", description.trim_matches('"'))
     };
-    console::print(BUILT_IN.iter().map(line).collect::<Vec<_>>().join("\n"))
+    console::print(
+        built_in::ALL
+            .iter()
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
 }
 
 /// A built-in name wins over a file of that name, which `./name` reaches.
@@ -74,6 +61,9 @@ pub fn open(scene: &Path, setup: &Setup) -> Result<Loaded> {
         .threads
         .map(|threads| world.set_threads(threads))
         .transpose()?;
+    if let Some(instructions) = setup.simd {
+        set_instruction_set(world, instructions);
+    }
     world.set_broadphase(match setup.broadphase {
         BroadphaseArg::Grid => Broadphase::Grid,
         BroadphaseArg::Naive => Broadphase::Naive,

@@ -3,9 +3,10 @@
 use clap::Parser;
 use jostle_core::internal::error;
 use jostle_core::{ErrorKind, Result};
+use jostle_scene::internal::built_in;
 
 use crate::args::{Cli, Command, ViewArgs};
-use crate::{console, scenes};
+use crate::{console, run};
 
 pub fn view(args: &ViewArgs) -> Result<()> {
     window::show(args)?.map_err(|cause| {
@@ -24,9 +25,14 @@ pub fn view_or_run() -> Result<()> {
     window::show(&args)?.or_else(|cause| {
         console::tell(format_args!(
             "{cause}, so this is `jostle run {}` instead",
-            scenes::DEFAULT
+            built_in::DEFAULT
         ));
-        crate::dispatch(Cli::parse_from(["jostle", "run", scenes::DEFAULT]).command)
+        let Some(Command::Run(args)) =
+            Cli::parse_from(["jostle", "run", built_in::DEFAULT]).command
+        else {
+            unreachable!("it says run")
+        };
+        run::run(&args)
     })
 }
 
@@ -42,11 +48,12 @@ mod window {
     use std::path::{Path, PathBuf};
 
     use jostle_core::{ErrorKind, Result};
-    use jostle_scene::internal::Loaded;
-    use jostle_viewer::{Averages, Host, Player, Screen};
+    use jostle_player::{Host, Player};
+    use jostle_scene::internal::{Loaded, built_in};
+    use jostle_viewer::{Averages, Screen};
 
     use crate::args::{Setup, ViewArgs};
-    use crate::run::Course;
+    use crate::course::Course;
     use crate::{console, film, paint, scenes};
 
     /// The scene that was asked for, then the built-in ones.
@@ -68,6 +75,7 @@ mod window {
                     &self.scenes[index],
                     &Setup {
                         threads: args.setup.threads,
+                        simd: args.setup.simd,
                         ..Setup::default()
                     },
                 );
@@ -91,10 +99,7 @@ mod window {
 
     /// The inner error says why there can be no window.
     pub fn show(args: &ViewArgs) -> Result<Result<(), String>> {
-        let mut others: Vec<PathBuf> = scenes::BUILT_IN
-            .iter()
-            .map(|(name, _)| name.into())
-            .collect();
+        let mut others: Vec<PathBuf> = built_in::ALL.iter().map(|(name, _)| name.into()).collect();
         if let Some(own) = others.iter().position(|name| *name == args.scene) {
             others.rotate_left(own);
             others.remove(0);

@@ -1,50 +1,42 @@
 //! The world and its solver: no files, no clock, no pixels.
 //!
 //! This crate is internal and may change in any release. Depend on `jostle`, which exports the stable part.
+//!
+//! It has six layers, and each uses only those before it: `base`, `model`, `neighbours`, `physics`, `step`, `world`.
 
-mod ball;
-mod check;
-mod contacts;
-mod error;
-mod event;
-mod force;
-mod grid;
-mod group;
-mod ids;
-pub mod limits;
-mod link;
-mod links;
-mod look;
-mod obstacle;
-mod parallel;
-mod roster;
-mod rows;
-mod settings;
-mod simd;
-mod solver;
-mod walls;
+mod base;
+mod model;
+mod neighbours;
+mod physics;
+mod step;
 mod world;
 
-pub use ball::{Ball, BallDef};
-pub use error::{Error, ErrorKind, Result};
-pub use event::{Event, Target};
-pub use force::Force;
-pub use group::GroupDef;
-pub use ids::{BallId, ForceId, GroupId, LinkId, ObstacleId};
-pub use link::{Link, LinkDef, LinkKind};
-pub use obstacle::{Obstacle, ObstacleDef};
-pub use settings::{Broadphase, Container, Substeps};
+pub use base::error::{Error, ErrorKind, Result};
+pub use base::ids::{BallId, ForceId, GroupId, LinkId, ObstacleId};
+pub use base::limits;
+pub use model::balls::{Ball, BallDef};
+pub use model::event::{Event, Target};
+pub use model::forces::Force;
+pub use model::groups::GroupDef;
+pub use model::links::{Link, LinkDef, LinkKind};
+pub use model::settings::{Broadphase, Container, Substeps};
+pub use model::walls::{Obstacle, ObstacleDef};
 pub use world::{Energy, Overlap, RayHit, World};
 
 /// What the sibling crates need and users do not.
 pub mod internal {
-    pub use crate::check::{at_least_zero, between, fraction, point, positive, scalar};
-    pub use crate::error::{error, invalid, over_limit};
-    pub use crate::ids::Serial;
-    pub use crate::link::LinkSpec;
-    pub use crate::look::{ColorBy, Look, Palette};
-    pub use crate::simd::InstructionSet;
-    pub use crate::solver::Phase;
+    pub use crate::base::check::{at_least_zero, between, fraction, point, positive, scalar};
+    pub use crate::base::error::{error, invalid, over_limit};
+    pub use crate::base::ids::Serial;
+    pub use crate::base::instructions::InstructionSet;
+    pub use crate::base::phase::Phase;
+    pub use crate::model::forces::Field;
+    pub use crate::model::groups::Group;
+    pub use crate::model::links::LinkSpec;
+    pub use crate::model::settings::{Clock, Settings};
+    pub use crate::model::walls::{PlacedObstacle, Shape};
     pub use crate::world::inspect::*;
+    pub use crate::world::progress::*;
     pub use crate::world::state::*;
+    pub use crate::world::views::*;
 }

@@ -1,6 +1,7 @@
 use glam::{DVec2, Vec2};
-use jostle_core::internal::{Look, discs, outlines, row_count};
+use jostle_core::internal::{ball_views, outlines, row_count};
 use jostle_core::{Container, World};
+use jostle_scene::internal::Look;
 
 /// The share of the picture that a fitted box takes.
 const FILL: f64 = 0.96;
@@ -105,7 +106,7 @@ pub fn extent(
     if let Some(chosen) = look.camera.or(world.container().map(corners)) {
         return chosen;
     }
-    let balls = discs(world, 0..row_count(world)).map(|disc| (disc.position, disc.radius));
+    let balls = ball_views(world, 0..row_count(world)).map(|disc| (disc.position, disc.radius));
     let walls = outlines(world).flat_map(|wall| {
         wall.segments
             .into_iter()

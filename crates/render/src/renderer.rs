@@ -5,15 +5,14 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 use glam::DVec2;
-use jostle_core::internal::{
-    ColorBy, Look, discs, link_place_count, on_threads, row_count, strands,
-};
-use jostle_core::{Container, World};
+use jostle_core::internal::{ball_views, link_place_count, link_views, on_threads, row_count};
+use jostle_scene::internal::ColorBy;
+
 use rayon::prelude::*;
 
-use crate::camera::Camera;
 use crate::canvas::{Canvas, Color, contrast, pack};
 use crate::discs::{Spot, Sums, nearest};
+use crate::picture::Picture;
 use crate::scale::Scale;
 use crate::scenery::Scenery;
 
@@ -23,18 +22,6 @@ const PARTS: usize = 16;
 
 thread_local! {
     static SUMS: RefCell<Sums> = RefCell::default();
-}
-
-/// What to draw.
-#[derive(Clone, Copy)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct Picture<'a> {
-    pub world: &'a World,
-    pub drains: &'a [Container],
-    pub look: &'a Look,
-    pub camera: &'a Camera,
-    /// Whether to show the grid's cells in their batch colours.
-    pub show_cells: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -133,7 +120,7 @@ fn sort_into_bands(
             0..0
         }
     };
-    for disc in discs(world, share(row_count(world))) {
+    for disc in ball_views(world, share(row_count(world))) {
         let center = camera.to_pixel(disc.position).as_vec2().into();
         let radius = disc.radius * camera.scale() as f32;
         let spot = Spot {
@@ -150,12 +137,12 @@ fn sort_into_bands(
             bands(center, center, pin.radius + 2.0).for_each(|band| bins[band].pins.push(pin));
         }
     }
-    for strand in strands(world, share(link_place_count(world))) {
-        let ends = strand.ends.map(|end| camera.to_pixel(end));
-        let thickness = strand.thickness * camera.scale() as f32;
+    for link in link_views(world, share(link_place_count(world))) {
+        let ends = link.ends.map(|end| camera.to_pixel(end));
+        let thickness = link.thickness * camera.scale() as f32;
         // A link that is not solid has no width of its own. It stays visible, and a fine mesh stays a mesh.
         let thread = (0.25 * ends[0].distance(ends[1]) as f32).clamp(0.1, 0.6);
-        let half_width = if strand.solid {
+        let half_width = if link.solid {
             thickness.max(thread)
         } else {
             (0.3 * thickness).max(thread)
@@ -163,7 +150,7 @@ fn sort_into_bands(
         let stroke = Stroke {
             ends,
             half_width,
-            color: scale.link_color(&strand),
+            color: scale.link_color(&link),
         };
         let [low, high] =
             [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|corner| corner.as_vec2().into());

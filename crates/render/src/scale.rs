@@ -3,8 +3,9 @@
 use glam::{DVec2, Vec2};
 use jostle_core::World;
 use jostle_core::internal::{
-    ColorBy, Disc, Look, Palette, Strand, discs, link_place_count, row_count, strands,
+    BallView, LinkView, ball_views, link_place_count, link_views, row_count,
 };
+use jostle_scene::internal::{ColorBy, Look, Palette};
 
 use crate::canvas::{Canvas, Color};
 use crate::text::LETTER_WIDTH;
@@ -21,7 +22,7 @@ pub(crate) struct Scale {
     shades: [Color; SHADES],
 }
 
-fn value_of(disc: &Disc, color_by: ColorBy) -> f32 {
+fn value_of(disc: &BallView, color_by: ColorBy) -> f32 {
     if color_by == ColorBy::Speed {
         Vec2::from(disc.velocity).length()
     } else {
@@ -44,12 +45,12 @@ fn typical_top(world: &World, color_by: ColorBy) -> f32 {
     let mut values: Vec<f32> = if color_by == ColorBy::Strain {
         let places = (0..link_place_count(world)).step_by(link_place_count(world) / SAMPLES + 1);
         places
-            .flat_map(|place| strands(world, place..place + 1))
-            .map(|strand| strand.strain)
+            .flat_map(|place| link_views(world, place..place + 1))
+            .map(|link| link.strain)
             .collect()
     } else {
         let rows = (0..row_count(world)).step_by(row_count(world) / SAMPLES + 1);
-        rows.flat_map(|row| discs(world, row..row + 1))
+        rows.flat_map(|row| ball_views(world, row..row + 1))
             .map(|disc| value_of(&disc, color_by))
             .collect()
     };
@@ -110,7 +111,7 @@ impl Scale {
     }
 
     #[inline]
-    pub fn ball_color(&self, disc: &Disc) -> Color {
+    pub fn ball_color(&self, disc: &BallView) -> Color {
         match self.color_by {
             ColorBy::Own => disc.color,
             ColorBy::Strain => NEUTRAL,
@@ -118,10 +119,10 @@ impl Scale {
         }
     }
 
-    pub fn link_color(&self, strand: &Strand) -> Color {
+    pub fn link_color(&self, link: &LinkView) -> Color {
         match self.color_by {
-            ColorBy::Own => strand.color,
-            ColorBy::Strain => self.shade(strand.strain),
+            ColorBy::Own => link.color,
+            ColorBy::Strain => self.shade(link.strain),
             ColorBy::Speed | ColorBy::Pressure => NEUTRAL,
         }
     }

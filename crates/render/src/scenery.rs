@@ -6,7 +6,7 @@ use jostle_core::internal::{outlines, visit_cells};
 
 use crate::camera::corners;
 use crate::canvas::{Canvas, Color, contrast};
-use crate::renderer::Picture;
+use crate::picture::Picture;
 
 const DRAIN: Color = [0xe0, 0x50, 0x60];
 const BATCH_COLORS: [Color; 4] = [

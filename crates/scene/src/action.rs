@@ -1,10 +1,9 @@
-use jostle_core::internal::{Serial, point, scalar};
-use jostle_core::{BallId, ErrorKind, ObstacleId, Result};
-use serde::{Deserialize, Serialize};
+use jostle_core::internal::{point, scalar};
+use jostle_core::{BallId, ObstacleId, Result};
 
-use crate::simulation::{EmitterId, Simulation};
+use crate::emitter::EmitterId;
 
-/// A change to make at a set time. See [`Simulation::schedule`].
+/// A change to make at a set time. See [`Simulation::schedule`](crate::Simulation::schedule).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Action(pub(crate) Change);
@@ -47,9 +46,7 @@ impl Action {
     }
 }
 
-/// Its names are part of the snapshot format.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Change {
     Gravity([f32; 2]),
     Remove(u64),
@@ -74,45 +71,5 @@ impl Change {
                 .map(drop),
             Self::Remove(_) | Self::Switch { .. } | Self::Unpin(_) => Ok(()),
         }
-    }
-
-    pub fn check_target(self, simulation: &Simulation) -> Result<()> {
-        let world = simulation.world();
-        match self {
-            Self::Gravity(_) => Ok(()),
-            Self::Remove(id) | Self::Move { obstacle: id, .. } => {
-                world.obstacle(ObstacleId::from_serial(id)).map(drop)
-            }
-            Self::Switch { emitter, .. } => simulation.emitted(EmitterId(emitter)).map(drop),
-            Self::Unpin(id) => world.ball(BallId::from_serial(id)).map(drop),
-        }
-    }
-
-    /// Does nothing if its target has gone in the meantime.
-    pub fn apply(self, simulation: &mut Simulation) -> Result<()> {
-        let outcome = match self {
-            Self::Gravity(gravity) => simulation.world_mut().set_gravity(gravity),
-            Self::Remove(id) => simulation
-                .world_mut()
-                .remove_obstacle(ObstacleId::from_serial(id)),
-            Self::Move {
-                obstacle,
-                velocity,
-                spin,
-            } => simulation.world_mut().set_obstacle_motion(
-                ObstacleId::from_serial(obstacle),
-                velocity,
-                spin,
-            ),
-            Self::Switch { emitter, on } => simulation.set_emitter_on(EmitterId(emitter), on),
-            Self::Unpin(id) => simulation.world_mut().unpin(BallId::from_serial(id)),
-        };
-        outcome.or_else(|error| {
-            if error.kind() == ErrorKind::Missing {
-                Ok(())
-            } else {
-                Err(error)
-            }
-        })
     }
 }

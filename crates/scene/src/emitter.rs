@@ -3,7 +3,6 @@ use std::collections::HashMap;
 use glam::Vec2;
 use jostle_core::internal::{between, fits, groups_touch, invalid, point, positive};
 use jostle_core::{BallDef, Result, Target, World, limits};
-use serde::{Deserialize, Serialize};
 
 use crate::mix::{BallMix, Mix};
 use crate::random::Random;
@@ -14,6 +13,10 @@ const SPACING: f32 = 1.02;
 const PATIENCE: usize = 24;
 /// With no total, a gradient runs there and back in this many balls.
 const GRADIENT_PERIOD: u64 = 4000;
+
+/// Names one emitter of a [`Simulation`](crate::Simulation).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EmitterId(pub(crate) usize);
 
 /// Describes a source of balls to [`Simulation::add_emitter`](crate::Simulation::add_emitter).
 ///
@@ -86,22 +89,21 @@ impl EmitterDef {
     }
 }
 
-/// Its field names are part of the snapshot format.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Emitter {
     pub position: [f32; 2],
-    direction: [f32; 2],
-    speed: f32,
-    spread: f32,
-    width: f32,
-    rate: f32,
-    total: Option<u64>,
-    mix: Mix,
+    pub direction: [f32; 2],
+    pub speed: f32,
+    pub spread: f32,
+    pub width: f32,
+    pub rate: f32,
+    pub total: Option<u64>,
+    pub mix: Mix,
     pub on: bool,
     pub emitted: u64,
     /// The part of a ball that time has paid for.
-    due: f64,
-    draws: u64,
+    pub due: f64,
+    pub draws: u64,
 }
 
 impl Emitter {

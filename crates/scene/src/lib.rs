@@ -4,13 +4,18 @@
 
 mod action;
 mod build;
+mod built_in;
 mod emitter;
 mod file;
+mod input;
+mod inspect;
 mod load;
+mod look;
 mod mix;
 mod output;
 mod random;
 mod region;
+mod script;
 mod simulation;
 mod snapshot;
 mod table;
@@ -18,17 +23,24 @@ mod text;
 
 pub use action::Action;
 pub use build::{Assembly, Blob, Cloth, Fill, Lattice, Rope, RopeEnd, Web};
-pub use emitter::EmitterDef;
+pub use emitter::{EmitterDef, EmitterId};
 pub use mix::BallMix;
 pub use region::Region;
-pub use simulation::{DrainId, EmitterId, Simulation};
+pub use simulation::{DrainId, Simulation};
 
 /// What the sibling crates need and users do not.
 pub mod internal {
+    /// The scenes that every build carries.
+    pub mod built_in {
+        pub use crate::built_in::*;
+    }
+
     pub use crate::file::schema;
-    pub use crate::load::{Loaded, load_file, load_text};
+    pub use crate::input::Loaded;
+    pub use crate::inspect::*;
+    pub use crate::load::{load_file, load_text};
+    pub use crate::look::{ColorBy, Look, Palette};
     pub use crate::output::Output;
-    pub use crate::simulation::inspect::*;
     pub use crate::table::write::{STATE_HEADER, write_balls};
     pub use crate::text::{printable, suggestion};
 }

@@ -1,6 +1,5 @@
 use jostle_core::internal::{Serial, between, check_ball, invalid, positive};
 use jostle_core::{BallDef, GroupId, Result, World, limits};
-use serde::{Deserialize, Serialize};
 
 use crate::random::Random;
 
@@ -73,20 +72,19 @@ impl BallMix {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Radius {
     List(Vec<f32>),
     Range { min: f32, max: f32 },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mix {
     pub radius: Radius,
-    density: f32,
-    colors: Vec<[u8; 3]>,
-    gradient: bool,
-    group: u64,
+    pub density: f32,
+    pub colors: Vec<[u8; 3]>,
+    pub gradient: bool,
+    pub group: u64,
     pub seed: u64,
 }
 

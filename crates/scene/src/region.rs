@@ -1,7 +1,6 @@
 use glam::Vec2;
 use jostle_core::internal::check_container;
 use jostle_core::{Container, Result};
-use serde::{Deserialize, Serialize};
 
 /// A part of the plane, for a [`Fill`](crate::Fill) or a drain.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,8 +24,7 @@ impl Region {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Area {
     Box { min: [f32; 2], max: [f32; 2] },
     Circle { center: [f32; 2], radius: f32 },

@@ -1,17 +1,13 @@
 use std::collections::BTreeMap;
 
-use jostle_core::internal::{Look, Phase, Serial, error, index_obstacles, invalid, step_observed};
+use jostle_core::internal::{Phase, Serial, error, index_obstacles, invalid, step_observed};
 use jostle_core::{BallId, Error, ErrorKind, GroupId, ObstacleId, Result, World};
-use serde::{Deserialize, Serialize};
 
 use crate::action::{Action, Change};
-use crate::emitter::{Emitter, EmitterDef};
+use crate::emitter::{EmitterDef, EmitterId};
 use crate::region::{Area, Region};
+use crate::script::{Drain, Script};
 use crate::text::suggestion;
-
-/// Names one emitter of a [`Simulation`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EmitterId(pub(crate) usize);
 
 /// Names one drain of a [`Simulation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,35 +18,6 @@ pub struct DrainId(pub(crate) usize);
 pub struct Simulation {
     pub(crate) world: World,
     pub(crate) script: Script,
-}
-
-/// Everything but the world. Its field names are part of the snapshot format.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Script {
-    pub description: String,
-    pub frames: Option<u64>,
-    pub look: Look,
-    pub emitters: Vec<Emitter>,
-    pub drains: Vec<Drain>,
-    pub events: Vec<(f64, Change)>,
-    pub names: Names,
-    /// Colours that wait for the balls with these serial numbers to be emitted.
-    pub dyes: BTreeMap<u64, [u8; 3]>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Drain {
-    pub region: Area,
-    pub count: u64,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Names {
-    pub balls: BTreeMap<String, u64>,
-    pub obstacles: BTreeMap<String, u64>,
-    pub groups: BTreeMap<String, u64>,
-    pub emitters: BTreeMap<String, u64>,
-    pub drains: BTreeMap<String, u64>,
 }
 
 fn look_up(names: &BTreeMap<String, u64>, noun: &str, name: &str) -> Result<u64> {
@@ -98,7 +65,7 @@ impl Simulation {
         self.step_observed(&mut |_| {})
     }
 
-    fn step_observed(&mut self, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
+    pub(crate) fn step_observed(&mut self, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
         observe(Phase::Serial);
         self.run_events()?;
         step_observed(&mut self.world, observe)?;
@@ -116,7 +83,39 @@ impl Simulation {
             .collect();
         due.sort_by(|a, b| a.0.total_cmp(&b.0));
         due.into_iter()
-            .try_for_each(|(_, change)| change.apply(self))
+            .try_for_each(|(_, change)| self.apply(change))
+    }
+
+    fn check_target(&self, change: Change) -> Result<()> {
+        match change {
+            Change::Gravity(_) => Ok(()),
+            Change::Remove(id) | Change::Move { obstacle: id, .. } => {
+                self.world.obstacle(ObstacleId::from_serial(id)).map(drop)
+            }
+            Change::Switch { emitter, .. } => self.emitted(EmitterId(emitter)).map(drop),
+            Change::Unpin(id) => self.world.ball(BallId::from_serial(id)).map(drop),
+        }
+    }
+
+    /// Does nothing if its target has gone in the meantime.
+    fn apply(&mut self, change: Change) -> Result<()> {
+        let outcome = match change {
+            Change::Gravity(gravity) => self.world.set_gravity(gravity),
+            Change::Remove(id) => self.world.remove_obstacle(ObstacleId::from_serial(id)),
+            Change::Move {
+                obstacle,
+                velocity,
+                spin,
+            } => self
+                .world
+                .set_obstacle_motion(ObstacleId::from_serial(obstacle), velocity, spin),
+            Change::Switch { emitter, on } => self.set_emitter_on(EmitterId(emitter), on),
+            Change::Unpin(id) => self.world.unpin(BallId::from_serial(id)),
+        };
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Missing => Ok(()),
+            other => other,
+        }
     }
 
     fn run_emitters(&mut self) -> Result<()> {
@@ -206,7 +205,7 @@ impl Simulation {
             ));
         }
         action.0.check_values()?;
-        action.0.check_target(self)?;
+        self.check_target(action.0)?;
         self.script.events.push((time, action.0));
         Ok(())
     }
@@ -237,85 +236,5 @@ impl Simulation {
     /// The drain that the scene gave this name.
     pub fn drain_named(&self, name: &str) -> Result<DrainId> {
         look_up(&self.script.names.drains, "drain", name).map(|index| DrainId(index as usize))
-    }
-}
-
-/// Views into a simulation for the viewer and the command line.
-pub(crate) mod inspect {
-    use jostle_core::Container;
-
-    use super::*;
-
-    /// Steps, and announces each phase as it begins.
-    pub fn step_phases(
-        simulation: &mut Simulation,
-        observe: &mut (dyn FnMut(Phase) + Send),
-    ) -> Result<()> {
-        simulation.step_observed(observe)
-    }
-
-    /// How the scene asks to be shown.
-    pub fn look(simulation: &Simulation) -> Look {
-        simulation.script.look
-    }
-
-    /// The scene's own length in frames.
-    pub fn length(simulation: &Simulation) -> Option<u64> {
-        simulation.script.frames
-    }
-
-    /// Whether an emitter or an event has yet to finish.
-    pub fn is_scripted(simulation: &Simulation) -> bool {
-        !simulation.script.events.is_empty()
-            || simulation.script.emitters.iter().any(Emitter::is_pouring)
-    }
-
-    /// The outline of each drain.
-    pub fn drain_outlines(simulation: &Simulation) -> Vec<Container> {
-        simulation
-            .script
-            .drains
-            .iter()
-            .map(|drain| drain.region.wall())
-            .collect()
-    }
-
-    /// Where each emitter is.
-    pub fn emitter_positions(simulation: &Simulation) -> Vec<[f32; 2]> {
-        simulation
-            .script
-            .emitters
-            .iter()
-            .map(|emitter| emitter.position)
-            .collect()
-    }
-
-    /// Each drain's name, or else its number from 0.
-    pub fn drain_names(simulation: &Simulation) -> Vec<String> {
-        let mut names: Vec<String> = (0..simulation.script.drains.len())
-            .map(|index| index.to_string())
-            .collect();
-        for (name, &index) in &simulation.script.names.drains {
-            names
-                .iter_mut()
-                .skip(index as usize)
-                .take(1)
-                .for_each(|slot| slot.clone_from(name));
-        }
-        names
-    }
-
-    /// Each drain's count.
-    pub fn drain_counts(simulation: &Simulation) -> impl Iterator<Item = u64> {
-        simulation.script.drains.iter().map(|drain| drain.count)
-    }
-
-    /// Colours balls now, or when they are emitted.
-    pub fn dye(simulation: &mut Simulation, colors: impl Iterator<Item = (BallId, [u8; 3])>) {
-        for (id, color) in colors {
-            if simulation.world.set_color(id, color).is_err() {
-                simulation.script.dyes.insert(id.serial(), color);
-            }
-        }
     }
 }

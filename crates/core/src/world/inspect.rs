@@ -1,21 +1,18 @@
-//! Views into a world for drawing, timing and checking.
+//! Views into a world for timing and checking.
 
 use std::ops::Range;
 
-use glam::DVec2;
-
 use super::World;
-use crate::ball::BallDef;
-use crate::error::Result;
-use crate::grid::cell_number;
-use crate::ids::{BallId, GroupId, ObstacleId};
-use crate::link::{LinkDef, LinkSpec};
-use crate::obstacle::Shape;
-use crate::rows::GONE;
-use crate::settings::Container;
-use crate::simd::InstructionSet;
-use crate::solver::{Lists, Phase};
-use crate::walls::widen;
+use crate::base::error::Result;
+use crate::base::ids::{BallId, GroupId};
+use crate::base::instructions::InstructionSet;
+use crate::base::phase::Phase;
+use crate::model::balls::BallDef;
+
+use crate::model::links::{LinkDef, LinkSpec};
+use crate::model::settings::Container;
+
+use crate::model::walls::widen;
 
 /// Steps, and announces each phase as it begins.
 pub fn step_observed(world: &mut World, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
@@ -31,7 +28,7 @@ pub fn instruction_set(world: &World) -> InstructionSet {
 pub fn set_instruction_set(world: &mut World, instructions: InstructionSet) {
     world.instructions = instructions;
     // The lists are laid out for one width of vector.
-    world.solver.distrust(Lists::Restored);
+    world.solver.neighbours.forget_lists();
 }
 
 /// Runs parallel work on the world's threads.
@@ -68,39 +65,37 @@ pub fn groups_touch(world: &World, a: GroupId, b: GroupId) -> bool {
         .group_number(a)
         .ok()
         .zip(world.group_number(b).ok())
-        .is_some_and(|(a, b)| world.groups.touch(a, b))
+        .is_some_and(|(a, b)| world.model.groups.touch(a, b))
 }
 
 /// Readies [`fits`] after obstacles have been added or moved.
 pub fn index_obstacles(world: &mut World) {
-    if world.walls.edited {
-        world.walls.rebuild();
-    }
-    world.walls.locate_solids();
+    world.model.walls.update_trees();
+    world.model.walls.locate_interiors();
 }
 
 /// Whether a ball here would be clear of the container and the obstacles.
 pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> bool {
-    let walls = &world.walls;
+    let walls = &world.model.walls;
     let position = widen(position);
     let radius = 0.999 * f64::from(radius);
     let stops = |own: u8| groups_touch(world, group, GroupId(own.into()));
     let mut clear = walls.contained(position, radius) == position;
-    walls.visit(position, radius, |piece| {
-        clear &= piece.nearest(position).distance(position) >= piece.radius + radius
-            || !stops(walls.bodies[piece.body as usize].group);
+    walls.visit(position, radius, |segment| {
+        clear &= segment.nearest(position).distance(position) >= segment.radius + radius
+            || !stops(walls.obstacles[segment.obstacle as usize].group);
     });
     clear
         && walls
-            .way_out(position, radius, |body| stops(body.group))
+            .way_out(position, radius, |obstacle| stops(obstacle.group))
             .is_none()
 }
 
 /// The pairs of balls that overlap, in order.
 pub fn contacts(world: &World) -> Result<Vec<[BallId; 2]>> {
     let mut pairs = Vec::new();
-    world.visit_contacts(|world, rows, _| {
-        let [a, b] = rows.map(|row| world.roster.entry(world.rows.slot[row]).id);
+    world.visit_contacts(|model, rows, _| {
+        let [a, b] = rows.map(|row| model.balls.details(row).id);
         pairs.push([a.min(b), a.max(b)]);
     })?;
     pairs.sort_unstable();
@@ -110,7 +105,7 @@ pub fn contacts(world: &World) -> Result<Vec<[BallId; 2]>> {
 /// How the work is laid out.
 #[derive(Clone, Debug, Default)]
 pub struct Workload {
-    /// Pairs in the lists.
+    /// NeighbourList in the lists.
     pub pairs: usize,
     /// The lanes that the contact rule runs on in a substep. Two for each pair is the least possible.
     pub lanes: usize,
@@ -123,165 +118,22 @@ pub struct Workload {
 /// How the work was laid out in the last substep.
 pub fn workload(world: &World) -> Workload {
     let solver = &world.solver;
-    let batches = solver.grid.colours.iter().map(Range::len).collect();
+    let batches = solver
+        .neighbours
+        .grid
+        .colours
+        .iter()
+        .map(Range::len)
+        .collect();
     Workload {
-        pairs: solver.tasks.iter().map(|task| task.pairs.len()).sum(),
+        pairs: solver.neighbours.lists.iter().map(|list| list.len()).sum(),
         lanes: solver
-            .tasks
+            .neighbours
+            .lists
             .iter()
-            .map(|task| task.pairs.place_count())
+            .map(|list| list.place_count())
             .sum(),
-        sorts: solver.sorts,
+        sorts: solver.neighbours.sorts,
         batches,
-    }
-}
-
-/// What it takes to draw a ball.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "as in `Ball`")]
-pub struct Disc {
-    /// Ascends with the id.
-    pub order: u32,
-    pub position: [f32; 2],
-    pub velocity: [f32; 2],
-    pub radius: f32,
-    pub color: [u8; 3],
-    pub pinned: bool,
-    /// In proportion to the force of its contacts over its size.
-    pub pressure: f32,
-}
-
-/// The end of the rows that [`discs`] takes.
-pub fn row_count(world: &World) -> usize {
-    world.rows.len()
-}
-
-/// The balls in some rows, in an order that changes from frame to frame.
-#[inline]
-pub fn discs(world: &World, rows: Range<usize>) -> impl Iterator<Item = Disc> {
-    let columns = world.rows.columns.slice(rows.clone());
-    let slots = &world.rows.slot[rows];
-    let rate = world.solver.pace.firmness * world.settings.frame_rate;
-    let scale = rate * rate / (4.0 * std::f32::consts::PI);
-    slots
-        .iter()
-        .enumerate()
-        .filter(|&(_, &slot)| slot != GONE)
-        .map(
-            #[inline(always)]
-            move |(row, &slot)| {
-                let entry = world.roster.entry(slot);
-                let radius = columns.radius[row];
-                Disc {
-                    order: slot,
-                    position: columns.position(row).into(),
-                    velocity: columns.velocity(row).into(),
-                    radius,
-                    color: entry.color,
-                    pinned: columns.inverse_mass[row] == 0.0,
-                    pressure: columns.squeeze[row] * entry.mass * scale / radius,
-                }
-            },
-        )
-}
-
-/// What it takes to draw a link.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "as in `Link`")]
-pub struct Strand {
-    pub ends: [[f32; 2]; 2],
-    /// The radius of its thinner end.
-    pub thickness: f32,
-    pub solid: bool,
-    pub color: [u8; 3],
-    pub strain: f32,
-}
-
-/// The end of the places that [`strands`] takes.
-pub fn link_place_count(world: &World) -> usize {
-    world.links.records.len()
-}
-
-/// The links in some places, in order of id.
-pub fn strands(world: &World, places: Range<usize>) -> impl Iterator<Item = Strand> {
-    world.links.records[places]
-        .iter()
-        .filter(|record| record.live)
-        .map(|record| {
-            let [a, b] = record.ends.map(|slot| world.roster.row(slot));
-            let columns = &world.rows.columns;
-            let from = columns.position(a);
-            let to = columns.position(b);
-            let thinner = usize::from(columns.radius[b] <= columns.radius[a]);
-            Strand {
-                ends: [from.into(), to.into()],
-                thickness: columns.radius[a].min(columns.radius[b]),
-                solid: record.spec.solid,
-                color: world.roster.entry(record.ends[thinner]).color,
-                strain: if record.length > 0.0 {
-                    from.distance(to) / record.length - 1.0
-                } else {
-                    0.0
-                },
-            }
-        })
-}
-
-/// An obstacle where it is now.
-#[derive(Clone, Debug)]
-pub struct Outline {
-    /// Its id.
-    pub id: ObstacleId,
-    /// Its segments; for a circle, one from its centre to its centre.
-    pub segments: Vec<[[f32; 2]; 2]>,
-    /// Zero unless it is a circle.
-    pub radius: f32,
-    /// Whether it is a polygon.
-    pub filled: bool,
-    /// Red, green and blue.
-    pub color: [u8; 3],
-}
-
-/// Every obstacle, in order of id.
-pub fn outlines(world: &World) -> impl Iterator<Item = Outline> {
-    world.walls.bodies.iter().map(|body| Outline {
-        id: ObstacleId(body.id),
-        segments: body
-            .pieces(0)
-            .map(|piece| piece.ends.map(|end: DVec2| end.as_vec2().into()))
-            .collect(),
-        radius: if let Shape::Circle { radius, .. } = body.shape {
-            radius
-        } else {
-            0.0
-        },
-        filled: matches!(body.shape, Shape::Polygon(_)),
-        color: body.color,
-    })
-}
-
-/// Visits the lower left corner, the size and the batch colour of the grid square around each ball.
-pub fn visit_cells(world: &World, mut visit: impl FnMut([f32; 2], f32, usize)) {
-    let grid = &world.solver.grid;
-    for (colour, batches) in grid.colours.iter().enumerate() {
-        for batch in &grid.batches[batches.clone()] {
-            let scale = grid.levels[batch.level].cells_per_unit;
-            let mut last = None;
-            for row in batch.balls().filter(|_| scale > 0.0) {
-                let cell = world
-                    .rows
-                    .columns
-                    .anchor(row)
-                    .to_array()
-                    .map(|value| cell_number(value, scale));
-                if last.replace(cell) != Some(cell) {
-                    visit(
-                        cell.map(|number| ((number as f64 - 0.5) / scale) as f32),
-                        (1.0 / scale) as f32,
-                        colour,
-                    );
-                }
-            }
-        }
     }
 }

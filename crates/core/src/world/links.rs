@@ -1,27 +1,29 @@
 use glam::DVec2;
 
 use super::World;
-use crate::error::{Result, invalid, over_limit};
-use crate::ids::{BallId, LinkId};
-use crate::link::{Link, LinkDef};
-use crate::links::Record;
-use crate::links::ring::{Ring, signed_area};
-use crate::solver::Lists;
-use crate::walls::piece::segments_meet;
-use crate::walls::widen;
-use crate::{check, limits};
+use crate::base::error::{Result, invalid, over_limit};
+use crate::base::ids::{BallId, LinkId};
+use crate::base::{check, limits};
+use crate::model::edits::Edit;
+use crate::model::links::{Link, LinkDef, Ring};
+use crate::model::walls::segment::segments_meet;
+use crate::model::walls::widen;
+use crate::physics::ring::signed_area;
 
 impl World {
     /// Joins two balls. If the link holds them closer than their radii allow, they pass through each other.
     pub fn add_link(&mut self, ends: [BallId; 2], link: LinkDef) -> Result<LinkId> {
         link.0.check()?;
-        let slots = [self.roster.slot(ends[0])?, self.roster.slot(ends[1])?];
+        let slots = [
+            self.model.balls.directory.slot(ends[0])?,
+            self.model.balls.directory.slot(ends[1])?,
+        ];
         if slots[0] == slots[1] {
             return Err(invalid(
                 "ends",
                 "names the same ball twice; a link joins two different balls",
             ));
-        } else if self.links.live == limits::LINKS {
+        } else if self.model.links.live == limits::LINKS {
             return Err(over_limit(
                 "links",
                 limits::LINKS + 1,
@@ -29,32 +31,20 @@ impl World {
                 "use fewer, longer links",
             ));
         }
-        let id = LinkId(self.links.next_id);
-        let [a, b] = self.places(slots);
-        self.links.add(
-            id,
-            slots,
-            link.0.length.unwrap_or(a.distance(b) as f32),
-            link.0,
-            0.0,
-        );
-        self.edit_links();
-        Ok(id)
+        let [a, b] = self.end_positions(slots);
+        let length = link.0.length.unwrap_or(a.distance(b) as f32);
+        self.model.edits.record(Edit::Links);
+        Ok(self.model.links.add(slots, length, link.0))
     }
 
-    pub(crate) fn edit_links(&mut self) {
-        self.links.edited = true;
-        self.solver.distrust(Lists::Edited);
-    }
-
-    pub(crate) fn places(&self, slots: [u32; 2]) -> [DVec2; 2] {
-        slots.map(|slot| self.rows.columns.exact_position(self.roster.row(slot)))
+    pub(crate) fn end_positions(&self, slots: [u32; 2]) -> [DVec2; 2] {
+        slots.map(|slot| self.model.balls.position_of_slot(slot))
     }
 
     /// Removes a link.
     pub fn remove_link(&mut self, id: LinkId) -> Result<()> {
-        self.links.remove(self.links.index(id)?);
-        self.edit_links();
+        let index = self.model.links.index(id)?;
+        self.model.remove_link(index);
         Ok(())
     }
 
@@ -69,9 +59,10 @@ impl World {
             widen(check::point("to", to)?),
         ];
         let cut: Vec<LinkId> = self
+            .model
             .links
             .iter()
-            .filter(|link| segments_meet(blade, self.places(link.ends)))
+            .filter(|link| segments_meet(blade, self.end_positions(link.ends)))
             .map(|link| link.id)
             .collect();
         cut.iter().try_for_each(|&id| self.remove_link(id))?;
@@ -80,35 +71,42 @@ impl World {
 
     /// Changes a link's length at rest.
     pub fn set_link_length(&mut self, id: LinkId, length: f32) -> Result<()> {
-        let index = self.links.index(id)?;
-        self.links.records[index].length =
+        let index = self.model.links.index(id)?;
+        self.model.links.records[index].length =
             check::between("length", length, [0.0, limits::MAGNITUDE])?;
-        self.edit_links();
+        self.model.edits.record(Edit::Links);
         Ok(())
     }
 
     /// How many links there are.
     pub fn link_count(&self) -> usize {
-        self.links.live
+        self.model.links.live
     }
 
     /// One link.
     pub fn link(&self, id: LinkId) -> Result<Link> {
-        self.links
+        self.model
+            .links
             .index(id)
-            .map(|index| self.describe_link(&self.links.records[index]))
+            .map(|index| self.describe_link(index))
     }
 
     /// Every link, in order of id.
     pub fn links(&self) -> impl Iterator<Item = Link> {
-        self.links.iter().map(|record| self.describe_link(record))
+        self.model
+            .links
+            .enumerate()
+            .map(|(index, _)| self.describe_link(index))
     }
 
-    pub(crate) fn describe_link(&self, record: &Record) -> Link {
-        let [a, b] = self.places(record.ends);
+    fn describe_link(&self, index: usize) -> Link {
+        let record = &self.model.links.records[index];
+        let [a, b] = self.end_positions(record.ends);
         Link {
             id: record.id,
-            ends: record.ends.map(|slot| self.roster.entry(slot).id),
+            ends: record
+                .ends
+                .map(|slot| self.model.balls.directory.details(slot).id),
             kind: record.spec.kind,
             length: record.length,
             strain: if record.length > 0.0 {
@@ -116,7 +114,7 @@ impl World {
             } else {
                 0.0
             },
-            tension: self.links.tension(record),
+            tension: self.model.links.tensions[index],
             solid: record.spec.solid,
         }
     }
@@ -126,7 +124,7 @@ impl World {
     pub fn keep_area(&mut self, ring: &[BallId]) -> Result<()> {
         let slots = ring
             .iter()
-            .map(|&id| self.roster.slot(id))
+            .map(|&id| self.model.balls.directory.slot(id))
             .collect::<Result<Vec<u32>>>()?;
         if slots.len() < 3 {
             return Err(invalid(
@@ -135,11 +133,12 @@ impl World {
             ));
         }
         let area = signed_area(slots.len(), |index| {
-            self.rows
+            self.model
+                .balls
                 .columns
-                .exact_position(self.roster.row(slots[index]))
+                .exact_position(self.model.balls.directory.row(slots[index]))
         });
-        self.links.rings.push(Ring {
+        self.model.links.rings.push(Ring {
             slots,
             area: area as f32,
         });

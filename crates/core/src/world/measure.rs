@@ -1,15 +1,16 @@
 use super::World;
-use crate::error::Result;
-use crate::link::LinkKind;
-use crate::parallel::Crew;
-use crate::solver::Lists;
-use crate::walls::widen;
+use crate::base::error::Result;
+use crate::base::parallel::Workers;
+use crate::model::Model;
+use crate::model::links::LinkKind;
+use crate::model::walls::widen;
+use crate::neighbours::{Neighbours, Validity};
 
 /// How deep the balls are in each other. Depths are shares of the smaller ball's diameter.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Overlap {
-    /// Pairs of balls that overlap, leaving out those that are meant to.
+    /// NeighbourList of balls that overlap, leaving out those that are meant to.
     pub contacts: usize,
     /// Their mean depth.
     pub mean: f32,
@@ -48,18 +49,20 @@ impl World {
         })
     }
 
-    /// Visits each overlapping pair that the broadphase finds, with the world that its rows belong to.
-    pub(crate) fn visit_contacts(
+    /// Visits each overlapping pair that the broadphase finds, with the model that its rows belong to.
+    pub(super) fn visit_contacts(
         &self,
-        mut visit: impl FnMut(&Self, [usize; 2], f32),
+        mut visit: impl FnMut(&Model, [usize; 2], f32),
     ) -> Result<()> {
         // Listing the pairs here would move the anchors, and measuring must not change what happens next.
-        let listed = (self.solver.lists != Lists::Fresh)
-            .then(|| self.listed_copy())
-            .transpose()?;
-        let world = listed.as_ref().unwrap_or(self);
-        let columns = &world.rows.columns;
-        for [a, b] in world.solver.tasks.iter().flat_map(|task| task.pairs.iter()) {
+        let is_current = self.solver.neighbours.validity(self.model.edits) == Validity::Current;
+        let copy = (!is_current).then(|| self.listed_copy()).transpose()?;
+        let (model, neighbours) = match &copy {
+            Some((model, neighbours)) => (model, neighbours),
+            None => (&self.model, &self.solver.neighbours),
+        };
+        let columns = &model.balls.columns;
+        for [a, b] in neighbours.lists.iter().flat_map(|list| list.iter()) {
             let first = f64::from(columns.radius[a]);
             let second = f64::from(columns.radius[b]);
             let depth = first + second
@@ -67,48 +70,52 @@ impl World {
                     .exact_position(a)
                     .distance(columns.exact_position(b));
             if depth > 0.0 {
-                visit(world, [a, b], (0.5 * depth / first.min(second)) as f32);
+                visit(model, [a, b], (0.5 * depth / first.min(second)) as f32);
             }
         }
         Ok(())
     }
 
-    /// Only what a search needs, with fresh lists.
-    fn listed_copy(&self) -> Result<Self> {
-        let mut copy = Self {
-            rows: self.rows.clone(),
-            roster: self.roster.clone(),
-            census: self.census.clone(),
-            groups: self.groups.clone(),
-            links: self.links.clone(),
-            broadphase: self.broadphase,
-            ..Self::default()
+    /// Only what a search needs, with its lists.
+    fn listed_copy(&self) -> Result<(Model, Neighbours)> {
+        let Model {
+            settings,
+            balls,
+            links,
+            groups,
+            ..
+        } = &self.model;
+        let mut model = Model {
+            settings: *settings,
+            balls: balls.clone(),
+            links: links.clone(),
+            groups: groups.clone(),
+            ..Model::default()
         };
-        copy.solver.settled = copy.rows.len();
-        copy.refresh_lists(
-            Crew {
-                parallel: false,
-                instructions: self.instructions,
-            },
-            &mut |_| {},
-        )?;
-        Ok(copy)
+        let mut neighbours = Neighbours::default();
+        let workers = Workers {
+            parallel: false,
+            instructions: self.instructions,
+        };
+        neighbours.rebuild(&mut model, workers, 0.0, &mut |_| {})?;
+        Ok((model, neighbours))
     }
 
     /// Measures the energy now.
     pub fn energy(&self) -> Energy {
         let mut energy = Energy::default();
-        let gravity = widen(self.settings.gravity);
+        let gravity = widen(self.model.settings.gravity);
         for ball in self.balls().filter(|ball| !ball.pinned) {
             energy.kinetic += 0.5 * f64::from(ball.mass) * widen(ball.velocity).length_squared();
             energy.potential -= f64::from(ball.mass) * gravity.dot(widen(ball.position));
         }
         for spring in self
+            .model
             .links
             .iter()
             .filter(|link| link.spec.kind == LinkKind::Spring)
         {
-            let [a, b] = self.places(spring.ends);
+            let [a, b] = self.end_positions(spring.ends);
             let extension = a.distance(b) - f64::from(spring.length);
             energy.potential += 0.5 * f64::from(spring.spec.stiffness) * extension * extension;
         }
@@ -122,7 +129,7 @@ impl World {
         let balls = self
             .balls()
             .flat_map(|ball| [ball.id.0, pair(ball.position), pair(ball.velocity)]);
-        let words = balls.chain(self.links.iter().map(|link| link.id.0));
+        let words = balls.chain(self.model.links.iter().map(|link| link.id.0));
         words.fold(0, |hash: u64, word| {
             (hash.rotate_left(23) ^ word)
                 .wrapping_add(1)

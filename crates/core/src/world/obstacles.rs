@@ -1,58 +1,61 @@
 use glam::DVec2;
 
 use super::World;
-use crate::error::{Result, over_limit};
-use crate::ids::{self, ObstacleId};
-use crate::obstacle::{Obstacle, ObstacleDef, Shape};
-use crate::walls::{Body, widen};
-use crate::{check, limits};
+use crate::base::error::{Result, over_limit};
+use crate::base::ids::{self, ObstacleId};
+use crate::base::{check, limits};
+use crate::model::edits::Edit;
+use crate::model::walls::{Obstacle, ObstacleDef, Shape};
+use crate::model::walls::{PlacedObstacle, widen};
 
 impl World {
     /// Adds an obstacle. Free balls inside it are moved out.
     pub fn add_obstacle(&mut self, obstacle: ObstacleDef) -> Result<ObstacleId> {
-        let pieces = self.walls.piece_count + obstacle.shape.piece_count();
-        if pieces > limits::OBSTACLE_PIECES {
+        let segments = self.model.walls.segment_count + obstacle.shape.segment_count();
+        if segments > limits::OBSTACLE_PIECES {
             return Err(over_limit(
                 "segments and circles",
-                pieces,
+                segments,
                 limits::OBSTACLE_PIECES,
                 "simplify the obstacles",
             ));
         }
-        let id = self.walls.next_id;
+        let id = self.model.walls.next_id;
         let group = self.group_number(obstacle.group)?;
-        let body = Body::new(id, obstacle, group)?;
-        self.walls.next_id += 1;
-        self.walls.piece_count += body.shape.piece_count();
-        self.walls.bodies.push(body);
-        self.place_obstacle(self.walls.bodies.len() - 1);
+        let obstacle = PlacedObstacle::new(id, obstacle, group)?;
+        self.model.walls.next_id += 1;
+        self.model.walls.segment_count += obstacle.shape.segment_count();
+        self.model.walls.obstacles.push(obstacle);
+        self.place_obstacle(self.model.walls.obstacles.len() - 1);
         Ok(ObstacleId(id))
     }
 
     fn place_obstacle(&mut self, index: usize) {
-        self.walls.edited = true;
-        self.rows.columns.clearance[..self.solver.settled].fill(0.0);
-        let body = &self.walls.bodies[index];
-        if self.solver.settled > 0 && !matches!(body.shape, Shape::Polyline(_)) {
-            let center = DVec2::from(body.position);
-            let arm = body.arm();
-            self.renew_where(|world, row| {
-                let position = world.rows.columns.exact_position(row);
+        self.model.walls.edited = true;
+        self.model.edits.record(Edit::Obstacles);
+        let obstacle = &self.model.walls.obstacles[index];
+        if self.model.balls.first_newborn > 0 && !matches!(obstacle.shape, Shape::Polyline(_)) {
+            let center = DVec2::from(obstacle.position);
+            let arm = obstacle.arm();
+            self.make_newborn_where(|model, row| {
+                let position = model.balls.columns.exact_position(row);
                 position.distance_squared(center) < arm * arm
-                    && world.walls.bodies[index].encloses(position)
+                    && model.walls.obstacles[index].encloses(position)
             });
         }
     }
 
     fn obstacle_index(&self, id: ObstacleId) -> Result<usize> {
-        ids::find(&self.walls.bodies, id.0, |body| body.id).ok_or_else(|| id.missing())
+        ids::find(&self.model.walls.obstacles, id.0, |obstacle| obstacle.id)
+            .ok_or_else(|| id.missing())
     }
 
     /// Removes an obstacle.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<()> {
-        let body = self.walls.bodies.remove(self.obstacle_index(id)?);
-        self.walls.piece_count -= body.shape.piece_count();
-        self.walls.edited = true;
+        let index = self.obstacle_index(id)?;
+        let obstacle = self.model.walls.obstacles.remove(index);
+        self.model.walls.segment_count -= obstacle.shape.segment_count();
+        self.model.walls.edited = true;
         Ok(())
     }
 
@@ -69,9 +72,9 @@ impl World {
             check::point("velocity", velocity)?,
             check::scalar("spin", spin)?,
         );
-        let body = &mut self.walls.bodies[index];
-        (body.velocity, body.spin) = motion;
-        self.walls.edited = true;
+        let obstacle = &mut self.model.walls.obstacles[index];
+        (obstacle.velocity, obstacle.spin) = motion;
+        self.model.walls.edited = true;
         Ok(())
     }
 
@@ -84,8 +87,8 @@ impl World {
     ) -> Result<()> {
         let index = self.obstacle_index(id)?;
         let position = check::point("position", position)?;
-        self.walls.bodies[index].angle = check::scalar("angle", angle)?.into();
-        self.walls.bodies[index].position = widen(position).into();
+        self.model.walls.obstacles[index].angle = check::scalar("angle", angle)?.into();
+        self.model.walls.obstacles[index].position = widen(position).into();
         self.place_obstacle(index);
         Ok(())
     }
@@ -93,22 +96,22 @@ impl World {
     /// One obstacle.
     pub fn obstacle(&self, id: ObstacleId) -> Result<Obstacle> {
         self.obstacle_index(id)
-            .map(|index| describe(&self.walls.bodies[index]))
+            .map(|index| describe(&self.model.walls.obstacles[index]))
     }
 
     /// Every obstacle, in order of id.
     pub fn obstacles(&self) -> impl Iterator<Item = Obstacle> {
-        self.walls.bodies.iter().map(describe)
+        self.model.walls.obstacles.iter().map(describe)
     }
 }
 
-fn describe(body: &Body) -> Obstacle {
+fn describe(obstacle: &PlacedObstacle) -> Obstacle {
     Obstacle {
-        id: ObstacleId(body.id),
-        position: body.position.map(|value| value as f32),
-        angle: body.angle as f32,
-        velocity: body.velocity,
-        spin: body.spin,
-        force: body.force,
+        id: ObstacleId(obstacle.id),
+        position: obstacle.position.map(|value| value as f32),
+        angle: obstacle.angle as f32,
+        velocity: obstacle.velocity,
+        spin: obstacle.spin,
+        force: obstacle.force,
     }
 }

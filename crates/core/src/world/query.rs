@@ -1,14 +1,14 @@
 use glam::{DVec2, Vec2};
 
 use super::World;
-use crate::check;
-use crate::error::Result;
-use crate::event::Target;
-use crate::ids::{BallId, ObstacleId};
-use crate::rows::GONE;
-use crate::settings::Container;
-use crate::walls::piece::enter_circle;
-use crate::walls::widen;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::ids::{BallId, ObstacleId};
+use crate::model::balls::NONE;
+use crate::model::event::Target;
+use crate::model::settings::Container;
+use crate::model::walls::segment::enter_circle;
+use crate::model::walls::widen;
 
 /// The first thing on a ray. See [`World::cast_ray`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,21 +28,22 @@ impl World {
     /// Visits the row of at least every ball that reaches into the box, once.
     pub(crate) fn visit_rows(&self, corners: [Vec2; 2], mut visit: impl FnMut(usize)) {
         let mut visit = |rows: std::ops::Range<usize>| {
-            rows.filter(|&row| self.rows.slot[row] != GONE)
+            rows.filter(|&row| self.model.balls.slots[row] != NONE)
                 .for_each(&mut visit)
         };
         self.solver
+            .neighbours
             .grid
-            .visit(corners, self.solver.drift, true, &mut visit);
-        visit(self.solver.grid.len()..self.rows.len());
+            .visit(corners, self.solver.neighbours.drift, true, &mut visit);
+        visit(self.solver.neighbours.grid.len()..self.model.balls.row_count());
     }
 
     fn id_in_row(&self, row: usize) -> BallId {
-        self.roster.entry(self.rows.slot[row]).id
+        self.model.balls.details(row).id
     }
 
     fn select(&self, corners: [Vec2; 2], test: impl Fn(Vec2, f32) -> bool) -> Vec<BallId> {
-        let columns = &self.rows.columns;
+        let columns = &self.model.balls.columns;
         let mut found = Vec::new();
         self.visit_rows(corners, |row| {
             found.extend(
@@ -83,7 +84,7 @@ impl World {
     /// The ball whose surface is nearest to a point, or that holds it deepest. `None` only if there are no balls.
     pub fn nearest_ball(&self, point: impl Into<[f32; 2]>) -> Result<Option<BallId>> {
         let point = Vec2::from(check::point("point", point)?);
-        let columns = &self.rows.columns;
+        let columns = &self.model.balls.columns;
         let mut reach = columns
             .radius
             .first()
@@ -128,8 +129,8 @@ impl World {
             }
         };
         self.visit_rows([from.min(to), from.max(to)], |row| {
-            let center = self.rows.columns.exact_position(row);
-            let radius = f64::from(self.rows.columns.radius[row]);
+            let center = self.model.balls.columns.exact_position(row);
+            let radius = f64::from(self.model.balls.columns.radius[row]);
             if let Some(time) = enter_circle(center, radius, start, travel)
                 .filter(|_| center.distance(start) >= radius)
             {
@@ -139,18 +140,22 @@ impl World {
                 );
             }
         });
-        self.walls
-            .visit(start + 0.5 * travel, 0.5 * travel.length(), |piece| {
-                let hit = piece
+        self.model
+            .walls
+            .visit(start + 0.5 * travel, 0.5 * travel.length(), |segment| {
+                let hit = segment
                     .sweep(start, travel, 0.0)
-                    .filter(|_| piece.nearest(start).distance(start) >= piece.radius);
+                    .filter(|_| segment.nearest(start).distance(start) >= segment.radius);
                 offer(
                     hit,
-                    Target::Obstacle(ObstacleId(self.walls.bodies[piece.body as usize].id)),
+                    Target::Obstacle(ObstacleId(
+                        self.model.walls.obstacles[segment.obstacle as usize].id,
+                    )),
                 );
             });
         offer(
-            self.walls
+            self.model
+                .walls
                 .container
                 .and_then(|container| leave(container, start, travel)),
             Target::Container,

@@ -2,7 +2,7 @@ use glam::Vec2;
 use jostle_core::internal::{ball_properties, check_ball};
 use jostle_core::{BallDef, LinkDef, Result, World};
 
-use super::{Assembly, Node, assemble, at_least, check_room, heading};
+use super::assembly::{Assembly, Node, assemble, at_least, check_room, heading};
 use crate::region::Area;
 
 /// Builds a soft body: a ring of balls on solid springs that keeps its area.

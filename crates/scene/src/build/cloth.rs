@@ -1,7 +1,7 @@
 use glam::Vec2;
 use jostle_core::{BallDef, LinkDef, Result, World};
 
-use super::{Assembly, Node, assemble, at_least, check_room};
+use super::assembly::{Assembly, Node, assemble, at_least, check_room};
 use crate::region::Area;
 
 /// Builds a sheet: a square mesh of balls and links.

@@ -4,7 +4,7 @@ use jostle_core::internal::{
 };
 use jostle_core::{Ball, Result, World, limits};
 
-use super::{Assembly, check_room};
+use super::assembly::{Assembly, check_room};
 use crate::mix::{BallMix, Mix};
 use crate::random::Random;
 use crate::region::{Area, Region};

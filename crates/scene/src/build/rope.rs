@@ -2,7 +2,7 @@ use glam::Vec2;
 use jostle_core::internal::{ball_properties, between, check_ball, invalid, point};
 use jostle_core::{BallDef, BallId, LinkDef, Result, World, limits};
 
-use super::{Assembly, Node, assemble, at_least, check_room, heading};
+use super::assembly::{Assembly, Node, assemble, at_least, check_room, heading};
 
 /// Where a [`Rope`] ends.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 use glam::Vec2;
 use jostle_core::{BallDef, LinkDef, Result, World};
 
-use super::{Assembly, Node, assemble, at_least, check_room, heading};
+use super::assembly::{Assembly, Node, assemble, at_least, check_room, heading};
 use crate::region::Area;
 
 /// Builds a spider's web: spokes pinned at the rim, joined by one spiral.

@@ -5,13 +5,13 @@ use std::path::Path;
 use jostle_core::internal::{check_ball, invalid, point};
 use jostle_core::{BallDef, Error, LinkDef, Result, limits};
 
+use super::keys::{Maybe, area, register};
 use super::setting::group_of;
 use super::tables::{self, Kind};
 use super::values::{Colors, Count, End, Radii};
-use super::{Maybe, area, register};
 use crate::build::{Blob, Cloth, Fill, Lattice, Rope, RopeEnd, Web};
 use crate::emitter::EmitterDef;
-use crate::load::{self, Loaded};
+use crate::input::{self, Loaded};
 use crate::mix::BallMix;
 use crate::region::Region;
 use crate::simulation::Simulation;
@@ -138,7 +138,7 @@ impl tables::Import {
         };
         let unreadable =
             |cause: Error| locate(invalid("file", format_args!("cannot be imported: {cause}")));
-        let text = decode(load::read(&path, limits::DATA_BYTES).map_err(unreadable)?);
+        let text = decode(input::read(&path, limits::DATA_BYTES).map_err(unreadable)?);
         let source = Source {
             name: &path.display().to_string(),
             text: &text,

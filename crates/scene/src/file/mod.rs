@@ -2,6 +2,7 @@
 
 mod bodies;
 mod document;
+mod keys;
 mod overrides;
 mod setting;
 mod tables;
@@ -10,15 +11,16 @@ mod values;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use jostle_core::internal::{error, invalid, over_limit};
+use jostle_core::internal::{error, over_limit};
 use jostle_core::{ErrorKind, Result, limits};
 
-use crate::load::Loaded;
-use crate::region::Area;
+use crate::input::Loaded;
+
 use crate::simulation::Simulation;
 use crate::text::Source;
 use document::Document;
-use tables::{Circle, Rectangle, Scene};
+use keys::{area, register};
+use tables::Scene;
 
 /// A JSON Schema of the scene format.
 pub fn schema() -> String {
@@ -173,52 +175,3 @@ fn check_names(document: &Document<'_>, scene: &Scene) -> Result<()> {
     check!(force, import, link, rope, cloth, web, blob, fill, event);
     Ok(())
 }
-
-fn register(names: &mut BTreeMap<String, u64>, name: &Option<String>, serial: u64) -> Result<()> {
-    match name {
-        Some(name) if names.insert(name.clone(), serial).is_some() => Err(invalid(
-            "name",
-            format_args!("{name:?} is a duplicate; give each its own name"),
-        )),
-        _ => Ok(()),
-    }
-}
-
-fn one_of<T, const COUNT: usize>(keys: &str, choices: [Option<T>; COUNT]) -> Result<T> {
-    let mut given = choices.into_iter().flatten();
-    match (given.next(), given.next()) {
-        (Some(only), None) => Ok(only),
-        (None, _) => Err(error(
-            ErrorKind::Invalid,
-            format!("this table needs one of {keys}"),
-        )),
-        _ => Err(error(
-            ErrorKind::Invalid,
-            format!("this table takes only one of {keys}; remove the others"),
-        )),
-    }
-}
-
-fn area(rectangle: &Option<Rectangle>, circle: &Option<Circle>) -> Result<Area> {
-    let rectangle = rectangle.as_ref().map(|corners| Area::Box {
-        min: corners.min.0,
-        max: corners.max.0,
-    });
-    let circle = circle.as_ref().map(|circle| Area::Circle {
-        center: circle.center.0,
-        radius: circle.radius,
-    });
-    one_of("`box` and `circle`", [rectangle, circle])
-}
-
-/// Lets a definition take a value that a table may have left out.
-trait Maybe: Sized {
-    fn maybe<T>(self, value: Option<T>, with: impl FnOnce(Self, T) -> Self) -> Self {
-        match value {
-            Some(value) => with(self, value),
-            None => self,
-        }
-    }
-}
-
-impl<T> Maybe for T {}

@@ -1,14 +1,16 @@
 //! The tables that set the stage: the world, its walls and forces, and what happens when.
 
 use glam::Vec2;
-use jostle_core::internal::{Look, error, invalid, over_limit, point, positive};
+use jostle_core::internal::{error, invalid, over_limit, point, positive};
 use jostle_core::{
     ErrorKind, Force, GroupDef, GroupId, ObstacleDef, Result, Substeps, World, limits,
 };
 
+use super::keys::{Maybe, area, one_of, register};
+use super::tables;
 use super::values::{Point, SubstepCount};
-use super::{Maybe, area, one_of, register, tables};
 use crate::action::Action;
+use crate::look::Look;
 use crate::region::{Area, Region};
 use crate::simulation::Simulation;
 

@@ -1,10 +1,10 @@
 //! The shape of a scene file. The comments here become the descriptions in its JSON Schema.
 
-use jostle_core::internal::{ColorBy, Palette};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::{Color, Colors, Count, End, Point, Radii, SubstepCount};
+use crate::look::{ColorBy, Palette};
 
 /// Declares a table, and adds the sets of keys that it shares with others. serde's `flatten` would lose line numbers.
 macro_rules! table {

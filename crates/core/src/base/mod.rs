@@ -1,0 +1,12 @@
+//! What every other layer builds on: ids, errors, limits, vectors and the parallel loop.
+
+pub(crate) mod check;
+pub(crate) mod error;
+pub(crate) mod ids;
+pub(crate) mod instructions;
+pub mod limits;
+pub(crate) mod parallel;
+pub(crate) mod phase;
+pub(crate) mod records;
+pub(crate) mod shuffle;
+pub(crate) mod wide;

@@ -1,0 +1,153 @@
+//! The one parallel loop. Work is cut by the data alone, so the thread count never shows in a result.
+
+use std::ops::Range;
+
+use crate::base::instructions::InstructionSet;
+
+/// Per-row data that can be handed out in disjoint parts.
+pub(crate) trait Split: Send + Sized {
+    fn split(self, at: usize) -> (Self, Self);
+}
+
+impl<T: Send> Split for &mut [T] {
+    fn split(self, at: usize) -> (Self, Self) {
+        self.split_at_mut(at)
+    }
+}
+
+impl Split for () {
+    fn split(self, _: usize) -> (Self, Self) {
+        ((), ())
+    }
+}
+
+impl<A: Split, B: Split> Split for (A, B) {
+    fn split(self, at: usize) -> (Self, Self) {
+        let (a_front, a_back) = self.0.split(at);
+        let (b_front, b_back) = self.1.split(at);
+        ((a_front, b_front), (a_back, b_back))
+    }
+}
+
+/// A task that owns a run of rows. The runs of consecutive tasks follow each other.
+pub(crate) trait OwnsRows: Send {
+    fn rows(&self) -> Range<usize>;
+}
+
+/// Who does the work: how many threads, with which instructions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Workers {
+    pub parallel: bool,
+    pub instructions: InstructionSet,
+}
+
+impl Workers {
+    /// Calls `work` with each task and its index.
+    pub fn each<T: Send>(self, tasks: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+        let job = Job {
+            workers: self,
+            start_of: |_, _: &T| 0,
+            work: |index, task: &mut T, _: &mut (), ()| work(index, task),
+        };
+        job.run(0, tasks, &mut vec![(); tasks.len()], ());
+    }
+
+    /// Gives each task its own rows of `data`, which starts with the first task's.
+    pub fn each_with_rows<T: OwnsRows, D: Split>(
+        self,
+        tasks: &mut [T],
+        data: D,
+        work: impl Fn(&mut T, D) + Sync,
+    ) {
+        self.each_with_output(tasks, &mut vec![(); tasks.len()], data, |task, (), data| {
+            work(task, data)
+        });
+    }
+
+    /// The same, with an output of its own for each task.
+    pub fn each_with_output<T: OwnsRows, O: Send, D: Split>(
+        self,
+        tasks: &mut [T],
+        outputs: &mut [O],
+        data: D,
+        work: impl Fn(&mut T, &mut O, D) + Sync,
+    ) {
+        let job = Job {
+            workers: self,
+            start_of: |_, task: &T| task.rows().start,
+            work: |_, task: &mut T, output: &mut O, data| work(task, output, data),
+        };
+        job.run(0, tasks, outputs, data);
+    }
+
+    /// Gives each task the next `size` items of `data`.
+    pub fn each_with_chunk<T: Send, D: Split>(
+        self,
+        tasks: &mut [T],
+        data: D,
+        size: usize,
+        work: impl Fn(&mut T, D) + Sync,
+    ) {
+        let job = Job {
+            workers: self,
+            start_of: |index, _: &T| index * size,
+            work: |_, task: &mut T, _: &mut (), data| work(task, data),
+        };
+        job.run(0, tasks, &mut vec![(); tasks.len()], data);
+    }
+}
+
+struct Job<Start, Work> {
+    workers: Workers,
+    /// Where the data of the task with this index starts.
+    start_of: Start,
+    work: Work,
+}
+
+impl<Start: Sync, Work: Sync> Job<Start, Work> {
+    /// Halves the tasks, and the data with them, until one is left.
+    fn run<T: Send, O: Send, D: Split>(
+        &self,
+        first: usize,
+        tasks: &mut [T],
+        outputs: &mut [O],
+        data: D,
+    ) where
+        Start: Fn(usize, &T) -> usize,
+        Work: Fn(usize, &mut T, &mut O, D),
+    {
+        match tasks {
+            [] => {}
+            [task] => (self.work)(first, task, &mut outputs[0], data),
+            _ => {
+                let half = tasks.len() / 2;
+                let (front, back) = tasks.split_at_mut(half);
+                let (front_outputs, back_outputs) = outputs.split_at_mut(half);
+                let front_len =
+                    (self.start_of)(first + half, &back[0]) - (self.start_of)(first, &front[0]);
+                let (front_data, back_data) = data.split(front_len);
+                let do_front = || self.run(first, front, front_outputs, front_data);
+                let do_back = || self.run(first + half, back, back_outputs, back_data);
+                if self.workers.parallel {
+                    rayon::join(do_front, do_back);
+                } else {
+                    do_front();
+                    do_back();
+                }
+            }
+        }
+    }
+}
+
+/// Cuts `len` rows into runs of `size`.
+pub(crate) fn runs(len: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
+    (0..len)
+        .step_by(size)
+        .map(move |start| start..len.min(start + size))
+}
+
+impl<A: Split> Split for Option<A> {
+    fn split(self, at: usize) -> (Self, Self) {
+        self.map(|data| data.split(at)).unzip()
+    }
+}

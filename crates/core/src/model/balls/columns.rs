@@ -1,0 +1,211 @@
+//! The balls' moving state, as a structure of arrays. A ball's row changes with every sort.
+
+use std::ops::{Deref, DerefMut, Range};
+
+use aligned_vec::{AVec, ConstAlign};
+use glam::{DVec2, Vec2};
+
+use crate::base::parallel::Split;
+use crate::base::wide::LANES;
+
+/// The `contact_radius` of a ball that touches no other.
+pub(crate) const NO_CONTACTS: f32 = f32::NEG_INFINITY;
+/// The slot of a row that holds no ball, or whose ball has gone, and the row of such a slot.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// Starts on a cache line, so that no vector straddles two.
+#[derive(Clone, Debug)]
+pub(crate) struct Column(AVec<f32, ConstAlign<64>>);
+
+impl Default for Column {
+    fn default() -> Self {
+        Self(AVec::new(64))
+    }
+}
+
+impl Deref for Column {
+    type Target = [f32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f32] {
+        &self.0
+    }
+}
+
+impl DerefMut for Column {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        &mut self.0
+    }
+}
+
+/// Declares [`Columns`], and all that has to visit each of its fields.
+macro_rules! columns {
+    (
+        vectors { $($(#[$vector_doc:meta])* $vector:ident,)* }
+        numbers { $($(#[$number_doc:meta])* $number:ident,)* }
+    ) => {
+        /// One `C` for each number that a ball has: a column, a part of one, or a single value.
+        #[derive(Clone, Copy, Debug, Default)]
+        pub(crate) struct Columns<C> {
+            $($(#[$vector_doc])* pub $vector: [C; 2],)*
+            $($(#[$number_doc])* pub $number: C,)*
+        }
+
+        pub(crate) const COLUMN_COUNT: usize = size_of::<Columns<u8>>();
+
+        impl<C> Columns<C> {
+            pub fn into_array(self) -> [C; COLUMN_COUNT] {
+                let mut all = [$(self.$vector),*].into_iter().flatten().chain([$(self.$number),*]);
+                std::array::from_fn(|_| all.next().expect("there are as many as were counted"))
+            }
+
+            #[inline(always)]
+            pub fn map<D>(self, mut change: impl FnMut(C) -> D) -> Columns<D> {
+                Columns {
+                    $($vector: { let [x, y] = self.$vector; [change(x), change(y)] },)*
+                    $($number: change(self.$number),)*
+                }
+            }
+
+            #[inline(always)]
+            pub fn each_ref(&self) -> Columns<&C> {
+                Columns { $($vector: self.$vector.each_ref(),)* $($number: &self.$number,)* }
+            }
+
+            #[inline(always)]
+            pub fn each_mut(&mut self) -> Columns<&mut C> {
+                Columns { $($vector: self.$vector.each_mut(),)* $($number: &mut self.$number,)* }
+            }
+        }
+    };
+}
+
+columns! {
+    vectors {
+        /// Where the grid filed the ball. Its position is `anchor + offset`.
+        anchor,
+        /// Motion adds up here, near zero, so it keeps its precision far from the origin.
+        offset,
+        velocity,
+    }
+    numbers {
+        radius,
+        /// The radius that other balls feel. It is less while a ball that was born overlapping grows.
+        contact_radius,
+        /// Zero while pinned.
+        inverse_mass,
+        /// How many balls it has been touching lately.
+        contact_count,
+        /// Its overlaps at the end of the last frame, summed.
+        overlap_sum,
+        /// It can travel at least this far before it meets an obstacle.
+        clearance,
+    }
+}
+
+impl Columns<f32> {
+    /// The reverse of [`Self::into_array`].
+    pub fn from_array(values: [f32; COLUMN_COUNT]) -> Self {
+        let mut values = values.into_iter();
+        Self::default().map(|_| values.next().unwrap_or_default())
+    }
+}
+
+impl<C: Deref<Target = [f32]>> Columns<C> {
+    pub fn len(&self) -> usize {
+        self.radius.len()
+    }
+
+    pub fn view(&self) -> Columns<&[f32]> {
+        self.each_ref().map(|column| &**column)
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Columns<&[f32]> {
+        self.each_ref().map(|column| &column[rows.clone()])
+    }
+
+    /// The columns in whole vectors. Cutting all to one length lets a loop over them drop its bounds checks.
+    #[inline(always)]
+    pub fn vectors(&self) -> Columns<&[[f32; LANES]]> {
+        let count = self.len() / LANES;
+        self.each_ref().map(|column| &column.as_chunks().0[..count])
+    }
+
+    #[inline]
+    pub fn anchor(&self, row: usize) -> Vec2 {
+        Vec2::new(self.anchor[0][row], self.anchor[1][row])
+    }
+
+    #[inline]
+    pub fn offset(&self, row: usize) -> Vec2 {
+        Vec2::new(self.offset[0][row], self.offset[1][row])
+    }
+
+    #[inline]
+    pub fn position(&self, row: usize) -> Vec2 {
+        self.anchor(row) + self.offset(row)
+    }
+
+    #[inline]
+    pub fn exact_position(&self, row: usize) -> DVec2 {
+        self.anchor(row).as_dvec2() + self.offset(row).as_dvec2()
+    }
+
+    #[inline]
+    pub fn velocity(&self, row: usize) -> Vec2 {
+        Vec2::new(self.velocity[0][row], self.velocity[1][row])
+    }
+}
+
+impl Columns<Column> {
+    pub fn view_mut(&mut self) -> Columns<&mut [f32]> {
+        self.each_mut().map(|column| &mut column[..])
+    }
+
+    pub fn get(&self, row: usize) -> Columns<f32> {
+        self.each_ref().map(|column| column[row])
+    }
+
+    pub fn push(&mut self, values: Columns<f32>) {
+        let mut values = values.into_array().into_iter();
+        self.each_mut()
+            .map(|column| column.0.push(values.next().unwrap_or_default()));
+    }
+
+    pub fn resize(&mut self, len: usize) {
+        self.each_mut().map(|column| column.0.resize(len, 0.0));
+    }
+
+    pub fn set_velocity(&mut self, row: usize, velocity: Vec2) {
+        [self.velocity[0][row], self.velocity[1][row]] = velocity.into();
+    }
+
+    /// Only for a row that the grid has not filed yet.
+    pub fn place(&mut self, row: usize, position: Vec2) {
+        [self.anchor[0][row], self.anchor[1][row]] = position.into();
+        [self.offset[0][row], self.offset[1][row]] = [0.0; 2];
+        self.clearance[row] = 0.0;
+    }
+}
+
+impl Columns<&mut [f32]> {
+    #[inline(always)]
+    pub fn vectors_mut(&mut self) -> Columns<&mut [[f32; LANES]]> {
+        let count = self.len() / LANES;
+        self.each_mut()
+            .map(|column| &mut column.as_chunks_mut().0[..count])
+    }
+}
+
+impl Split for Columns<&mut [f32]> {
+    fn split(self, at: usize) -> (Self, Self) {
+        let mut back = self;
+        let front = back.each_mut().map(|column| {
+            column
+                .split_off_mut(..at)
+                .expect("the split is inside the columns")
+        });
+        (front, back)
+    }
+}

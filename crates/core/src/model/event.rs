@@ -1,0 +1,45 @@
+use crate::base::ids::{BallId, LinkId, ObstacleId};
+
+/// What a ball or a ray hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// A ball.
+    Ball(BallId),
+    /// An obstacle.
+    Obstacle(ObstacleId),
+    /// The container's wall.
+    Container,
+}
+
+/// Something that happened during a frame. See [`World::events`](crate::World::events).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A ball hit something. Reported only after [`World::set_impact_threshold`](crate::World::set_impact_threshold).
+    #[non_exhaustive]
+    Impact {
+        /// The ball; of two balls, the one with the lower id.
+        ball: BallId,
+        /// What it hit.
+        target: Target,
+        /// How fast they were closing along the contact's normal.
+        speed: f32,
+    },
+    /// A link passed its tearing limit and is gone.
+    #[non_exhaustive]
+    Tear {
+        /// The id it had.
+        link: LinkId,
+        /// The balls it joined.
+        ends: [BallId; 2],
+    },
+}
+
+/// An impact as the solver notes it, before repeats are dropped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    pub ball: BallId,
+    pub target: Target,
+    pub speed: f32,
+}

@@ -1,0 +1,215 @@
+//! The links of a world, kept in id order.
+
+mod definition;
+
+pub use definition::{Link, LinkDef, LinkKind, LinkSpec};
+
+use super::balls::{Balls, NONE};
+use crate::base::error::Result;
+use crate::base::ids::{self, LinkId};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlacedLink {
+    pub id: LinkId,
+    /// The directory slots of its balls.
+    pub ends: [u32; 2],
+    pub length: f32,
+    pub spec: LinkSpec,
+    pub live: bool,
+
+    /// The next link of the ball at each end.
+    next: [u32; 2],
+}
+
+impl PlacedLink {
+    /// The length that its stretch is judged against, which is never zero.
+    pub fn size(&self, balls: &Balls) -> f32 {
+        let [a, b] = self
+            .ends
+            .map(|slot| balls.columns.radius[balls.directory.row(slot)]);
+        self.length.max(a.min(b))
+    }
+}
+
+/// Balls that keep the area they enclose.
+#[derive(Clone, Debug)]
+pub(crate) struct Ring {
+    pub slots: Vec<u32>,
+    /// Negative if the balls go round clockwise.
+    pub area: f32,
+}
+
+impl Ring {
+    pub fn has_side(&self, [a, b]: [u32; 2]) -> bool {
+        let count = self.slots.len();
+        let at = self.slots.iter().position(|&slot| slot == a);
+        at.is_some_and(|at| {
+            self.slots[(at + 1) % count] == b || self.slots[(at + count - 1) % count] == b
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Links {
+    pub records: Vec<PlacedLink>,
+    pub live: usize,
+    pub next_id: u64,
+    /// For each directory slot, the newest link of its ball.
+    newest: Vec<u32>,
+    pub rings: Vec<Ring>,
+    /// For each record, its tension at the end of the last frame.
+    pub tensions: Vec<f32>,
+}
+
+impl Links {
+    /// Whether there is neither a link nor a ring.
+    pub fn is_empty(&self) -> bool {
+        self.live == 0 && self.rings.is_empty()
+    }
+
+    pub fn add(&mut self, ends: [u32; 2], length: f32, spec: LinkSpec) -> LinkId {
+        let id = LinkId(self.next_id);
+        self.next_id += 1;
+        self.live += 1;
+        self.push(
+            PlacedLink {
+                id,
+                ends,
+                length,
+                spec,
+                live: true,
+                next: [NONE; 2],
+            },
+            0.0,
+        );
+        id
+    }
+
+    fn push(&mut self, mut record: PlacedLink, tension: f32) {
+        self.tensions.push(tension);
+        self.newest.resize(
+            self.newest
+                .len()
+                .max(record.ends[0].max(record.ends[1]) as usize + 1),
+            NONE,
+        );
+        record.next = record.ends.map(|slot| {
+            std::mem::replace(&mut self.newest[slot as usize], self.records.len() as u32)
+        });
+        self.records.push(record);
+    }
+
+    pub fn index(&self, id: LinkId) -> Result<usize> {
+        let index = ids::find(&self.records, id.0, |record| record.id.0);
+        index
+            .filter(|&index| self.records[index].live)
+            .ok_or_else(|| id.missing())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &PlacedLink> {
+        self.records.iter().filter(|record| record.live)
+    }
+
+    /// Each link with its index.
+    pub fn enumerate(&self) -> impl Iterator<Item = (usize, &PlacedLink)> {
+        self.records
+            .iter()
+            .enumerate()
+            .filter(|(_, record)| record.live)
+    }
+
+    /// No ball in a later slot has a link.
+    pub fn slot_count(&self) -> usize {
+        self.newest.len()
+    }
+
+    /// False only if the ball has no link.
+    pub fn may_hold(&self, slot: u32) -> bool {
+        self.newest
+            .get(slot as usize)
+            .is_some_and(|&link| link != NONE)
+    }
+
+    /// Each link of a ball, with the slot of the ball at its other end.
+    pub fn of(&self, slot: u32) -> impl Iterator<Item = (usize, u32)> {
+        let mut index = self.newest.get(slot as usize).copied().unwrap_or(NONE) as usize;
+        std::iter::from_fn(move || {
+            loop {
+                let here = index;
+                let record = self.records.get(index)?;
+                let side = usize::from(record.ends[1] == slot);
+                index = record.next[side] as usize;
+                if record.live {
+                    return Some((here, record.ends[1 - side]));
+                }
+            }
+        })
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        let record = &mut self.records[index];
+        record.live = false;
+
+        self.live -= 1;
+        self.rings.retain(|ring| !ring.has_side(record.ends));
+    }
+
+    pub fn remove_ball(&mut self, slot: u32) {
+        let links: Vec<usize> = self.of(slot).map(|(index, _)| index).collect();
+        links.into_iter().for_each(|index| self.remove(index));
+        self.rings.retain(|ring| !ring.slots.contains(&slot));
+    }
+
+    /// Drops the records of removed links, and moves the ends to the balls' new slots.
+    pub fn compact(&mut self, new_slot: impl Fn(u32) -> u32) {
+        self.newest.clear();
+        let records = std::mem::take(&mut self.records);
+        let tensions = std::mem::take(&mut self.tensions);
+        for (record, tension) in records
+            .into_iter()
+            .zip(tensions)
+            .filter(|(record, _)| record.live)
+        {
+            self.push(
+                PlacedLink {
+                    ends: record.ends.map(&new_slot),
+                    ..record
+                },
+                tension,
+            );
+        }
+        self.rings
+            .iter_mut()
+            .flat_map(|ring| &mut ring.slots)
+            .for_each(|slot| *slot = new_slot(*slot));
+    }
+
+    /// Whether links hold two balls closer than `reach`, so that a contact between them would only fight the links.
+    pub fn overlap_by_design(&self, from: u32, to: u32, reach: f32) -> bool {
+        // Two links may be the sides of a square, with the balls across its diagonal.
+        self.of(from)
+            .any(|(link, via)| match self.records[link].length {
+                length if via == to => length <= 1.001 * reach,
+                length => self.leads_to(
+                    [from, via],
+                    to,
+                    std::f32::consts::SQRT_2 * reach - length,
+                    3,
+                ),
+            })
+    }
+
+    fn leads_to(&self, [behind, here]: [u32; 2], to: u32, within: f32, hops: u32) -> bool {
+        const WIDEST_HUB: usize = 8;
+        let mut onward = self
+            .of(here)
+            .take(WIDEST_HUB)
+            .filter(|&(_, next)| next != behind);
+        within > 0.0
+            && hops > 0
+            && onward.any(|(link, next)| {
+                let left = within - self.records[link].length;
+                (next == to && left > 0.0) || self.leads_to([here, next], to, left, hops - 1)
+            })
+    }
+}

@@ -1,0 +1,164 @@
+//! The uniform spatial-hash grid.
+//!
+//! Cells form lines, and consecutive lines form batches. The balls are stored batch by batch, line by line and
+//! cell by cell, so any run of cells in a line is a run of rows. Batches alternate between two colours on each
+//! level, and are stored in colour order.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::hash::{FoldingHash, cell_number};
+use super::levels::Level;
+use crate::base::parallel::OwnsRows;
+
+/// Cells are half as long as a line is wide, which trims the run of rows that each ball has to test.
+pub(crate) const CELLS_PER_WIDTH: usize = 2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct LineHeader {
+    pub(super) hash: FoldingHash,
+    pub(super) first_cell: usize,
+}
+
+/// One line of cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    pub hash: FoldingHash,
+    /// The first row of each cell, and the end of the last.
+    pub starts: &'a [u32],
+}
+
+impl Line<'_> {
+    #[inline(always)]
+    pub fn rows(&self) -> Range<usize> {
+        self.rows_of(0..self.hash.size())
+    }
+
+    #[inline(always)]
+    pub fn rows_of(&self, entries: Range<usize>) -> Range<usize> {
+        self.starts[entries.start] as usize..self.starts[entries.end] as usize
+    }
+
+    /// The rows within one line's width of these cells.
+    #[inline(always)]
+    pub fn rows_around(&self, first: i64, last: i64) -> Range<usize> {
+        const MARGIN: i64 = CELLS_PER_WIDTH as i64;
+        self.rows_of(
+            self.hash
+                .entries(first.wrapping_sub(MARGIN), last.wrapping_add(MARGIN)),
+        )
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Batch {
+    /// Whole vectors: its balls, then a few empty rows.
+    pub rows: Range<usize>,
+    pub(super) ball_count: usize,
+    pub lines: Range<usize>,
+    pub level: usize,
+    /// Whether it has the first of its level's two colours, and so looks after the pairs that cross its borders.
+    pub leads: bool,
+    pub(super) headers: Vec<LineHeader>,
+    pub(super) cell_starts: Vec<u32>,
+}
+
+impl Batch {
+    pub fn balls(&self) -> Range<usize> {
+        self.rows.start..self.rows.start + self.ball_count
+    }
+}
+
+impl OwnsRows for Batch {
+    fn rows(&self) -> Range<usize> {
+        self.rows.clone()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grid {
+    pub levels: Vec<Level>,
+    pub batches: Vec<Batch>,
+    /// The batches of each colour, in the order they are solved.
+    pub colours: Vec<Range<usize>>,
+    /// The axis that numbers the lines: the longer one, for the most batches and the shortest borders.
+    pub across: usize,
+    pub(super) batch_of_line: Vec<u32>,
+    /// The corners of a box around every anchor.
+    pub bounds: [Vec2; 2],
+}
+
+impl Grid {
+    /// The rows that are filed. Balls added since the last sort come after them.
+    pub fn len(&self) -> usize {
+        self.batches.last().map_or(0, |batch| batch.rows.end)
+    }
+
+    #[inline(always)]
+    pub fn line(&self, line: usize) -> Line<'_> {
+        let batch = &self.batches[self.batch_of_line[line] as usize];
+        let LineHeader { hash, first_cell } = batch.headers[line - batch.lines.start];
+        Line {
+            hash,
+            starts: &batch.cell_starts[first_cell..=first_cell + hash.size()],
+        }
+    }
+
+    pub fn batch_of_row(&self, row: usize) -> usize {
+        self.batches.partition_point(|batch| batch.rows.end <= row)
+    }
+
+    /// Visits runs of rows that include every ball of the level anchored in the box.
+    pub fn visit_level(
+        &self,
+        level: &Level,
+        [low, high]: [Vec2; 2],
+        mut visit: impl FnMut(Range<usize>),
+    ) {
+        let low = low.max(self.bounds[0]);
+        let high = high.min(self.bounds[1]);
+        if !level.non_colliding && !low.cmple(high).all() {
+            return;
+        }
+        let span = |axis: usize, scale: f64| {
+            (
+                cell_number(low[axis], scale),
+                cell_number(high[axis], scale),
+            )
+        };
+        let (first, last) = span(self.across, level.cells_per_unit);
+        let lines = if level.non_colliding {
+            0..level.hash.size()
+        } else {
+            level.hash.entries(first, last)
+        };
+        let (first, last) = span(
+            1 - self.across,
+            level.cells_per_unit * CELLS_PER_WIDTH as f64,
+        );
+        for line in lines {
+            let line = self.line(level.first_line + line);
+            visit(line.rows_of(line.hash.entries(first, last)));
+        }
+    }
+
+    /// Visits runs of rows that include every filed ball that reaches into the box, if none has strayed past `drift`.
+    pub fn visit(
+        &self,
+        [low, high]: [Vec2; 2],
+        drift: f32,
+        non_colliding: bool,
+        mut visit: impl FnMut(Range<usize>),
+    ) {
+        for level in self
+            .levels
+            .iter()
+            .filter(|level| non_colliding || !level.non_colliding)
+        {
+            let rounding = low.abs().max(high.abs()) * f32::EPSILON;
+            let pad = level.largest_radius + level.skin.max(drift) + rounding;
+            self.visit_level(level, [low - pad, high + pad], &mut visit);
+        }
+    }
+}

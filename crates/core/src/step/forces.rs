@@ -1,0 +1,41 @@
+//! What was asked of single balls for this frame: pushes, and moves of pins.
+
+use glam::Vec2;
+
+use crate::model::Model;
+
+pub(super) fn apply_pushes(model: &mut Model, dt: f32) {
+    for (&id, &force) in &model.forces.pushes {
+        let Ok(row) = model.balls.row(id) else {
+            continue;
+        };
+        let columns = &mut model.balls.columns;
+        let change = force * (columns.inverse_mass[row] * dt);
+        columns.set_velocity(row, columns.velocity(row) + change);
+    }
+}
+
+/// Gives each moving pin the velocity that takes it to its target in one frame.
+pub(super) fn aim_pins(model: &mut Model) {
+    for (&id, &target) in &model.forces.pin_targets {
+        let Ok(row) = model.balls.row(id) else {
+            continue;
+        };
+        let columns = &mut model.balls.columns;
+        let way = target - columns.position(row);
+        columns.set_velocity(row, way * model.settings.frame_rate);
+    }
+}
+
+/// Ends the pushes, and stops the pins exactly on their targets.
+pub(super) fn end_frame(model: &mut Model) {
+    model.forces.pushes.clear();
+    while let Some((id, target)) = model.forces.pin_targets.pop_first() {
+        let Ok(row) = model.balls.row(id) else {
+            continue;
+        };
+        let columns = &mut model.balls.columns;
+        [columns.offset[0][row], columns.offset[1][row]] = (target - columns.anchor(row)).into();
+        columns.set_velocity(row, Vec2::ZERO);
+    }
+}

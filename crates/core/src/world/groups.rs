@@ -1,0 +1,52 @@
+//! Groups: materials, and filters for contacts.
+
+use super::World;
+use crate::base::error::{Result, over_limit};
+use crate::base::ids::GroupId;
+use crate::base::{check, limits};
+use crate::model::edits::Edit;
+use crate::model::groups::{Group, GroupDef};
+
+impl World {
+    /// Adds a group for balls and obstacles to join.
+    pub fn add_group(&mut self, group: GroupDef) -> Result<GroupId> {
+        check::material(group.friction, group.restitution)?;
+        let count = self.model.groups.list.len();
+        if count == limits::GROUPS {
+            return Err(over_limit(
+                "groups",
+                count + 1,
+                limits::GROUPS,
+                "let alike things share a group",
+            ));
+        }
+        self.model.groups.list.push(Group {
+            friction: group.friction,
+            restitution: group.restitution,
+            ignores: 0,
+        });
+        self.model.edits.record(Edit::Materials);
+        Ok(GroupId(count as u64))
+    }
+
+    /// Sets whether the members of two groups, or of one among themselves, touch. At first all do.
+    pub fn set_groups_collide(&mut self, a: GroupId, b: GroupId, collide: bool) -> Result<()> {
+        let a = self.group_number(a)?;
+        let b = self.group_number(b)?;
+        for (own, other) in [(a, b), (b, a)] {
+            let ignores = &mut self.model.groups.list[usize::from(own)].ignores;
+            *ignores = (*ignores & !(1 << other)) | (u64::from(!collide) << other);
+        }
+        self.model.edits.record(Edit::Obstacles);
+        self.model.edits.record(Edit::Materials);
+        Ok(())
+    }
+
+    pub(super) fn group_number(&self, id: GroupId) -> Result<u8> {
+        if id.0 < self.model.groups.list.len() as u64 {
+            Ok(id.0 as u8)
+        } else {
+            Err(id.missing())
+        }
+    }
+}

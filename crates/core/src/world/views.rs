@@ -1,0 +1,169 @@
+//! What it takes to draw a world.
+
+use std::ops::Range;
+
+use glam::DVec2;
+
+use super::World;
+use crate::base::ids::ObstacleId;
+use crate::model::balls::NONE;
+use crate::model::walls::Shape;
+use crate::neighbours::hash::cell_number;
+
+/// What it takes to draw a ball.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "as in `Ball`")]
+pub struct BallView {
+    /// Ascends with the id.
+    pub order: u32,
+    pub position: [f32; 2],
+    pub velocity: [f32; 2],
+    pub radius: f32,
+    pub color: [u8; 3],
+    pub pinned: bool,
+    /// In proportion to the force of its contacts over its size.
+    pub pressure: f32,
+}
+
+/// The end of the rows that [`ball_views`] takes.
+pub fn row_count(world: &World) -> usize {
+    world.model.balls.row_count()
+}
+
+/// The balls in some rows, in an order that changes from frame to frame.
+#[inline]
+pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = BallView> {
+    let columns = world.model.balls.columns.slice(rows.clone());
+    let slots = &world.model.balls.slots[rows];
+    let rate = world.solver.control.firmness * world.model.settings.frame_rate;
+    let scale = rate * rate / (4.0 * std::f32::consts::PI);
+    slots
+        .iter()
+        .enumerate()
+        .filter(|&(_, &slot)| slot != NONE)
+        .map(
+            #[inline(always)]
+            move |(row, &slot)| {
+                let entry = world.model.balls.directory.details(slot);
+                let radius = columns.radius[row];
+                BallView {
+                    order: slot,
+                    position: columns.position(row).into(),
+                    velocity: columns.velocity(row).into(),
+                    radius,
+                    color: entry.color,
+                    pinned: columns.inverse_mass[row] == 0.0,
+                    pressure: columns.overlap_sum[row] * entry.mass * scale / radius,
+                }
+            },
+        )
+}
+
+/// What it takes to draw a link.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "as in `Link`")]
+pub struct LinkView {
+    pub ends: [[f32; 2]; 2],
+    /// The radius of its thinner end.
+    pub thickness: f32,
+    pub solid: bool,
+    pub color: [u8; 3],
+    pub strain: f32,
+}
+
+/// The end of the places that [`link_views`] takes.
+pub fn link_place_count(world: &World) -> usize {
+    world.model.links.records.len()
+}
+
+/// The links in some places, in order of id.
+pub fn link_views(world: &World, places: Range<usize>) -> impl Iterator<Item = LinkView> {
+    world.model.links.records[places]
+        .iter()
+        .filter(|record| record.live)
+        .map(|record| {
+            let [a, b] = record
+                .ends
+                .map(|slot| world.model.balls.directory.row(slot));
+            let columns = &world.model.balls.columns;
+            let from = columns.position(a);
+            let to = columns.position(b);
+            let thinner = usize::from(columns.radius[b] <= columns.radius[a]);
+            LinkView {
+                ends: [from.into(), to.into()],
+                thickness: columns.radius[a].min(columns.radius[b]),
+                solid: record.spec.solid,
+                color: world
+                    .model
+                    .balls
+                    .directory
+                    .details(record.ends[thinner])
+                    .color,
+                strain: if record.length > 0.0 {
+                    from.distance(to) / record.length - 1.0
+                } else {
+                    0.0
+                },
+            }
+        })
+}
+
+/// An obstacle where it is now.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    /// Its id.
+    pub id: ObstacleId,
+    /// Its segments; for a circle, one from its centre to its centre.
+    pub segments: Vec<[[f32; 2]; 2]>,
+    /// Zero unless it is a circle.
+    pub radius: f32,
+    /// Whether it is a polygon.
+    pub filled: bool,
+    /// Red, green and blue.
+    pub color: [u8; 3],
+}
+
+/// Every obstacle, in order of id.
+pub fn outlines(world: &World) -> impl Iterator<Item = Outline> {
+    world.model.walls.obstacles.iter().map(|obstacle| Outline {
+        id: ObstacleId(obstacle.id),
+        segments: obstacle
+            .segments(0)
+            .map(|segment| segment.ends.map(|end: DVec2| end.as_vec2().into()))
+            .collect(),
+        radius: if let Shape::Circle { radius, .. } = obstacle.shape {
+            radius
+        } else {
+            0.0
+        },
+        filled: matches!(obstacle.shape, Shape::Polygon(_)),
+        color: obstacle.color,
+    })
+}
+
+/// Visits the lower left corner, the size and the batch colour of the grid square around each ball.
+pub fn visit_cells(world: &World, mut visit: impl FnMut([f32; 2], f32, usize)) {
+    let grid = &world.solver.neighbours.grid;
+    for (colour, batches) in grid.colours.iter().enumerate() {
+        for batch in &grid.batches[batches.clone()] {
+            let scale = grid.levels[batch.level].cells_per_unit;
+            let mut last = None;
+            for row in batch.balls().filter(|_| scale > 0.0) {
+                let cell = world
+                    .model
+                    .balls
+                    .columns
+                    .anchor(row)
+                    .to_array()
+                    .map(|value| cell_number(value, scale));
+                if last.replace(cell) != Some(cell) {
+                    visit(
+                        cell.map(|number| ((number as f64 - 0.5) / scale) as f32),
+                        (1.0 / scale) as f32,
+                        colour,
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The scenes that every build carries.
+
+/// The one that a newcomer sees first.
+pub const DEFAULT: &str = "splash";
+
+macro_rules! embed {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("../", env!("SCENES"), "/", $name, ".toml")))),*]
+    };
+}
+
+/// Names and texts, in the order that the viewer goes through them.
+pub const ALL: &[(&str, &str)] = embed!(
+    "splash" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
+    "chain" "cloth" "web" "bridge" "blobs" "pendulum" "sheet" "million"
+);
+
+/// The TOML of the scene with this name.
+pub fn text_of(name: &str) -> Option<&'static str> {
+    ALL.iter()
+        .find(|(known, _)| *known == name)
+        .map(|&(_, text)| text)
+}

@@ -1,0 +1,90 @@
+//! The `.jostle` format. `docs/snapshots.md` describes it byte by byte.
+
+mod sections;
+mod solver;
+mod v1;
+
+use std::io::{self, Write};
+
+use jostle_core::internal::{assemble, error, link_states, setup};
+use jostle_core::{ErrorKind, Result, World};
+
+use crate::build::check_room;
+use crate::script::Script;
+use crate::simulation::Simulation;
+use sections::{Sections, bytes_of, damaged, records_in, write_section};
+use v1::records::{pack_ball, pack_link, unpack_ball, unpack_link};
+
+pub(crate) const MAGIC: &[u8; 8] = b"\x89JOSTLE\n";
+const VERSION: u32 = 1;
+
+pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result<()> {
+    let world = &simulation.world;
+    let stored_world = v1::world::World::from(setup(world));
+    let stored_script = v1::script::Script::from(simulation.script.clone());
+    out.write_all(MAGIC)?;
+    out.write_all(&VERSION.to_le_bytes())?;
+    write_section(out, b"WRLD", &serde_json::to_vec(&stored_world)?)?;
+    write_section(out, b"BALL", &bytes_of(world.balls().map(pack_ball)))?;
+    write_section(out, b"LINK", &bytes_of(link_states(world).map(pack_link)))?;
+    write_section(out, b"SCPT", &serde_json::to_vec(&stored_script)?)?;
+    solver::write(world, out)?;
+    write_section(out, b"END ", &[])
+}
+
+fn restore(sections: &Sections<'_>) -> Result<Simulation> {
+    let balls = records_in(sections.get(b"BALL")?)?;
+    let links = records_in(sections.get(b"LINK")?)?;
+    check_room(&World::new(), balls.len() as f64, links.len() as f64)?;
+    let stored_world: v1::world::World = sections.json(b"WRLD")?;
+    let mut world = assemble(
+        stored_world.into(),
+        balls.map(unpack_ball),
+        links.map(unpack_link),
+    )?;
+    solver::read(sections, &mut world)?;
+
+    let stored_script: v1::script::Script = sections.json(b"SCPT")?;
+    let script = Script::from(stored_script);
+    script
+        .emitters
+        .iter()
+        .try_for_each(|emitter| emitter.check(&world))?;
+    script
+        .drains
+        .iter()
+        .try_for_each(|drain| drain.region.check().map(drop))?;
+    script
+        .events
+        .iter()
+        .try_for_each(|(_, change)| change.check_values())?;
+    Ok(Simulation { world, script })
+}
+
+pub(crate) fn read(bytes: &[u8], name: &str) -> Result<Simulation> {
+    let Some((version, sections)) = bytes
+        .strip_prefix(MAGIC)
+        .and_then(|rest| rest.split_first_chunk::<4>())
+    else {
+        return Err(damaged(format!(
+            "{name} is damaged, or is not a Jostle snapshot; use a file written by `--save`"
+        )));
+    };
+    let restored = match u32::from_le_bytes(*version) {
+        0 => Err(damaged("its version is 0")),
+        VERSION => Sections::split(sections).and_then(|sections| restore(&sections)),
+        newer => {
+            let versions =
+                format!("it has format version {newer}, and this release reads up to {VERSION}");
+            return Err(damaged(format!(
+                "{name} is from a newer Jostle: {versions}; upgrade to open it"
+            )));
+        }
+    };
+    restored.map_err(|cause| match cause.kind() {
+        ErrorKind::Limit => error(ErrorKind::Limit, format!("{name}: {cause}")),
+        _ => damaged(format!(
+            "{name} is damaged: {cause}; use another copy or an earlier checkpoint"
+        )),
+    })
+}
