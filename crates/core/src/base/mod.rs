@@ -2,11 +2,11 @@
 
 pub(crate) mod check;
 pub(crate) mod error;
+pub(crate) mod gather;
 pub(crate) mod ids;
 pub(crate) mod instructions;
 pub mod limits;
 pub(crate) mod parallel;
 pub(crate) mod phase;
 pub(crate) mod records;
-pub(crate) mod shuffle;
 pub(crate) mod wide;

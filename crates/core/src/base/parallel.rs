@@ -145,9 +145,3 @@ pub(crate) fn runs(len: usize, size: usize) -> impl ExactSizeIterator<Item = Ran
         .step_by(size)
         .map(move |start| start..len.min(start + size))
 }
-
-impl<A: Split> Split for Option<A> {
-    fn split(self, at: usize) -> (Self, Self) {
-        self.map(|data| data.split(at)).unzip()
-    }
-}

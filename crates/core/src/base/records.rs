@@ -1,13 +1,12 @@
 //! Turns eight records of four fields into four vectors, and back.
 
-use fearless_simd::{f32x4, f32x8, prelude::*};
+use fearless_simd::{f32x4, prelude::*};
 
-pub(crate) const EIGHT: usize = 8;
-pub(crate) type Eight<S> = f32x8<S>;
+use super::wide::Wide;
 
 /// Transposes the 4 × 4 block in the low halves, and the one in the high halves.
 #[inline(always)]
-fn transpose_halves<S: Simd>([a, b, c, d]: [Eight<S>; 4]) -> [Eight<S>; 4] {
+fn transpose_halves<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4] {
     let simd = a.simd;
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
@@ -40,13 +39,13 @@ fn transpose_quads<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
 
 /// Four fields from eight records.
 #[inline(always)]
-pub(crate) fn from_quads<S: Simd>([a, b, c, d, e, f, g, h]: [f32x4<S>; 8]) -> [Eight<S>; 4] {
+pub(crate) fn from_quads<S: Simd>([a, b, c, d, e, f, g, h]: [f32x4<S>; 8]) -> [Wide<S>; 4] {
     transpose_halves([a.combine(e), b.combine(f), c.combine(g), d.combine(h)])
 }
 
-/// Eight records from four fields.
+/// Wide records from four fields.
 #[inline(always)]
-pub(crate) fn to_quads<S: Simd>(fields: [Eight<S>; 4]) -> [f32x4<S>; 8] {
+pub(crate) fn to_quads<S: Simd>(fields: [Wide<S>; 4]) -> [f32x4<S>; 8] {
     let [a, b, c, d] = transpose_halves(fields);
     let a = a.split();
     let b = b.split();

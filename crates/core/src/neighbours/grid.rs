@@ -53,7 +53,7 @@ impl Line<'_> {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Batch {
-    /// Whole vectors: its balls, then a few empty rows.
+    /// Whole blocks: its balls, then a few empty rows.
     pub rows: Range<usize>,
     pub(super) ball_count: usize,
     pub lines: Range<usize>,

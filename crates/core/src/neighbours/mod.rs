@@ -7,7 +7,8 @@ pub(crate) mod grid;
 pub(crate) mod hash;
 mod levels;
 pub(crate) mod list;
-mod outliers;
+pub(crate) mod outliers;
+mod scan;
 mod search;
 pub(crate) mod shear;
 mod sort;
@@ -15,8 +16,9 @@ mod sort;
 use fearless_simd::dispatch;
 
 use grid::Grid;
-use list::{HaloRun, NeighbourList};
-use search::Budget;
+use list::{Borrowed, NeighbourList};
+use scan::Budget;
+use search::Search;
 use shear::ShearHistory;
 use sort::Sorter;
 
@@ -24,6 +26,7 @@ use crate::base::error::{ErrorKind, Result, error};
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
+use crate::base::wide::LANES;
 use crate::model::Model;
 use crate::model::balls::Balls;
 use crate::model::edits::{Edit, EditLog};
@@ -90,10 +93,6 @@ impl Neighbours {
         }
     }
 
-    pub fn forget_lists(&mut self) {
-        self.validity = self.validity.max(Validity::Restored);
-    }
-
     /// Sorts the balls, and lists their pairs again.
     pub fn rebuild(
         &mut self,
@@ -124,7 +123,7 @@ impl Neighbours {
         observe(Phase::Search);
         let outcome = self.list_pairs(model, workers);
         observe(Phase::Serial);
-        self.find_halo_owners();
+        self.note_borrowed_blocks();
         self.shear.iter_mut().for_each(ShearHistory::clear);
         self.validity = if outcome.is_ok() {
             Validity::Current
@@ -159,10 +158,14 @@ impl Neighbours {
             .all(|list| list.drift.furthest.is_finite())
     }
 
-    /// The rows of each contact that holds some shear, and that shear.
-    pub fn sheared(&self) -> impl Iterator<Item = ([usize; 2], f32)> {
-        let listed = self.lists.iter().flat_map(NeighbourList::sheared);
-        listed.chain(self.shear.iter().flat_map(ShearHistory::iter))
+    /// Visits the rows of each contact that holds some shear, with that shear.
+    pub fn visit_shear(&self, mut visit: impl FnMut([usize; 2], f32)) {
+        for list in &self.lists {
+            list.visit_shear(&mut visit);
+        }
+        for (rows, shear) in self.shear.iter().flat_map(ShearHistory::iter) {
+            visit(rows, shear);
+        }
     }
 
     fn remember_shear(&mut self, workers: Workers) {
@@ -176,7 +179,7 @@ impl Neighbours {
             let list = &self.lists[index];
             history.refill(
                 list.rows.clone(),
-                |history| dispatch!(workers.instructions.0, simd => list.remember(simd, history)),
+                |history| dispatch!(workers.instructions.0, _ => list.visit_shear(|rows, shear| history.insert(rows, shear))),
             );
         });
     }
@@ -207,18 +210,29 @@ impl Neighbours {
         let any_ignored = groups.any_ignored();
         // Two pinned balls cannot push each other.
         let filtered = any_ignored || links.live > 0 || balls.pinned > 1;
-        let rows = balls.columns.view();
         let grid = &self.grid;
+        let search = Search {
+            workers,
+            grid,
+            rows: balls.columns.view(),
+            budget,
+        };
+        let thickest_skin = grid
+            .levels
+            .iter()
+            .map(|level| level.skin)
+            .fold(0.0, f32::max);
         self.lists
             .resize_with(grid.batches.len(), NeighbourList::default);
         workers.each(&mut self.lists, |index, list| {
             let batch = &grid.batches[index];
             let level = &grid.levels[batch.level];
             list.skin = if level.non_colliding { f32::INFINITY } else { level.skin };
+            list.range = 2.0 * (level.largest_radius + (1.0 + outliers::FURTHEST) * thickest_skin);
             if model.settings.broadphase == Broadphase::Naive && !level.non_colliding {
-                list.search_naively(workers, batch, 2.0 * level.skin, &rows, &budget);
+                search.naively(batch, list);
             } else {
-                list.search(workers, grid, batch, &rows, &budget);
+                search.through_grid(batch, list);
             }
             if filtered {
                 let is_suspect = |row: usize| any_ignored || balls.is_pinned(row) || links.may_hold(balls.slots[row]);
@@ -231,15 +245,15 @@ impl Neighbours {
                 list.restitution.clear();
             }
             if groups.any_friction() {
-                dispatch!(workers.instructions.0, simd => list.recall(simd, &self.shear, &self.sorter.source));
+                dispatch!(workers.instructions.0, _ => list.recall_shear( &self.shear, &self.sorter.source));
             } else {
                 list.shear.clear();
             }
         });
-        if budget.is_exceeded() {
+        if search.budget.is_exceeded() {
             let cause = format!(
                 "so many balls overlap that the pairs of them pass the limit of {}",
-                budget.limit
+                search.budget.limit
             );
             let remedy = "spread the balls out, or add them over time";
             return Err(error(ErrorKind::Limit, format!("{cause}; {remedy}")));
@@ -248,23 +262,20 @@ impl Neighbours {
     }
 
     /// Tells each batch which of its balls are in the halos of others.
-    fn find_halo_owners(&mut self) {
+    fn note_borrowed_blocks(&mut self) {
         let lists = &mut self.lists;
-        lists.iter_mut().for_each(|list| list.in_halos.clear());
-        for reader in 0..lists.len() {
-            for index in 0..lists[reader].halo.len() {
-                let HaloRun {
-                    batch: owner,
-                    rows,
-                    local,
-                } = lists[reader].halo[index].clone();
-                let start = lists[owner].rows.start;
-                let rows = rows.start - start..rows.end - start;
-                let local = local - lists[reader].rows.len();
-                lists[owner].in_halos.push(HaloRun {
-                    batch: reader,
-                    rows,
-                    local,
+        lists.iter_mut().for_each(|list| list.borrowed.clear());
+        for by in 0..lists.len() {
+            for index in 0..lists[by].halo.len() {
+                let run = lists[by].halo[index].clone();
+                let first_in_halo = (run.local - lists[by].first_halo()) / LANES;
+                let owner = &mut lists[run.batch];
+                let first = (run.rows.start - owner.rows.start) / LANES;
+                let blocks = first..first + run.rows.len() / LANES;
+                owner.borrowed.push(Borrowed {
+                    by,
+                    first_in_halo,
+                    blocks,
                 });
             }
         }

@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use super::grid::Grid;
 use super::list::NeighbourList;
 use crate::base::parallel::Workers;
-use crate::base::wide::{LANES, lanes, load, max};
+use crate::base::wide::{LANES, Wide, lanes, load, max};
 use crate::model::balls::Columns;
 
 /// Anchors are rounded, so a ball stops short of its whole skin.
@@ -20,6 +20,18 @@ const USABLE_SKIN: f32 = 0.98;
 pub(super) const FURTHEST: f32 = 4.0;
 /// With more outliers than one in this many balls, looking around costs more than sorting.
 const RARITY: usize = 64;
+
+/// The square of how far balls are from their anchors, or will be after another substep.
+#[inline(always)]
+pub(crate) fn squared_drift<S: Simd>(
+    [x, y]: [Wide<S>; 2],
+    [vx, vy]: [Wide<S>; 2],
+    dt: f32,
+) -> Wide<S> {
+    let ahead_x = x + vx * dt;
+    let ahead_y = y + vy * dt;
+    max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y)
+}
 
 impl NeighbourList {
     /// Lists the outliers among the balls that have just moved.
@@ -30,19 +42,20 @@ impl NeighbourList {
         if self.drift.furthest <= usable {
             return;
         }
-        let own = own.vectors();
+        let own = own.blocks();
         for at in 0..own.radius.len() {
-            let x = load(simd, &own.offset[0][at]);
-            let y = load(simd, &own.offset[1][at]);
-            let ahead = [
-                x + load(simd, &own.velocity[0][at]) * dt,
-                y + load(simd, &own.velocity[1][at]) * dt,
+            let offset = [
+                load(simd, &own.offset[0][at]),
+                load(simd, &own.offset[1][at]),
             ];
-            let far = max(x * x + y * y, ahead[0] * ahead[0] + ahead[1] * ahead[1])
-                .simd_gt(usable * usable);
+            let velocity = [
+                load(simd, &own.velocity[0][at]),
+                load(simd, &own.velocity[1][at]),
+            ];
+            let far = squared_drift(offset, velocity, dt).simd_gt(usable * usable);
             self.drift
                 .outliers
-                .extend((far.any_true()).then(|| (at as u32, far.to_bitmask() as u16)));
+                .extend((far.any_true()).then(|| (at as u32, far.to_bitmask() as u8)));
         }
     }
 

@@ -5,11 +5,8 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
-
-use super::list::{Entry, NeighbourList};
-use crate::base::shuffle::widen;
-use crate::base::wide::{Floats, Words, lanes};
+use super::list::{FIRST_OWN, NeighbourList};
+use crate::base::wide::{LANES, lanes};
 
 const USUAL: usize = 4;
 
@@ -90,74 +87,63 @@ impl ShearHistory {
 }
 
 impl NeighbourList {
-    /// The rows of each pair that holds some shear, and that shear.
-    pub fn sheared(&self) -> impl Iterator<Item = ([usize; 2], f32)> {
-        let held = self.entries().take_while(|_| !self.shear.is_empty());
-        let held = held.filter(|entry| entry.own < entry.other && self.shear[entry.place] != 0.0);
-        held.map(|entry| (self.rows_of(entry), self.shear[entry.place]))
-    }
-
-    /// Inserts those pairs.
+    /// Visits the rows of each pair that holds some shear, with that shear in the world's units.
     #[inline(always)]
-    pub fn remember<S: Simd>(&self, simd: S, memory: &mut ShearHistory) {
-        let width = Floats::<S>::LEN;
-        // The lists may have been made with other instructions.
-        if width != self.lanes || self.shear.is_empty() {
-            return self
-                .sheared()
-                .for_each(|(rows, shear)| memory.insert(rows, shear));
+    pub(super) fn visit_shear(&self, mut visit: impl FnMut([usize; 2], f32)) {
+        if self.shear.is_empty() {
+            return;
         }
-        for (window, places) in self.spans() {
-            let own = Words::<S>::from_fn(simd, |lane| lane as u32) + window.tile;
-            for first in places.step_by(width) {
-                let (listed, picks) = widen(simd, &self.windows.picks[first..]);
-                let others = picks + window.start;
-                let shear = Floats::<S>::from_slice(simd, &self.shear[first..][..width]);
-                for lane in lanes((listed & own.simd_lt(others) & !shear.simd_eq(0.0)).to_bitmask())
-                {
-                    let own = window.tile as usize + lane;
-                    let place = first + lane;
-                    let other = window.start as usize + self.windows.picks[place] as usize;
-                    memory.insert(self.rows_of(Entry { own, other, place }), self.shear[place]);
+        let unit = 1.0 / self.scale();
+        for (first_own, passes) in self.blocks() {
+            let first_row = self.row(first_own);
+            for pass in passes {
+                let others = self.passes.indices(pass);
+                let shear = &self.shear[pass];
+                let counts =
+                    |lane: usize| (others[lane] as usize > first_own + lane) & (shear[lane] != 0.0);
+                let held = (0..LANES).fold(0, |bits, lane| bits | u64::from(counts(lane)) << lane);
+                for lane in lanes(held) {
+                    visit(
+                        [first_row + lane, self.row(others[lane] as usize)],
+                        shear[lane] * unit * unit,
+                    );
                 }
             }
         }
     }
 
-    /// Looks up each pair's shear, given the row that each ball had when the memories were made.
+    /// Looks up each pair's shear, given the row that each ball had when the histories were made.
     #[inline(always)]
-    pub fn recall<S: Simd>(&mut self, simd: S, memories: &[ShearHistory], source: &[u32]) {
-        let mut shear = std::mem::take(&mut self.shear);
+    pub(super) fn recall_shear(&mut self, histories: &[ShearHistory], source: &[u32]) {
         let mut sources = SOURCES.take();
-        shear.clear();
-        shear.resize(self.place_count(), 0.0);
         sources.clear();
+        sources.resize(FIRST_OWN, 0);
         sources.extend_from_slice(&source[self.rows.clone()]);
-        self.halo
-            .iter()
-            .for_each(|halo| sources.extend_from_slice(&source[halo.rows.clone()]));
-        let mut memory = &ShearHistory::default();
-        for (window, places) in self.spans() {
-            for first in places.step_by(Floats::<S>::LEN) {
-                let picks = &self.windows.picks[first..];
-                for lane in lanes(widen(simd, picks).0.to_bitmask()) {
-                    let a = sources[window.tile as usize + lane];
-                    let b = sources[window.start as usize + picks[lane] as usize];
-                    let low = a.min(b) as usize;
-                    if !memory.rows.contains(&low) {
-                        // A newborn ball has no memory.
-                        let Some(owner) =
-                            memories.get(memories.partition_point(|memory| memory.rows.end <= low))
-                        else {
+        for run in &self.halo {
+            sources.extend_from_slice(&source[run.rows.clone()]);
+        }
+        let scale = self.scale();
+        let mut history = &ShearHistory::default();
+        self.shear.clear();
+        for span in &self.spans {
+            for _ in 0..span.passes {
+                let mut shear = [0.0; LANES];
+                for entry in self.entries_in(span.block as usize * LANES, self.shear.len()) {
+                    let low = sources[entry.own].min(sources[entry.other]) as usize;
+                    let high = sources[entry.own].max(sources[entry.other]);
+                    if !history.rows.contains(&low) {
+                        let owner = histories.partition_point(|history| history.rows.end <= low);
+                        // A newborn ball has no history.
+                        let Some(owner) = histories.get(owner) else {
                             continue;
                         };
-                        memory = owner;
+                        history = owner;
                     }
-                    shear[first + lane] = memory.find(low, a.max(b));
+                    shear[entry.own % LANES] = history.find(low, high) * scale * scale;
                 }
+                self.shear.push(shear);
             }
         }
-        self.shear = shear;
         SOURCES.set(sources);
     }
 }

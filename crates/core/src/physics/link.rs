@@ -2,8 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::base::records::Eight;
-use crate::base::wide::{max, min, only};
+use crate::base::wide::{Wide, max, min, only};
 
 /// A link's share of a ball with several links is this over their number. It is stable below 4/3.
 const RELAXATION: f32 = 1.2;
@@ -18,15 +17,15 @@ pub(crate) fn share_of(links: usize) -> f32 {
 
 /// The impulse in one substep for each unit of stretch, and for each unit of stretching speed.
 pub(crate) struct Response<S: Simd> {
-    stiffness: Eight<S>,
-    damping: Eight<S>,
+    stiffness: Wide<S>,
+    damping: Wide<S>,
 }
 
 impl<S: Simd> Response<S> {
     /// At a `firmness` of 1, a string or rod aims to have its length at the end of the substep.
     /// `mass` is the impulse that closes it by one unit of speed.
     #[inline(always)]
-    pub fn rigid(mass: Eight<S>, firmness: f32, dt: f32) -> Self {
+    pub fn rigid(mass: Wide<S>, firmness: f32, dt: f32) -> Self {
         Self {
             stiffness: mass * (firmness * firmness / dt),
             damping: mass * firmness,
@@ -35,7 +34,7 @@ impl<S: Simd> Response<S> {
 
     /// Hooke's law, but no stiffer than a rod.
     #[inline(always)]
-    pub fn spring(mass: Eight<S>, stiffness: Eight<S>, damping: Eight<S>, dt: f32) -> Self {
+    pub fn spring(mass: Wide<S>, stiffness: Wide<S>, damping: Wide<S>, dt: f32) -> Self {
         Self {
             stiffness: min(stiffness * dt, mass * (1.0 / dt)),
             damping: min(damping * dt, mass),
@@ -43,23 +42,23 @@ impl<S: Simd> Response<S> {
     }
 }
 
-/// Eight links, each seen from its first ball.
+/// Wide links, each seen from its first ball.
 pub(crate) struct Pull<S: Simd> {
-    pub direction: [Eight<S>; 2],
-    pub stretch: Eight<S>,
-    pub impulse: Eight<S>,
+    pub direction: [Wide<S>; 2],
+    pub stretch: Wide<S>,
+    pub impulse: Wide<S>,
 }
 
 /// From the second ball's position and velocity relative to the first's.
 #[inline(always)]
 pub(crate) fn pull<S: Simd>(
-    [dx, dy]: [Eight<S>; 2],
-    [dvx, dvy]: [Eight<S>; 2],
-    length: Eight<S>,
+    [dx, dy]: [Wide<S>; 2],
+    [dvx, dvy]: [Wide<S>; 2],
+    length: Wide<S>,
     response: Response<S>,
-    least_impulse: Eight<S>,
+    least_impulse: Wide<S>,
 ) -> Pull<S> {
-    let one = Eight::splat(dx.simd, 1.0);
+    let one = Wide::splat(dx.simd, 1.0);
     let distance = (dx * dx + dy * dy).sqrt();
     let scale = one / distance;
     // Ends at one point have no direction, so any will do.

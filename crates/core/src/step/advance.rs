@@ -3,60 +3,20 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::batch::Substep;
 use super::report::Observations;
+use super::substep::Shared;
 use crate::base::ids::ObstacleId;
 use crate::base::wide::{LANES, Mask, Wide, lanes, load, max, min, only, splat};
-use crate::model::Model;
-use crate::model::balls::{Columns, Details, Directory, NO_CONTACTS};
+use crate::model::balls::{Columns, NO_CONTACTS};
 use crate::model::event::{Impact, Target};
-use crate::model::forces::Field;
 use crate::model::settings::Container;
-use crate::model::walls::Walls;
-use crate::physics::wall::{MovingBall, WallBuffers, WallSweep};
-
-/// All of the model that a batch may read while it writes its own rows.
-pub(super) struct Surroundings<'a> {
-    pub sweep: WallSweep<'a>,
-    pub fields: &'a std::collections::BTreeMap<u64, Field>,
-    pub slots: &'a [u32],
-    directory: &'a Directory,
-}
-
-impl<'a> Surroundings<'a> {
-    pub fn of(model: &'a mut Model, substep: &Substep) -> (Self, Columns<&'a mut [f32]>) {
-        let Model {
-            balls,
-            walls,
-            groups,
-            forces,
-            ..
-        } = model;
-        let sweep = WallSweep {
-            walls,
-            groups,
-            dt: substep.dt.into(),
-            substeps: substep.count,
-        };
-        (
-            Self {
-                sweep,
-                fields: &forces.fields,
-                slots: &balls.slots,
-                directory: &balls.directory,
-            },
-            balls.columns.view_mut(),
-        )
-    }
-
-    pub fn details(&self, row: usize) -> &Details {
-        self.directory.details(self.slots[row])
-    }
-}
+use crate::neighbours::outliers::squared_drift;
+use crate::physics::wall::{MovingBall, WallBuffers};
 
 pub(super) struct Mover<'a> {
-    pub around: &'a Surroundings<'a>,
-    pub substep: &'a Substep,
+    pub shared: &'a Shared<'a>,
+    /// The blocks with balls that may meet a wall, with a bit for each such ball.
+    pub near_walls: &'a mut Vec<(usize, u64)>,
     pub first_row: usize,
     pub buffers: &'a mut WallBuffers,
     pub observations: &'a mut Observations,
@@ -71,19 +31,12 @@ impl Mover<'_> {
         own: &mut Columns<&mut [f32]>,
         next: [&[[f32; LANES]]; 2],
     ) -> f32 {
-        let near_walls = &mut vec![0; own.len() / LANES];
-        let mut drift = move_free_balls(
-            simd,
-            self.substep,
-            self.around.sweep.walls,
-            own,
-            next,
-            near_walls,
-        );
-        for (vector, &bits) in near_walls.iter().enumerate() {
-            for lane in lanes(bits.into()) {
-                let velocity = Vec2::new(next[0][vector][lane], next[1][vector][lane]);
-                let moved = self.move_near_walls(own, vector * LANES + lane, velocity);
+        let mut drift = self.move_free_balls(simd, own, next);
+        for index in 0..self.near_walls.len() {
+            let (block, bits) = self.near_walls[index];
+            for lane in lanes(bits) {
+                let velocity = Vec2::new(next[0][block][lane], next[1][block][lane]);
+                let moved = self.move_near_walls(own, block * LANES + lane, velocity);
                 drift = if moved > drift || moved.is_nan() {
                     moved
                 } else {
@@ -91,7 +44,90 @@ impl Mover<'_> {
                 };
             }
         }
+        rebase_non_colliding(own);
         drift.sqrt()
+    }
+
+    /// Moves the balls that cannot meet a wall, and lists the rest. Returns the square of the furthest drift.
+    #[inline(always)]
+    fn move_free_balls<S: Simd>(
+        &mut self,
+        simd: S,
+        own: &mut Columns<&mut [f32]>,
+        next: [&[[f32; LANES]]; 2],
+    ) -> f32 {
+        let dt = self.shared.substep.dt;
+        let settings = &self.shared.substep.contacts;
+        let walls = self.shared.sweep.walls;
+        let container = walls.container;
+        let any_obstacles = !walls.obstacles.is_empty();
+        let wall_speed = walls.top_speed;
+        let is_smooth = !settings.any_friction && !settings.has_strikes();
+        let own = own.blocks_mut();
+        let count = own.radius.len();
+        let next = [&next[0][..count], &next[1][..count]];
+        let mut furthest = splat(simd, 0.0);
+        let mut total = furthest;
+        self.near_walls.clear();
+        for at in 0..count {
+            let radius = load(simd, &own.radius[at]);
+            let anchor = [
+                load(simd, &own.anchor[0][at]),
+                load(simd, &own.anchor[1][at]),
+            ];
+            let before = [
+                load(simd, &own.offset[0][at]),
+                load(simd, &own.offset[1][at]),
+            ];
+            let mut velocity = [load(simd, &next[0][at]), load(simd, &next[1][at])];
+            let mut offset = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
+            let mut near_obstacle = Mask::splat(simd, false);
+            if any_obstacles {
+                let speed = velocity[0].abs() + velocity[1].abs() + wall_speed;
+                let clearance = load(simd, &own.clearance[at]) - speed * dt;
+                clearance.store_array(&mut own.clearance[at]);
+                near_obstacle = clearance.simd_le(0.0);
+            }
+            let mut near = near_obstacle | leaves(container, anchor, offset, radius);
+            if near.any_true() {
+                near &= load(simd, &own.inverse_mass[at]).simd_gt(0.0);
+                if let (true, Some(Container::Box { min, max })) = (is_smooth, container) {
+                    for axis in 0..2 {
+                        let lowest = radius - (anchor[axis] - min[axis]);
+                        let highest = -radius - (anchor[axis] - max[axis]);
+                        stop_between(
+                            [lowest, highest],
+                            near & !near_obstacle,
+                            &mut offset[axis],
+                            &mut velocity[axis],
+                        );
+                    }
+                    near &= near_obstacle;
+                }
+                // These wait for their turn as they were.
+                for axis in 0..2 {
+                    offset[axis] = near.select(before[axis], offset[axis]);
+                    velocity[axis] =
+                        near.select(load(simd, &own.velocity[axis][at]), velocity[axis]);
+                }
+                if near.any_true() {
+                    self.near_walls.push((at, near.to_bitmask()));
+                }
+            }
+            for axis in 0..2 {
+                offset[axis].store_array(&mut own.offset[axis][at]);
+                velocity[axis].store_array(&mut own.velocity[axis][at]);
+            }
+            let drift = only(!near, squared_drift(offset, velocity, dt));
+            furthest = max(furthest, drift);
+            total += drift;
+        }
+        // A maximum loses NaN, and a sum does not.
+        if total.is_finite().all_true() {
+            furthest.reduce_max()
+        } else {
+            f32::NAN
+        }
     }
 
     /// Returns the square of the ball's drift.
@@ -102,8 +138,8 @@ impl Mover<'_> {
         row: usize,
         mut velocity: Vec2,
     ) -> f32 {
-        let sweep = &self.around.sweep;
-        let dt = self.substep.dt;
+        let sweep = &self.shared.sweep;
+        let dt = self.shared.substep.dt;
         let any_groups = sweep.groups.list.len() > 1;
         let ball = MovingBall {
             position: own.exact_position(row),
@@ -111,7 +147,7 @@ impl Mover<'_> {
             velocity_before: own.velocity(row).as_dvec2(),
             radius: own.radius[row].into(),
             group: if any_groups {
-                self.around.details(self.first_row + row).group
+                self.shared.details(self.first_row + row).group
             } else {
                 0
             },
@@ -136,7 +172,7 @@ impl Mover<'_> {
     }
 
     fn note_wall_contacts(&mut self, row: usize, inverse_mass: f32) {
-        let obstacles = &self.around.sweep.walls.obstacles;
+        let obstacles = &self.shared.sweep.walls.obstacles;
         for contact in &self.buffers.contacts {
             if let Some(obstacle) = contact.obstacle {
                 self.observations
@@ -144,8 +180,9 @@ impl Mover<'_> {
             }
             let speed = contact.closing_speed as f32;
             if self
+                .shared
                 .substep
-                .rule
+                .contacts
                 .impact_threshold
                 .is_some_and(|threshold| speed >= threshold && speed > 0.0)
             {
@@ -154,100 +191,12 @@ impl Mover<'_> {
                     .map(|index| ObstacleId(obstacles[index as usize].id));
                 let target = obstacle.map_or(Target::Container, Target::Obstacle);
                 self.observations.impacts.push(Impact {
-                    ball: self.around.details(row).id,
+                    ball: self.shared.details(row).id,
                     target,
                     speed,
                 });
             }
         }
-    }
-}
-
-/// Moves the balls that cannot meet a wall and marks the rest. Returns the square of the furthest drift.
-#[inline(always)]
-fn move_free_balls<S: Simd>(
-    simd: S,
-    step: &Substep,
-    walls: &Walls,
-    own: &mut Columns<&mut [f32]>,
-    next: [&[[f32; LANES]]; 2],
-    near_walls: &mut [u16],
-) -> f32 {
-    let dt = step.rule.dt;
-
-    let container = walls.container;
-    let any_obstacles = !walls.obstacles.is_empty();
-    let wall_speed = walls.top_speed;
-    let smooth_box = match container {
-        Some(Container::Box { min, max })
-            if !step.rule.any_friction && !step.rule.has_strikes() =>
-        {
-            Some([min, max])
-        }
-        _ => None,
-    };
-    let mut furthest = splat(simd, 0.0);
-    let mut total = splat(simd, 0.0);
-    let own = own.vectors_mut();
-    let count = own.radius.len();
-    let next = [&next[0][..count], &next[1][..count]];
-    for (at, near_walls) in near_walls[..count].iter_mut().enumerate() {
-        let radius = load(simd, &own.radius[at]);
-        let inverse_mass = load(simd, &own.inverse_mass[at]);
-        let mut velocity = [load(simd, &next[0][at]), load(simd, &next[1][at])];
-        let before = [
-            load(simd, &own.offset[0][at]),
-            load(simd, &own.offset[1][at]),
-        ];
-        let mut offset = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
-        let anchor = [
-            load(simd, &own.anchor[0][at]),
-            load(simd, &own.anchor[1][at]),
-        ];
-        let free = inverse_mass.simd_gt(0.0);
-        let mut near = if smooth_box.is_some() {
-            Mask::splat(simd, false)
-        } else {
-            leaves(container, anchor, offset, radius)
-        };
-        if any_obstacles {
-            let clearance = load(simd, &own.clearance[at])
-                - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
-            clearance.store_array(&mut own.clearance[at]);
-            near |= clearance.simd_le(0.0);
-        }
-        near &= free;
-        if let Some([low, high]) = smooth_box {
-            for axis in 0..2 {
-                let limits = [
-                    radius - (anchor[axis] - low[axis]),
-                    -radius - (anchor[axis] - high[axis]),
-                ];
-                stop_between(limits, free & !near, &mut offset[axis], &mut velocity[axis]);
-            }
-        }
-        let [x, y] = offset;
-        *near_walls = near.to_bitmask() as u16;
-        for (axis, moved) in [(0, x), (1, y)] {
-            near.select(before[axis], moved)
-                .store_array(&mut own.offset[axis][at]);
-            near.select(load(simd, &own.velocity[axis][at]), velocity[axis])
-                .store_array(&mut own.velocity[axis][at]);
-        }
-        let ahead_x = x + velocity[0] * dt;
-        let ahead_y = y + velocity[1] * dt;
-        let drift = only(
-            !near,
-            max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y),
-        );
-        furthest = max(furthest, drift);
-        total = total + drift;
-    }
-    // A maximum loses NaN and a sum does not.
-    if total.iter().all(|total| total.is_finite()) {
-        furthest.iter().copied().fold(0.0, f32::max)
-    } else {
-        f32::NAN
     }
 }
 
@@ -300,7 +249,7 @@ fn leaves<S: Simd>(
 
 /// Balls that do not collide never cause a sort, so their anchors follow them here instead.
 #[inline(always)]
-pub(super) fn rebase_non_colliding(own: &mut Columns<&mut [f32]>) {
+fn rebase_non_colliding(own: &mut Columns<&mut [f32]>) {
     if own.contact_radius[0] != NO_CONTACTS {
         return;
     }

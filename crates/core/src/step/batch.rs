@@ -1,83 +1,25 @@
 //! One batch's part of a substep.
 
-use std::cell::RefCell;
+use fearless_simd::{f32x4, prelude::*};
 
-use fearless_simd::{dispatch, f32x4, prelude::*};
-
-use super::advance::{self, Surroundings};
-use super::contacts::{Sums, Tables};
-use super::links::{LinkSolver, LinkStep};
+use super::advance::Mover;
+use super::birth;
+use super::contacts::{ContactTable, Sums};
+use super::links::LinkSolver;
 use super::prefetch::Prefetch;
 use super::report::Observations;
-use super::{Frame, Solver, birth};
-use crate::base::parallel::Split;
-use crate::base::phase::Phase;
-use crate::base::records::{EIGHT, Eight, eight, from_quads, to_quads};
-use crate::base::wide::{LANES, load, max, only, splat};
-use crate::model::Model;
+use super::substep::Shared;
+use crate::base::records::{eight, from_quads, to_quads};
+use crate::base::wide::{LANES, Wide, load, max, only};
 use crate::model::balls::Columns;
 use crate::model::event::{Impact, Target};
-use crate::neighbours::list::{HaloRun, NeighbourList};
-use crate::physics::contact::{Rule, fringe};
-use crate::physics::field::{self, Uniform};
+use crate::neighbours::list::{FIRST_OWN, NeighbourList};
+use crate::physics::field;
 use crate::physics::link::Motion;
 use crate::physics::wall::WallBuffers;
 
 /// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
-const CROWD_MEMORY: f32 = 0.7;
-
-/// The numbers that hold for one substep.
-pub(super) struct Substep {
-    pub dt: f32,
-    pub count: u32,
-    pub rule: Rule,
-    /// Whether it ends the frame.
-    pub is_last: bool,
-    pub uniform: Uniform,
-    pub links: LinkStep,
-    /// The share of its radius that a shrunken ball grows by, if there is any.
-    pub growth: Option<f32>,
-}
-
-impl Substep {
-    pub fn new(model: &Model, solver: &Solver, index: u32) -> Self {
-        let settings = &model.settings;
-        let count = solver.control.substeps;
-        let dt = solver.control.dt(settings.frame_rate);
-        let time =
-            model.time() + f64::from(index) / (f64::from(settings.frame_rate) * f64::from(count));
-        let is_last = index + 1 == count;
-        let rule = Rule {
-            dt,
-            stiffness: solver.control.stiffness(),
-            material: model.groups.material(0),
-            any_friction: model.groups.any_friction(),
-            any_bounce: model.groups.any_bounce(),
-            impact_threshold: settings.impact_threshold,
-        };
-        Self {
-            dt,
-            count,
-            rule,
-            is_last,
-            uniform: Uniform::new(
-                settings.gravity.into(),
-                settings.drag,
-                model.forces.fields.values(),
-                time,
-                dt,
-            ),
-            links: LinkStep {
-                dt,
-                firmness: solver.control.link_share(),
-                measure: is_last,
-            },
-            growth: solver
-                .growing
-                .then(|| 1.0 / (birth::GROWING_FRAMES * count as f32)),
-        }
-    }
-}
+const COUNT_MEMORY: f32 = 0.7;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct BatchOutput {
@@ -95,198 +37,28 @@ impl AsMut<Observations> for BatchOutput {
 
 /// A thread's working memory. It is reused from batch to batch, so it stays in the cache.
 #[derive(Default)]
-struct BatchBuffers {
-    tables: Tables,
+pub(super) struct BatchBuffers {
+    table: ContactTable,
     /// The new velocities, before the walls have their say.
     next: [Vec<[f32; LANES]>; 2],
+    near_walls: Vec<(usize, u64)>,
     walls: WallBuffers,
     link_sums: Vec<[f32; 2]>,
 }
 
-thread_local! {
-    static BUFFERS: RefCell<BatchBuffers> = RefCell::default();
+/// The batches of other colours: the results of earlier ones, and the balls of later ones, which have yet to move.
+pub(super) struct OtherColours<'a> {
+    pub earlier: &'a [BatchOutput],
+    pub later: Columns<&'a [f32]>,
+    pub first_later_row: usize,
 }
 
-struct Batch<'a> {
-    list: &'a mut NeighbourList,
-    output: &'a mut BatchOutput,
-    own: Columns<&'a mut [f32]>,
-    buffers: &'a mut BatchBuffers,
-}
-
-impl Frame<'_> {
-    pub(super) fn collide_and_move(&mut self, substep: &Substep) {
-        let level = self.workers.instructions.0;
-        self.solver.links.motion.clear();
-        self.collide_each_colour(
-            substep,
-            |batch, around, _| dispatch!(level, simd => batch.advance(simd, substep, around)),
-        );
-    }
-
-    pub(super) fn collide(&mut self, substep: &Substep) {
-        let level = self.workers.instructions.0;
-        self.solver
-            .links
-            .motion
-            .resize(self.model.balls.row_count(), [0.0; 4]);
-        self.collide_each_colour(substep, |batch, _, motion| dispatch!(level, simd => hand_to_links(simd, &batch.own, batch.buffers, motion.unwrap_or_default())));
-    }
-
-    fn collide_each_colour(
-        &mut self,
-        substep: &Substep,
-        then: impl Fn(&mut Batch<'_>, &Surroundings<'_>, Option<&mut [Motion]>) + Sync,
-    ) {
-        (self.observe)(Phase::Contacts);
-        let (around, columns) = Surroundings::of(self.model, substep);
-        let Solver {
-            neighbours,
-            outputs,
-            links,
-            ..
-        } = &mut *self.solver;
-        outputs.resize_with(neighbours.lists.len(), BatchOutput::default);
-        let mut rest = (
-            columns,
-            Some(&mut links.motion[..]).filter(|motion| !motion.is_empty()),
-        );
-        for colour in &neighbours.grid.colours {
-            // A batch writes only its own balls, and reads only those of later colours, which have yet to move.
-            let (earlier, outputs) = outputs[..colour.end].split_at_mut(colour.start);
-            let lists = &mut neighbours.lists[colour.clone()];
-            let end = lists[lists.len() - 1].rows.end;
-            let own;
-            (own, rest) = rest.split(end - lists[0].rows.start);
-            let later = (end, rest.0.view());
-            self.workers.each_with_output(lists, outputs, own, |list, output, (own, motion)| {
-                BUFFERS.with_borrow_mut(|buffers| {
-                    let mut batch = Batch { list, output, own, buffers };
-                    dispatch!(self.workers.instructions.0, simd => batch.collide(simd, substep, &around, &later, earlier));
-                    then(&mut batch, &around, motion);
-                });
-            });
-        }
-    }
-
-    pub(super) fn move_linked(&mut self, substep: &Substep) {
-        let (around, columns) = Surroundings::of(self.model, substep);
-        let Solver {
-            neighbours,
-            outputs,
-            links,
-            ..
-        } = &mut *self.solver;
-        self.workers.each_with_output(&mut neighbours.lists, outputs, columns, |list, output, own| {
-            BUFFERS.with_borrow_mut(|buffers| {
-                let rows = list.rows.clone();
-                dispatch!(self.workers.instructions.0, simd => {
-                    take_from_links(simd, links, &links.motion[rows.clone()], &around.slots[rows], own.inverse_mass, buffers);
-                    Batch { list, output, own, buffers }.advance(simd, substep, &around);
-                });
-            });
-        });
-    }
-}
-
-impl Batch<'_> {
-    #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, substep: &Substep, around: &Surroundings<'_>) {
-        let next = self.buffers.next.each_ref().map(|next| &next[..]);
-        let mut mover = advance::Mover {
-            around,
-            substep,
-            first_row: self.list.rows.start,
-            buffers: &mut self.buffers.walls,
-            observations: &mut self.output.observations,
-        };
-        self.list.drift.furthest = mover.advance(simd, &mut self.own, next);
-        self.list.find_outliers(simd, &self.own, substep.dt);
-        advance::rebase_non_colliding(&mut self.own);
-    }
-
-    /// Leaves the new velocities in `buffers.next`. `later` is the rows of the later colours, and the first's number.
-    #[inline(always)]
-    fn collide<S: Simd>(
-        &mut self,
-        simd: S,
-        step: &Substep,
-        around: &Surroundings<'_>,
-        later: &(usize, Columns<&[f32]>),
-        earlier: &[BatchOutput],
-    ) {
-        let Self {
-            list,
-            output,
-            own,
-            buffers,
-        } = self;
-        let len = own.len();
-        let local_count = list.local_count();
-        let tables = &mut buffers.tables;
-        tables.prepare(local_count);
-        if !list.is_empty() {
-            let origin = own.anchor(0).into();
-            tables.pack(simd, &step.rule, &own.view(), origin, 0);
-            for HaloRun { rows, local, .. } in &list.halo {
-                tables.pack(
-                    simd,
-                    &step.rule,
-                    &later.1.slice(rows.start - later.0..rows.end - later.0),
-                    origin,
-                    *local,
-                );
-            }
-            tables.gather(
-                simd,
-                &step.rule,
-                list,
-                &Prefetch::after(&own.view(), around.slots.len()),
-            );
-            if !tables.strikes.is_empty() {
-                list.visit_places(&tables.strikes, |rows, speed| {
-                    let [ball, other] = rows.map(|row| around.details(row).id);
-                    output
-                        .observations
-                        .impacts
-                        .extend((ball < other).then_some(Impact {
-                            ball,
-                            target: Target::Ball(other),
-                            speed,
-                        }));
-                });
-                tables.strikes.clear();
-            }
-        }
-        output.halo_sums.clear();
-        output
-            .halo_sums
-            .extend_from_slice(&tables.sums[len / LANES..local_count / LANES]);
-        for HaloRun { batch, rows, local } in &list.in_halos {
-            let own = &mut tables.sums[rows.start / LANES..rows.end / LANES];
-            for (sums, shares) in own
-                .iter_mut()
-                .zip(&earlier[*batch].halo_sums[local / LANES..])
-            {
-                sums.add(shares);
-            }
-        }
-
-        let mut next = buffers.next.each_mut().map(|next| room(next, len / LANES));
-        accelerate(simd, step, own, &tables.sums, &mut next);
-        for field in around.fields.values() {
-            field::accelerate(
-                field,
-                own,
-                next.each_mut().map(|next| next.as_flattened_mut()),
-                step.dt,
-            );
-        }
-        output.growing = match step.growth {
-            Some(share) => birth::grow(own, share),
-            None => false,
-        };
-    }
+pub(super) struct Batch<'a> {
+    pub shared: &'a Shared<'a>,
+    pub list: &'a mut NeighbourList,
+    pub output: &'a mut BatchOutput,
+    pub own: Columns<&'a mut [f32]>,
+    pub buffers: &'a mut BatchBuffers,
 }
 
 /// The first `len` items, whatever they hold.
@@ -298,105 +70,159 @@ fn room<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     &mut buffer[..len]
 }
 
-/// `v' = v exp(−drag dt) + a dt`, plus the gathered impulses. A pinned ball keeps the velocity of its pin.
-#[inline(always)]
-fn accelerate<S: Simd>(
-    simd: S,
-    step: &Substep,
-    own: &mut Columns<&mut [f32]>,
-    sums: &[Sums],
-    next: &mut [&mut [[f32; LANES]]; 2],
-) {
-    let uniform = step.uniform;
-    let dt = step.rule.dt;
-    let own = own.vectors_mut();
-    let count = own.radius.len();
-    let [next_x, next_y] = next;
-    let next = [&mut next_x[..count], &mut next_y[..count]];
-    for (at, Sums([x, y, presence, gaps])) in sums[..count].iter().enumerate() {
-        let inverse_mass = load(simd, &own.inverse_mass[at]);
-        for (axis, push) in [(0, x), (1, y)] {
-            let velocity = load(simd, &own.velocity[axis][at]);
-            let free = velocity * uniform.keep
-                + (load(simd, push) * inverse_mass * (1.0 / dt) + uniform.gain[axis]);
-            inverse_mass
-                .simd_gt(0.0)
-                .select(free, velocity)
-                .store_array(&mut next[axis][at]);
+impl Batch<'_> {
+    /// Finds the velocities that contacts and forces give.
+    #[inline(always)]
+    pub fn collide<S: Simd>(&mut self, simd: S, others: &OtherColours<'_>) {
+        self.buffers.table.prepare(self.list.local_count());
+        if !self.list.spans.is_empty() {
+            self.sum_contacts(simd, others);
         }
-        let lingering = load(simd, &own.contact_count[at]) * CROWD_MEMORY;
-        let contacts = load(simd, presence)
-            / max(
-                fringe(load(simd, &own.radius[at])),
-                splat(simd, f32::MIN_POSITIVE),
-            );
-        max(contacts, only(lingering.simd_gt(1.0), lingering))
-            .store_array(&mut own.contact_count[at]);
-        if step.is_last {
-            load(simd, gaps).abs().store_array(&mut own.overlap_sum[at]);
+        self.exchange_halo_sums(simd, others.earlier);
+        self.accelerate(simd);
+        self.output.growing = match self.shared.substep.growth {
+            Some(share) => birth::grow(&mut self.own, share),
+            None => false,
+        };
+    }
+
+    #[inline(always)]
+    fn sum_contacts<S: Simd>(&mut self, simd: S, others: &OtherColours<'_>) {
+        let settings = &self.shared.substep.contacts;
+        let table = &mut self.buffers.table;
+        let scale = self.list.scale();
+        table.pack(simd, settings, scale, &self.own.view(), FIRST_OWN);
+        for run in &self.list.halo {
+            let start = run.rows.start - others.first_later_row;
+            let rows = others.later.slice(start..start + run.rows.len());
+            table.pack(simd, settings, scale, &rows, run.local);
+        }
+        table.collide(
+            simd,
+            settings,
+            self.list,
+            &Prefetch::after(&self.own.view()),
+        );
+        for (entry, speed) in table.strikes.drain(..) {
+            let [ball, other] = self
+                .list
+                .rows_of(entry)
+                .map(|row| self.shared.details(row).id);
+            if ball < other {
+                self.output.observations.impacts.push(Impact {
+                    ball,
+                    target: Target::Ball(other),
+                    speed,
+                });
+            }
         }
     }
-}
 
-#[inline(always)]
-fn hand_to_links<S: Simd>(
-    simd: S,
-    own: &Columns<&mut [f32]>,
-    buffers: &BatchBuffers,
-    motion: &mut [Motion],
-) {
-    let own = own.each_ref().map(|column| column.as_chunks::<EIGHT>().0);
-    let next = buffers
-        .next
-        .each_ref()
-        .map(|next| next.as_flattened().as_chunks::<EIGHT>().0);
-    for (at, motion) in motion.as_chunks_mut::<EIGHT>().0[..own.radius.len()]
-        .iter_mut()
-        .enumerate()
-    {
-        let quads = to_quads([
-            Eight::load_array_ref(simd, &own.anchor[0][at])
-                + Eight::load_array_ref(simd, &own.offset[0][at]),
-            Eight::load_array_ref(simd, &own.anchor[1][at])
-                + Eight::load_array_ref(simd, &own.offset[1][at]),
-            Eight::load_array_ref(simd, &next[0][at]),
-            Eight::load_array_ref(simd, &next[1][at]),
-        ]);
-        eight!(lane => quads[lane].store_array(&mut motion[lane]));
+    /// Leaves the sums of its halo for their owners, and collects what earlier batches left for it.
+    #[inline(always)]
+    fn exchange_halo_sums<S: Simd>(&mut self, simd: S, earlier: &[BatchOutput]) {
+        let (own, halo) =
+            self.buffers.table.sums[FIRST_OWN / LANES..].split_at_mut(self.own.len() / LANES);
+        self.output.halo_sums.clear();
+        self.output.halo_sums.extend_from_slice(halo);
+        for borrowed in &self.list.borrowed {
+            let left = &earlier[borrowed.by].halo_sums[borrowed.first_in_halo..];
+            for (sums, more) in own[borrowed.blocks.clone()].iter_mut().zip(left) {
+                sums.add(simd, more);
+            }
+        }
     }
-}
 
-#[inline(always)]
-fn take_from_links<S: Simd>(
-    simd: S,
-    links: &LinkSolver,
-    motion: &[Motion],
-    slots: &[u32],
-    inverse_mass: &[f32],
-    buffers: &mut BatchBuffers,
-) {
-    let sums = room(&mut buffers.link_sums, slots.len());
-    links.sum_impulses(slots, sums);
-    let [next_x, next_y] = buffers.next.each_mut().map(|next| {
-        room(next, slots.len() / LANES)
-            .as_flattened_mut()
-            .as_chunks_mut::<EIGHT>()
-            .0
-    });
-    let balls = motion
-        .as_chunks::<EIGHT>()
-        .0
-        .iter()
-        .zip(inverse_mass.as_chunks().0)
-        .zip(sums.as_chunks::<EIGHT>().0);
-    for ((next_x, next_y), ((motion, inverse_mass), sums)) in
-        next_x.iter_mut().zip(next_y).zip(balls)
-    {
-        let [_, _, vx, vy] = from_quads(eight!(lane => f32x4::load_array_ref(simd, &motion[lane])));
-        let (front, back) = sums.as_flattened().split_at(EIGHT);
-        let (x, y) = Eight::from_slice(simd, front).deinterleave(Eight::from_slice(simd, back));
-        let inverse_mass = Eight::load_array_ref(simd, inverse_mass);
-        (vx + x * inverse_mass).store_array(next_x);
-        (vy + y * inverse_mass).store_array(next_y);
+    /// `v' = v exp(−drag dt) + a dt`, plus the contacts' impulses. A pinned ball keeps the velocity of its pin.
+    #[inline(always)]
+    fn accelerate<S: Simd>(&mut self, simd: S) {
+        let substep = self.shared.substep;
+        let uniform = substep.uniform;
+        let per_second = 1.0 / substep.dt;
+        let measure = substep.contacts.measure;
+        let own = self.own.blocks_mut();
+        let count = own.radius.len();
+        let [next_x, next_y] = &mut self.buffers.next;
+        let mut next = [room(next_x, count), room(next_y, count)];
+        for (at, sums) in self.buffers.table.sums[FIRST_OWN / LANES..][..count]
+            .iter()
+            .enumerate()
+        {
+            let inverse_mass = load(simd, &own.inverse_mass[at]);
+            for axis in 0..2 {
+                let velocity = load(simd, &own.velocity[axis][at]);
+                let pushed = load(simd, &sums.push[axis]) * inverse_mass * per_second;
+                let free = velocity * uniform.keep + (pushed + uniform.gain[axis]);
+                inverse_mass
+                    .simd_gt(0.0)
+                    .select(free, velocity)
+                    .store_array(&mut next[axis][at]);
+            }
+            let lingering = load(simd, &own.contact_count[at]) * COUNT_MEMORY;
+            let lingering = only(lingering.simd_gt(1.0), lingering);
+            max(load(simd, &sums.contact_count), lingering).store_array(&mut own.contact_count[at]);
+            if measure {
+                own.overlap_sum[at] = sums.overlap;
+            }
+        }
+        for field in self.shared.fields.values() {
+            let next = next.each_mut().map(|next| next.as_flattened_mut());
+            field::accelerate(field, &self.own, next, substep.dt);
+        }
+    }
+
+    /// Moves the balls by their new velocities.
+    #[inline(always)]
+    pub fn advance<S: Simd>(&mut self, simd: S) {
+        let mut mover = Mover {
+            shared: self.shared,
+            first_row: self.list.rows.start,
+            near_walls: &mut self.buffers.near_walls,
+            buffers: &mut self.buffers.walls,
+            observations: &mut self.output.observations,
+        };
+        let [next_x, next_y] = &self.buffers.next;
+        self.list.drift.furthest = mover.advance(simd, &mut self.own, [next_x, next_y]);
+        self.list
+            .find_outliers(simd, &self.own, self.shared.substep.dt);
+    }
+
+    /// Writes out the positions and the new velocities, for the links to go on with.
+    #[inline(always)]
+    pub fn hand_to_links<S: Simd>(&self, simd: S, motion: &mut [Motion]) {
+        let own = self.own.blocks();
+        let [vx, vy] = &self.buffers.next;
+        for (at, motion) in motion.as_chunks_mut::<LANES>().0[..own.radius.len()]
+            .iter_mut()
+            .enumerate()
+        {
+            let x = load(simd, &own.anchor[0][at]) + load(simd, &own.offset[0][at]);
+            let y = load(simd, &own.anchor[1][at]) + load(simd, &own.offset[1][at]);
+            let quads = to_quads([x, y, load(simd, &vx[at]), load(simd, &vy[at])]);
+            eight!(lane => quads[lane].store_array(&mut motion[lane]));
+        }
+    }
+
+    /// Reads the velocities back, and adds the links' impulses.
+    #[inline(always)]
+    pub fn take_from_links<S: Simd>(&mut self, simd: S, links: &LinkSolver) {
+        let rows = self.list.rows.clone();
+        let count = rows.len() / LANES;
+        let sums = room(&mut self.buffers.link_sums, rows.len());
+        links.sum_impulses(&self.shared.slots[rows.clone()], sums);
+        let sums = &sums.as_chunks::<LANES>().0[..count];
+        let motion = &links.motion[rows].as_chunks::<LANES>().0[..count];
+        let inverse_mass = &self.own.inverse_mass.as_chunks().0[..count];
+        let [next_x, next_y] = &mut self.buffers.next;
+        let next = [room(next_x, count), room(next_y, count)];
+        for at in 0..count {
+            let [_, _, vx, vy] =
+                from_quads(eight!(lane => f32x4::load_array_ref(simd, &motion[at][lane])));
+            let (front, back) = sums[at].as_flattened().split_at(LANES);
+            let (x, y) = Wide::from_slice(simd, front).deinterleave(Wide::from_slice(simd, back));
+            let inverse_mass = load(simd, &inverse_mass[at]);
+            (vx + x * inverse_mass).store_array(&mut next[0][at]);
+            (vy + y * inverse_mass).store_array(&mut next[1][at]);
+        }
     }
 }

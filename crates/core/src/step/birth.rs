@@ -2,6 +2,7 @@
 
 use super::links::LinkSolver;
 use crate::base::parallel::Workers;
+use crate::base::wide::LANES;
 use crate::model::Model;
 use crate::model::balls::{Columns, NO_CONTACTS, NONE};
 use crate::neighbours::Neighbours;
@@ -33,43 +34,31 @@ pub(crate) fn grow(rows: &mut Columns<&mut [f32]>, share: f32) -> bool {
     growing
 }
 
-/// Visits the newborn balls that overlap others, each with a reach that would clear them. A ball may come up more
-/// than once. `source` has a number of `first_newborn` or more in the row of each newborn.
+/// Visits the newborn balls that overlap others, each with a radius that would clear one of them.
 fn visit_cramped(
     list: &NeighbourList,
     rows: &Columns<&[f32]>,
-    source: &[u32],
-    first_newborn: u32,
+    is_newborn: impl Fn(usize) -> bool,
     mut visit: impl FnMut(usize, f32),
 ) {
-    for (window, places) in list.spans() {
-        let tile = list.row(window.tile as usize);
-        if source[tile..tile + list.lanes]
-            .iter()
-            .fold(0, |most, &row| row.max(most))
-            < first_newborn
-        {
+    for (first_own, passes) in list.blocks() {
+        let first_row = list.row(first_own);
+        if !(first_row..first_row + LANES).any(&is_newborn) {
             continue;
         }
-        for own in (tile..tile + list.lanes).filter(|&own| source[own] >= first_newborn) {
-            let entries = places
-                .clone()
-                .skip(own - tile)
-                .step_by(list.lanes)
-                .filter_map(|place| list.entry(window, place));
-            let room = entries.map(|entry| list.row(entry.other)).map(|other| {
-                let distance = ((rows.anchor(own) - rows.anchor(other))
-                    + (rows.offset(own) - rows.offset(other)))
-                .length();
-                match source[other] >= first_newborn {
-                    true => distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other])),
-                    false => distance - rows.contact_radius[other],
-                }
-            });
-            room.reduce(f32::min)
-                .filter(|&room| room < rows.contact_radius[own])
-                .into_iter()
-                .for_each(|room| visit(own, room));
+        let pairs = passes
+            .flat_map(|pass| list.entries_in(first_own, pass))
+            .map(|entry| list.rows_of(entry));
+        for [own, other] in pairs.filter(|&[own, _]| is_newborn(own)) {
+            let distance = rows.between(own, other).length();
+            let room = if is_newborn(other) {
+                distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other]))
+            } else {
+                distance - rows.contact_radius[other]
+            };
+            if room < rows.contact_radius[own] {
+                visit(own, room);
+            }
         }
     }
 }
@@ -109,14 +98,14 @@ pub(super) fn make_room(
 ) -> bool {
     let source = neighbours.rows_before_sort();
     let first_newborn = model.balls.first_newborn as u32;
+    let is_newborn = |row: usize| source[row] >= first_newborn;
     let mut cramped: Vec<Vec<(usize, f32)>> = vec![Vec::new(); neighbours.lists.len()];
     workers.each(&mut cramped, |index, cramped| {
         let columns = model.balls.columns.view();
         visit_cramped(
             &neighbours.lists[index],
             &columns,
-            source,
-            first_newborn,
+            is_newborn,
             |row, room| cramped.push((row, room)),
         );
     });
@@ -129,7 +118,7 @@ pub(super) fn make_room(
     for ball in cramped.into_iter().flatten() {
         shrink(model, ball);
     }
-    for ball in links.cramped_at_birth(model, neighbours, |row| source[row] >= first_newborn) {
+    for ball in links.cramped_at_birth(model, neighbours, is_newborn) {
         shrink(model, ball);
     }
     any

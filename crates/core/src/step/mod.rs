@@ -4,17 +4,21 @@ mod advance;
 mod batch;
 mod birth;
 mod contacts;
+pub(crate) mod control;
 mod forces;
 mod links;
 mod prefetch;
 mod report;
+mod schedule;
 mod statistics;
-pub(crate) mod substeps;
+mod substep;
 
-use batch::{BatchOutput, Substep};
+use batch::BatchOutput;
+use control::SubstepControl;
 use links::LinkSolver;
 use report::Report;
-use substeps::SubstepControl;
+use schedule::Batches;
+use substep::Substep;
 
 use crate::base::error::Result;
 use crate::base::parallel::Workers;
@@ -56,16 +60,15 @@ impl Frame<'_> {
     }
 
     fn substep(&mut self, index: u32) -> Result<()> {
-        let substep = Substep::new(self.model, self.solver, index);
+        let substep = Substep::new(self.model, &self.solver.control, self.solver.growing, index);
         self.refresh_neighbours()?;
         forces::apply_pushes(self.model, substep.dt);
         if self.model.links.is_empty() {
-            // Each batch moves while its balls are still in the cache.
             self.collide_and_move(&substep);
         } else {
             self.collide(&substep);
             self.pull_links(&substep);
-            self.move_linked(&substep);
+            self.move_balls(&substep);
         }
         self.move_obstacles(substep.dt);
         self.review_drift(substep.dt)
@@ -130,6 +133,36 @@ impl Frame<'_> {
         solver
             .control
             .choose(self.model, &statistics, solver.links.spring_rate);
+    }
+
+    fn batches<'a>(&'a mut self, substep: &'a Substep) -> (Batches<'a>, &'a mut LinkSolver) {
+        let Solver {
+            neighbours,
+            outputs,
+            links,
+            ..
+        } = self.solver;
+        (
+            Batches::new(self.model, neighbours, outputs, substep, self.workers),
+            links,
+        )
+    }
+
+    fn collide_and_move(&mut self, substep: &Substep) {
+        (self.observe)(Phase::Contacts);
+        let (batches, _) = self.batches(substep);
+        batches.collide_and_move();
+    }
+
+    fn collide(&mut self, substep: &Substep) {
+        (self.observe)(Phase::Contacts);
+        let (batches, links) = self.batches(substep);
+        batches.collide(links);
+    }
+
+    fn move_balls(&mut self, substep: &Substep) {
+        let (batches, links) = self.batches(substep);
+        batches.advance(links);
     }
 
     fn pull_links(&mut self, substep: &Substep) {

@@ -61,7 +61,7 @@ impl Statistics {
         let mut lightness = zero;
         let mut energy_density = zero;
         let fallen = fall(gravity);
-        let rows = rows.vectors();
+        let rows = rows.blocks();
         for at in 0..rows.radius.len() {
             let radius = load(simd, &rows.radius[at]);
             let is_free = load(simd, &rows.inverse_mass[at]).simd_gt(0.0);

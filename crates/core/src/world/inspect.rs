@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::ids::{BallId, GroupId};
 use crate::base::instructions::InstructionSet;
 use crate::base::phase::Phase;
+use crate::base::wide::LANES;
 use crate::model::balls::BallDef;
 
 use crate::model::links::{LinkDef, LinkSpec};
@@ -27,8 +28,6 @@ pub fn instruction_set(world: &World) -> InstructionSet {
 /// Makes the solver use these instructions.
 pub fn set_instruction_set(world: &mut World, instructions: InstructionSet) {
     world.instructions = instructions;
-    // The lists are laid out for one width of vector.
-    world.solver.neighbours.forget_lists();
 }
 
 /// Runs parallel work on the world's threads.
@@ -126,12 +125,17 @@ pub fn workload(world: &World) -> Workload {
         .map(Range::len)
         .collect();
     Workload {
-        pairs: solver.neighbours.lists.iter().map(|list| list.len()).sum(),
+        pairs: solver
+            .neighbours
+            .lists
+            .iter()
+            .map(|list| list.pairs().count())
+            .sum(),
         lanes: solver
             .neighbours
             .lists
             .iter()
-            .map(|list| list.place_count())
+            .map(|list| list.passes.len() * LANES)
             .sum(),
         sorts: solver.neighbours.sorts,
         batches,

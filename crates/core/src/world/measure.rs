@@ -62,7 +62,7 @@ impl World {
             None => (&self.model, &self.solver.neighbours),
         };
         let columns = &model.balls.columns;
-        for [a, b] in neighbours.lists.iter().flat_map(|list| list.iter()) {
+        for [a, b] in neighbours.lists.iter().flat_map(|list| list.pairs()) {
             let first = f64::from(columns.radius[a]);
             let second = f64::from(columns.radius[b]);
             let depth = first + second

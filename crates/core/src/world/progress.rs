@@ -10,7 +10,7 @@ use crate::model::edits::{Edit, EditLog};
 use crate::model::event::Target;
 use crate::neighbours::shear::ShearHistory;
 use crate::neighbours::{Neighbours, Validity};
-use crate::step::substeps::SubstepControl;
+use crate::step::control::SubstepControl;
 
 /// All of it but the rows and the shear.
 #[derive(Debug)]
@@ -58,13 +58,12 @@ pub fn progress(
         state
     });
 
-    let held = solver
-        .neighbours
-        .sheared()
-        .filter(|(rows, shear)| *shear != 0.0 && rows.iter().all(is_live));
-    let mut shear: Vec<ShearState> = held
-        .map(|([a, b], shear)| [row_ranks[a], row_ranks[b], shear.to_bits()])
-        .collect();
+    let mut shear: Vec<ShearState> = Vec::new();
+    solver.neighbours.visit_shear(|rows @ [a, b], held| {
+        if rows.iter().all(is_live) {
+            shear.push([row_ranks[a], row_ranks[b], held.to_bits()]);
+        }
+    });
     shear.sort_unstable();
 
     let between_balls = |&(ball, target): &(BallId, Target)| match target {

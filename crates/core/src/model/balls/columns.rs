@@ -125,9 +125,9 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
         self.each_ref().map(|column| &column[rows.clone()])
     }
 
-    /// The columns in whole vectors. Cutting all to one length lets a loop over them drop its bounds checks.
+    /// The columns in whole blocks. Cutting all to one length lets a loop over them drop its bounds checks.
     #[inline(always)]
-    pub fn vectors(&self) -> Columns<&[[f32; LANES]]> {
+    pub fn blocks(&self) -> Columns<&[[f32; LANES]]> {
         let count = self.len() / LANES;
         self.each_ref().map(|column| &column.as_chunks().0[..count])
     }
@@ -150,6 +150,12 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
     #[inline]
     pub fn exact_position(&self, row: usize) -> DVec2 {
         self.anchor(row).as_dvec2() + self.offset(row).as_dvec2()
+    }
+
+    /// From one ball to another, as precisely far from the origin as near it.
+    #[inline]
+    pub fn between(&self, from: usize, to: usize) -> Vec2 {
+        (self.anchor(to) - self.anchor(from)) + (self.offset(to) - self.offset(from))
     }
 
     #[inline]
@@ -191,7 +197,7 @@ impl Columns<Column> {
 
 impl Columns<&mut [f32]> {
     #[inline(always)]
-    pub fn vectors_mut(&mut self) -> Columns<&mut [[f32; LANES]]> {
+    pub fn blocks_mut(&mut self) -> Columns<&mut [[f32; LANES]]> {
         let count = self.len() / LANES;
         self.each_mut()
             .map(|column| &mut column.as_chunks_mut().0[..count])

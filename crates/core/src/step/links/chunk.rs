@@ -2,8 +2,8 @@
 
 use fearless_simd::{f32x4, prelude::*};
 
-use crate::base::records::{EIGHT, Eight, eight, from_quads};
-use crate::base::wide::{lanes, max, only};
+use crate::base::records::{eight, from_quads};
+use crate::base::wide::{LANES, Wide, lanes, load, max, only};
 use crate::model::balls::{Balls, NONE};
 use crate::model::links::{LinkKind, Links, PlacedLink};
 use crate::physics::link::{self, Motion, Pull, Response};
@@ -18,28 +18,28 @@ pub(in crate::step) struct LinkStep {
     pub measure: bool,
 }
 
-/// Eight links.
+/// Wide links.
 #[derive(Clone, Debug, Default)]
 struct Block {
-    rows: [[u32; EIGHT]; 2],
-    length: [f32; EIGHT],
+    rows: [[u32; LANES]; 2],
+    length: [f32; LANES],
     /// The impulse that closes it by one unit of speed, shared out over the links at each end. Zero once torn.
-    mass: [f32; EIGHT],
+    mass: [f32; LANES],
     /// Zero for a string, which cannot push.
-    least_impulse: [f32; EIGHT],
+    least_impulse: [f32; LANES],
 }
 
 /// What few links have, or few substeps need.
 #[derive(Clone, Debug, Default)]
 struct Extras {
-    records: [u32; EIGHT],
-    stiffness: [f32; EIGHT],
-    damping: [f32; EIGHT],
-    tear_stretch: [f32; EIGHT],
-    tear_force: [f32; EIGHT],
+    records: [u32; LANES],
+    stiffness: [f32; LANES],
+    damping: [f32; LANES],
+    tear_stretch: [f32; LANES],
+    tear_force: [f32; LANES],
     /// One over the length that its stretch is judged against.
-    strain_scale: [f32; EIGHT],
-    tension: [f32; EIGHT],
+    strain_scale: [f32; LANES],
+    tension: [f32; LANES],
 }
 
 /// How far the strings and rods are from their lengths.
@@ -75,16 +75,16 @@ pub(super) struct Chunk {
 impl Chunk {
     /// `weight` is the inverse mass that the link feels, over both its ends.
     pub fn push(&mut self, index: usize, link: &PlacedLink, weight: f32, balls: &Balls) {
-        let lane = self.len % EIGHT;
+        let lane = self.len % LANES;
         if lane == 0 {
             self.blocks.push(Block::default());
             self.extras.push(Extras {
-                records: [NONE; EIGHT],
+                records: [NONE; LANES],
                 ..Extras::default()
             });
         }
-        let block = &mut self.blocks[self.len / EIGHT];
-        let extras = &mut self.extras[self.len / EIGHT];
+        let block = &mut self.blocks[self.len / LANES];
+        let extras = &mut self.extras[self.len / LANES];
         let spec = link.spec;
         let size = link.size(balls);
         let strained_length = if link.length > 0.0 { link.length } else { size };
@@ -149,9 +149,9 @@ impl Chunk {
         step: LinkStep,
         impulses: &mut [[f32; 2]],
     ) {
-        let mut strain = [Eight::splat(simd, 0.0); 3];
+        let mut strain = [Wide::splat(simd, 0.0); 3];
         let blocks = self.blocks.iter_mut().zip(&mut self.extras);
-        for ((block, extras), impulses) in blocks.zip(impulses.as_chunks_mut::<EIGHT>().0) {
+        for ((block, extras), impulses) in blocks.zip(impulses.as_chunks_mut::<LANES>().0) {
             let [first, second] = &block.rows;
             let [dx, dy, dvx, dvy] = from_quads(eight!(lane => {
                 let first = f32x4::load_array_ref(simd, &motion[first[lane] as usize]);
@@ -202,7 +202,7 @@ impl Chunk {
             }
             let [x, y] = pull.direction;
             let (low, high) = (pull.impulse * x).interleave(pull.impulse * y);
-            let (front, back) = impulses.as_flattened_mut().split_at_mut(EIGHT);
+            let (front, back) = impulses.as_flattened_mut().split_at_mut(LANES);
             low.store_slice(front);
             high.store_slice(back);
         }
@@ -217,15 +217,10 @@ impl Chunk {
     }
 }
 
-#[inline(always)]
-fn load<S: Simd>(simd: S, values: &[f32; EIGHT]) -> Eight<S> {
-    Eight::load_array_ref(simd, values)
-}
-
 impl Block {
     /// A column's value at each link's second ball, less that at its first.
     #[inline(always)]
-    fn difference<S: Simd>(&self, simd: S, column: &[f32]) -> Eight<S> {
+    fn difference<S: Simd>(&self, simd: S, column: &[f32]) -> Wide<S> {
         let [first, second] = &self.rows;
         load(
             simd,
@@ -241,14 +236,14 @@ impl Extras {
         &mut self,
         pull: &Pull<S>,
         dt: f32,
-        [total, taut, worst]: &mut [Eight<S>; 3],
+        [total, taut, worst]: &mut [Wide<S>; 3],
     ) {
         let simd = pull.impulse.simd;
         (pull.impulse * (1.0 / dt)).store_array(&mut self.tension);
         let loaded = pull.impulse.abs().simd_gt(0.0);
         let strain = only(loaded, pull.stretch.abs() * load(simd, &self.strain_scale));
         *total += strain;
-        *taut += only(loaded, Eight::splat(simd, 1.0));
+        *taut += only(loaded, Wide::splat(simd, 1.0));
         *worst = max(strain, *worst);
     }
 }
