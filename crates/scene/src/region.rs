@@ -74,4 +74,22 @@ impl Area {
             } => position.distance(center.into()) <= rim - radius,
         }
     }
+
+    /// Whether some of the straight line between two points is inside.
+    pub fn meets(self, from: Vec2, to: Vec2) -> bool {
+        let travel = to - from;
+        match self {
+            Self::Box { min, max } => {
+                let center = Vec2::from(min).midpoint(max.into());
+                let half = Vec2::from(max) - center;
+                let boxes_meet =
+                    from.min(to).cmple(max.into()).all() && from.max(to).cmpge(min.into()).all();
+                boxes_meet && travel.perp_dot(center - from).abs() <= travel.perp().abs().dot(half)
+            }
+            Self::Circle { center, .. } => {
+                let nearest = (Vec2::from(center) - from).dot(travel) / travel.length_squared();
+                self.holds(from + travel * nearest.clamp(0.0, 1.0), 0.0)
+            }
+        }
+    }
 }

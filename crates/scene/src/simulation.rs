@@ -1,6 +1,9 @@
 use std::collections::BTreeMap;
 
-use jostle_core::internal::{Phase, Serial, error, index_obstacles, invalid, step_observed};
+use glam::Vec2;
+use jostle_core::internal::{
+    Phase, Serial, approaching, error, index_obstacles, invalid, step_observed,
+};
 use jostle_core::{BallId, Error, ErrorKind, GroupId, ObstacleId, Result, World};
 
 use crate::action::{Action, Change};
@@ -68,9 +71,11 @@ impl Simulation {
     pub(crate) fn step_observed(&mut self, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
         observe(Phase::Serial);
         self.run_events()?;
+        let drains = self.script.drains.iter().map(|drain| drain.region.bounds());
+        let arrivals = approaching(&self.world, drains);
         step_observed(&mut self.world, observe)?;
         self.run_emitters()?;
-        self.run_drains()
+        self.run_drains(arrivals)
     }
 
     fn run_events(&mut self) -> Result<()> {
@@ -136,19 +141,31 @@ impl Simulation {
         Ok(())
     }
 
-    fn run_drains(&mut self) -> Result<()> {
-        for drain in &mut self.script.drains {
+    /// `arrivals` has, for each drain, the balls that may have crossed it, and where they started.
+    fn run_drains(&mut self, arrivals: Vec<Vec<(BallId, Vec2)>>) -> Result<()> {
+        for (drain, arrivals) in self.script.drains.iter_mut().zip(arrivals) {
             let near = match drain.region {
                 Area::Box { min, max } => self.world.balls_in_box(min, max)?,
                 Area::Circle { center, radius } => self.world.balls_in_circle(center, radius)?,
             };
-            for id in near {
-                let ball = self.world.ball(id)?;
-                if !ball.pinned && drain.region.holds(ball.position.into(), 0.0) {
-                    self.world.remove_ball(id)?;
-                    drain.count = drain.count.saturating_add(1);
-                }
-            }
+            let is_inside = |&id: &BallId| {
+                self.world
+                    .ball(id)
+                    .is_ok_and(|ball| !ball.pinned && drain.region.holds(ball.position.into(), 0.0))
+            };
+            let has_crossed = |&(id, start): &(BallId, Vec2)| {
+                self.world
+                    .ball(id)
+                    .is_ok_and(|ball| drain.region.meets(start, ball.position.into()))
+            };
+            let mut caught: Vec<BallId> = near.into_iter().filter(is_inside).collect();
+            caught.extend(arrivals.into_iter().filter(has_crossed).map(|(id, _)| id));
+            caught.sort_unstable();
+            caught.dedup();
+            drain.count = drain.count.saturating_add(caught.len() as u64);
+            caught
+                .into_iter()
+                .try_for_each(|id| self.world.remove_ball(id))?;
         }
         Ok(())
     }
@@ -178,7 +195,7 @@ impl Simulation {
             .ok_or_else(|| foreign("emitter"))
     }
 
-    /// Adds a region that removes and counts the free balls whose centres are in it at the end of a frame.
+    /// Adds a region that removes and counts the free balls whose centres end a frame in it, or cross it in one.
     pub fn add_drain(&mut self, region: Region) -> Result<DrainId> {
         self.script.drains.push(Drain {
             region: region.0.check()?,

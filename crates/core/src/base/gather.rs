@@ -1,29 +1,41 @@
-//! Fetches eight neighbours' records at once. This is the only `unsafe` code in Jostle.
+//! Reads eight neighbours' records at once, and adds to their sums. This is the only `unsafe` code in Jostle.
 //!
-//! Checking each index as it is used would add a sixth to the time of the contact loop, so all are checked at once:
+//! The contact loop uses each index three times, so all are checked once, beforehand:
 //!
 //! - [`Passes::push`] is the only way to add indices, and keeps their greatest. The only other change is to clear one.
-//! - [`Passes::over`] refuses a table that does not hold the greatest, and borrows both for as long as the result lives.
-//! - So every [`Gather`] has indices that are all inside its table.
+//! - [`Passes::over`] refuses tables that do not hold the greatest, and borrows them for as long as the result lives.
+//! - So every [`Gather`] has indices that are all inside its tables.
 #![allow(unsafe_code)]
+
+use std::cell::Cell;
 
 use fearless_simd::{f32x4, prelude::*, u32x8};
 
-use super::records::{eight, from_quads};
+use super::records::{eight, from_quads, to_quads};
 use super::wide::{LANES, Wide, WideInt};
 
-/// Two sets of four numbers.
+/// Four numbers.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(32))]
-pub(crate) struct Record(pub [[f32; 4]; 2]);
+#[repr(C, align(16))]
+pub(crate) struct Quad(pub [f32; 4]);
 
-/// Indices are kept as offsets in bytes, which a load can use as they are.
-const RECORD_BYTES: u32 = size_of::<Record>() as u32;
+/// What is read of a neighbour.
+pub(crate) type Record = [Quad; 2];
 
-/// The offsets of eight records.
-#[derive(Clone, Copy, Debug, Default)]
+/// Indices are kept multiplied by this, so that a load can use them as they are.
+const QUAD_BYTES: u32 = size_of::<Quad>() as u32;
+
+/// Eight indices.
+#[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
 struct Pass([u32; LANES]);
+
+impl Default for Pass {
+    /// Each lane names the record with its own number.
+    fn default() -> Self {
+        Self(eight!(lane => lane as u32 * QUAD_BYTES))
+    }
+}
 
 /// A list of passes. Each names one record for every lane.
 #[derive(Clone, Debug, Default)]
@@ -44,11 +56,11 @@ impl Passes {
 
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, indices: WideInt<S>) {
-        let offsets = indices.cast_unsigned() << RECORD_BYTES.ilog2();
+        let offsets = indices.cast_unsigned() << QUAD_BYTES.ilog2();
         let greatest = u32x8::load_array_ref(indices.simd, &self.greatest.0);
         greatest.max(offsets).store_array(&mut self.greatest.0);
         if self.passes.len() == self.passes.capacity() {
-            // Doubling would waste tens of megabytes on a million balls.
+            // Doubling would waste megabytes on a million balls.
             self.passes.reserve_exact(self.passes.len() / 4 + 16);
         }
         self.passes.push(Pass(offsets.to_array()));
@@ -56,65 +68,65 @@ impl Passes {
 
     #[inline(always)]
     pub fn indices(&self, pass: usize) -> [u32; LANES] {
-        self.passes[pass].0.map(|offset| offset / RECORD_BYTES)
+        self.passes[pass].0.map(|offset| offset / QUAD_BYTES)
     }
 
-    /// Makes one lane of a pass name record 0.
+    /// Makes one lane of a pass name the record with the lane's number.
     pub fn clear_lane(&mut self, pass: usize, lane: usize) {
-        self.passes[pass].0[lane] = 0;
+        self.passes[pass].0[lane] = Pass::default().0[lane];
     }
 
-    /// Where the passes lie in memory.
-    pub fn as_ptr(&self) -> *const u8 {
-        self.passes.as_ptr().cast()
-    }
-
-    /// Each pass, ready to read from this table.
+    /// Each pass, ready to read these records and add to these sums.
     #[inline(always)]
-    pub fn over<'a>(&'a self, table: &'a [Record]) -> Gathers<'a> {
-        let inside = |&offset: &u32| ((offset / RECORD_BYTES) as usize) < table.len();
+    pub fn over<'a>(
+        &'a self,
+        records: &'a [Record],
+        sums: &'a mut [Quad],
+    ) -> impl Iterator<Item = Gather<'a>> {
+        let len = records.len().min(sums.len());
+        let inside = |&offset: &u32| ((offset / QUAD_BYTES) as usize) < len;
         assert!(
             self.greatest.0.iter().all(inside),
-            "every index is inside the table"
+            "every index is inside the tables"
         );
-        Gathers {
-            passes: &self.passes,
-            table,
-        }
+        let sums = Cell::from_mut(sums).as_slice_of_cells();
+        self.passes.iter().map(move |pass| Gather {
+            pass,
+            records,
+            sums,
+        })
     }
 }
 
-pub(crate) struct Gathers<'a> {
-    passes: &'a [Pass],
-    table: &'a [Record],
-}
-
-impl<'a> Gathers<'a> {
-    /// Takes this many passes from the front.
-    #[inline(always)]
-    pub fn take(&mut self, count: usize) -> impl Iterator<Item = Gather<'a>> + use<'a> {
-        let (taken, rest) = self.passes.split_at(count);
-        let table = self.table;
-        self.passes = rest;
-        taken.iter().map(move |pass| Gather { pass, table })
-    }
-}
-
-/// A pass, and the table that it points into.
+/// A pass, and the tables that it points into.
 #[derive(Clone, Copy)]
 pub(crate) struct Gather<'a> {
     pass: &'a Pass,
-    table: &'a [Record],
+    records: &'a [Record],
+    sums: &'a [Cell<Quad>],
 }
 
 impl Gather<'_> {
     /// One half of the eight records, as a vector for each of its four numbers.
     #[inline(always)]
-    pub fn fields<S: Simd>(self, simd: S, half: usize) -> [Wide<S>; 4] {
+    pub fn read<S: Simd>(self, simd: S, half: usize) -> [Wide<S>; 4] {
         from_quads(eight!(lane => {
+            let offset = 2 * self.pass.0[lane] as usize;
             // SAFETY: the offset is a whole number of records, and inside the table, as the top of this file shows.
-            let record = unsafe { &*self.table.as_ptr().byte_add(self.pass.0[lane] as usize) };
-            f32x4::load_array_ref(simd, &record.0[half])
+            let record = unsafe { &*self.records.as_ptr().byte_add(offset) };
+            f32x4::load_array_ref(simd, &record[half].0)
         }))
+    }
+
+    /// Adds each lane's four numbers to its neighbour's sums, lane after lane.
+    #[inline(always)]
+    pub fn add<S: Simd>(self, fields: [Wide<S>; 4]) {
+        let quads = to_quads(fields);
+        eight!(lane => {
+            // SAFETY: as above, for the sums.
+            let sum = unsafe { &*self.sums.as_ptr().byte_add(self.pass.0[lane] as usize) };
+            let before = f32x4::load_array(quads[lane].simd, sum.get().0);
+            sum.set(Quad((before + quads[lane]).to_array()));
+        });
     }
 }

@@ -22,7 +22,7 @@ pub const RADIUS: [f32; 2] = [1e-9, 1e9];
 pub const MASS: [f32; 2] = [1e-20, 1e20];
 /// The lowest and highest frame rate.
 pub const FRAME_RATE: [f32; 2] = [1e-6, 1e9];
-/// NeighbourList of balls close enough to touch, on top of [`PAIRS_PER_BALL`] for each ball.
+/// Pairs of balls close enough to touch, on top of [`PAIRS_PER_BALL`] for each ball.
 ///
 /// Only thousands of balls at one point reach it.
 pub const PAIRS: usize = 16_000_000;

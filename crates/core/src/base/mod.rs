@@ -9,4 +9,5 @@ pub mod limits;
 pub(crate) mod parallel;
 pub(crate) mod phase;
 pub(crate) mod records;
+pub(crate) mod tree;
 pub(crate) mod wide;

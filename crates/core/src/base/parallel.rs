@@ -42,6 +42,14 @@ pub(crate) struct Workers {
 }
 
 impl Workers {
+    /// For work that may be too little to share.
+    pub fn parallel_if(self, is_enough: bool) -> Self {
+        Self {
+            parallel: self.parallel && is_enough,
+            ..self
+        }
+    }
+
     /// Calls `work` with each task and its index.
     pub fn each<T: Send>(self, tasks: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
         let job = Job {
@@ -94,6 +102,23 @@ impl Workers {
             work: |_, task: &mut T, _: &mut (), data| work(task, data),
         };
         job.run(0, tasks, &mut vec![(); tasks.len()], data);
+    }
+
+    /// Cuts `len` items of `data` into runs of `size`, and calls `work` with each and the index of its first item.
+    pub fn each_run<D: Split>(
+        self,
+        len: usize,
+        size: usize,
+        data: D,
+        work: impl Fn(usize, D) + Sync,
+    ) {
+        let job = Job {
+            workers: self,
+            start_of: |index, (): &()| index * size,
+            work: |index, (): &mut (), (): &mut (), data| work(index * size, data),
+        };
+        let count = len.div_ceil(size);
+        job.run(0, &mut vec![(); count], &mut vec![(); count], data);
     }
 }
 

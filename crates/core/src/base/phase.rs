@@ -9,6 +9,8 @@ pub enum Phase {
     Search,
     /// Forces, contacts, walls and motion.
     Contacts,
+    /// Bounces, and the blows of fast and heavy balls.
+    Strikes,
     /// Links, solid links and blobs.
     Links,
     /// Choosing the number of substeps.
@@ -19,10 +21,11 @@ pub enum Phase {
 
 impl Phase {
     /// In the order of their numbers.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Sort,
         Self::Search,
         Self::Contacts,
+        Self::Strikes,
         Self::Links,
         Self::Pace,
         Self::Serial,

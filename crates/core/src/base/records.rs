@@ -43,7 +43,7 @@ pub(crate) fn from_quads<S: Simd>([a, b, c, d, e, f, g, h]: [f32x4<S>; 8]) -> [W
     transpose_halves([a.combine(e), b.combine(f), c.combine(g), d.combine(h)])
 }
 
-/// Wide records from four fields.
+/// Eight records from four fields.
 #[inline(always)]
 pub(crate) fn to_quads<S: Simd>(fields: [Wide<S>; 4]) -> [f32x4<S>; 8] {
     let [a, b, c, d] = transpose_halves(fields);

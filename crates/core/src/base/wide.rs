@@ -18,6 +18,24 @@ pub(crate) fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> Wide<S> {
     Wide::load_array_ref(simd, values)
 }
 
+/// One block of a pair of columns.
+#[inline(always)]
+pub(crate) fn load_pair<S: Simd>(
+    simd: S,
+    columns: &[impl AsRef<[[f32; LANES]]>; 2],
+    block: usize,
+) -> [Wide<S>; 2] {
+    [
+        load(simd, &columns[0].as_ref()[block]),
+        load(simd, &columns[1].as_ref()[block]),
+    ]
+}
+
+#[inline(always)]
+pub(crate) fn add_to<S: Simd>(sums: &mut [f32; LANES], more: Wide<S>) {
+    (load(more.simd, sums) + more).store_array(sums);
+}
+
 /// Processors' own min and max disagree about signed zeros and NaN. Those of x86 are the ones defined below.
 #[inline(always)]
 fn is_x86<S: Simd>(simd: S) -> bool {

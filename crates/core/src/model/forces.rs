@@ -104,6 +104,20 @@ impl Field {
         }
         Ok(())
     }
+
+    /// Whether it varies with position.
+    pub(crate) fn is_local(&self) -> bool {
+        matches!(self, Self::Attract { .. } | Self::Vortex { .. })
+    }
+
+    /// The most that it accelerates a ball at rest.
+    pub(crate) fn strength(&self) -> f32 {
+        match *self {
+            Self::Shake { acceleration, .. } => Vec2::from(acceleration).length(),
+            Self::Attract { strength, .. } | Self::Vortex { strength, .. } => strength.abs(),
+            Self::Wind { velocity, drag } => Vec2::from(velocity).length() * drag,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

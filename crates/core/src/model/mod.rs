@@ -9,11 +9,11 @@ pub(crate) mod links;
 pub(crate) mod settings;
 pub(crate) mod walls;
 
-use balls::{Balls, NONE};
+use balls::{Balls, NEWBORN, NONE};
 use edits::{Edit, EditLog};
 use forces::Forces;
-use groups::Groups;
-use links::Links;
+use groups::{Groups, Material};
+use links::{Links, Ring};
 use settings::{Clock, Settings};
 use walls::Walls;
 
@@ -35,10 +35,78 @@ impl Model {
         self.clock.time(self.settings.frame_rate)
     }
 
+    /// Has a ball treated as if it were born where it is: its pairs are found afresh, and it starts no larger than its room.
+    /// Returns its new row.
+    pub fn make_newborn(&mut self, row: usize) -> usize {
+        self.edits.record_row(row);
+        self.balls.make_newborn(row)
+    }
+
     /// Removes the link with this index.
     pub fn remove_link(&mut self, index: usize) {
+        self.note_link_change(index);
         self.links.remove(index);
-        self.edits.record(Edit::Links);
+        let ends = self.links.records[index].ends;
+        self.burst_rings(|ring| ring.has_side(ends));
+    }
+
+    pub fn burst_rings(&mut self, bursts: impl Fn(&Ring) -> bool) {
+        if self.links.rings.iter().any(&bursts) {
+            self.set_tangles(Vec::new());
+            self.links.rings.retain(|ring| !bursts(ring));
+            self.edits.record(Edit::Links);
+        }
+    }
+
+    /// Sets which rings pass through each other. The balls of those that stop doing so may be inside each other.
+    pub fn set_tangles(&mut self, tangles: Vec<[usize; 2]>) {
+        if tangles == self.links.tangles {
+            return;
+        }
+        let parted = self
+            .links
+            .tangles
+            .iter()
+            .filter(|pair| tangles.binary_search(pair).is_err());
+        let slots: Vec<u32> = parted
+            .flatten()
+            .flat_map(|&ring| self.links.rings[ring].slots.clone())
+            .collect();
+        for slot in slots {
+            self.make_newborn(self.balls.directory.row(slot));
+        }
+        self.links.set_tangles(tangles);
+        self.edits.record(Edit::Pairs);
+    }
+
+    /// Call it while the link exists. It may decide whether the balls around it touch.
+    pub fn note_link_change(&mut self, index: usize) {
+        self.edits.record_link(index);
+        let ends = self.links.records[index].ends;
+        for slot in ends {
+            self.wake(self.balls.directory.row(slot));
+        }
+        if self.clock.frame == 0 && self.balls.sorted_rows == 0 {
+            return;
+        }
+        let reach = 2.0 * self.balls.sizes.largest_radius();
+        for slot in self.links.tied_close_to(ends, reach) {
+            let row = self.balls.directory.row(slot);
+            if self.balls.columns.collides(row) {
+                self.make_newborn(row);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn wake(&mut self, row: usize) {
+        wake(&mut self.balls.columns.calm[row]);
+        self.edits.record_row(row);
+    }
+
+    pub fn wake_all(&mut self) {
+        self.balls.columns.calm.iter_mut().for_each(wake);
+        self.edits.record(Edit::Balls);
     }
 
     /// Frees the room that removed balls and links take, once they are the majority.
@@ -55,6 +123,22 @@ impl Model {
         }
     }
 
+    /// The material of the ball in a row.
+    #[inline]
+    pub fn material(&self, row: usize) -> Material {
+        self.groups.material(self.group(row))
+    }
+
+    /// The group of the ball in a row. Most worlds have one, and need not look it up.
+    #[inline]
+    pub fn group(&self, row: usize) -> u8 {
+        if self.groups.list.len() == 1 || self.balls.slots[row] == NONE {
+            0
+        } else {
+            self.balls.details(row).group
+        }
+    }
+
     /// Whether the balls in two rows can push each other.
     #[inline]
     pub fn may_touch(&self, [a, b]: [usize; 2]) -> bool {
@@ -65,10 +149,17 @@ impl Model {
             self.groups
                 .touch(self.balls.details(a).group, self.balls.details(b).group)
         };
-        columns.inverse_mass[a] + columns.inverse_mass[b] > 0.0
+        second != NONE
+            && columns.inverse_mass[a] + columns.inverse_mass[b] > 0.0
             && (!self.groups.any_ignored() || groups_touch())
             && !self
                 .links
                 .overlap_by_design(first, second, columns.radius[a] + columns.radius[b])
+            && !self.links.are_tangled([first, second])
     }
+}
+
+#[inline]
+fn wake(calm: &mut f32) {
+    *calm = if *calm == NEWBORN { NEWBORN } else { 0.0 };
 }

@@ -76,6 +76,7 @@ pub struct Settings {
     /// `None` is automatic.
     pub substeps: Option<u32>,
     pub impact_threshold: Option<f32>,
+    pub sleep: bool,
 }
 
 impl Default for Settings {
@@ -87,6 +88,7 @@ impl Default for Settings {
             frame_rate: 60.0,
             substeps: None,
             impact_threshold: None,
+            sleep: true,
         }
     }
 }

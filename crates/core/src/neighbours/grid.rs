@@ -109,18 +109,15 @@ impl Grid {
         self.batches.partition_point(|batch| batch.rows.end <= row)
     }
 
-    /// Visits runs of rows that include every ball of the level anchored in the box.
-    pub fn visit_level(
+    /// Runs of rows that include every ball of the level anchored in the box.
+    #[inline(always)]
+    pub fn runs_in(
         &self,
         level: &Level,
         [low, high]: [Vec2; 2],
-        mut visit: impl FnMut(Range<usize>),
-    ) {
+    ) -> impl Iterator<Item = Range<usize>> {
         let low = low.max(self.bounds[0]);
         let high = high.min(self.bounds[1]);
-        if !level.non_colliding && !low.cmple(high).all() {
-            return;
-        }
         let span = |axis: usize, scale: f64| {
             (
                 cell_number(low[axis], scale),
@@ -130,17 +127,23 @@ impl Grid {
         let (first, last) = span(self.across, level.cells_per_unit);
         let lines = if level.non_colliding {
             0..level.hash.size()
-        } else {
+        } else if low.cmple(high).all() {
             level.hash.entries(first, last)
+        } else {
+            0..0
         };
         let (first, last) = span(
             1 - self.across,
             level.cells_per_unit * CELLS_PER_WIDTH as f64,
         );
-        for line in lines {
-            let line = self.line(level.first_line + line);
-            visit(line.rows_of(line.hash.entries(first, last)));
-        }
+        let first_line = level.first_line;
+        lines.map(
+            #[inline(always)]
+            move |line| {
+                let line = self.line(first_line + line);
+                line.rows_of(line.hash.entries(first, last))
+            },
+        )
     }
 
     /// Visits runs of rows that include every filed ball that reaches into the box, if none has strayed past `drift`.
@@ -158,7 +161,8 @@ impl Grid {
         {
             let rounding = low.abs().max(high.abs()) * f32::EPSILON;
             let pad = level.largest_radius + level.skin.max(drift) + rounding;
-            self.visit_level(level, [low - pad, high + pad], &mut visit);
+            self.runs_in(level, [low - pad, high + pad])
+                .for_each(&mut visit);
         }
     }
 }

@@ -3,12 +3,12 @@
 use super::hash::FoldingHash;
 use crate::model::balls::SizeHistogram;
 
-/// How far a ball may outlier from its anchor, as a share of the typical radius.
+/// How far a ball may drift from its anchor, as a share of the typical radius.
 const SKIN: f64 = 0.5;
 /// A level's largest ball has at most this many times the mean area of its balls…
 const AREA_RATIO: f64 = 3.0;
 /// …and this many times the radius of its smallest.
-const RADIUS_RATIO: f32 = 8.0;
+const RADIUS_RATIO: f32 = 16.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Level {
@@ -17,14 +17,14 @@ pub(crate) struct Level {
     pub skin: f32,
     /// Zero for a level that is one unbounded cell.
     pub cells_per_unit: f64,
-    /// Ghosts touch nothing, so nothing is searched on their level.
+    /// Nothing is searched on the level of the balls that touch no other.
     pub non_colliding: bool,
     /// From a line's number to its place among this level's lines.
     pub hash: FoldingHash,
     pub first_line: usize,
 }
 
-/// Fills `levels`, the largest balls first and the non_colliding last. With `naive`, all that collide share one cell.
+/// Fills `levels`, the largest balls first and those that do not collide last. With `naive`, all that collide share one cell.
 pub(super) fn plan_levels(sizes: &SizeHistogram, naive: bool, levels: &mut Vec<Level>) {
     levels.clear();
     let mut taken = 0.0;
@@ -41,7 +41,7 @@ pub(super) fn plan_levels(sizes: &SizeHistogram, naive: bool, levels: &mut Vec<L
         .copied()
         .unwrap_or_default();
     for level in levels.iter_mut() {
-        let few = level.balls * level.balls <= 8 * common.balls;
+        let few = level.balls.saturating_mul(level.balls) <= 8 * common.balls;
         level.skin = if few {
             common.skin
         } else {

@@ -7,15 +7,15 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::grid::{Batch, CELLS_PER_WIDTH, Grid, Line};
 use super::hash::cell_number;
-use super::list::{FIRST_OWN, HaloRun, NOBODY, NeighbourList, Span};
-use super::scan::{Budget, Run, Scanner};
+use super::list::{FIRST_OWN, HaloRun, NeighbourList};
+use super::scan::{Budget, Scanner, Seekers, is_listed};
 use crate::base::gather::Passes;
 use crate::base::parallel::{Workers, runs};
 use crate::base::wide::{LANES, WideInt};
 use crate::model::balls::Columns;
 
 thread_local! {
-    static CANDIDATES: RefCell<Vec<Run>> = RefCell::default();
+    static CANDIDATES: RefCell<Vec<Range<usize>>> = RefCell::default();
     static ENTRIES: RefCell<Vec<[u32; 2]>> = RefCell::default();
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     /// Finds a batch's pairs through the grid. Gives up once the budget is exceeded.
     pub fn through_grid(&self, batch: &Batch, list: &mut NeighbourList) {
-        list.reset(batch);
+        list.reset(batch.rows.clone());
         let has_contacts = |level: usize| {
             self.grid
                 .levels
@@ -68,76 +68,25 @@ impl Search<'_> {
                 FIRST_OWN as i32 - batch.rows.start as i32,
             )
         };
-        let with_sides = |number: usize| {
-            let below = if number > lines.start {
-                Some(own_line(number - 1))
-            } else {
-                before
-            };
-            let above = if number + 1 < lines.end {
-                Some(own_line(number + 1))
-            } else {
-                after
-            };
-            (own_line(number).0, [below, Some(own_line(number)), above])
-        };
-        let own = Run::new(batch.balls(), own_line(lines.start).1);
         let cells_per_unit = level.cells_per_unit * CELLS_PER_WIDTH as f64;
 
         CANDIDATES.with_borrow_mut(|candidates| dispatch!(self.workers.instructions.0, simd => {
-            let output = (&mut list.spans, &mut list.passes);
-            let mut scanner = Scanner::new(simd, &self.rows, 2.0 * level.skin, output, &self.budget);
-            candidates.clear();
-            for number in lines.clone() {
-                self.scan_line(&mut scanner, own, with_sides(number), cells_per_unit, candidates)?;
-            }
-            for (border, facing) in [(before, lines.start), (after, lines.end - 1)] {
-                let Some((line, to_local)) = border else { continue };
-                let sides = (line, [Some(own_line(facing)), None, None]);
-                self.scan_line(&mut scanner, Run::new(line.rows(), to_local), sides, cells_per_unit, candidates)?;
-            }
-            scanner.report()
-        }))
-    }
-
-    /// Lists the neighbours of a line's balls among the lines beside it. A block that goes on into the next line of `balls`
-    /// leaves its candidates for the next call.
-    #[inline(always)]
-    fn scan_line<S: Simd>(
-        &self,
-        scanner: &mut Scanner<'_, S>,
-        balls: Run,
-        (line, beside): (Line<'_>, [Option<LocalLine<'_>>; 3]),
-        cells_per_unit: f64,
-        candidates: &mut Vec<Run>,
-    ) -> Option<()> {
-        let along = self.rows.anchor[1 - self.grid.across];
-        let Range {
-            start: mut row,
-            end,
-        } = line.rows();
-        while row < end {
-            // Where a line is folded, consecutive balls can be far apart, so each looks around by itself.
-            let next = if line.hash.is_straight {
-                (row + 1).next_multiple_of(LANES).min(end)
-            } else {
-                row + 1
+            let output = (&mut list.blocks, &mut list.passes);
+            let mut search = LineSearch {
+                scanner: Scanner::new(simd, &self.rows, grid.across, 2.0 * level.skin, output, &self.budget),
+                along: self.rows.anchor[1 - grid.across],
+                cells_per_unit,
+                candidates,
             };
-            let first_cell = cell_number(along[row], cells_per_unit);
-            let last_cell = cell_number(along[next - 1], cells_per_unit);
-            for (other, to_local) in beside.iter().flatten() {
-                add_run(
-                    candidates,
-                    Run::new(other.rows_around(first_cell, last_cell), *to_local),
-                );
+            for number in lines.clone() {
+                let next = if number + 1 < lines.end { Some(own_line(number + 1)) } else { after };
+                search.scan_line(own_line(number), true, next, batch.balls().end)?;
             }
-            if next % LANES == 0 || next == balls.end as usize {
-                scanner.scan(row / LANES * LANES, balls, candidates)?;
-                candidates.clear();
+            if let Some(border) = before {
+                search.scan_line(border, false, Some(own_line(lines.start)), border.0.rows().end)?;
             }
-            row = next;
-        }
-        Some(())
+            search.scanner.report()
+        }))
     }
 
     fn finer_levels(
@@ -159,14 +108,12 @@ impl Search<'_> {
                 let reach = rows.radius[row] + margin;
                 let corner = reach + finer.largest_radius + anchor.abs() * f32::EPSILON;
                 let before = entries.len();
-                grid.visit_level(finer, [anchor - corner, anchor + corner], |others| {
-                    let near = others.filter(|&other| {
-                        anchor.distance(rows.anchor(other)) < reach + rows.radius[other]
-                    });
+                for others in grid.runs_in(finer, [anchor - corner, anchor + corner]) {
+                    let near = others.filter(|&other| is_listed(rows, [row, other], margin));
                     entries.extend(near.map(|other| [other as u32, local]));
-                });
+                }
                 if entries.len() > before {
-                    self.budget.spend(2 * (entries.len() - before))?;
+                    self.budget.spend(entries.len() - before)?;
                 }
             }
         }
@@ -180,8 +127,7 @@ impl Search<'_> {
                 to_local = list.add_to_halo(grid, row as usize..row as usize + 1);
             }
             let other = row.wrapping_add_signed(to_local);
-            entries[index] = [other, own];
-            entries.push([own, other]);
+            entries[index] = [own, other];
         }
         list.add_entries(self.workers.instructions.0, entries);
         Some(())
@@ -190,25 +136,27 @@ impl Search<'_> {
     /// Finds the pairs of a batch that holds every colliding ball, by testing each against all the others.
     pub fn naively(&self, batch: &Batch, list: &mut NeighbourList) {
         const BALLS_PER_TASK: usize = 16 * LANES;
-        list.reset(batch);
-        let all = Run::new(batch.balls(), FIRST_OWN as i32);
+        list.reset(batch.rows.clone());
+        let to_local = FIRST_OWN as i32;
         let margin = 2.0 * self.grid.levels[batch.level].skin;
-        let mut parts: Vec<(Range<usize>, Vec<Span>, Passes)> =
+        let mut parts: Vec<(Range<usize>, Vec<u32>, Passes)> =
             runs(batch.balls().end, BALLS_PER_TASK)
                 .map(|rows| (rows, Vec::new(), Passes::default()))
                 .collect();
-        self.workers.each(&mut parts, |_, (rows, spans, passes)| {
+        self.workers.each(&mut parts, |_, (rows, blocks, passes)| {
             dispatch!(self.workers.instructions.0, simd => {
-                let mut scanner = Scanner::new(simd, &self.rows, margin, (spans, passes), &self.budget);
+                let mut scanner = Scanner::new(simd, &self.rows, self.grid.across, margin, (blocks, passes), &self.budget);
                 for block in rows.clone().step_by(LANES).take_while(|_| !self.budget.is_exceeded()) {
-                    scanner.scan(block, all, &[all])?;
+                    let seekers = Seekers { first_row: block, balls: batch.balls(), to_local };
+                    scanner.scan::<true>(&seekers, batch.balls(), to_local)?;
+                    scanner.add_passes(&seekers)?;
                 }
                 scanner.report()
             });
         });
         dispatch!(self.workers.instructions.0, simd => {
-            for (_, spans, passes) in parts {
-                list.spans.extend(spans);
+            for (_, blocks, passes) in parts {
+                list.blocks.extend(blocks);
                 for pass in 0..passes.len() {
                     list.passes.push(WideInt::load_array(simd, passes.indices(pass).map(u32::cast_signed)));
                 }
@@ -217,25 +165,86 @@ impl Search<'_> {
     }
 }
 
-/// Keeps the runs apart and in order of their rows.
-#[inline(always)]
-fn add_run(runs: &mut Vec<Run>, new: Run) {
-    if new.start >= new.end {
-        return;
+/// Goes through a batch's lines. Each looks for neighbours in itself and in the next.
+struct LineSearch<'a, S: Simd> {
+    scanner: Scanner<'a, S>,
+    along: &'a [f32],
+    cells_per_unit: f64,
+    candidates: &'a mut Vec<Range<usize>>,
+}
+
+impl<S: Simd> LineSearch<'_, S> {
+    /// A block that goes on into another line, before the row `last`, is listed with that line.
+    #[inline(always)]
+    fn scan_line(
+        &mut self,
+        own: LocalLine<'_>,
+        with_itself: bool,
+        next: Option<LocalLine<'_>>,
+        last: usize,
+    ) -> Option<()> {
+        let (line, to_local) = own;
+        let Range {
+            start: mut row,
+            end,
+        } = line.rows();
+        while row < end {
+            let first_row = row / LANES * LANES;
+            let balls = row..end.min(first_row + LANES);
+            row = balls.end;
+            let seekers = Seekers {
+                first_row,
+                balls,
+                to_local,
+            };
+            if with_itself {
+                self.scan_block::<true>(&seekers, line, own)?;
+            }
+            if let Some(next) = next {
+                self.scan_block::<false>(&seekers, line, next)?;
+            }
+            if row % LANES == 0 || row == last {
+                self.scanner.add_passes(&seekers)?;
+            }
+        }
+        Some(())
     }
-    if runs.last().is_none_or(|last| last.end < new.start) {
-        runs.push(new)
-    } else {
-        merge_run(runs, new)
+
+    #[inline(always)]
+    fn scan_block<const SAME_LINE: bool>(
+        &mut self,
+        seekers: &Seekers,
+        line: Line<'_>,
+        (other, to_local): LocalLine<'_>,
+    ) -> Option<()> {
+        let cell = |row: usize| cell_number(self.along[row], self.cells_per_unit);
+        let balls = seekers.balls.clone();
+        if line.hash.is_straight {
+            let rows = other.rows_around(cell(balls.start), cell(balls.end - 1));
+            return self.scanner.scan::<SAME_LINE>(seekers, rows, to_local);
+        }
+        // Where a line is folded, consecutive balls can be far apart, so each looks around by itself.
+        self.candidates.clear();
+        for row in balls {
+            add_run(self.candidates, other.rows_around(cell(row), cell(row)));
+        }
+        for rows in self.candidates.iter() {
+            self.scanner
+                .scan::<SAME_LINE>(seekers, rows.clone(), to_local)?;
+        }
+        Some(())
     }
 }
 
-fn merge_run(runs: &mut Vec<Run>, mut new: Run) {
+/// Keeps the runs apart and in order of their rows.
+fn add_run(runs: &mut Vec<Range<usize>>, mut new: Range<usize>) {
+    if new.is_empty() {
+        return;
+    }
     runs.retain(|run| {
-        let joins = run.to_local == new.to_local && run.start <= new.end && new.start <= run.end;
+        let joins = run.start <= new.end && new.start <= run.end;
         if joins {
-            new.start = new.start.min(run.start);
-            new.end = new.end.max(run.end);
+            new = new.start.min(run.start)..new.end.max(run.end);
         }
         !joins
     });
@@ -243,13 +252,6 @@ fn merge_run(runs: &mut Vec<Run>, mut new: Run) {
 }
 
 impl NeighbourList {
-    fn reset(&mut self, batch: &Batch) {
-        self.rows = batch.rows.clone();
-        self.halo.clear();
-        self.spans.clear();
-        self.passes.clear();
-    }
-
     /// Returns what to add to these rows to get their local numbers.
     fn add_to_halo(&mut self, grid: &Grid, rows: Range<usize>) -> i32 {
         if !rows.is_empty() {
@@ -283,10 +285,10 @@ impl NeighbourList {
                 }
                 let passes = lanes.iter().map(|lane| lane.len()).max().unwrap_or(0);
                 for pass in 0..passes {
-                    let others = lanes.map(|lane| lane.get(pass).map_or(NOBODY as i32, |&[_, other]| other as i32));
+                    let others = std::array::from_fn(|lane| lanes[lane].get(pass).map_or(lane as i32, |&[_, other]| other as i32));
                     self.passes.push(WideInt::load_array(simd, others));
+                self.blocks.push(block_of(&block[0]));
                 }
-                self.spans.push(Span { block: block_of(&block[0]), passes: passes as u32 });
             }
         });
     }

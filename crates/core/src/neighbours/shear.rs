@@ -94,20 +94,16 @@ impl NeighbourList {
             return;
         }
         let unit = 1.0 / self.scale();
-        for (first_own, passes) in self.blocks() {
-            let first_row = self.row(first_own);
-            for pass in passes {
-                let others = self.passes.indices(pass);
-                let shear = &self.shear[pass];
-                let counts =
-                    |lane: usize| (others[lane] as usize > first_own + lane) & (shear[lane] != 0.0);
-                let held = (0..LANES).fold(0, |bits, lane| bits | u64::from(counts(lane)) << lane);
-                for lane in lanes(held) {
-                    visit(
-                        [first_row + lane, self.row(others[lane] as usize)],
-                        shear[lane] * unit * unit,
-                    );
-                }
+        for (pass, &block) in self.blocks.iter().enumerate() {
+            let first_row = self.row(block as usize * LANES);
+            let others = self.passes.indices(pass);
+            let shear = &self.shear[pass];
+            let counts = |lane: usize| (others[lane] as usize >= FIRST_OWN) & (shear[lane] != 0.0);
+            let held = (0..LANES).fold(0, |bits, lane| bits | u64::from(counts(lane)) << lane);
+            for lane in lanes(held) {
+                let own = first_row + lane;
+                let other = self.row(others[lane] as usize);
+                visit([own.min(other), own.max(other)], shear[lane] * unit * unit);
             }
         }
     }
@@ -125,24 +121,22 @@ impl NeighbourList {
         let scale = self.scale();
         let mut history = &ShearHistory::default();
         self.shear.clear();
-        for span in &self.spans {
-            for _ in 0..span.passes {
-                let mut shear = [0.0; LANES];
-                for entry in self.entries_in(span.block as usize * LANES, self.shear.len()) {
-                    let low = sources[entry.own].min(sources[entry.other]) as usize;
-                    let high = sources[entry.own].max(sources[entry.other]);
-                    if !history.rows.contains(&low) {
-                        let owner = histories.partition_point(|history| history.rows.end <= low);
-                        // A newborn ball has no history.
-                        let Some(owner) = histories.get(owner) else {
-                            continue;
-                        };
-                        history = owner;
-                    }
-                    shear[entry.own % LANES] = history.find(low, high) * scale * scale;
+        for pass in 0..self.passes.len() {
+            let mut shear = [0.0; LANES];
+            for entry in self.entries_in(pass) {
+                let low = sources[entry.own].min(sources[entry.other]) as usize;
+                let high = sources[entry.own].max(sources[entry.other]);
+                if !history.rows.contains(&low) {
+                    let owner = histories.partition_point(|history| history.rows.end <= low);
+                    // A newborn ball has no history.
+                    let Some(owner) = histories.get(owner) else {
+                        continue;
+                    };
+                    history = owner;
                 }
-                self.shear.push(shear);
+                shear[entry.own % LANES] = history.find(low, high) * scale * scale;
             }
+            self.shear.push(shear);
         }
         SOURCES.set(sources);
     }

@@ -6,31 +6,33 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use glam::Vec2;
 
+use super::anchors::{Lead, bounds, move_anchors};
+use super::batches::cut_batches;
 use super::grid::{Batch, CELLS_PER_WIDTH, Grid, LineHeader};
 use super::hash::{FoldingHash, cell_number};
-use super::levels::Level;
-use crate::base::parallel::{OwnsRows, Workers, runs};
-use crate::base::wide::LANES;
-use crate::model::balls::{Balls, Column, Columns, NO_CONTACTS, NONE};
 
-/// Balls in a batch: enough to make its borders cheap, few enough to stay in the cache and to share out evenly.
-const BATCH_BALLS: usize = 1536;
-/// Once there are this many batches, they grow to this many balls before they multiply. ShearHistory favours long runs.
-const PLENTY_OF_BATCHES: usize = 128;
-const LARGE_BATCH_BALLS: usize = 6144;
-const MOST_BATCHES: usize = 4096;
+use crate::base::parallel::{OwnsRows, Workers, runs};
+
+use crate::model::balls::{Balls, Column, Columns, NO_CONTACTS, NONE, REQUIRED_COLUMNS};
+
+const CHUNK_ROWS: usize = 3072;
 const MOST_CHUNKS: usize = 256;
 /// A line folds once it is longer than this many cells for each of its balls.
 const CELLS_PER_BALL: usize = 3;
 const MOST_LINES: usize = 1 << 16;
-/// Ghosts stay in order of creation, which keeps linked ones close in memory; this many share a line.
+/// Balls that do not collide keep their order. This many share a line.
 const NON_COLLIDING_PER_LINE: usize = 256;
 
 /// A run of the rows as they were before the sort.
 #[derive(Clone, Debug, Default)]
 struct Chunk {
     rows: Range<usize>,
+    /// For each row, whether it is to be filed.
+    is_kept: Vec<bool>,
     bounds: [Vec2; 2],
+    /// How many of its balls do not collide, and how many such come before it.
+    non_colliding: usize,
+    non_colliding_before: usize,
     lines: Range<usize>,
     /// Its rows in order of their line, and where each line's end.
     order: Vec<u32>,
@@ -44,6 +46,24 @@ impl OwnsRows for Chunk {
 }
 
 impl Chunk {
+    #[inline(always)]
+    fn survey(&mut self, own: &mut Columns<&mut [f32]>, slots: &[u32], lead: Option<Lead>) {
+        self.is_kept.clear();
+        if let Some(lead) = lead {
+            move_anchors(own, lead);
+            self.is_kept
+                .extend(slots[self.rows.clone()].iter().map(|&slot| slot != NONE));
+        } else {
+            self.is_kept
+                .extend(own.radius.iter().map(|&radius| radius > 0.0));
+        }
+        self.bounds = bounds(own, &self.is_kept);
+        let rows = own.contact_radius.iter().zip(&self.is_kept);
+        self.non_colliding = rows
+            .map(|(&radius, &is_kept)| u32::from(is_kept & (radius == NO_CONTACTS)))
+            .sum::<u32>() as usize;
+    }
+
     #[inline(always)]
     fn rows_in(&self, line: usize) -> &[u32] {
         match line
@@ -79,19 +99,11 @@ pub(crate) struct Sorter {
 }
 
 impl Sorter {
-    /// Moves each anchor to where its ball should be in `lead` seconds, but at most `furthest` ahead of it.
-    /// A ball then crosses its whole skin, not half of it, before the next sort. `None` leaves the anchors.
-    pub fn anchor(
-        &mut self,
-        workers: Workers,
-        grid: &mut Grid,
-        balls: &mut Balls,
-        ahead: Option<(f32, f32)>,
-    ) {
-        let runs = runs(
-            balls.row_count(),
-            balls.row_count().div_ceil(MOST_CHUNKS).max(2 * BATCH_BALLS),
-        );
+    /// Moves the anchors and finds their bounds. Without a lead the rows are those of an earlier sort, which is to be repeated:
+    /// the anchors stay, and so do the rows that have been vacated since.
+    fn survey(&mut self, workers: Workers, grid: &mut Grid, balls: &mut Balls, lead: Option<Lead>) {
+        let size = balls.row_count().div_ceil(MOST_CHUNKS).max(CHUNK_ROWS);
+        let runs = runs(balls.row_count(), size);
         self.chunks.resize_with(runs.len(), Chunk::default);
         self.chunks
             .iter_mut()
@@ -102,32 +114,40 @@ impl Sorter {
             &mut self.chunks,
             balls.columns.view_mut(),
             |chunk, mut own| {
-                dispatch!(workers.instructions.0, _ => {
-                    if let Some((lead, furthest)) = ahead {
-                        move_anchors(&mut own, lead, furthest);
-                    }
-                    chunk.bounds = bounds(&own, &slots[chunk.rows.clone()]);
-                });
+                dispatch!(workers.instructions.0, _ => chunk.survey(&mut own, slots, lead));
             },
         );
-        let widen = |[low, high]: [Vec2; 2], chunk: &Chunk| {
-            [low.min(chunk.bounds[0]), high.max(chunk.bounds[1])]
-        };
-        grid.bounds = self.chunks.iter().fold([Vec2::MAX, Vec2::MIN], widen);
+        grid.bounds = [Vec2::MAX, Vec2::MIN];
+        let mut non_colliding = 0;
+        for chunk in &mut self.chunks {
+            grid.bounds = [
+                grid.bounds[0].min(chunk.bounds[0]),
+                grid.bounds[1].max(chunk.bounds[1]),
+            ];
+            chunk.non_colliding_before = non_colliding;
+            non_colliding += chunk.non_colliding;
+        }
     }
 
-    /// Sorts the anchored rows into `grid.levels`, and drops those of removed balls.
-    pub fn sort(&mut self, workers: Workers, grid: &mut Grid, balls: &mut Balls) {
-        let line_count = lay_out_lines(grid, balls.directory.details.len());
+    /// Sorts the rows into `grid.levels`.
+    pub(super) fn sort(
+        &mut self,
+        workers: Workers,
+        grid: &mut Grid,
+        balls: &mut Balls,
+        lead: Option<Lead>,
+    ) {
+        self.survey(workers, grid, balls, lead);
+        let line_count = lay_out_lines(grid);
         workers.each(&mut self.chunks, |_, chunk| {
             BUFFERS.with_borrow_mut(
                 |buffers| dispatch!(workers.instructions.0, _ => sort_by_line(chunk, grid, balls, buffers)),
             );
         });
         self.count_lines(line_count);
-        self.cut_batches(grid);
+        cut_batches(&self.line_counts, grid);
 
-        self.spare_columns.resize(grid.len());
+        self.spare_columns.resize_like(&balls.columns, grid.len());
         self.spare_slots.resize(grid.len(), NONE);
         self.source.resize(grid.len(), NONE);
         let Grid {
@@ -148,11 +168,13 @@ impl Sorter {
                 dispatch!(workers.instructions.0, _ => sort_by_cell(batch, &self.chunks, along, cells_per_unit, source, buffers));
             });
             move_rows(balls, &source[..batch.ball_count], columns, slots);
-            slots.iter().zip(batch.balls()).for_each(|(&slot, row)| balls.directory.set_row(slot, row));
+            let moved = slots.iter().zip(batch.balls());
+moved.filter(|&(&slot, _)| slot != NONE).for_each(|(&slot, row)| balls.directory.set_row(slot, row));
         });
         std::mem::swap(&mut balls.columns, &mut self.spare_columns);
         std::mem::swap(&mut balls.slots, &mut self.spare_slots);
         balls.sorted_rows = balls.row_count();
+        balls.vacated = 0;
     }
 
     fn count_lines(&mut self, line_count: usize) {
@@ -167,108 +189,10 @@ impl Sorter {
             }
         }
     }
-
-    fn cut_batches(&self, grid: &mut Grid) {
-        grid.colours.clear();
-        grid.batch_of_line.resize(self.line_counts.len(), 0);
-        let mut batch_count = 0;
-        let mut row = 0;
-        for (index, level) in grid.levels.iter().enumerate() {
-            // An even number of batches in each colour, because thread counts are even.
-            let wanted = (level.balls / BATCH_BALLS)
-                .min((level.balls / LARGE_BATCH_BALLS).clamp(PLENTY_OF_BATCHES, MOST_BATCHES));
-            let wanted = if wanted < 2 {
-                1
-            } else {
-                wanted.next_multiple_of(4)
-            };
-            for (skipped, leads) in [(0, true), (1, false)] {
-                let first = batch_count;
-                for (lines, balls) in self.cuts(level, wanted).skip(skipped).step_by(2) {
-                    if batch_count == grid.batches.len() {
-                        grid.batches.push(Batch::default());
-                    }
-                    grid.batch_of_line[lines.clone()].fill(batch_count as u32);
-                    let batch = &mut grid.batches[batch_count];
-                    batch.lines = lines;
-                    batch.level = index;
-                    batch.leads = leads;
-                    batch.rows = row..row + balls.next_multiple_of(LANES);
-                    batch.ball_count = balls;
-                    row = batch.rows.end;
-                    batch_count += 1;
-                }
-                if batch_count > first {
-                    grid.colours.push(first..batch_count);
-                }
-            }
-        }
-        grid.batches.truncate(batch_count);
-    }
-
-    /// Cuts a level's lines into at most `wanted` runs with about as many balls each.
-    fn cuts(&self, level: &Level, wanted: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
-        let mut line = level.first_line;
-        let end = level.first_line + level.hash.size();
-        let total = level.balls;
-        let mut passed = 0;
-        std::iter::from_fn(move || {
-            let first_line = line;
-            let before = passed;
-            let goal = ((before * wanted / total + 1) * total).div_ceil(wanted);
-            while line < end && (passed < goal || passed == total) {
-                passed += self.line_counts[line] as usize;
-                line += 1;
-            }
-            (line > first_line).then_some((first_line..line, passed - before))
-        })
-    }
-}
-
-#[inline(always)]
-fn move_anchors(rows: &mut Columns<&mut [f32]>, lead: f32, furthest: f32) {
-    let [xs, ys] = &mut rows.anchor;
-    let [x_offsets, y_offsets] = &mut rows.offset;
-    let [x_speeds, y_speeds] = &rows.velocity;
-    let places = xs
-        .iter_mut()
-        .zip(x_offsets.iter_mut())
-        .zip(ys.iter_mut().zip(y_offsets.iter_mut()));
-    for ((x, y), (&vx, &vy)) in places.zip(x_speeds.iter().zip(y_speeds.iter())) {
-        let allowed = furthest / (vx * vx + vy * vy).sqrt();
-        let time = if allowed < lead { allowed } else { lead };
-        for ((anchor, offset), velocity) in [(x, vx), (y, vy)] {
-            let moved = *anchor + (*offset + velocity * time);
-            (*anchor, *offset) = (moved, (*anchor - moved) + *offset);
-        }
-    }
-}
-
-/// A box around the anchors of the balls that collide.
-#[inline(always)]
-fn bounds(rows: &Columns<&mut [f32]>, slots: &[u32]) -> [Vec2; 2] {
-    // Floats compare as these integers do, and a reduction over integers can be vectorised.
-    let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-    let mut corners = [Vec2::ZERO; 2];
-    for (axis, anchors) in rows.anchor.iter().enumerate() {
-        let far_low = ordered(f32::MAX.to_bits() as i32);
-        let far_high = ordered(f32::MIN.to_bits() as i32);
-        let mut low = far_low;
-        let mut high = far_high;
-        for ((anchor, &reach), &slot) in anchors.iter().zip(rows.contact_radius.iter()).zip(slots) {
-            let counts = (slot != NONE) & (reach != NO_CONTACTS);
-            let key = ordered(anchor.to_bits() as i32);
-            low = low.min(if counts { key } else { far_low });
-            high = high.max(if counts { key } else { far_high });
-        }
-        [corners[0][axis], corners[1][axis]] =
-            [low, high].map(|key| f32::from_bits(ordered(key) as u32));
-    }
-    corners
 }
 
 /// Gives each level its table of lines, and returns their total.
-fn lay_out_lines(grid: &mut Grid, slot_count: usize) -> usize {
+fn lay_out_lines(grid: &mut Grid) -> usize {
     let [low, high] = grid.bounds;
     grid.across = usize::from(high.y - low.y > high.x - low.x);
     let mut line_count = 0;
@@ -276,7 +200,7 @@ fn lay_out_lines(grid: &mut Grid, slot_count: usize) -> usize {
         let [first, last] =
             [low, high].map(|corner| cell_number(corner[grid.across], level.cells_per_unit));
         level.hash = if level.non_colliding {
-            FoldingHash::new(0, (slot_count / NON_COLLIDING_PER_LINE) as i64, usize::MAX)
+            FoldingHash::new(0, (level.balls / NON_COLLIDING_PER_LINE) as i64, usize::MAX)
         } else {
             FoldingHash::new(
                 first,
@@ -293,33 +217,30 @@ fn lay_out_lines(grid: &mut Grid, slot_count: usize) -> usize {
 #[inline(always)]
 fn sort_by_line(chunk: &mut Chunk, grid: &Grid, balls: &Balls, buffers: &mut SortBuffers) {
     let own = balls.columns.slice(chunk.rows.clone());
-    let slots = &balls.slots[chunk.rows.clone()];
     let keys = &mut buffers.keys;
     keys.clear();
-    keys.resize(slots.len(), NONE);
+    keys.resize(own.len(), NONE);
     // Each level, from the coarsest, claims the balls small enough for it. No branches, so each loop is vectorised.
-    for level in &grid.levels {
+    for level in grid.levels.iter().filter(|level| !level.non_colliding) {
         let balls = own.anchor[grid.across]
             .iter()
             .zip(own.radius)
-            .zip(own.contact_radius)
-            .zip(slots);
-        for (key, (((&across, &radius), &reach), &slot)) in keys.iter_mut().zip(balls) {
-            let (line, fits) = match level.non_colliding {
-                true => (
-                    (slot as usize / NON_COLLIDING_PER_LINE) as i64,
-                    reach == NO_CONTACTS,
-                ),
-                false => (
-                    cell_number(across, level.cells_per_unit),
-                    radius <= level.largest_radius,
-                ),
-            };
-            *key = if fits & (slot != NONE) {
-                (level.first_line + level.hash.entry(line)) as u32
+            .zip(&chunk.is_kept);
+        for (key, ((&across, &radius), &is_kept)) in keys.iter_mut().zip(balls) {
+            let line =
+                level.first_line + level.hash.entry(cell_number(across, level.cells_per_unit));
+            *key = if (radius <= level.largest_radius) & is_kept {
+                line as u32
             } else {
                 *key
             };
+        }
+    }
+    if let Some(level) = grid.levels.last().filter(|_| chunk.non_colliding > 0) {
+        let rows = (0..own.len())
+            .filter(|&row| chunk.is_kept[row] && own.contact_radius[row] == NO_CONTACTS);
+        for (row, rank) in rows.zip(chunk.non_colliding_before..) {
+            keys[row] = (level.first_line + rank / NON_COLLIDING_PER_LINE) as u32;
         }
     }
     let (low, end) = keys.iter().fold((NONE, 0), |(low, end), &key| {
@@ -431,12 +352,21 @@ fn move_rows(from: &Balls, source: &[u32], columns: Columns<&mut [f32]>, slots: 
     const TOGETHER: usize = 4;
     let old = from.columns.view().into_array();
     let mut new = columns.into_array();
-    let (old_groups, old_rest) = old.as_chunks::<TOGETHER>();
-    let (new_groups, new_rest) = new.as_chunks_mut::<TOGETHER>();
-    for (old, new) in old_groups.iter().zip(new_groups) {
+    let grouped = REQUIRED_COLUMNS / TOGETHER * TOGETHER;
+    let (new_groups, new_rest) = new.split_at_mut(grouped);
+    for (old, new) in old
+        .as_chunks::<TOGETHER>()
+        .0
+        .iter()
+        .zip(new_groups.as_chunks_mut().0)
+    {
         move_columns(*old, new.each_mut().map(|column| &mut **column), source);
     }
-    for (old, new) in old_rest.iter().zip(new_rest) {
+    for (old, new) in old[grouped..]
+        .iter()
+        .zip(new_rest)
+        .filter(|(old, _)| !old.is_empty())
+    {
         move_columns([old], [new], source);
     }
     slots[source.len()..].fill(NONE);

@@ -2,11 +2,10 @@
 
 use glam::Vec2;
 
-use crate::model::balls::Columns;
 use crate::model::forces::Field;
 
 /// Everything that treats all free balls alike in one substep: `v' = v × keep + gain`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Uniform {
     pub keep: f32,
     pub gain: Vec2,
@@ -55,14 +54,9 @@ impl Uniform {
     }
 }
 
-/// Adds one substep of a field that varies with position to the free balls' velocities.
+/// The acceleration at a point, by a field that varies with position.
 #[inline(always)]
-pub(crate) fn accelerate(
-    field: &Field,
-    rows: &Columns<&mut [f32]>,
-    [vx, vy]: [&mut [f32]; 2],
-    dt: f32,
-) {
+pub(crate) fn acceleration_at(field: &Field, position: Vec2) -> Option<Vec2> {
     let (center, radius, turn) = match *field {
         Field::Attract {
             center,
@@ -74,15 +68,10 @@ pub(crate) fn accelerate(
             radius,
             strength,
         } => (center, radius, Vec2::new(0.0, -strength)),
-        Field::Shake { .. } | Field::Wind { .. } => return,
+        Field::Shake { .. } | Field::Wind { .. } => return None,
     };
-    for (row, (vx, vy)) in vx.iter_mut().zip(vy).enumerate() {
-        let inward = Vec2::from(center) - rows.position(row);
-        let distance = inward.length();
-        if distance < radius && distance > 0.0 && rows.inverse_mass[row] > 0.0 {
-            let change = turn.rotate(inward / distance) * ((1.0 - distance / radius) * dt);
-            *vx = *vx + change.x;
-            *vy = *vy + change.y;
-        }
-    }
+    let inward = Vec2::from(center) - position;
+    let distance = inward.length();
+    (distance < radius && distance > 0.0)
+        .then(|| turn.rotate(inward / distance) * (1.0 - distance / radius))
 }

@@ -1,9 +1,11 @@
 //! The rules, one to a file, as functions of plain values. When and where they run is up to `step`.
 
 pub(crate) mod contact;
+pub(crate) mod dent;
 pub(crate) mod field;
 pub(crate) mod friction;
 pub(crate) mod link;
 pub(crate) mod ring;
 pub(crate) mod solid_link;
+pub(crate) mod strike;
 pub(crate) mod wall;

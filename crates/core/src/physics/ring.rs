@@ -2,12 +2,8 @@
 
 use glam::{DVec2, Vec2};
 
-use super::link::Motion;
-use crate::model::balls::Directory;
-use crate::model::links::Ring;
-
-/// The most, as a share of its area, that a ring tries to regain in a substep. More would fling it off the wall.
-const RECOVERY: f64 = 0.002;
+/// The most, as a share of its area, that a ring tries to regain in a frame. More would fling it off the wall.
+pub(crate) const RECOVERY: f64 = 0.02;
 
 pub(crate) fn signed_area(count: usize, corner: impl Fn(usize) -> DVec2) -> f64 {
     let origin = corner(0);
@@ -16,37 +12,40 @@ pub(crate) fn signed_area(count: usize, corner: impl Fn(usize) -> DVec2) -> f64 
         .sum()
 }
 
-/// Pushes every ball along the ring's normal, just hard enough to end the substep with the right area.
-pub(crate) fn inflate(
-    ring: &Ring,
-    directory: &Directory,
-    inverse_mass: &[f32],
-    motion: &mut [Motion],
-    dt: f32,
-) {
-    let count = ring.slots.len();
-    let row = |index: usize| directory.row(ring.slots[index % count]);
-    let corner = |motion: &[Motion], index: usize| Vec2::from_slice(&motion[row(index)]).as_dvec2();
-    let outward = |motion: &[Motion], index: usize| {
-        0.5 * (corner(motion, index + count - 1) - corner(motion, index + 1)).perp()
-    };
+/// One of a ring's balls.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Corner {
+    pub position: DVec2,
+    pub velocity: Vec2,
+    pub inverse_mass: f32,
+    /// How the area grows as it moves.
+    pub outward: Vec2,
+}
+
+/// The impulse for each unit of `outward`, which this fills in, that gives the ring its area after `dt`. It regains no
+/// more than the share `most`.
+#[inline]
+pub(crate) fn pressure(corners: &mut [Corner], area: f64, most: f64, dt: f32) -> f32 {
+    let origin = corners[0].position;
+    let mut behind = corners[corners.len() - 1].position;
+    let mut enclosed = 0.0;
     let mut growth = 0.0;
     let mut weight = 0.0;
-    for index in 0..count {
-        let outward = outward(motion, index);
-        growth += outward.dot(Vec2::from_slice(&motion[row(index)][2..]).as_dvec2());
-        weight += outward.length_squared() * f64::from(inverse_mass[row(index)]);
+    for index in 0..corners.len() {
+        let ahead = corners.get(index + 1).map_or(origin, |next| next.position);
+        let corner = &mut corners[index];
+        let outward = 0.5 * (behind - ahead).perp();
+        enclosed += 0.5 * outward.dot(corner.position - origin);
+        growth += outward.dot(corner.velocity.as_dvec2());
+        weight += outward.length_squared() * f64::from(corner.inverse_mass);
+        corner.outward = outward.as_vec2();
+        behind = corner.position;
     }
-    if weight == 0.0 {
-        return;
-    }
-    let most = RECOVERY * f64::from(ring.area.abs());
-    let missing = (f64::from(ring.area) - signed_area(count, |index| corner(motion, index)))
-        .clamp(-most, most);
-    let pressure = (missing / f64::from(dt) - growth) / weight;
-    for index in 0..count {
-        let change = (outward(motion, index) * pressure).as_vec2() * inverse_mass[row(index)];
-        motion[row(index)][2] += change.x;
-        motion[row(index)][3] += change.y;
+    let most = most * area.abs();
+    let missing = (area - enclosed).clamp(-most, most);
+    if weight > 0.0 {
+        ((missing / f64::from(dt) - growth) / weight) as f32
+    } else {
+        0.0
     }
 }

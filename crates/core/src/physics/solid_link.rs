@@ -1,13 +1,16 @@
-//! A contact between the side of a solid link and a disc.
+//! A contact between a solid link and a disc.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 use super::friction::coulomb;
+use crate::model::walls::segment::{Segment, nearest_fraction};
 
-/// The share of an overlap that a substep removes. The links act on the same balls, so it leaves them some room.
+/// The share of an overlap that a pass removes. The links act on the same balls, so it leaves them some room.
 const STIFFNESS: f32 = 0.7;
+/// A disc this near, in radii, is watched through the substep in case something pushes it closer.
+pub(crate) const MARGIN: f32 = 0.1;
 
-/// A ball, the end of a link, or the corner of an obstacle.
+/// A ball, the end of a link, or the corner of an obstacle. Positions count from the link's first end.
 #[derive(Clone, Copy)]
 pub(crate) struct Disc {
     pub position: Vec2,
@@ -15,7 +18,7 @@ pub(crate) struct Disc {
     pub radius: f32,
 }
 
-/// Where a disc is nearest to a link.
+/// Where a disc meets a link. The link counts as flat there for the whole substep.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Approach {
     /// How far along the link that is, from 0 to 1.
@@ -23,47 +26,73 @@ pub(crate) struct Approach {
     /// From the link to the disc.
     pub normal: Vec2,
     pub gap: f32,
-    /// The disc's velocity, seen from the link.
-    pub velocity: Vec2,
     /// The smaller radius of the two.
     pub size: f32,
+    /// The fastest that it pushes an overlap apart: no faster than a contact between balls would.
+    recovery: f32,
 }
 
 impl Approach {
-    /// `None` unless they overlap now, or will within `dt`.
+    /// `None` unless they may touch within `dt`.
+    #[inline]
     pub fn new([a, b]: [Disc; 2], disc: Disc, dt: f32) -> Option<Self> {
-        let span = b.position - a.position;
         let thickness = a.radius.min(b.radius);
-        let along =
-            ((disc.position - a.position).dot(span) / span.length_squared()).clamp(0.0, 1.0);
-        let apart = disc.position - a.position.lerp(b.position, along);
-        let velocity = disc.velocity - a.velocity.lerp(b.velocity, along);
-        let normal = apart.normalize_or(span.perp().normalize_or(Vec2::Y));
-        let gap = apart.length() - disc.radius - thickness;
+        let reach = disc.radius + thickness;
         let size = if disc.radius > 0.0 {
             disc.radius.min(thickness)
         } else {
             thickness
         };
-        let meets = gap.min(gap + velocity.dot(normal) * dt) < 0.0;
-        meets.then_some(Self {
+        let ends = [DVec2::ZERO, b.position.as_dvec2()];
+        let start = disc.position.as_dvec2();
+        let mut along = nearest_fraction(ends, start) as f32;
+        let apart = disc.position - b.position * along;
+        let travel = (disc.velocity - a.velocity.lerp(b.velocity, along)) * dt;
+        let mut normal = apart.normalize_or(b.position.perp().normalize_or(Vec2::Y));
+        let mut gap = apart.length() - reach;
+        if gap + travel.dot(normal).min(0.0) >= MARGIN * size {
+            return None;
+        }
+        if gap > MARGIN * size && travel.length() > 0.5 * reach {
+            // So fast a disc may meet the link far from where it is nearest now, or miss it.
+            let link = Segment {
+                ends,
+                radius: thickness.into(),
+                obstacle: 0,
+                index: 0,
+            };
+            let (time, side) = link.sweep(start, travel.as_dvec2(), disc.radius.into())?;
+            along = nearest_fraction(ends, start + travel.as_dvec2() * time) as f32;
+            normal = side.as_vec2();
+            gap = -travel.dot(normal) * time as f32;
+        }
+        let recovery = (-gap).max(0.5 * MARGIN * size) / dt;
+        Some(Self {
             along,
             normal,
             gap,
-            velocity,
             size,
+            recovery,
         })
     }
 
-    /// What the contact adds to the disc's velocity relative to the link's.
-    pub fn velocity_change(&self, friction: f32, dt: f32) -> Vec2 {
-        let allowed = if self.gap < 0.0 {
-            STIFFNESS * self.gap
+    /// What a pass of `dt` adds to the disc's velocity, from how far it has gone and how fast it goes, all relative to the link.
+    #[inline]
+    pub fn velocity_change(
+        &self,
+        travel: Vec2,
+        velocity: Vec2,
+        friction: f32,
+        dt: f32,
+    ) -> Option<Vec2> {
+        let gap = self.gap + travel.dot(self.normal);
+        let least = if gap < 0.0 {
+            (-STIFFNESS * gap / dt).min(self.recovery)
         } else {
-            self.gap
+            -gap / dt
         };
-        let push = (-allowed / dt - self.velocity.dot(self.normal)).max(0.0);
-        let grip = coulomb(self.velocity.dot(self.normal.perp()), push, friction);
-        self.normal * push - self.normal.perp() * grip
+        let push = least - velocity.dot(self.normal);
+        let grip = coulomb(velocity.dot(self.normal.perp()), push, friction);
+        (push > 0.0).then(|| self.normal * push - self.normal.perp() * grip)
     }
 }

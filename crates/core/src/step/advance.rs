@@ -1,213 +1,220 @@
-//! The end of a batch's substep: `x' = x + v' dt`, unless a wall is in the way.
+//! A batch's balls take a step: `v' = v exp(−drag dt) + a dt`, then `x' = x + v' dt`, unless a wall is in the way.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::contacts::Sums;
 use super::report::Observations;
 use super::substep::Shared;
-use crate::base::ids::ObstacleId;
-use crate::base::wide::{LANES, Mask, Wide, lanes, load, max, min, only, splat};
-use crate::model::balls::{Columns, NO_CONTACTS};
+use crate::base::wide::{LANES, Mask, Wide, lanes, load, load_pair, max, min, only, splat};
+use crate::model::balls::{ASLEEP, Columns};
 use crate::model::event::{Impact, Target};
 use crate::model::settings::Container;
-use crate::neighbours::outliers::squared_drift;
-use crate::physics::wall::{MovingBall, WallBuffers};
+use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
+
+/// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
+const COUNT_MEMORY: f32 = 0.7;
+
+/// A block with balls that may meet a wall.
+pub(super) struct NearWalls {
+    block: usize,
+    /// A bit for each such ball.
+    lanes: u64,
+    /// The new velocities, before the walls have their say.
+    velocity: [[f32; LANES]; 2],
+}
 
 pub(super) struct Mover<'a> {
     pub shared: &'a Shared<'a>,
-    /// The blocks with balls that may meet a wall, with a bit for each such ball.
-    pub near_walls: &'a mut Vec<(usize, u64)>,
+    pub near_walls: &'a mut Vec<NearWalls>,
     pub first_row: usize,
     pub buffers: &'a mut WallBuffers,
     pub observations: &'a mut Observations,
 }
 
 impl Mover<'_> {
-    /// Moves the balls by the velocities in `next`, and returns their furthest drift.
     #[inline(always)]
-    pub fn advance<S: Simd>(
-        &mut self,
-        simd: S,
-        own: &mut Columns<&mut [f32]>,
-        next: [&[[f32; LANES]]; 2],
-    ) -> f32 {
-        let mut drift = self.move_free_balls(simd, own, next);
+    pub fn advance<S: Simd>(&mut self, simd: S, own: &mut Columns<&mut [f32]>, sums: &[Sums]) {
+        self.move_free_balls(simd, own, sums);
         for index in 0..self.near_walls.len() {
-            let (block, bits) = self.near_walls[index];
+            let NearWalls {
+                block,
+                lanes: bits,
+                velocity: [vx, vy],
+            } = self.near_walls[index];
             for lane in lanes(bits) {
-                let velocity = Vec2::new(next[0][block][lane], next[1][block][lane]);
-                let moved = self.move_near_walls(own, block * LANES + lane, velocity);
-                drift = if moved > drift || moved.is_nan() {
-                    moved
-                } else {
-                    drift
-                };
+                self.move_near_walls(own, block * LANES + lane, Vec2::new(vx[lane], vy[lane]));
             }
         }
-        rebase_non_colliding(own);
-        drift.sqrt()
     }
 
-    /// Moves the balls that cannot meet a wall, and lists the rest. Returns the square of the furthest drift.
+    /// Moves the balls that cannot meet a wall, and lists the rest. A pinned ball keeps the velocity of its pin.
     #[inline(always)]
-    fn move_free_balls<S: Simd>(
-        &mut self,
-        simd: S,
-        own: &mut Columns<&mut [f32]>,
-        next: [&[[f32; LANES]]; 2],
-    ) -> f32 {
-        let dt = self.shared.substep.dt;
-        let settings = &self.shared.substep.contacts;
+    fn move_free_balls<S: Simd>(&mut self, simd: S, own: &mut Columns<&mut [f32]>, sums: &[Sums]) {
+        let substep = self.shared.substep;
+        let dt = substep.dt;
+        let per_second = 1.0 / dt;
+        let uniform = substep.uniform;
         let walls = self.shared.sweep.walls;
         let container = walls.container;
         let any_obstacles = !walls.obstacles.is_empty();
-        let wall_speed = walls.top_speed;
-        let is_smooth = !settings.any_friction && !settings.has_strikes();
+        let is_smooth = !substep.contacts.any_friction && !substep.contacts.any_bounce;
         let own = own.blocks_mut();
-        let count = own.radius.len();
-        let next = [&next[0][..count], &next[1][..count]];
-        let mut furthest = splat(simd, 0.0);
-        let mut total = furthest;
+        let sums = &sums[..own.radius.len()];
         self.near_walls.clear();
-        for at in 0..count {
-            let radius = load(simd, &own.radius[at]);
-            let anchor = [
-                load(simd, &own.anchor[0][at]),
-                load(simd, &own.anchor[1][at]),
-            ];
-            let before = [
-                load(simd, &own.offset[0][at]),
-                load(simd, &own.offset[1][at]),
-            ];
-            let mut velocity = [load(simd, &next[0][at]), load(simd, &next[1][at])];
-            let mut offset = [before[0] + velocity[0] * dt, before[1] + velocity[1] * dt];
-            let mut near_obstacle = Mask::splat(simd, false);
-            if any_obstacles {
-                let speed = velocity[0].abs() + velocity[1].abs() + wall_speed;
-                let clearance = load(simd, &own.clearance[at]) - speed * dt;
-                clearance.store_array(&mut own.clearance[at]);
-                near_obstacle = clearance.simd_le(0.0);
+        for (at, sums) in sums.iter().enumerate() {
+            let lingering = load(simd, &own.contact_count[at]) * COUNT_MEMORY;
+            max(
+                load(simd, &sums.contact_count),
+                only(lingering.simd_gt(1.0), lingering),
+            )
+            .store_array(&mut own.contact_count[at]);
+            own.overlap_sum[at] = sums.overlap;
+
+            let inverse_mass = load(simd, &own.inverse_mass[at]);
+            let is_free = inverse_mass.simd_gt(0.0);
+            let old_offset = load_pair(simd, &own.offset, at);
+            let old_velocity = load_pair(simd, &own.velocity, at);
+            let mut offset = old_offset;
+            let mut velocity = old_velocity;
+            for axis in 0..2 {
+                let pushed = load(simd, &sums.push[axis]) * inverse_mass * per_second;
+                let free = velocity[axis] * uniform.keep + (pushed + uniform.gain[axis]);
+                velocity[axis] = is_free.select(free, velocity[axis]);
+                offset[axis] += velocity[axis] * dt;
             }
-            let mut near = near_obstacle | leaves(container, anchor, offset, radius);
+
+            let radius = load(simd, &own.radius[at]);
+            let anchor = load_pair(simd, &own.anchor, at);
+            let mut near_obstacle = Mask::splat(simd, false);
+            let mut clearance = splat(simd, 0.0);
+            if any_obstacles {
+                // Obstacles that move wake the sleepers in their way.
+                let wall_speed = only(
+                    !load(simd, &own.calm[at]).simd_eq(ASLEEP),
+                    splat(simd, walls.top_speed),
+                );
+                clearance = load(simd, &own.clearance[at])
+                    - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
+                near_obstacle =
+                    clearance.simd_le(0.0) | load(simd, &own.near_segment[at]).simd_gt(0.0);
+            }
+            let mut near = (near_obstacle | leaves(container, anchor, offset, radius)) & is_free;
             if near.any_true() {
-                near &= load(simd, &own.inverse_mass[at]).simd_gt(0.0);
+                near &= !Mask::from_bitmask(
+                    simd,
+                    self.shared.held.in_block(self.first_row / LANES + at),
+                );
                 if let (true, Some(Container::Box { min, max })) = (is_smooth, container) {
                     for axis in 0..2 {
                         let lowest = radius - (anchor[axis] - min[axis]);
                         let highest = -radius - (anchor[axis] - max[axis]);
-                        stop_between(
+                        let closing = stop_between(
                             [lowest, highest],
                             near & !near_obstacle,
+                            old_velocity[axis],
                             &mut offset[axis],
                             &mut velocity[axis],
                         );
+                        if let Some(threshold) = substep.contacts.impact_threshold {
+                            self.report_box(at, closing.to_array(), threshold);
+                        }
                     }
                     near &= near_obstacle;
                 }
-                // These wait for their turn as they were.
-                for axis in 0..2 {
-                    offset[axis] = near.select(before[axis], offset[axis]);
-                    velocity[axis] =
-                        near.select(load(simd, &own.velocity[axis][at]), velocity[axis]);
-                }
                 if near.any_true() {
-                    self.near_walls.push((at, near.to_bitmask()));
+                    self.near_walls.push(NearWalls {
+                        block: at,
+                        lanes: near.to_bitmask(),
+                        velocity: [velocity[0].to_array(), velocity[1].to_array()],
+                    });
+                    // These wait for their turn as they were.
+                    for axis in 0..2 {
+                        offset[axis] = near.select(old_offset[axis], offset[axis]);
+                        velocity[axis] = near.select(old_velocity[axis], velocity[axis]);
+                    }
+                    clearance = near.select(load(simd, &own.clearance[at]), clearance);
                 }
+            }
+            if any_obstacles {
+                clearance.store_array(&mut own.clearance[at]);
             }
             for axis in 0..2 {
                 offset[axis].store_array(&mut own.offset[axis][at]);
                 velocity[axis].store_array(&mut own.velocity[axis][at]);
             }
-            let drift = only(!near, squared_drift(offset, velocity, dt));
-            furthest = max(furthest, drift);
-            total += drift;
-        }
-        // A maximum loses NaN, and a sum does not.
-        if total.is_finite().all_true() {
-            furthest.reduce_max()
-        } else {
-            f32::NAN
         }
     }
 
-    /// Returns the square of the ball's drift.
+    #[cold]
+    fn report_box(&mut self, block: usize, closing: [f32; LANES], threshold: f32) {
+        for (lane, speed) in closing
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, speed)| speed > 0.0 && speed >= threshold)
+        {
+            let ball = self
+                .shared
+                .details(self.first_row + block * LANES + lane)
+                .id;
+            self.observations.impacts.push(Impact {
+                ball,
+                target: Target::Container,
+                speed,
+            });
+        }
+    }
+
     #[inline(always)]
-    fn move_near_walls(
-        &mut self,
-        own: &mut Columns<&mut [f32]>,
-        row: usize,
-        mut velocity: Vec2,
-    ) -> f32 {
-        let sweep = &self.shared.sweep;
-        let dt = self.shared.substep.dt;
-        let any_groups = sweep.groups.list.len() > 1;
+    fn move_near_walls(&mut self, own: &mut Columns<&mut [f32]>, row: usize, velocity: Vec2) {
+        let Shared { sweep, substep, .. } = self.shared;
+        let details = || self.shared.details(self.first_row + row);
         let ball = MovingBall {
             position: own.exact_position(row),
             velocity: velocity.as_dvec2(),
             velocity_before: own.velocity(row).as_dvec2(),
             radius: own.radius[row].into(),
-            group: if any_groups {
-                self.shared.details(self.first_row + row).group
+            group: if sweep.groups.list.len() > 1 {
+                details().group
             } else {
                 0
             },
         };
-        let (path, clearance) = if velocity.is_finite() {
-            sweep.slide(&ball, self.buffers)
+        let mut clearance = Clearance::of(own, row);
+        let path = if velocity.is_finite() {
+            sweep.stop(&ball, &mut clearance, self.buffers)
         } else {
-            (None, 0.0)
+            None
         };
-        let mut offset = own.offset(row) + velocity * dt;
-        if let Some(path) = path {
-            offset = (own.offset(row).as_dvec2() + path.travel).as_vec2();
-            velocity = path.velocity.as_vec2();
-            self.note_wall_contacts(self.first_row + row, own.inverse_mass[row]);
-        }
-        [own.offset[0][row], own.offset[1][row]] = offset.into();
-        [own.velocity[0][row], own.velocity[1][row]] = velocity.into();
-        own.clearance[row] = clearance as f32;
-        offset
-            .length_squared()
-            .max((offset + velocity * dt).length_squared())
-    }
-
-    fn note_wall_contacts(&mut self, row: usize, inverse_mass: f32) {
-        let obstacles = &self.shared.sweep.walls.obstacles;
-        for contact in &self.buffers.contacts {
-            if let Some(obstacle) = contact.obstacle {
-                self.observations
-                    .push_obstacle(obstacle, -contact.velocity_change / f64::from(inverse_mass));
-            }
-            let speed = contact.closing_speed as f32;
-            if self
-                .shared
-                .substep
-                .contacts
-                .impact_threshold
-                .is_some_and(|threshold| speed >= threshold && speed > 0.0)
-            {
-                let obstacle = contact
-                    .obstacle
-                    .map(|index| ObstacleId(obstacles[index as usize].id));
-                let target = obstacle.map_or(Target::Container, Target::Obstacle);
-                self.observations.impacts.push(Impact {
-                    ball: self.shared.details(row).id,
-                    target,
-                    speed,
-                });
-            }
-        }
+        clearance.store(own, row);
+        let Some(path) = path else {
+            return own.set_motion(row, own.offset(row) + velocity * substep.dt, velocity);
+        };
+        own.set_motion(
+            row,
+            (own.offset(row).as_dvec2() + path.travel).as_vec2(),
+            path.velocity.as_vec2(),
+        );
+        self.observations.note_walls(
+            sweep.walls,
+            &self.buffers.contacts,
+            own.inverse_mass[row],
+            substep.contacts.impact_threshold,
+            || details().id,
+        );
     }
 }
 
 /// All that a box without friction or bounce does, on one axis. It spares the balls along its walls the slow path.
+/// Returns the speed that each ball brought to the wall that stopped it.
 #[inline(always)]
 fn stop_between<S: Simd>(
     [lowest, highest]: [Wide<S>; 2],
     chosen: Mask<S>,
+    brought: Wide<S>,
     offset: &mut Wide<S>,
     velocity: &mut Wide<S>,
-) {
+) -> Wide<S> {
     let middle = (lowest + highest) * 0.5;
     let lowest = min(lowest, middle);
     let highest = max(highest, middle);
@@ -218,6 +225,7 @@ fn stop_between<S: Simd>(
         !((below & velocity.simd_lt(0.0)) | (above & velocity.simd_gt(0.0))),
         *velocity,
     );
+    only(above, brought) - only(below, brought)
 }
 
 #[inline(always)]
@@ -243,20 +251,6 @@ fn leaves<S: Simd>(
             let y = (anchor[1] - center[1]) + y;
             let room = -radius + rim;
             (x * x + y * y).simd_gt(room * room.abs() * (1.0 - 4.0 * f32::EPSILON))
-        }
-    }
-}
-
-/// Balls that do not collide never cause a sort, so their anchors follow them here instead.
-#[inline(always)]
-fn rebase_non_colliding(own: &mut Columns<&mut [f32]>) {
-    if own.contact_radius[0] != NO_CONTACTS {
-        return;
-    }
-    for (anchors, offsets) in own.anchor.iter_mut().zip(&mut own.offset) {
-        for (anchor, offset) in anchors.iter_mut().zip(offsets.iter_mut()) {
-            let moved = *anchor + *offset;
-            (*anchor, *offset) = (moved, (*anchor - moved) + *offset);
         }
     }
 }

@@ -1,228 +1,271 @@
 //! One batch's part of a substep.
 
-use fearless_simd::{f32x4, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::advance::Mover;
-use super::birth;
 use super::contacts::{ContactTable, Sums};
-use super::links::LinkSolver;
-use super::prefetch::Prefetch;
 use super::report::Observations;
+use super::sleep::{self, Sleepers};
 use super::substep::Shared;
-use crate::base::records::{eight, from_quads, to_quads};
-use crate::base::wide::{LANES, Wide, load, max, only};
-use crate::model::balls::Columns;
-use crate::model::event::{Impact, Target};
+use crate::base::parallel::Workers;
+use crate::base::wide::{LANES, add_to, load, max, splat};
+use crate::model::balls::{ASLEEP, Columns, GONE, move_anchor};
 use crate::neighbours::list::{FIRST_OWN, NeighbourList};
 use crate::physics::field;
-use crate::physics::link::Motion;
 use crate::physics::wall::WallBuffers;
 
-/// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
-const COUNT_MEMORY: f32 = 0.7;
+/// After this many substeps in which nothing moved, another would change nothing. The first may still trim some shear.
+const SETTLED: u8 = 2;
 
+/// What a batch keeps from one substep to the next. None of it shows in a result: it only saves work.
 #[derive(Clone, Debug, Default)]
-pub(super) struct BatchOutput {
+pub(super) struct BatchState {
     /// The sums for the balls of its halo, which their own batches collect.
     halo_sums: Vec<Sums>,
-    pub growing: bool,
-    observations: Observations,
+    pub observations: Observations,
+    has_shrunken: bool,
+    has_sleepers: bool,
+    /// For how many substeps all its balls have slept among unchanged surroundings, and the sums it then collected.
+    quiet: u8,
+    collected: Vec<Sums>,
 }
 
-impl AsMut<Observations> for BatchOutput {
-    fn as_mut(&mut self) -> &mut Observations {
-        &mut self.observations
+impl BatchState {
+    pub fn is_asleep(&self) -> bool {
+        self.quiet > 0
     }
 }
 
 /// A thread's working memory. It is reused from batch to batch, so it stays in the cache.
 #[derive(Default)]
 pub(super) struct BatchBuffers {
-    table: ContactTable,
-    /// The new velocities, before the walls have their say.
-    next: [Vec<[f32; LANES]>; 2],
-    near_walls: Vec<(usize, u64)>,
+    pub table: ContactTable,
+    near_walls: Vec<super::advance::NearWalls>,
     walls: WallBuffers,
-    link_sums: Vec<[f32; 2]>,
+    sleepers: Sleepers,
 }
 
 /// The batches of other colours: the results of earlier ones, and the balls of later ones, which have yet to move.
 pub(super) struct OtherColours<'a> {
-    pub earlier: &'a [BatchOutput],
+    pub earlier: &'a [BatchState],
     pub later: Columns<&'a [f32]>,
     pub first_later_row: usize,
 }
 
+impl OtherColours<'_> {
+    /// Each run of a list's halo, with its first local number.
+    #[inline(always)]
+    fn halo(&self, list: &NeighbourList, run: usize) -> (Columns<&[f32]>, usize) {
+        let run = &list.halo[run];
+        let start = run.rows.start - self.first_later_row;
+        (self.later.slice(start..start + run.rows.len()), run.local)
+    }
+
+    /// The sums that earlier batches have left for a list, each with the block that it is for.
+    #[inline(always)]
+    fn sums_for(&self, list: &NeighbourList) -> impl Iterator<Item = (usize, &Sums)> {
+        list.borrowed.iter().flat_map(|run| {
+            run.blocks
+                .clone()
+                .zip(&self.earlier[run.by].halo_sums[run.first_in_halo..])
+        })
+    }
+}
+
 pub(super) struct Batch<'a> {
     pub shared: &'a Shared<'a>,
+    pub others: &'a OtherColours<'a>,
+    pub workers: Workers,
     pub list: &'a mut NeighbourList,
-    pub output: &'a mut BatchOutput,
+    pub state: &'a mut BatchState,
     pub own: Columns<&'a mut [f32]>,
     pub buffers: &'a mut BatchBuffers,
 }
 
-/// The first `len` items, whatever they hold.
-#[inline(always)]
-fn room<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
-    if buffer.len() < len {
-        buffer.resize(len, T::default());
-    }
-    &mut buffer[..len]
-}
-
-impl Batch<'_> {
-    /// Finds the velocities that contacts and forces give.
+impl<'a> Batch<'a> {
     #[inline(always)]
-    pub fn collide<S: Simd>(&mut self, simd: S, others: &OtherColours<'_>) {
-        self.buffers.table.prepare(self.list.local_count());
-        if !self.list.spans.is_empty() {
-            self.sum_contacts(simd, others);
+    pub fn step<S: Simd>(&mut self, simd: S) {
+        self.review(simd);
+        if self.state.quiet >= SETTLED {
+            return;
         }
-        self.exchange_halo_sums(simd, others.earlier);
-        self.accelerate(simd);
-        self.output.growing = match self.shared.substep.growth {
-            Some(share) => birth::grow(&mut self.own, share),
-            None => false,
-        };
+        self.state.observations.obstacle_impulses.clear();
+        self.sum_contacts(simd);
+        self.exchange_sums(simd);
+        self.add_fields();
+        self.spend_surplus(simd);
+        if self.state.has_sleepers {
+            self.buffers.sleepers.remember(simd, &self.own);
+        }
+        self.advance(simd);
+        if self.state.has_sleepers {
+            self.hold_sleepers(simd);
+        }
+        if self.state.has_shrunken || self.shared.substep.dents.shrink() {
+            self.dent(simd);
+        }
+        if self.list.skin.is_infinite() {
+            self.follow_with_anchors();
+        }
+        self.list
+            .measure_drift(simd, &self.own.view(), self.shared.substep.dt);
+    }
+
+    /// Finds out whether it has been disturbed.
+    #[inline(always)]
+    fn review<S: Simd>(&mut self, simd: S) {
+        if std::mem::take(&mut self.list.is_disturbed) {
+            self.state.quiet = 0;
+            self.state.has_shrunken = true;
+            self.state.has_sleepers = self.own.calm.contains(&ASLEEP);
+        }
+        if self.state.quiet > 0 {
+            let sums = self.others.sums_for(self.list).map(|(_, sums)| sums);
+            if !sums.eq(&self.state.collected) || !self.has_still_surroundings(simd) {
+                self.state.quiet = 0;
+            }
+        }
     }
 
     #[inline(always)]
-    fn sum_contacts<S: Simd>(&mut self, simd: S, others: &OtherColours<'_>) {
+    fn has_still_surroundings<S: Simd>(&self, simd: S) -> bool {
+        let mut is_still = self.patched().is_empty();
+        for run in 0..self.list.halo.len() {
+            is_still &= sleep::are_all_still(simd, &self.others.halo(self.list, run).0);
+        }
+        is_still
+    }
+
+    fn patched(&self) -> &'a [(usize, [f32; 4])] {
+        let all = self.shared.patched;
+        let before = |end: usize| all.partition_point(|&(row, _)| row < end);
+        &all[before(self.list.rows.start)..before(self.list.rows.end)]
+    }
+
+    #[inline(always)]
+    fn sum_contacts<S: Simd>(&mut self, simd: S) {
         let settings = &self.shared.substep.contacts;
         let table = &mut self.buffers.table;
-        let scale = self.list.scale();
-        table.pack(simd, settings, scale, &self.own.view(), FIRST_OWN);
-        for run in &self.list.halo {
-            let start = run.rows.start - others.first_later_row;
-            let rows = others.later.slice(start..start + run.rows.len());
-            table.pack(simd, settings, scale, &rows, run.local);
+        table.prepare(self.list.local_count());
+        if self.list.passes.len() == 0 {
+            return;
         }
-        table.collide(
-            simd,
-            settings,
-            self.list,
-            &Prefetch::after(&self.own.view()),
+        table.pack(simd, settings, self.list, &self.own.view(), FIRST_OWN);
+        for run in 0..self.list.halo.len() {
+            let (rows, local) = self.others.halo(self.list, run);
+            table.pack(simd, settings, self.list, &rows, local);
+        }
+        table.collide(self.workers, settings, self.list);
+        self.state.observations.take_from(
+            table,
+            |entry| self.list.rows_of(entry),
+            |row| self.shared.details(row).id,
         );
-        for (entry, speed) in table.strikes.drain(..) {
-            let [ball, other] = self
-                .list
-                .rows_of(entry)
-                .map(|row| self.shared.details(row).id);
-            if ball < other {
-                self.output.observations.impacts.push(Impact {
-                    ball,
-                    target: Target::Ball(other),
-                    speed,
-                });
-            }
-        }
     }
 
-    /// Leaves the sums of its halo for their owners, and collects what earlier batches left for it.
+    /// Leaves the sums of its halo for their owners, and collects what earlier batches and the patch left for it.
     #[inline(always)]
-    fn exchange_halo_sums<S: Simd>(&mut self, simd: S, earlier: &[BatchOutput]) {
+    fn exchange_sums<S: Simd>(&mut self, simd: S) {
+        let patched = self.patched();
         let (own, halo) =
             self.buffers.table.sums[FIRST_OWN / LANES..].split_at_mut(self.own.len() / LANES);
-        self.output.halo_sums.clear();
-        self.output.halo_sums.extend_from_slice(halo);
-        for borrowed in &self.list.borrowed {
-            let left = &earlier[borrowed.by].halo_sums[borrowed.first_in_halo..];
-            for (sums, more) in own[borrowed.blocks.clone()].iter_mut().zip(left) {
-                sums.add(simd, more);
+        self.state.halo_sums.clear();
+        self.state.halo_sums.extend_from_slice(halo);
+        for (block, more) in self.others.sums_for(self.list) {
+            own[block].add(simd, more);
+        }
+        for &(row, more) in patched {
+            own[(row - self.list.rows.start) / LANES].add_lane(row % LANES, more);
+        }
+    }
+
+    /// Adds the fields that vary with position to the sums.
+    #[inline(always)]
+    fn add_fields(&mut self) {
+        let dt = self.shared.substep.dt;
+        let sums = &mut self.buffers.table.sums[FIRST_OWN / LANES..];
+        for field in self.shared.fields.values().filter(|field| field.is_local()) {
+            for row in (0..self.own.len()).filter(|&row| self.own.inverse_mass[row] > 0.0) {
+                if let Some(acceleration) = field::acceleration_at(field, self.own.position(row)) {
+                    let push = acceleration * (dt * dt) / self.own.inverse_mass[row];
+                    sums[row / LANES].add_lane(row % LANES, [push.x, push.y, 0.0, 0.0]);
+                }
             }
         }
     }
 
-    /// `v' = v exp(−drag dt) + a dt`, plus the contacts' impulses. A pinned ball keeps the velocity of its pin.
+    /// Contacts have seen the mean velocity of the balls that links move. Their motion goes on from the true one.
     #[inline(always)]
-    fn accelerate<S: Simd>(&mut self, simd: S) {
-        let substep = self.shared.substep;
-        let uniform = substep.uniform;
-        let per_second = 1.0 / substep.dt;
-        let measure = substep.contacts.measure;
+    fn spend_surplus<S: Simd>(&mut self, simd: S) {
         let own = self.own.blocks_mut();
-        let count = own.radius.len();
-        let [next_x, next_y] = &mut self.buffers.next;
-        let mut next = [room(next_x, count), room(next_y, count)];
-        for (at, sums) in self.buffers.table.sums[FIRST_OWN / LANES..][..count]
-            .iter()
-            .enumerate()
-        {
-            let inverse_mass = load(simd, &own.inverse_mass[at]);
-            for axis in 0..2 {
-                let velocity = load(simd, &own.velocity[axis][at]);
-                let pushed = load(simd, &sums.push[axis]) * inverse_mass * per_second;
-                let free = velocity * uniform.keep + (pushed + uniform.gain[axis]);
-                inverse_mass
-                    .simd_gt(0.0)
-                    .select(free, velocity)
-                    .store_array(&mut next[axis][at]);
+        for (velocity, surplus) in own.velocity.into_iter().zip([own.surplus_x, own.surplus_y]) {
+            for (velocity, surplus) in velocity.iter_mut().zip(surplus) {
+                add_to(velocity, load(simd, &std::mem::take(surplus)));
             }
-            let lingering = load(simd, &own.contact_count[at]) * COUNT_MEMORY;
-            let lingering = only(lingering.simd_gt(1.0), lingering);
-            max(load(simd, &sums.contact_count), lingering).store_array(&mut own.contact_count[at]);
-            if measure {
-                own.overlap_sum[at] = sums.overlap;
-            }
-        }
-        for field in self.shared.fields.values() {
-            let next = next.each_mut().map(|next| next.as_flattened_mut());
-            field::accelerate(field, &self.own, next, substep.dt);
         }
     }
 
-    /// Moves the balls by their new velocities.
     #[inline(always)]
-    pub fn advance<S: Simd>(&mut self, simd: S) {
+    fn advance<S: Simd>(&mut self, simd: S) {
         let mut mover = Mover {
             shared: self.shared,
             first_row: self.list.rows.start,
             near_walls: &mut self.buffers.near_walls,
             buffers: &mut self.buffers.walls,
-            observations: &mut self.output.observations,
+            observations: &mut self.state.observations,
         };
-        let [next_x, next_y] = &self.buffers.next;
-        self.list.drift.furthest = mover.advance(simd, &mut self.own, [next_x, next_y]);
-        self.list
-            .find_outliers(simd, &self.own, self.shared.substep.dt);
+        mover.advance(
+            simd,
+            &mut self.own,
+            &self.buffers.table.sums[FIRST_OWN / LANES..],
+        );
     }
 
-    /// Writes out the positions and the new velocities, for the links to go on with.
     #[inline(always)]
-    pub fn hand_to_links<S: Simd>(&self, simd: S, motion: &mut [Motion]) {
-        let own = self.own.blocks();
-        let [vx, vy] = &self.buffers.next;
-        for (at, motion) in motion.as_chunks_mut::<LANES>().0[..own.radius.len()]
-            .iter_mut()
-            .enumerate()
-        {
-            let x = load(simd, &own.anchor[0][at]) + load(simd, &own.offset[0][at]);
-            let y = load(simd, &own.anchor[1][at]) + load(simd, &own.offset[1][at]);
-            let quads = to_quads([x, y, load(simd, &vx[at]), load(simd, &vy[at])]);
-            eight!(lane => quads[lane].store_array(&mut motion[lane]));
+    fn hold_sleepers<S: Simd>(&mut self, simd: S) {
+        self.state.has_sleepers =
+            self.buffers
+                .sleepers
+                .hold(simd, &mut self.own, self.shared.substep);
+        if sleep::are_all_still(simd, &self.own.view()) && self.has_still_surroundings(simd) {
+            self.state.quiet += 1;
+            self.state.collected.clear();
+            self.state
+                .collected
+                .extend(self.others.sums_for(self.list).map(|(_, sums)| sums));
+        } else {
+            self.state.quiet = 0;
         }
     }
 
-    /// Reads the velocities back, and adds the links' impulses.
     #[inline(always)]
-    pub fn take_from_links<S: Simd>(&mut self, simd: S, links: &LinkSolver) {
-        let rows = self.list.rows.clone();
-        let count = rows.len() / LANES;
-        let sums = room(&mut self.buffers.link_sums, rows.len());
-        links.sum_impulses(&self.shared.slots[rows.clone()], sums);
-        let sums = &sums.as_chunks::<LANES>().0[..count];
-        let motion = &links.motion[rows].as_chunks::<LANES>().0[..count];
-        let inverse_mass = &self.own.inverse_mass.as_chunks().0[..count];
-        let [next_x, next_y] = &mut self.buffers.next;
-        let next = [room(next_x, count), room(next_y, count)];
-        for at in 0..count {
-            let [_, _, vx, vy] =
-                from_quads(eight!(lane => f32x4::load_array_ref(simd, &motion[at][lane])));
-            let (front, back) = sums[at].as_flattened().split_at(LANES);
-            let (x, y) = Wide::from_slice(simd, front).deinterleave(Wide::from_slice(simd, back));
-            let inverse_mass = load(simd, &inverse_mass[at]);
-            (vx + x * inverse_mass).store_array(&mut next[0][at]);
-            (vy + y * inverse_mass).store_array(&mut next[1][at]);
+    fn dent<S: Simd>(&mut self, simd: S) {
+        let dents = self.shared.substep.dents;
+        let own = self.own.blocks_mut();
+        let one = splat(simd, 1.0);
+        let mut shrunken = one.simd_lt(0.0);
+        for at in 0..own.radius.len() {
+            let radius = load(simd, &own.radius[at]);
+            let felt = load(simd, &own.contact_radius[at]);
+            let depth =
+                load(simd, &own.overlap_sum[at]) / max(load(simd, &own.contact_count[at]), one);
+            let collides = felt.simd_gt(GONE);
+            let changes = collides & !load(simd, &own.calm[at]).simd_eq(ASLEEP);
+            let felt = changes.select(dents.next(radius, felt, depth), felt);
+            felt.store_array(&mut own.contact_radius[at]);
+            shrunken |= collides & felt.simd_lt(radius);
+        }
+        self.state.has_shrunken = shrunken.any_true();
+    }
+
+    /// Balls that no list names never cause a sort, so their anchors follow them here instead.
+    #[inline(always)]
+    fn follow_with_anchors(&mut self) {
+        for (anchors, offsets) in self.own.anchor.iter_mut().zip(&mut self.own.offset) {
+            anchors
+                .iter_mut()
+                .zip(offsets.iter_mut())
+                .for_each(|(anchor, offset)| move_anchor(anchor, offset, 0.0));
         }
     }
 }

@@ -1,70 +1,37 @@
 //! A ball born overlapping starts as large as its room allows and grows, so the overlap launches nothing.
 
+use std::ops::Range;
+
 use super::links::LinkSolver;
 use crate::base::parallel::Workers;
-use crate::base::wide::LANES;
 use crate::model::Model;
-use crate::model::balls::{Columns, NO_CONTACTS, NONE};
+use crate::model::balls::{Columns, NEWBORN};
 use crate::neighbours::Neighbours;
-use crate::neighbours::list::NeighbourList;
 
-/// Frames in which a ball grows by its radius.
-pub(crate) const GROWING_FRAMES: f32 = 60.0;
-
-/// Grows each shrunken ball by `share` of its radius; faster, if it was born deep inside a larger ball.
-#[inline(always)]
-pub(crate) fn grow(rows: &mut Columns<&mut [f32]>, share: f32) -> bool {
-    let mut growing = false;
-    for (reach, &radius) in rows.contact_radius.iter_mut().zip(rows.radius.iter()) {
-        let shrunken = (*reach < radius) & (*reach != NO_CONTACTS);
-        let grown = *reach
-            + share
-                * if *reach < 0.0 {
-                    radius - *reach
-                } else {
-                    radius
-                };
-        *reach = if shrunken {
-            if grown < radius { grown } else { radius }
-        } else {
-            *reach
-        };
-        growing |= shrunken;
-    }
-    growing
-}
-
-/// Visits the newborn balls that overlap others, each with a radius that would clear one of them.
-fn visit_cramped(
-    list: &NeighbourList,
+/// Adds each newborn ball of these pairs that overlaps the other, with a radius that would clear it.
+fn find_cramped(
+    pairs: impl Iterator<Item = [usize; 2]>,
     rows: &Columns<&[f32]>,
-    is_newborn: impl Fn(usize) -> bool,
-    mut visit: impl FnMut(usize, f32),
+    cramped: &mut Vec<(usize, f32)>,
 ) {
-    for (first_own, passes) in list.blocks() {
-        let first_row = list.row(first_own);
-        if !(first_row..first_row + LANES).any(&is_newborn) {
-            continue;
-        }
-        let pairs = passes
-            .flat_map(|pass| list.entries_in(first_own, pass))
-            .map(|entry| list.rows_of(entry));
-        for [own, other] in pairs.filter(|&[own, _]| is_newborn(own)) {
-            let distance = rows.between(own, other).length();
-            let room = if is_newborn(other) {
-                distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other]))
-            } else {
-                distance - rows.contact_radius[other]
-            };
-            if room < rows.contact_radius[own] {
-                visit(own, room);
-            }
+    for [own, other] in pairs
+        .flat_map(|[a, b]| [[a, b], [b, a]])
+        .filter(|&[own, _]| rows.is_newborn(own))
+    {
+        let distance = rows.between(own, other).length();
+        let room = if rows.is_newborn(other) {
+            distance * (rows.radius[own] / (rows.radius[own] + rows.radius[other]))
+        } else {
+            distance - rows.contact_radius[other]
+        };
+        if room < rows.contact_radius[own] {
+            cramped.push((own, room));
         }
     }
 }
 
-/// Moves the free newborn out of obstacles, and into the container.
-pub(super) fn move_out_of_walls(model: &mut Model) {
+/// Moves the free newborn among these rows out of obstacles, and into the container.
+pub(super) fn move_out_of_walls(model: &mut Model, rows: Range<usize>) {
     let Model {
         balls,
         walls,
@@ -72,8 +39,8 @@ pub(super) fn move_out_of_walls(model: &mut Model) {
         ..
     } = model;
     walls.locate_interiors();
-    for row in balls.first_newborn..balls.row_count() {
-        if balls.slots[row] == NONE || balls.is_pinned(row) {
+    for row in rows {
+        if !balls.columns.is_newborn(row) || balls.is_pinned(row) {
             continue;
         }
         let position = balls.columns.exact_position(row);
@@ -89,37 +56,37 @@ pub(super) fn move_out_of_walls(model: &mut Model) {
     }
 }
 
-/// Shrinks the newborn that overlap something, just after a sort. Returns whether there were any.
+/// Shrinks the newborn that overlap something, once their pairs have been found. Unless a sort `has_filed` them, those are all in the patch.
 pub(super) fn make_room(
     model: &mut Model,
     neighbours: &Neighbours,
-    links: &LinkSolver,
+    links: &mut LinkSolver,
     workers: Workers,
-) -> bool {
-    let source = neighbours.rows_before_sort();
-    let first_newborn = model.balls.first_newborn as u32;
-    let is_newborn = |row: usize| source[row] >= first_newborn;
-    let mut cramped: Vec<Vec<(usize, f32)>> = vec![Vec::new(); neighbours.lists.len()];
-    workers.each(&mut cramped, |index, cramped| {
-        let columns = model.balls.columns.view();
-        visit_cramped(
-            &neighbours.lists[index],
-            &columns,
-            is_newborn,
-            |row, room| cramped.push((row, room)),
-        );
-    });
-    let mut any = false;
-    let mut shrink = |model: &mut Model, (row, room): (usize, f32)| {
-        let contact_radius = &mut model.balls.columns.contact_radius[row];
-        *contact_radius = contact_radius.min(room);
-        any = true;
-    };
-    for ball in cramped.into_iter().flatten() {
-        shrink(model, ball);
+    has_filed: bool,
+) {
+    let columns = model.balls.columns.view();
+    let mut cramped = links.cramped_at_birth(model, neighbours, workers);
+    let patch = &neighbours.patch;
+    find_cramped(
+        patch.pairs.iter().chain(&patch.fast_pairs).copied(),
+        &columns,
+        &mut cramped,
+    );
+    if has_filed {
+        let mut parts = vec![Vec::new(); neighbours.lists.len()];
+        workers.each(&mut parts, |index, part| {
+            find_cramped(neighbours.lists[index].pairs(), &columns, part)
+        });
+        cramped.extend(parts.into_iter().flatten());
     }
-    for ball in links.cramped_at_birth(model, neighbours, is_newborn) {
-        shrink(model, ball);
+    let balls = &mut model.balls;
+    for (row, room) in cramped {
+        balls.columns.contact_radius[row] = balls.columns.contact_radius[row].min(room);
     }
-    any
+    let first = if has_filed { 0 } else { balls.sorted_rows };
+    balls.columns.calm[first..]
+        .iter_mut()
+        .filter(|calm| **calm == NEWBORN)
+        .for_each(|calm| *calm = 0.0);
+    balls.any_newborn = false;
 }

@@ -1,17 +1,17 @@
 //! Runs the contact rule over a batch's neighbour list, and sums the results for each ball.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x4, prelude::*};
 use glam::Vec2;
 
-use super::prefetch::Prefetch;
-use crate::base::gather::{Gather, Record};
-use crate::base::records::{eight, to_quads};
-use crate::base::wide::{LANES, Wide, WideInt, lanes, load, max, min, only, splat};
+use crate::base::gather::{Gather, Quad, Record};
+use crate::base::parallel::Workers;
+use crate::base::records::{eight, from_quads, to_quads};
+use crate::base::wide::{LANES, Wide, WideInt, add_to, lanes, load, max, min, only, splat};
 use crate::model::balls::{Columns, NO_CONTACTS};
 use crate::model::groups::Material;
-use crate::neighbours::list::{Entry, NOBODY, NeighbourList};
+use crate::neighbours::list::{Entry, NeighbourList};
 use crate::physics::contact::{self, Contact, Partners};
-use crate::physics::friction;
+use crate::physics::{friction, strike};
 
 /// Weights are multiplied by this, so that no product overflows for any mass within the limits.
 const WEIGHT_SCALE: f32 = 1.0 / (1 << 24) as f32;
@@ -26,20 +26,13 @@ pub(super) struct ContactSettings {
     pub material: Material,
     pub any_friction: bool,
     pub any_bounce: bool,
+    /// No slower pair strikes.
+    pub slowest_strike: f32,
     pub impact_threshold: Option<f32>,
-    /// Whether to sum the overlaps.
-    pub measure: bool,
-}
-
-impl ContactSettings {
-    /// Whether it matters when balls strike: to bounce them, or to report it.
-    pub fn has_strikes(&self) -> bool {
-        self.any_bounce || self.impact_threshold.is_some()
-    }
 }
 
 /// What the contacts of a block add up to, in the world's units.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(32))]
 pub(super) struct Sums {
     /// The impulse times the substep.
@@ -49,18 +42,29 @@ pub(super) struct Sums {
 }
 
 impl Sums {
+    pub fn lane(&self, lane: usize) -> [f32; 4] {
+        [
+            self.push[0][lane],
+            self.push[1][lane],
+            self.contact_count[lane],
+            self.overlap[lane],
+        ]
+    }
+
+    pub fn add_lane(&mut self, lane: usize, [x, y, contact_count, overlap]: [f32; 4]) {
+        self.push[0][lane] += x;
+        self.push[1][lane] += y;
+        self.contact_count[lane] += contact_count;
+        self.overlap[lane] += overlap;
+    }
+
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, other: &Self) {
-        add(&mut self.push[0], load(simd, &other.push[0]));
-        add(&mut self.push[1], load(simd, &other.push[1]));
-        add(&mut self.contact_count, load(simd, &other.contact_count));
-        add(&mut self.overlap, load(simd, &other.overlap));
+        add_to(&mut self.push[0], load(simd, &other.push[0]));
+        add_to(&mut self.push[1], load(simd, &other.push[1]));
+        add_to(&mut self.contact_count, load(simd, &other.contact_count));
+        add_to(&mut self.overlap, load(simd, &other.overlap));
     }
-}
-
-#[inline(always)]
-fn add<S: Simd>(sums: &mut [f32; LANES], more: Wide<S>) {
-    (load(more.simd, sums) + more).store_array(sums);
 }
 
 /// A block's own side of its contacts: the numbers of its [`Record`]s, as vectors.
@@ -68,43 +72,42 @@ fn add<S: Simd>(sums: &mut [f32; LANES], more: Wide<S>) {
 #[repr(align(32))]
 struct Block([[[f32; LANES]; 4]; 2]);
 
-/// The order of a record's numbers. The last is the ball's fringe, which its neighbours have no use for.
+/// The order of a record's numbers.
 #[inline(always)]
-fn to_fields<S: Simd>(balls: Partners<S>, fringe: Wide<S>) -> [[Wide<S>; 4]; 2] {
+fn to_fields<S: Simd>(balls: Partners<S>) -> [[Wide<S>; 4]; 2] {
     let Partners {
         position: [x, y],
         velocity: [vx, vy],
         radius,
         spring_weight,
         damper_weight,
+        inverse_mass,
     } = balls;
     [
         [x.bitcast(), y.bitcast(), vx, vy],
-        [radius, spring_weight, damper_weight, fringe],
+        [radius, spring_weight, damper_weight, inverse_mass],
     ]
 }
 
 #[inline(always)]
-fn from_fields<S: Simd>(fields: [[Wide<S>; 4]; 2]) -> (Partners<S>, Wide<S>) {
+fn from_fields<S: Simd>(fields: [[Wide<S>; 4]; 2]) -> Partners<S> {
     let [
         [x, y, vx, vy],
-        [radius, spring_weight, damper_weight, fringe],
+        [radius, spring_weight, damper_weight, inverse_mass],
     ] = fields;
-    (
-        Partners {
-            position: [x.bitcast(), y.bitcast()],
-            velocity: [vx, vy],
-            radius,
-            spring_weight,
-            damper_weight,
-        },
-        fringe,
-    )
+    Partners {
+        position: [x.bitcast(), y.bitcast()],
+        velocity: [vx, vy],
+        radius,
+        spring_weight,
+        damper_weight,
+        inverse_mass,
+    }
 }
 
 impl Block {
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S) -> (Partners<S>, Wide<S>) {
+    fn read<S: Simd>(&self, simd: S) -> Partners<S> {
         let [[a, b, c, d], [e, f, g, h]] = &self.0;
         from_fields([
             [load(simd, a), load(simd, b), load(simd, c), load(simd, d)],
@@ -115,20 +118,7 @@ impl Block {
 
 #[inline(always)]
 fn neighbours<S: Simd>(simd: S, pass: Gather<'_>) -> Partners<S> {
-    from_fields([pass.fields(simd, 0), pass.fields(simd, 1)]).0
-}
-
-/// A coordinate times `scale`, as a whole number that wraps around. Its precision is the same at any distance.
-#[inline(always)]
-fn wrapped<S: Simd>(anchor: Wide<S>, offset: Wide<S>, scale: f32) -> WideInt<S> {
-    const HALF_TURN: f32 = (1u32 << 31) as f32;
-    // A float this large is a whole number, so nothing is lost by stopping there.
-    let most = splat(anchor.simd, 0.5 * HALF_TURN);
-    let turns = max(min(anchor * (0.5 * scale / HALF_TURN), most), -most);
-    let whole_turns: Wide<S> = turns.to_int::<WideInt<S>>().to_float();
-    let anchor: WideInt<S> = ((turns - whole_turns) * HALF_TURN).to_int();
-    let offset: WideInt<S> = max(min(offset * scale, most), -most).to_int();
-    anchor + anchor + offset
+    from_fields([pass.read(simd, 0), pass.read(simd, 1)])
 }
 
 /// A thread's copy of a batch and its halo, by local number.
@@ -137,8 +127,11 @@ pub(super) struct ContactTable {
     records: Vec<[Record; LANES]>,
     blocks: Vec<Block>,
     pub sums: Vec<Sums>,
-    /// The hard strikes, with their closing speeds.
-    pub strikes: Vec<(Entry, f32)>,
+    scattered: Vec<[Quad; LANES]>,
+    /// The pairs that are left to strike.
+    pub strikes: Vec<Entry>,
+    /// The others that meet hard enough to report, with their closing speeds.
+    pub impacts: Vec<(Entry, f32)>,
 }
 
 impl ContactTable {
@@ -151,8 +144,11 @@ impl ContactTable {
             self.blocks.resize(blocks, Block::default());
             // It is out of everything's reach, at a place where no ball is likely to be, and has a weight to divide by.
             let nowhere = f32::from_bits(0x1234_5679);
-            self.records[0][NOBODY] =
-                Record([[nowhere, nowhere, 0.0, 0.0], [NO_CONTACTS, 1.0, 1.0, 0.0]]);
+            self.records[0] = [[
+                Quad([nowhere, nowhere, 0.0, 0.0]),
+                Quad([NO_CONTACTS, 1.0, 1.0, 0.0]),
+            ]; LANES];
+            self.scattered.resize(blocks, Default::default());
         }
         self.sums.clear();
         self.sums.resize(blocks, Sums::default());
@@ -164,11 +160,13 @@ impl ContactTable {
         &mut self,
         simd: S,
         settings: &ContactSettings,
-        scale: f32,
+        list: &NeighbourList,
         rows: &Columns<&[f32]>,
         local: usize,
     ) {
         let rows = rows.blocks();
+        let scale = list.scale();
+        let anchors = &list.anchors[local / LANES..][..rows.radius.len()];
         let count = rows.radius.len();
         let records = &mut self.records[local / LANES..][..count];
         let blocks = &mut self.blocks[local / LANES..][..count];
@@ -177,16 +175,10 @@ impl ContactTable {
             let contact_count = load(simd, &rows.contact_count[at]);
             let [spring_weight, damper_weight] =
                 contact::weights(inverse_mass, contact_count, settings.softness);
-            let x = wrapped(
-                load(simd, &rows.anchor[0][at]),
-                load(simd, &rows.offset[0][at]),
-                scale,
-            );
-            let y = wrapped(
-                load(simd, &rows.anchor[1][at]),
-                load(simd, &rows.offset[1][at]),
-                scale,
-            );
+            let x = WideInt::load_array_ref(simd, &anchors[at][0])
+                + (load(simd, &rows.offset[0][at]) * scale).to_int::<WideInt<S>>();
+            let y = WideInt::load_array_ref(simd, &anchors[at][1])
+                + (load(simd, &rows.offset[1][at]) * scale).to_int::<WideInt<S>>();
             let vx = load(simd, &rows.velocity[0][at]) * (settings.dt * scale);
             let vy = load(simd, &rows.velocity[1][at]) * (settings.dt * scale);
             let radius = load(simd, &rows.contact_radius[at]) * scale;
@@ -196,41 +188,57 @@ impl ContactTable {
                 radius,
                 spring_weight,
                 damper_weight,
+                inverse_mass,
             };
-            let fringe = contact::fringe(load(simd, &rows.radius[at]) * scale);
-            for (half, fields) in to_fields(balls, fringe).into_iter().enumerate() {
+
+            for (half, fields) in to_fields(balls).into_iter().enumerate() {
                 for (field, place) in fields.into_iter().zip(&mut blocks[at].0[half]) {
                     field.store_array(place);
                 }
                 let quads = to_quads(fields);
-                eight!(lane => quads[lane].store_array(&mut records[at][lane].0[half]));
+                eight!(lane => quads[lane].store_array(&mut records[at][lane][half].0));
             }
         }
     }
 
     /// Adds each ball's contacts to its sums.
+    pub fn collide(
+        &mut self,
+        workers: Workers,
+        settings: &ContactSettings,
+        list: &mut NeighbourList,
+    ) {
+        dispatch!(workers.instructions.0, simd => self.collide_with(simd, settings, list));
+    }
+
     #[inline(always)]
-    pub fn collide<S: Simd>(
+    fn collide_with<S: Simd>(
         &mut self,
         simd: S,
         settings: &ContactSettings,
         list: &mut NeighbourList,
-        next: &Prefetch,
     ) {
         // Each combination gets a loop of its own, so that a world pays only for what it uses.
-        let closest = match (
-            settings.any_friction,
-            settings.has_strikes(),
-            settings.measure,
-        ) {
-            (false, false, false) => {
-                self.run::<S, false, false, false>(simd, *settings, list, next)
-            }
-            (false, false, true) => self.run::<S, false, false, true>(simd, *settings, list, next),
-            (false, true, _) => self.run::<S, false, true, true>(simd, *settings, list, next),
-            (true, false, _) => self.run::<S, true, false, true>(simd, *settings, list, next),
-            (true, true, _) => self.run::<S, true, true, true>(simd, *settings, list, next),
+        let [heaviest, lightest] = list.inverse_masses;
+        let watches = settings.any_bounce
+            || settings.impact_threshold.is_some()
+            || lightest > heaviest * strike::MASS_CONTRAST;
+        let closest = match (settings.any_friction, watches) {
+            (false, false) => self.run::<S, false, false>(simd, *settings, list),
+            (false, true) => self.run::<S, false, true>(simd, *settings, list),
+            (true, false) => self.run::<S, true, false>(simd, *settings, list),
+            (true, true) => self.run::<S, true, true>(simd, *settings, list),
         };
+        let unit = 1.0 / list.scale();
+        for (sums, scattered) in self.sums.iter_mut().zip(&mut self.scattered) {
+            let [x, y, count, overlap] =
+                from_quads(eight!(lane => f32x4::load_array_ref(simd, &scattered[lane].0)));
+            *scattered = Default::default();
+            ((x - load(simd, &sums.push[0])) * WEIGHT_SCALE * unit).store_array(&mut sums.push[0]);
+            ((y - load(simd, &sums.push[1])) * WEIGHT_SCALE * unit).store_array(&mut sums.push[1]);
+            add_to(&mut sums.contact_count, count);
+            ((overlap + load(simd, &sums.overlap)) * unit).store_array(&mut sums.overlap);
+        }
         if closest.simd_le(0.0).any_true() {
             self.part_coincident_balls(list);
         }
@@ -238,90 +246,71 @@ impl ContactTable {
 
     /// Returns the least squared distances that it met.
     #[inline(always)]
-    fn run<S: Simd, const FRICTION: bool, const STRIKES: bool, const MEASURE: bool>(
+    fn run<S: Simd, const FRICTION: bool, const STRIKES: bool>(
         &mut self,
         simd: S,
         settings: ContactSettings,
         list: &mut NeighbourList,
-        next: &Prefetch,
     ) -> Wide<S> {
         let zero = splat(simd, 0.0);
-        let unit = 1.0 / list.scale();
-        let mut passes = list.passes.over(self.records.as_flattened());
-        let mut pass = 0;
+        let per_speed = list.scale() * settings.dt;
+        let slowest_strike = settings.slowest_strike * per_speed;
+        let passes = list.passes.over(
+            self.records.as_flattened(),
+            self.scattered.as_flattened_mut(),
+        );
+        let sums = &mut self.sums[..];
+        let blocks = &self.blocks[..sums.len()];
         let mut closest = splat(simd, f32::MAX);
-        for span in &list.spans {
-            let block = span.block as usize;
-            next.fetch(block, list.passes.as_ptr().wrapping_add(32 * pass));
-            let (own, fringe) = self.blocks[block].read(simd);
-            let [mut away_x, mut away_y, mut presence, mut overlap] = [zero; 4];
-            for gather in passes.take(span.passes as usize) {
-                let contact = Contact::new(&own, &neighbours(simd, gather));
-                let mut push = contact.push();
-                let mut present = contact.presence(contact.parting, fringe);
-                if STRIKES {
+        for (pass, (gather, &block)) in passes.zip(&list.blocks).enumerate() {
+            let block = block as usize;
+            let own = blocks[block].read(simd);
+            let other = neighbours(simd, gather);
+            let contact = Contact::new(&own, &other);
+            closest = min(closest, contact.distance_squared);
+            let mut push = contact.push();
+            let mut presence = contact.presence();
+            if STRIKES {
+                let entry = |lane: usize| Entry {
+                    own: block * LANES + lane,
+                    other: list.passes.indices(pass)[lane] as usize,
+                    pass,
+                };
+                let mut strikes = contact.is_brief(slowest_strike);
+                if strikes.any_true() {
                     let restitution =
                         per_pair(simd, &list.restitution, pass, settings.material.restitution);
-                    let struck = contact.strikes();
-                    let bouncy = restitution.simd_gt(0.0);
-                    push = bouncy.select(
-                        struck.select(
-                            contact.bounce(restitution),
-                            only(contact.depth.simd_gt(0.0), push),
-                        ),
-                        push,
+                    strikes &= restitution.simd_gt(0.0)
+                        | strike::contrast(own.inverse_mass, other.inverse_mass);
+                    push = only(!strikes, push);
+                    presence = only(!strikes, presence);
+                    self.strikes.extend(
+                        lanes((strikes & contact.parting.simd_lt(0.0)).to_bitmask()).map(entry),
                     );
-                    // Counting a substep ahead lets a ball that is about to hit two others share its bounce between them.
-                    present = only(
-                        !(struck & bouncy),
-                        contact.presence(contact.parting + only(bouncy, contact.parting), fringe),
-                    );
-                    if let Some(threshold) = settings.impact_threshold {
-                        let speed = contact.parting / contact.distance_squared.sqrt()
-                            * (-unit / settings.dt);
-                        for lane in lanes((struck & speed.simd_ge(threshold)).to_bitmask()) {
-                            let other = list.passes.indices(pass)[lane] as usize;
-                            self.strikes.push((
-                                Entry {
-                                    own: block * LANES + lane,
-                                    other,
-                                    pass,
-                                },
-                                speed[lane],
-                            ));
-                        }
-                    }
                 }
-                let [dx, dy] = contact.line;
-                if FRICTION {
-                    let coefficient =
-                        per_pair(simd, &list.friction, pass, settings.material.friction);
-                    let (grip, shear) =
-                        friction::grip(&contact, load(simd, &list.shear[pass]), push, coefficient);
-                    shear.store_array(&mut list.shear[pass]);
-                    away_x += push * dx + grip * dy;
-                    away_y += push * dy - grip * dx;
-                } else {
-                    away_x += push * dx;
-                    away_y += push * dy;
+                if let Some(threshold) = settings.impact_threshold {
+                    let speed = contact.parting / (contact.distance * -per_speed);
+                    let hard = contact.meets() & !strikes & speed.simd_ge(threshold);
+                    self.impacts
+                        .extend(lanes(hard.to_bitmask()).map(|lane| (entry(lane), speed[lane])));
                 }
-                if MEASURE {
-                    overlap += max(contact.depth, zero);
-                }
-                presence += present;
-                closest = min(closest, contact.distance_squared);
-                pass += 1;
             }
-            let sums = &mut self.sums[block];
-            add(&mut sums.push[0], away_x * -WEIGHT_SCALE * unit);
-            add(&mut sums.push[1], away_y * -WEIGHT_SCALE * unit);
-            add(
-                &mut sums.contact_count,
-                presence / max(fringe, splat(simd, f32::MIN_POSITIVE)),
-            );
-            if MEASURE {
-                add(&mut sums.overlap, overlap * unit);
+            let [dx, dy] = contact.line;
+            let mut away = [push * dx, push * dy];
+            if FRICTION {
+                let coefficient = per_pair(simd, &list.friction, pass, settings.material.friction);
+                let (grip, shear) =
+                    friction::grip(&contact, load(simd, &list.shear[pass]), push, coefficient);
+                shear.store_array(&mut list.shear[pass]);
+                away = [away[0] + grip * dy, away[1] - grip * dx];
             }
+            let depth = max(contact.depth, zero);
+            gather.add([away[0], away[1], presence, depth]);
+            let sums = &mut sums[block];
+            add_to(&mut sums.push[0], away[0]);
+            add_to(&mut sums.push[1], away[1]);
+            add_to(&mut sums.contact_count, presence);
+            add_to(&mut sums.overlap, depth);
         }
         closest
     }
@@ -332,8 +321,9 @@ impl ContactTable {
         let records = self.records.as_flattened();
         let unit = 1.0 / list.scale();
         list.entries().for_each(|Entry { own, other, .. }| {
-            let [[x, y, ..], [radius, weight, ..]] = records[own].0;
-            let [[other_x, other_y, ..], [other_radius, other_weight, ..]] = records[other].0;
+            let [[x, y, ..], [radius, weight, ..]] = records[own].map(|quad| quad.0);
+            let [[other_x, other_y, ..], [other_radius, other_weight, ..]] =
+                records[other].map(|quad| quad.0);
             if [x, y].map(f32::to_bits) != [other_x, other_y].map(f32::to_bits) {
                 return;
             }
@@ -343,10 +333,11 @@ impl ContactTable {
             let line = (Vec2::new(scrambled[0].into(), scrambled[1].into()) - 127.5).normalize();
             let push =
                 (radius + other_radius).max(0.0) * unit * (WEIGHT_SCALE / (weight + other_weight));
-            let push = line * if own < other { push } else { -push };
-            let sums = &mut self.sums[own / LANES];
-            sums.push[0][own % LANES] += push.x;
-            sums.push[1][own % LANES] += push.y;
+            for (ball, push) in [(own, line * push), (other, line * -push)] {
+                let sums = &mut self.sums[ball / LANES];
+                sums.push[0][ball % LANES] += push.x;
+                sums.push[1][ball % LANES] += push.y;
+            }
         });
     }
 }

@@ -1,16 +1,15 @@
-//! Chooses the number of substeps from the state alone.
+//! Chooses the number of substeps, and of link passes, from the state alone.
 //!
-//! Overlap and strain go with the square of the substep, so what was measured at one count gives the count that
+//! Overlap and strain go with the square of the time step, so what was measured at one count gives the count that
 //! would meet a target. A blow squeezes a pile far more than its weight does, and a pile rings; following either
 //! would waste substeps and feed the ringing. So the depth predicts the count, and the measurements of the last few
 //! seconds only bound it.
 
-use glam::Vec2;
-
-use super::links::{Strain, hanging_strain};
+use super::links::{Demand, Strain};
 use super::statistics::Statistics;
 use crate::base::limits::{AUTO_SUBSTEPS, SUBSTEPS};
 use crate::model::Model;
+use crate::physics::dent::DENT;
 
 const CAP: f32 = AUTO_SUBSTEPS as f32;
 const FEWEST: f32 = 4.0;
@@ -23,27 +22,23 @@ const FLOWING: f32 = 0.08;
 const WORST_OVERLAP: f32 = 0.045;
 /// The target for their sum. A ball wedged into a row has two deep contacts, which its others hide in an average.
 const WORST_SQUEEZE: f32 = 0.12;
-/// Past this a ball is being crushed, which cannot wait.
-const CRUSHED: f32 = 0.12;
 const MEAN_STRAIN: f32 = 0.003;
 const WORST_STRAIN: f32 = 0.02;
-/// Radii that a ball may travel in a substep, and the most substeps that speed alone may ask for.
+/// Radii that the bulk of the balls may travel in a substep, and the most substeps that speed or smallness may ask for.
 const TRAVEL: f32 = 0.4;
-const MOST_FOR_SPEED: f32 = 32.0;
-/// The same for a dense ball's blow. Light balls have to be stiff before it lands, or it sinks deep into them.
-const HEAVY_TRAVEL: f32 = 0.15;
-const MOST_FOR_WEIGHT: f32 = 96.0;
+const PLENTY: f32 = 32.0;
+/// What any frame can afford, in substeps of one ball or passes of one link.
+const SPARE_SUBSTEPS: f32 = 8192.0;
+const SPARE_PASSES: f32 = 65536.0;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
 const PILE_OVERLAP: f32 = 1.45;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
 const RISE: [f32; 2] = [0.002, 0.4];
 const FALL: [f32; 2] = [0.002, 0.02];
-/// The greatest rise for links. Stiffening a stretched link raises its tension, and a jump would tear it.
-const LINK_RISE: f32 = 0.04;
 /// Measurements count for between one and two periods of this many frames.
 const PERIOD: u64 = 90;
 
-/// The extremes of the substeps that were asked for during a period.
+/// The extremes of the firmness that was asked for during a period.
 #[derive(Clone, Copy, Debug, Default)]
 struct Period {
     contacts: [f32; 2],
@@ -55,8 +50,8 @@ pub(crate) struct SubstepControl {
     pub substeps: u32,
     /// Contacts are as stiff as this many substeps allow. Unlike `substeps` it changes smoothly. Zero at first.
     pub firmness: f32,
-    /// The same for strings and rods. Zero while there are no links.
-    link_firmness: f32,
+    /// The same for strings and rods, in passes a frame. Zero while there are no links.
+    pub link_firmness: f32,
     /// Whether the state asked for more than the cap.
     pub capped: bool,
     /// How many times firmer the links asked to be in the last frame.
@@ -86,60 +81,59 @@ fn firmness_for_depth(statistics: &Statistics, frame_rate: f32, target: f32) -> 
     (PILE_OVERLAP / target).sqrt() * 0.5 * mixing * statistics.depth_speed() / frame_rate
 }
 
-/// How many times too great a strain is.
-fn excess(strain: Strain) -> f32 {
-    (strain.total / strain.taut.max(1.0) / MEAN_STRAIN).max(strain.worst / WORST_STRAIN)
-}
-
 fn eased_down(now: f32, wanted: f32) -> f32 {
     let surplus = 1.0 - wanted / now;
     now * (1.0 - (surplus * surplus * surplus).clamp(FALL[0], FALL[1]))
 }
 
 impl SubstepControl {
-    pub fn fixed(substeps: u32) -> Self {
-        let firmness = substeps as f32;
-        Self {
-            substeps,
-            firmness,
-            link_firmness: firmness,
-            ..Self::default()
+    pub(super) fn choose(&mut self, model: &Model, statistics: &Statistics, links: Demand) {
+        if let Some(substeps) = model.settings.substeps {
+            let firmness = substeps as f32;
+            *self = Self {
+                substeps,
+                firmness,
+                link_firmness: firmness,
+                ..Self::default()
+            };
+            return;
         }
-    }
-
-    pub(super) fn choose(&mut self, model: &Model, statistics: &Statistics, spring_rate: f32) {
-        self.ready_links(model);
         let frame_rate = model.settings.frame_rate;
-        let wall_speed = if statistics.free > 0.0 {
-            model.walls.top_speed * statistics.free / statistics.radius
-        } else {
-            0.0
-        };
-        let for_speed = (statistics.top_speed + wall_speed) / (TRAVEL * frame_rate);
-        let for_weight =
-            statistics.heavy_speed(model.settings.gravity.into()) / (HEAVY_TRAVEL * frame_rate);
-        let for_motion = for_speed
-            .min(MOST_FOR_SPEED)
-            .max(for_weight.min(MOST_FOR_WEIGHT));
-        let wanted = self.weigh(statistics, model.clock.frame, frame_rate);
-        self.adapt(wanted, [for_motion, spring_rate / frame_rate]);
-    }
-
-    /// The first links start as firm as their weight will need, because they cannot be firmed up quickly.
-    fn ready_links(&mut self, model: &Model) {
-        /// A load that is let go overshoots to twice its resting strain.
-        const OVERSHOOT: f32 = 2.0;
-        if model.links.live == 0 {
-            self.link_firmness = 0.0;
-            self.link_factor = 0.0;
-        } else if self.link_firmness == 0.0 {
-            let strain = hanging_strain(&model.links, &model.balls);
-            let gravity = Vec2::from(model.settings.gravity).length();
-            let predicted =
-                (OVERSHOOT * gravity * excess(strain)).sqrt() / model.settings.frame_rate;
-            self.link_firmness = predicted.max(self.firmness).clamp(FEWEST, CAP);
-            self.link_factor = 1.0;
+        // Balls beyond three times the RMS speed are few, and look after themselves.
+        let speed = statistics
+            .top_squared_speed
+            .sqrt()
+            .min(3.0 * statistics.rms_speed());
+        let affordable = (SPARE_SUBSTEPS / model.balls.directory.live as f32).floor();
+        let least = (speed / (TRAVEL * frame_rate))
+            .max(affordable)
+            .clamp(FEWEST, PLENTY);
+        if self.firmness == 0.0 {
+            self.firmness = least;
         }
+        let [for_contacts, for_links] = self.weigh(model, statistics);
+        let firmness = self.next_firmness(for_contacts.max(least));
+        // Softening them would only wake the sleepers.
+        let mostly_asleep = 2.0 * statistics.asleep > statistics.free;
+        let firmness = if mostly_asleep {
+            firmness.max(self.firmness)
+        } else {
+            firmness
+        };
+        self.firmness = firmness.min(CAP);
+        self.substeps = self.firmness.max(least).ceil() as u32;
+
+        let for_links = for_links.max(links.spring_rate / frame_rate);
+        let wanted = for_links
+            .max(SPARE_PASSES / links.work)
+            .max(self.firmness)
+            .min(CAP);
+        self.link_firmness = if links.work == 0.0 {
+            0.0
+        } else {
+            wanted.max(eased_down(self.link_firmness, wanted))
+        };
+        self.capped = firmness.max(for_links) > CAP;
     }
 
     /// As numbers, for a snapshot.
@@ -168,20 +162,11 @@ impl SubstepControl {
             capped,
             link_factor,
             ref periods @ ..,
-        ] = numbers
-        else {
-            return None;
+        ] = <&[f32; 11]>::try_from(numbers).ok()?;
+        let period = |at: usize| Period {
+            contacts: [periods[at], periods[at + 1]],
+            links: periods[at + 2],
         };
-        let (&[now, before], []) = (
-            periods.as_chunks().0.as_array()?,
-            periods.as_chunks::<3>().1,
-        ) else {
-            return None;
-        };
-        let periods = [now, before].map(|[least, most, links]| Period {
-            contacts: [least, most],
-            links,
-        });
         let in_range = |number: &f32| (0.0..=(AUTO_SUBSTEPS * SUBSTEPS) as f32).contains(number);
         let sane = numbers.iter().all(in_range) && (1.0..=SUBSTEPS as f32).contains(&substeps);
         sane.then_some(Self {
@@ -190,7 +175,7 @@ impl SubstepControl {
             link_firmness,
             capped: capped > 0.0,
             link_factor,
-            periods,
+            periods: [period(0), period(3)],
         })
     }
 
@@ -204,25 +189,35 @@ impl SubstepControl {
         share * share
     }
 
-    pub fn link_share(&self) -> f32 {
-        (self.link_firmness / self.substeps as f32).min(1.0)
+    /// The links' passes in each substep.
+    pub fn link_passes(&self) -> u32 {
+        ((self.link_firmness / self.substeps as f32).ceil() as u32).max(1)
     }
 
-    pub(super) fn note_links(&mut self, strain: Strain, solid_overlap: f32) {
-        self.link_factor = excess(strain).max(solid_overlap / CRUSHED).sqrt().min(CAP);
+    pub(super) fn note_links(&mut self, strain: Strain) {
+        let excess = (strain.mean() / MEAN_STRAIN)
+            .max(strain.worst / WORST_STRAIN)
+            .max(strain.solid_overlap / WORST_SQUEEZE);
+        self.link_factor = excess.sqrt().min(CAP);
     }
 
     /// The firmness that the contacts call for, and that which the links do.
-    fn weigh(&mut self, statistics: &Statistics, frame: u64, frame_rate: f32) -> [f32; 2] {
-        let speed = (statistics.squared_speed / statistics.free.max(1.0)).sqrt();
-        let flow = (speed / (FLOWING * frame_rate.max(statistics.depth_speed()))).min(1.0);
-        let target = RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow;
+    fn weigh(&mut self, model: &Model, statistics: &Statistics) -> [f32; 2] {
+        let frame_rate = model.settings.frame_rate;
+        let flow = (statistics.rms_speed() / (FLOWING * frame_rate.max(statistics.depth_speed())))
+            .min(1.0);
+        let dented = if model.groups.any_friction() {
+            1.0 + 2.0 * DENT
+        } else {
+            1.0
+        };
+        let target = (RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow) / dented;
         let worst = (statistics.worst_overlap / WORST_OVERLAP)
             .max(statistics.worst_squeeze / WORST_SQUEEZE);
         let excess = (statistics.overlap / statistics.contacts.max(1.0) / target).max(worst);
-        let contacts = (self.firmness.max(FEWEST) * excess.sqrt()).min(2.0 * CAP);
+        let contacts = (self.firmness * excess.sqrt()).min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;
-        if frame.is_multiple_of(PERIOD) {
+        if model.clock.frame.is_multiple_of(PERIOD) {
             self.periods = [
                 Period {
                     contacts: [contacts; 2],
@@ -238,7 +233,8 @@ impl SubstepControl {
         };
         let least = now.contacts[0].min(before.contacts[0]);
         let most = now.contacts[1].max(before.contacts[1]);
-        let predicted = if statistics.worst_overlap > CRUSHED {
+        // A ball that is being crushed cannot wait.
+        let predicted = if statistics.worst_overlap > WORST_SQUEEZE {
             contacts
         } else {
             firmness_for_depth(statistics, frame_rate, target)
@@ -248,7 +244,7 @@ impl SubstepControl {
 
     /// Contacts use all the stiffness of a whole number of substeps, and keep that number while they can.
     fn next_firmness(&self, wanted: f32) -> f32 {
-        let now = self.firmness.max(FEWEST);
+        let now = self.firmness;
         let whole = now.ceil();
         let rise = wanted / now - 1.0;
         if wanted > whole {
@@ -258,19 +254,5 @@ impl SubstepControl {
         } else {
             (now * (1.0 + RISE[0])).min(whole)
         }
-    }
-
-    fn adapt(&mut self, [contacts, links]: [f32; 2], [for_speed, for_springs]: [f32; 2]) {
-        let firmness = self.next_firmness(contacts.max(for_speed));
-        let now = self.link_firmness;
-        let wanted = links.max(firmness).max(for_springs);
-        let link_firmness = wanted
-            .min(now * (1.0 + LINK_RISE))
-            .max(eased_down(now, wanted));
-        let needed = firmness.max(link_firmness).max(for_speed).max(for_springs);
-        self.firmness = firmness.min(CAP);
-        self.link_firmness = link_firmness.min(CAP);
-        self.substeps = needed.min(CAP).ceil() as u32;
-        self.capped = needed > CAP;
     }
 }

@@ -12,19 +12,23 @@ pub(super) fn apply_pushes(model: &mut Model, dt: f32) {
         let columns = &mut model.balls.columns;
         let change = force * (columns.inverse_mass[row] * dt);
         columns.set_velocity(row, columns.velocity(row) + change);
+        model.edits.record_row(row);
     }
 }
 
-/// Gives each moving pin the velocity that takes it to its target in one frame.
-pub(super) fn aim_pins(model: &mut Model) {
+/// Gives each moving pin the velocity that takes it to its target in one frame. Returns the speed of the fastest.
+pub(super) fn aim_pins(model: &mut Model) -> f32 {
+    let mut fastest = 0.0;
     for (&id, &target) in &model.forces.pin_targets {
         let Ok(row) = model.balls.row(id) else {
             continue;
         };
         let columns = &mut model.balls.columns;
-        let way = target - columns.position(row);
-        columns.set_velocity(row, way * model.settings.frame_rate);
+        let velocity = (target - columns.position(row)) * model.settings.frame_rate;
+        columns.set_velocity(row, velocity);
+        fastest = velocity.length().max(fastest);
     }
+    fastest
 }
 
 /// Ends the pushes, and stops the pins exactly on their targets.
@@ -37,5 +41,6 @@ pub(super) fn end_frame(model: &mut Model) {
         let columns = &mut model.balls.columns;
         [columns.offset[0][row], columns.offset[1][row]] = (target - columns.anchor(row)).into();
         columns.set_velocity(row, Vec2::ZERO);
+        model.wake(row);
     }
 }

@@ -3,29 +3,34 @@
 mod advance;
 mod batch;
 mod birth;
+mod clearance;
 mod contacts;
 pub(crate) mod control;
 mod forces;
 mod links;
-mod prefetch;
+mod patch;
 mod report;
 mod schedule;
+mod sleep;
 mod statistics;
+mod strikes;
 mod substep;
 
-use batch::BatchOutput;
+use batch::BatchState;
 use control::SubstepControl;
 use links::LinkSolver;
 use report::Report;
-use schedule::Batches;
-use substep::Substep;
+use statistics::Sampler;
+use strikes::{Striker, Strikes};
+use substep::{Held, Shared, Substep};
 
 use crate::base::error::Result;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::model::Model;
 use crate::model::edits::Edit;
-use crate::neighbours::{Neighbours, Validity};
+use crate::neighbours::Neighbours;
+use crate::physics::field::Uniform;
 
 /// All that a step keeps from one frame to the next, apart from the model itself.
 #[derive(Clone, Debug, Default)]
@@ -33,12 +38,16 @@ pub(crate) struct Solver {
     pub neighbours: Neighbours,
     pub control: SubstepControl,
     pub report: Report,
-    /// Whether some ball is smaller than its radius.
-    pub growing: bool,
     links: LinkSolver,
-    /// One for each batch.
-    outputs: Vec<BatchOutput>,
-    statistics: statistics::Sampler,
+    /// One for each list.
+    batches: Vec<BatchState>,
+    /// The softness and forces under which sleeping batches were last stepped.
+    conditions: (f32, Uniform),
+    sampler: Sampler,
+    strikes: Strikes,
+    held: Held,
+    patched: Vec<(usize, [f32; 4])>,
+    woken: Vec<usize>,
 }
 
 /// A frame in progress.
@@ -51,118 +60,177 @@ pub(crate) struct Frame<'a> {
 
 impl Frame<'_> {
     pub fn step(&mut self) -> Result<()> {
-        self.begin();
-        self.refresh_neighbours()?;
-        self.choose_substeps();
-        let outcome = (0..self.solver.control.substeps).try_for_each(|index| self.substep(index));
+        self.follow_edits();
+        let mut substep = self.choose_substeps();
+        let count = self.solver.control.substeps;
+        let outcome = (0..count).try_for_each(|index| {
+            substep.start(self.model, index, count);
+            self.substep(&substep)
+        });
+        if outcome.is_ok() {
+            self.judge_sleep();
+        }
         self.end();
         outcome.map(|()| self.model.clock.frame += 1)
     }
 
-    fn substep(&mut self, index: u32) -> Result<()> {
-        let substep = Substep::new(self.model, &self.solver.control, self.solver.growing, index);
-        self.refresh_neighbours()?;
+    fn substep(&mut self, substep: &Substep) -> Result<()> {
         forces::apply_pushes(self.model, substep.dt);
-        if self.model.links.is_empty() {
-            self.collide_and_move(&substep);
-        } else {
-            self.collide(&substep);
-            self.pull_links(&substep);
-            self.move_balls(&substep);
-        }
+        self.refresh_neighbours(substep.dt)?;
+        self.hold_balls(substep);
+        self.collide_and_move(substep);
+        self.strike(substep);
+        self.pull_links(substep);
         self.move_obstacles(substep.dt);
-        self.review_drift(substep.dt)
+        self.check_finite()
     }
 
-    fn begin(&mut self) {
+    fn follow_edits(&mut self) {
         (self.observe)(Phase::Serial);
-        self.model.walls.update_trees();
-        if self.model.edits.has_any(&[Edit::Obstacles]) {
-            self.model.balls.columns.clearance.fill(0.0);
+        let Self { model, solver, .. } = self;
+        model.compact();
+        model.walls.update_trees();
+        links::untangle(model);
+        if model.balls.any_newborn {
+            let is_current = solver.neighbours.is_current(&model.edits);
+            let first = if is_current {
+                model.balls.sorted_rows
+            } else {
+                0
+            };
+            birth::move_out_of_walls(model, first..model.balls.row_count());
         }
-        self.solver.report.begin(self.model);
-        forces::aim_pins(self.model);
+        clearance::follow_edits(model);
+        if model.edits.has(Edit::Segments) {
+            solver.neighbours.disturb_all();
+        }
+        solver.links.follow_edits(model);
+        solver.report.begin(model);
     }
 
-    /// Makes the lists again, if they could miss a contact.
-    pub fn refresh_neighbours(&mut self) -> Result<()> {
+    fn choose_substeps(&mut self) -> Substep {
+        (self.observe)(Phase::Pace);
+        let Self {
+            model,
+            solver,
+            workers,
+            ..
+        } = self;
+        let pin_speed = forces::aim_pins(model);
+        let statistics = solver.sampler.sample(model, *workers);
+        if statistics.asleep > 0.0 {
+            sleep::wake_before_obstacles(model, &solver.neighbours, &mut solver.woken);
+        }
+        let link_firmness = solver.control.link_firmness;
+        solver
+            .control
+            .choose(model, &statistics, solver.links.demand());
+        solver
+            .links
+            .tune(model, &solver.control, link_firmness, *workers);
+        Substep::new(model, &solver.control, &statistics, pin_speed)
+    }
+
+    /// Finds every pair that may touch in this substep.
+    fn refresh_neighbours(&mut self, dt: f32) -> Result<()> {
         let Self {
             model,
             solver,
             workers,
             observe,
         } = self;
-        let validity = solver.neighbours.validity(model.edits);
-        if validity == Validity::Current {
-            model.edits.clear();
-            return Ok(());
-        }
-        let any_newborn = model.balls.first_newborn < model.balls.row_count();
-        if validity != Validity::Drifted {
-            model.compact();
-            birth::move_out_of_walls(model);
-        }
-        let dt = solver.control.dt(model.settings.frame_rate);
-        let outcome = solver.neighbours.rebuild(model, *workers, dt, observe);
-        solver.links.follow(model, *workers);
+        let sorts = solver.neighbours.sorts;
+        let outcome = solver.neighbours.refresh(model, *workers, dt, observe);
         model.edits.clear();
-        if outcome.is_ok() && any_newborn {
-            observe(Phase::Search);
-            solver.growing |= birth::make_room(model, &solver.neighbours, &solver.links, *workers);
+        outcome?;
+        if model.balls.any_newborn {
+            let has_filed = solver.neighbours.sorts != sorts;
+            birth::make_room(
+                model,
+                &solver.neighbours,
+                &mut solver.links,
+                *workers,
+                has_filed,
+            );
+            solver.neighbours.find_patch(model, *workers);
         }
-        // After a failure nothing is known to have room, so the next attempt treats every ball as newborn.
-        model.balls.first_newborn = if outcome.is_ok() {
-            model.balls.row_count()
-        } else {
-            0
-        };
-        outcome
+        Ok(())
     }
 
-    fn choose_substeps(&mut self) {
-        (self.observe)(Phase::Pace);
-        let solver = &mut *self.solver;
-        if let Some(count) = self.model.settings.substeps {
-            solver.control = SubstepControl::fixed(count);
-            return;
-        }
-        let statistics =
-            solver
-                .statistics
-                .sample(self.model, &solver.neighbours.grid, self.workers);
-        solver
-            .control
-            .choose(self.model, &statistics, solver.links.spring_rate);
-    }
-
-    fn batches<'a>(&'a mut self, substep: &'a Substep) -> (Batches<'a>, &'a mut LinkSolver) {
+    /// Picks out the balls that links and strikes will move.
+    fn hold_balls(&mut self, substep: &Substep) {
+        (self.observe)(Phase::Links);
         let Solver {
-            neighbours,
-            outputs,
+            held,
             links,
+            neighbours,
             ..
         } = self.solver;
-        (
-            Batches::new(self.model, neighbours, outputs, substep, self.workers),
-            links,
-        )
+        held.clear();
+        neighbours
+            .patch
+            .fast_pairs
+            .iter()
+            .flatten()
+            .for_each(|&row| held.insert(row));
+        links.hold(self.model, neighbours, substep, self.workers, held);
     }
 
     fn collide_and_move(&mut self, substep: &Substep) {
         (self.observe)(Phase::Contacts);
-        let (batches, _) = self.batches(substep);
-        batches.collide_and_move();
+        let Solver {
+            neighbours,
+            batches,
+            conditions,
+            held,
+            patched,
+            report,
+            ..
+        } = self.solver;
+        let now = (substep.contacts.softness, substep.uniform);
+        if std::mem::replace(conditions, now) != now {
+            neighbours
+                .lists
+                .iter_mut()
+                .for_each(|list| list.is_disturbed = true);
+        }
+        schedule::BUFFERS.with_borrow_mut(|buffers| {
+            patch::solve(
+                self.model,
+                &mut neighbours.patch,
+                &substep.contacts,
+                self.workers,
+                &mut buffers.table,
+                patched,
+                &mut report.observations,
+            )
+        });
+        batches.resize_with(neighbours.lists.len(), BatchState::default);
+        let (shared, columns) = Shared::split(self.model, substep, held, patched);
+        schedule::step_batches(&shared, columns, neighbours, batches, self.workers);
+        batches
+            .iter_mut()
+            .for_each(|batch| report.observations.collect(&mut batch.observations));
     }
 
-    fn collide(&mut self, substep: &Substep) {
-        (self.observe)(Phase::Contacts);
-        let (batches, links) = self.batches(substep);
-        batches.collide(links);
-    }
-
-    fn move_balls(&mut self, substep: &Substep) {
-        let (batches, links) = self.batches(substep);
-        batches.advance(links);
+    fn strike(&mut self, substep: &Substep) {
+        (self.observe)(Phase::Strikes);
+        let Solver {
+            strikes,
+            neighbours,
+            links,
+            report,
+            ..
+        } = self.solver;
+        Striker {
+            strikes,
+            model: self.model,
+            neighbours,
+            links,
+            substep,
+            observations: &mut report.observations,
+        }
+        .run();
     }
 
     fn pull_links(&mut self, substep: &Substep) {
@@ -170,41 +238,64 @@ impl Frame<'_> {
         let Solver {
             links,
             neighbours,
+            held,
             report,
             ..
         } = self.solver;
-        links.collide_solid_links(self.model, neighbours, self.workers, substep.dt, report);
-        links.inflate_rings(self.model, substep.dt);
-        links.pull(self.model, self.workers, substep.links);
+        links.step(
+            self.model,
+            neighbours,
+            substep,
+            held,
+            self.workers,
+            &mut report.observations,
+        );
     }
 
     fn move_obstacles(&mut self, dt: f32) {
         (self.observe)(Phase::Serial);
         self.model.walls.advance(dt);
+        self.solver.report.end_substep();
     }
 
-    fn review_drift(&mut self, dt: f32) -> Result<()> {
+    fn check_finite(&mut self) -> Result<()> {
         (self.observe)(Phase::Search);
-        let solver = &mut *self.solver;
-        solver.growing &= solver.outputs.iter().any(|output| output.growing);
-        solver.neighbours.review_drift(self.model, self.workers, dt);
-        if solver.neighbours.drift_is_finite() {
+        if self.solver.neighbours.is_finite(self.model, self.workers) {
             Ok(())
         } else {
             Err(report::runaway(self.model))
         }
     }
 
+    fn judge_sleep(&mut self) {
+        (self.observe)(Phase::Pace);
+        sleep::judge(
+            self.model,
+            &mut self.solver.neighbours,
+            &mut self.solver.batches,
+            self.workers,
+        );
+    }
+
+    /// Leaves the model and the lists ready for questions.
     fn end(&mut self) {
         (self.observe)(Phase::Serial);
-        let solver = &mut *self.solver;
-        forces::end_frame(self.model);
+        let Self {
+            model,
+            solver,
+            workers,
+            ..
+        } = self;
+        model.balls.trim();
+        forces::end_frame(model);
+        let dt = solver.control.dt(model.settings.frame_rate);
         solver
             .control
-            .note_links(solver.links.strain(), solver.links.worst_solid_overlap());
-        solver.links.store_tensions(self.model);
-        solver
-            .report
-            .end(self.model, &mut solver.outputs, solver.links.take_torn());
+            .note_links(solver.links.measure(model, dt, *workers));
+        solver.report.end(model, solver.links.take_torn());
+        solver.neighbours.cover_unfiled(model);
+        solver.neighbours.read_edits(&model.edits);
+        model.edits.rows.clear();
+        solver.neighbours.measure_drift(model, *workers);
     }
 }

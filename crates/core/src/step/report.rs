@@ -1,27 +1,93 @@
 //! What a frame has to tell: its events, the forces on obstacles, and why it failed.
 
-use std::collections::BTreeMap;
-
 use glam::DVec2;
 
+use super::contacts::ContactTable;
 use crate::base::error::{Error, ErrorKind, error};
-use crate::base::ids::BallId;
+use crate::base::ids::{BallId, ObstacleId};
 use crate::model::Model;
 use crate::model::event::{Event, Impact, Target};
+use crate::model::walls::Walls;
+use crate::neighbours::list::Entry;
+use crate::physics::wall::WallContact;
 
-/// What one batch has to report so far in this frame.
+/// What one task has come across in a substep.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Observations {
+    /// The rows of the pairs that are left to strike.
+    pub strikes: Vec<[usize; 2]>,
     pub impacts: Vec<Impact>,
-    obstacle_impulses: Vec<(u32, DVec2)>,
+    /// By the obstacle's place in the world's list.
+    pub obstacle_impulses: Vec<(u32, DVec2)>,
 }
 
 impl Observations {
+    #[inline]
     pub fn push_obstacle(&mut self, obstacle: u32, impulse: DVec2) {
         match self.obstacle_impulses.last_mut() {
             Some((last, total)) if *last == obstacle => *total += impulse,
             _ => self.obstacle_impulses.push((obstacle, impulse)),
         }
+    }
+
+    pub fn note_impact(&mut self, [a, b]: [BallId; 2], speed: f32) {
+        self.impacts.push(Impact {
+            ball: a.min(b),
+            target: Target::Ball(a.max(b)),
+            speed,
+        });
+    }
+
+    /// Takes what the contact rule has flagged.
+    pub fn take_from(
+        &mut self,
+        table: &mut ContactTable,
+        rows_of: impl Fn(Entry) -> [usize; 2],
+        id_of: impl Fn(usize) -> BallId,
+    ) {
+        self.strikes.extend(table.strikes.drain(..).map(&rows_of));
+        for (entry, speed) in table.impacts.drain(..) {
+            self.note_impact(rows_of(entry).map(&id_of), speed);
+        }
+    }
+
+    /// Notes what one ball did to the walls that turned it.
+    #[inline(always)]
+    pub fn note_walls(
+        &mut self,
+        walls: &Walls,
+        contacts: &[WallContact],
+        inverse_mass: f32,
+        threshold: Option<f32>,
+        id: impl Fn() -> BallId,
+    ) {
+        for contact in contacts {
+            if let Some(obstacle) = contact.obstacle {
+                self.push_obstacle(
+                    obstacle,
+                    contact.velocity_change * f64::from(-1.0 / inverse_mass),
+                );
+            }
+            let speed = contact.closing_speed as f32;
+            if threshold.is_some_and(|threshold| speed >= threshold && speed > 0.0) {
+                let obstacle = contact
+                    .obstacle
+                    .map(|index| ObstacleId(walls.obstacles[index as usize].id));
+                self.impacts.push(Impact {
+                    ball: id(),
+                    target: obstacle.map_or(Target::Container, Target::Obstacle),
+                    speed,
+                });
+            }
+        }
+    }
+
+    /// Takes over what a task has found. The impulses stay there too, in case it is skipped in the next substep.
+    pub fn collect(&mut self, task: &mut Self) {
+        self.strikes.append(&mut task.strikes);
+        self.impacts.append(&mut task.impacts);
+        self.obstacle_impulses
+            .extend_from_slice(&task.obstacle_impulses);
     }
 }
 
@@ -30,8 +96,9 @@ pub(crate) struct Report {
     pub events: Vec<Event>,
     /// The impacts of the last frame, in order.
     pub recent_impacts: Vec<(BallId, Target)>,
-    /// For each obstacle.
-    pub(super) obstacle_impulses: Vec<DVec2>,
+    pub(super) observations: Observations,
+    /// For each obstacle, in this frame so far.
+    obstacle_impulses: Vec<DVec2>,
 }
 
 impl Report {
@@ -42,32 +109,14 @@ impl Report {
             .resize(model.walls.obstacles.len(), DVec2::ZERO);
     }
 
-    /// `torn` has the indices of the links that tore.
-    pub(super) fn end(
-        &mut self,
-        model: &mut Model,
-        batches: &mut [impl AsMut<Observations>],
-        torn: Vec<u32>,
-    ) {
-        self.weigh_obstacles(model, batches);
-        self.report_impacts(batches);
-        for index in torn {
-            let link = model.links.records[index as usize];
-            let ends = link.ends.map(|slot| model.balls.directory.details(slot).id);
-            self.events.push(Event::Tear {
-                link: link.id,
-                ends,
-            });
-            model.remove_link(index as usize);
+    pub(super) fn end_substep(&mut self) {
+        for (obstacle, impulse) in self.observations.obstacle_impulses.drain(..) {
+            self.obstacle_impulses[obstacle as usize] += impulse;
         }
     }
 
-    fn weigh_obstacles(&mut self, model: &mut Model, batches: &mut [impl AsMut<Observations>]) {
-        for batch in batches {
-            for (obstacle, impulse) in batch.as_mut().obstacle_impulses.drain(..) {
-                self.obstacle_impulses[obstacle as usize] += impulse;
-            }
-        }
+    /// `torn` has the indices of the links that tore.
+    pub(super) fn end(&mut self, model: &mut Model, torn: impl Iterator<Item = usize>) {
         let frame_rate = f64::from(model.settings.frame_rate);
         for (obstacle, impulse) in model
             .walls
@@ -77,19 +126,30 @@ impl Report {
         {
             obstacle.force = (impulse * frame_rate).as_vec2().into();
         }
+        self.report_impacts();
+        for index in torn {
+            let link = model.links.records[index];
+            let ends = link.ends.map(|slot| model.balls.directory.details(slot).id);
+            self.events.push(Event::Tear {
+                link: link.id,
+                ends,
+            });
+            model.remove_link(index);
+        }
     }
 
     /// A blow can take several substeps. It is reported once, at its greatest speed.
-    fn report_impacts(&mut self, batches: &mut [impl AsMut<Observations>]) {
-        let mut hardest: BTreeMap<(BallId, Target), f32> = BTreeMap::new();
-        for impact in batches
-            .iter_mut()
-            .flat_map(|batch| batch.as_mut().impacts.drain(..))
+    fn report_impacts(&mut self) {
+        let impacts = &mut self.observations.impacts;
+        let pair = |impact: &Impact| (impact.ball, impact.target);
+        impacts.sort_unstable_by(|a, b| pair(a).cmp(&pair(b)).then(b.speed.total_cmp(&a.speed)));
+        impacts.dedup_by_key(|impact| pair(impact));
+        for &Impact {
+            ball,
+            target,
+            speed,
+        } in impacts.iter()
         {
-            let speed = hardest.entry((impact.ball, impact.target)).or_default();
-            *speed = speed.max(impact.speed);
-        }
-        for (&(ball, target), &speed) in &hardest {
             let goes_on = matches!(target, Target::Ball(_))
                 && self.recent_impacts.binary_search(&(ball, target)).is_ok();
             if !goes_on {
@@ -101,7 +161,8 @@ impl Report {
             }
         }
         self.recent_impacts.clear();
-        self.recent_impacts.extend(hardest.into_keys());
+        self.recent_impacts
+            .extend(impacts.drain(..).map(|impact| pair(&impact)));
     }
 }
 

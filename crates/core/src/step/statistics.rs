@@ -1,4 +1,4 @@
-//! What the choice of substeps needs to know of the balls.
+//! What the choice of substeps needs to know of the balls that collide.
 
 use std::ops::Range;
 
@@ -6,184 +6,165 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
 
 use crate::base::parallel::{Workers, runs};
-use crate::base::wide::{LANES, load, max, only, splat};
+use crate::base::wide::{LANES, Wide, load, load_pair, max, only, splat};
 use crate::model::Model;
-use crate::model::balls::Columns;
-use crate::neighbours::grid::Grid;
+use crate::model::balls::{ASLEEP, Columns, GONE};
 
-/// Totals and extremes over a run of rows.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Statistics {
-    rows: Range<usize>,
-    pub free: f32,
-    pub radius: f32,
-    per_radius: f32,
-    /// Gravity × height.
-    potential: f32,
-    least_potential: f32,
-    pub contacts: f32,
-    pub overlap: f32,
-    /// The greatest mean overlap of one ball's contacts, and the greatest sum.
-    pub worst_overlap: f32,
-    pub worst_squeeze: f32,
-    /// In radii per second.
-    pub top_speed: f32,
-    pub squared_speed: f32,
-    /// One over density, summed; and the greatest density × speed², had each ball fallen one more diameter.
-    lightness: f32,
-    top_energy_density: f32,
+const PART_ROWS: usize = 4096;
+
+/// Declares [`Statistics`], and how its parts combine.
+macro_rules! statistics {
+    (totals { $($(#[$total_doc:meta])* $total:ident,)* } greatest { $($(#[$most_doc:meta])* $most:ident,)* }) => {
+        /// Totals and extremes: as numbers, or for each lane.
+        #[derive(Clone, Copy, Debug, Default)]
+        pub(crate) struct Statistics<T = f32> {
+            $($(#[$total_doc])* pub $total: T,)*
+            $($(#[$most_doc])* pub $most: T,)*
+        }
+
+        impl<T: Copy> Statistics<T> {
+            #[inline(always)]
+            fn new(zero: T, least: T) -> Self { Self { $($total: zero,)* $($most: least,)* } }
+        }
+
+        impl<S: Simd> Statistics<Wide<S>> {
+            #[inline(always)]
+            fn add(&mut self, more: Self) {
+                $(self.$total += more.$total;)*
+                $(self.$most = max(more.$most, self.$most);)*
+            }
+
+            #[inline(always)]
+            fn across_lanes(self) -> Statistics {
+                Statistics {
+                    $($total: self.$total.to_array().into_iter().sum(),)*
+                    $($most: self.$most.to_array().into_iter().fold(f32::MIN, f32::max),)*
+                }
+            }
+        }
+
+        impl Statistics {
+            fn merged(self, other: Self) -> Self {
+                Self { $($total: self.$total + other.$total,)* $($most: self.$most.max(other.$most),)* }
+            }
+        }
+    };
 }
 
-/// Over a radius, this is the squared speed in radii per second that a fall of one diameter adds.
-fn fall(gravity: Vec2) -> f32 {
-    4.0 * gravity.length()
+statistics! {
+    totals {
+        /// Balls that are not pinned. The next five totals are theirs alone.
+        free,
+        radius,
+        per_radius,
+        mass,
+        inverse_mass,
+        /// Gravity × depth.
+        depth,
+        /// Sleepers, even if they do not collide.
+        asleep,
+        contacts,
+        /// In diameters.
+        overlap,
+        /// In radii per second.
+        squared_speed,
+    }
+    greatest {
+        deepest,
+        top_squared_speed,
+        /// The mean overlap of one ball's contacts, and their sum.
+        worst_overlap,
+        worst_squeeze,
+    }
+}
+
+#[inline(always)]
+fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
+    let one = splat(simd, 1.0);
+    let least = splat(simd, f32::MIN);
+    let rows = rows.blocks();
+    let mut all = Statistics::new(splat(simd, 0.0), least);
+    for at in 0..rows.radius.len() {
+        let radius = load(simd, &rows.radius[at]);
+        let inverse_mass = load(simd, &rows.inverse_mass[at]);
+        let collides = load(simd, &rows.contact_radius[at]).simd_gt(GONE) & radius.simd_gt(0.0);
+        let is_free = collides & inverse_mass.simd_gt(0.0);
+        let per_radius = only(collides, one / radius);
+        let [x, y] = load_pair(simd, &rows.anchor, at);
+        let depth = x * gravity.x + y * gravity.y;
+        let contacts = load(simd, &rows.contact_count[at]);
+        let overlap = load(simd, &rows.overlap_sum[at]) * per_radius * 0.5;
+        let [vx, vy] = load_pair(simd, &rows.velocity, at);
+        let squared_speed = (vx * vx + vy * vy) * per_radius * per_radius;
+        all.add(Statistics {
+            free: only(is_free, one),
+            radius: only(is_free, radius),
+            per_radius: only(is_free, per_radius),
+            mass: only(is_free, one / inverse_mass),
+            inverse_mass: only(is_free, inverse_mass),
+            depth: only(is_free, depth),
+            asleep: only(load(simd, &rows.calm[at]).simd_eq(ASLEEP), one),
+            contacts,
+            overlap,
+            squared_speed,
+            deepest: is_free.select(depth, least),
+            top_squared_speed: squared_speed,
+            worst_overlap: overlap / max(contacts, one),
+            worst_squeeze: overlap,
+        });
+    }
+    all.across_lanes()
 }
 
 impl Statistics {
-    #[inline(always)]
-    fn take<S: Simd>(&mut self, simd: S, rows: &Columns<&[f32]>, gravity: Vec2) {
-        let zero = splat(simd, 0.0);
-        let one = splat(simd, 1.0);
-        let rows = rows.slice(self.rows.clone());
-        let [
-            mut free,
-            mut radii,
-            mut potential,
-            mut contacts,
-            mut overlap,
-            mut worst,
-            mut speed,
-            mut speeds,
-        ] = [zero; 8];
-        let mut lowest = splat(simd, f32::MIN);
-        let mut per_radii = zero;
-        let mut squeezed = zero;
-        let mut lightness = zero;
-        let mut energy_density = zero;
-        let fallen = fall(gravity);
-        let rows = rows.blocks();
-        for at in 0..rows.radius.len() {
-            let radius = load(simd, &rows.radius[at]);
-            let is_free = load(simd, &rows.inverse_mass[at]).simd_gt(0.0);
-            let per_radius = only(radius.simd_gt(0.0), one / radius);
-            let depth = load(simd, &rows.anchor[0][at]) * gravity.x
-                + load(simd, &rows.anchor[1][at]) * gravity.y;
-            let contact_count = load(simd, &rows.contact_count[at]);
-            let overlap_sum = load(simd, &rows.overlap_sum[at]) * per_radius * 0.5;
-            let vx = load(simd, &rows.velocity[0][at]) * per_radius;
-            let vy = load(simd, &rows.velocity[1][at]) * per_radius;
-            free = free + only(is_free, one);
-            radii = radii + only(is_free, radius);
-            potential = potential - only(is_free, depth);
-            contacts = contacts + contact_count;
-            overlap = overlap + overlap_sum;
-            speeds = speeds + (vx * vx + vy * vy);
-            worst = max(overlap_sum / max(contact_count, one), worst);
-            speed = max(vx * vx + vy * vy, speed);
-            squeezed = max(overlap_sum, squeezed);
-            let light = load(simd, &rows.inverse_mass[at]) * radius * radius;
-            lightness = lightness + light;
-            energy_density = max(
-                only(is_free, (vx * vx + vy * vy + per_radius * fallen) / light),
-                energy_density,
-            );
-            lowest = is_free.select(max(depth, lowest), lowest);
-            per_radii = per_radii + only(is_free, per_radius);
-        }
-        let greatest = |lanes: [f32; LANES]| lanes.into_iter().fold(f32::MIN, f32::max);
-        [
-            self.free,
-            self.radius,
-            self.per_radius,
-            self.potential,
-            self.contacts,
-            self.overlap,
-            self.squared_speed,
-        ] = [
-            *free, *radii, *per_radii, *potential, *contacts, *overlap, *speeds,
-        ]
-        .map(|lanes| lanes.iter().sum());
-        self.lightness = lightness.iter().sum();
-        self.top_energy_density = greatest(*energy_density);
-        self.worst_overlap = greatest(*worst);
-        self.worst_squeeze = greatest(*squeezed);
-        self.least_potential = -greatest(*lowest);
-        self.top_speed = greatest(*speed).sqrt();
+    fn mean(&self, total: f32) -> f32 {
+        total / self.free.max(1.0)
     }
 
-    fn merged(self, other: &Self) -> Self {
-        Self {
-            rows: 0..other.rows.end,
-            free: self.free + other.free,
-            radius: self.radius + other.radius,
-            per_radius: self.per_radius + other.per_radius,
-            potential: self.potential + other.potential,
-            least_potential: self.least_potential.min(other.least_potential),
-            contacts: self.contacts + other.contacts,
-            overlap: self.overlap + other.overlap,
-            worst_overlap: self.worst_overlap.max(other.worst_overlap),
-            worst_squeeze: self.worst_squeeze.max(other.worst_squeeze),
-            lightness: self.lightness + other.lightness,
-            top_energy_density: self.top_energy_density.max(other.top_energy_density),
-            top_speed: self.top_speed.max(other.top_speed),
-            squared_speed: self.squared_speed + other.squared_speed,
-        }
+    pub fn mean_radius(&self) -> f32 {
+        self.mean(self.radius)
     }
 
-    /// √(gravity × mean depth), in radii per second.
+    /// The mass of them all, over that of a typical one.
+    pub fn weight_in_balls(&self) -> f32 {
+        self.mass * self.mean(self.inverse_mass)
+    }
+
+    /// In radii per second.
+    pub fn rms_speed(&self) -> f32 {
+        self.mean(self.squared_speed).sqrt()
+    }
+
+    /// √(gravity × mean height), in radii per second.
     pub fn depth_speed(&self) -> f32 {
-        ((self.potential / self.free - self.least_potential)
-            .max(0.0)
-            .sqrt()
-            * self.free
-            / self.radius)
-            .max(0.0)
-    }
-
-    /// How fast a typical ball would have to go to strike as hard as the densest do. Zero unless they are far denser.
-    pub fn heavy_speed(&self, gravity: Vec2) -> f32 {
-        const ORDINARY_CONTRAST: f32 = 4.0;
-        let ordinary =
-            self.top_speed * self.top_speed + fall(gravity) * (self.per_radius / self.free);
-        (self.top_energy_density * (self.lightness / self.free) - ORDINARY_CONTRAST * ordinary)
-            .max(0.0)
-            .sqrt()
+        ((self.deepest - self.mean(self.depth)).max(0.0).sqrt() / self.mean_radius()).max(0.0)
     }
 
     /// One for equal radii, and more the more they differ.
     pub fn disparity(&self) -> f32 {
-        (self.radius / self.free * (self.per_radius / self.free)).max(1.0)
+        (self.mean_radius() * self.mean(self.per_radius)).max(1.0)
     }
 }
 
 /// Takes statistics in parallel, in parts that do not depend on the threads.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sampler(Vec<Statistics>);
+pub(super) struct Sampler(Vec<(Range<usize>, Statistics)>);
 
 impl Sampler {
-    /// Of the balls that collide.
-    pub fn sample(&mut self, model: &Model, grid: &Grid, workers: Workers) -> Statistics {
-        let non_colliding = grid
-            .batches
-            .iter()
-            .find(|batch| grid.levels[batch.level].non_colliding);
-        let colliding_rows = non_colliding.map_or(grid.len(), |batch| batch.rows.start);
-        self.0.clear();
-        self.0
-            .extend(runs(colliding_rows, 4096).map(|rows| Statistics {
-                rows,
-                ..Statistics::default()
-            }));
+    pub fn sample(&mut self, model: &mut Model, workers: Workers) -> Statistics {
+        model.balls.pad();
         let columns = model.balls.columns.view();
         let gravity = model.settings.gravity.into();
-        workers.each(
-            &mut self.0,
-            |_, part| dispatch!(workers.instructions.0, simd => part.take(simd, &columns, gravity)),
-        );
-        let nothing = Statistics {
-            least_potential: f32::MAX,
-            ..Statistics::default()
-        };
-        self.0.iter().fold(nothing, Statistics::merged)
+        debug_assert!(columns.len().is_multiple_of(LANES));
+        self.0.clear();
+        self.0
+            .extend(runs(columns.len(), PART_ROWS).map(|rows| (rows, Statistics::default())));
+        workers.each(&mut self.0, |_, (rows, part)| *part = dispatch!(workers.instructions.0, simd => take(simd, &columns.slice(rows.clone()), gravity)));
+        model.balls.trim();
+        self.0
+            .iter()
+            .map(|&(_, part)| part)
+            .reduce(Statistics::merged)
+            .unwrap_or_default()
     }
 }

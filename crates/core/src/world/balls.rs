@@ -5,8 +5,7 @@ use crate::base::error::{ErrorKind, Result, error, over_limit};
 use crate::base::ids::BallId;
 use crate::base::{check, limits};
 use crate::model::Model;
-use crate::model::balls::{Ball, BallDef, NONE};
-use crate::model::edits::Edit;
+use crate::model::balls::{Ball, BallDef, Columns, NONE};
 
 impl World {
     /// Adds a ball. If it overlaps others it parts from them gently; if it is in a wall it is moved out.
@@ -20,7 +19,6 @@ impl World {
                 "use fewer, larger balls",
             ));
         }
-        self.model.edits.record(Edit::Balls);
         Ok(self.model.balls.add(&ball))
     }
 
@@ -33,14 +31,16 @@ impl World {
     pub fn remove_ball(&mut self, id: BallId) -> Result<()> {
         let model = &mut self.model;
         let slot = model.balls.directory.slot(id)?;
-        if model.links.may_hold(slot) {
-            model.edits.record(Edit::Links);
+        let links: Vec<usize> = model.links.of(slot).map(|(index, _)| index).collect();
+        for index in links {
+            model.remove_link(index);
         }
-        model.links.remove_ball(slot);
+        model.burst_rings(|ring| ring.slots.contains(&slot));
+        model.edits.record_row(model.balls.directory.row(slot));
+
         model.balls.remove(slot);
         model.forces.pushes.remove(&id);
         model.forces.pin_targets.remove(&id);
-        model.edits.record(Edit::Balls);
         Ok(())
     }
 
@@ -70,8 +70,7 @@ impl World {
     pub fn set_position(&mut self, id: BallId, position: impl Into<[f32; 2]>) -> Result<()> {
         let position = check::point("position", position)?;
         let row = self.model.balls.row(id)?;
-        let row = self.model.balls.make_newborn(row);
-        self.model.edits.record(Edit::Balls);
+        let row = self.model.make_newborn(row);
         self.model.balls.columns.place(row, position.into());
         self.model.forces.pin_targets.remove(&id);
         Ok(())
@@ -80,10 +79,9 @@ impl World {
     /// Has the free balls that pass the test treated as newborn, so that they are moved out of walls and grow into place.
     pub(super) fn make_newborn_where(&mut self, test: impl Fn(&Model, usize) -> bool) {
         let model = &mut self.model;
-        for row in 0..model.balls.first_newborn {
+        for row in 0..model.balls.row_count() {
             if model.balls.slots[row] != NONE && !model.balls.is_pinned(row) && test(model, row) {
-                model.balls.make_newborn(row);
-                model.edits.record(Edit::Balls);
+                model.make_newborn(row);
             }
         }
     }
@@ -93,9 +91,21 @@ impl World {
         let row = self.model.balls.row(id)?;
         let velocity = check::point("velocity", velocity)?;
         if self.model.balls.columns.inverse_mass[row] > 0.0 {
-            self.model.balls.columns.set_velocity(row, velocity.into());
+            self.replace_velocity(row, velocity.into());
         }
         Ok(())
+    }
+
+    fn replace_velocity(&mut self, row: usize, velocity: Vec2) {
+        let columns = &mut self.model.balls.columns;
+        let values = Columns {
+            velocity: velocity.into(),
+            surplus_x: 0.0,
+            surplus_y: 0.0,
+            ..columns.get(row)
+        };
+        columns.set(row, values);
+        self.model.wake(row);
     }
 
     /// Sets a ball's red, green and blue.
@@ -111,14 +121,15 @@ impl World {
     pub fn apply_impulse(&mut self, id: BallId, impulse: impl Into<[f32; 2]>) -> Result<()> {
         let row = self.model.balls.row(id)?;
         let columns = &self.model.balls.columns;
-        let velocity =
-            columns.velocity(row) + Vec2::from(impulse.into()) * columns.inverse_mass[row];
+        let velocity = columns.velocity(row)
+            + columns.surplus(row)
+            + Vec2::from(impulse.into()) * columns.inverse_mass[row];
         self.set_velocity(id, check::point("impulse", velocity)?)
     }
 
     /// Pushes a ball throughout the next frame, and only that one. Several pushes add up.
     pub fn apply_force(&mut self, id: BallId, force: impl Into<[f32; 2]>) -> Result<()> {
-        self.model.balls.row(id)?;
+        let row = self.model.balls.row(id)?;
         let total = self
             .model
             .forces
@@ -132,13 +143,14 @@ impl World {
             .into_iter()
             .try_for_each(|part| check::between("force", part, [f32::MIN, f32::MAX]).map(drop))?;
         self.model.forces.pushes.insert(id, total);
+        self.model.wake(row);
         Ok(())
     }
 
     /// Stops a ball and holds it where it is.
     pub fn pin(&mut self, id: BallId) -> Result<()> {
         let row = self.model.balls.row(id)?;
-        self.model.balls.columns.set_velocity(row, Vec2::ZERO);
+        self.replace_velocity(row, Vec2::ZERO);
         self.set_pinned(row, true);
         Ok(())
     }
@@ -147,15 +159,15 @@ impl World {
     pub fn unpin(&mut self, id: BallId) -> Result<()> {
         let row = self.model.balls.row(id)?;
         self.model.forces.pin_targets.remove(&id);
-        self.model.balls.columns.clearance[row] = 0.0;
+
         self.set_pinned(row, false);
         Ok(())
     }
 
     fn set_pinned(&mut self, row: usize, pinned: bool) {
         if self.model.balls.is_pinned(row) != pinned {
+            let row = self.model.make_newborn(row);
             self.model.balls.set_pinned(row, pinned);
-            self.model.edits.record(Edit::Pins);
         }
     }
 
@@ -171,6 +183,7 @@ impl World {
             ));
         }
         self.model.forces.pin_targets.insert(id, target.into());
+        self.model.wake(row);
         Ok(())
     }
 }

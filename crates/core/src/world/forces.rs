@@ -14,6 +14,7 @@ impl World {
             .fields
             .insert(self.model.forces.next_id, force.0);
         self.model.forces.next_id += 1;
+        self.model.wake_all();
         Ok(ForceId(self.model.forces.next_id - 1))
     }
 
@@ -23,7 +24,8 @@ impl World {
             .forces
             .fields
             .remove(&id.0)
-            .map(drop)
-            .ok_or_else(|| id.missing())
+            .ok_or_else(|| id.missing())?;
+        self.model.wake_all();
+        Ok(())
     }
 }

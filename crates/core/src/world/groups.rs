@@ -25,7 +25,7 @@ impl World {
             restitution: group.restitution,
             ignores: 0,
         });
-        self.model.edits.record(Edit::Materials);
+        self.model.edits.record(Edit::Pairs);
         Ok(GroupId(count as u64))
     }
 
@@ -33,12 +33,17 @@ impl World {
     pub fn set_groups_collide(&mut self, a: GroupId, b: GroupId, collide: bool) -> Result<()> {
         let a = self.group_number(a)?;
         let b = self.group_number(b)?;
+        let touched = self.model.groups.touch(a, b);
         for (own, other) in [(a, b), (b, a)] {
             let ignores = &mut self.model.groups.list[usize::from(own)].ignores;
             *ignores = (*ignores & !(1 << other)) | (u64::from(!collide) << other);
         }
-        self.model.edits.record(Edit::Obstacles);
-        self.model.edits.record(Edit::Materials);
+        self.model.edits.record(Edit::Pairs);
+        self.model.wake_all();
+        if collide && !touched {
+            // They may be inside each other.
+            self.make_newborn_where(|model, row| [a, b].contains(&model.group(row)));
+        }
         Ok(())
     }
 

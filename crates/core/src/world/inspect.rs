@@ -1,6 +1,9 @@
 //! Views into a world for timing and checking.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+
+use glam::Vec2;
 
 use super::World;
 use crate::base::error::Result;
@@ -13,6 +16,8 @@ use crate::model::balls::BallDef;
 use crate::model::links::{LinkDef, LinkSpec};
 use crate::model::settings::Container;
 
+use crate::base::tree::around;
+use crate::model::Model;
 use crate::model::walls::widen;
 
 /// Steps, and announces each phase as it begins.
@@ -80,7 +85,7 @@ pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> b
     let radius = 0.999 * f64::from(radius);
     let stops = |own: u8| groups_touch(world, group, GroupId(own.into()));
     let mut clear = walls.contained(position, radius) == position;
-    walls.visit(position, radius, |segment| {
+    walls.visit(around([position; 2], radius), |_, segment| {
         clear &= segment.nearest(position).distance(position) >= segment.radius + radius
             || !stops(walls.obstacles[segment.obstacle as usize].group);
     });
@@ -88,6 +93,49 @@ pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> b
         && walls
             .way_out(position, radius, |obstacle| stops(obstacle.group))
             .is_none()
+}
+
+/// For each box, the free balls that are on course to reach it in the next frame, and where they are now.
+pub fn approaching(
+    world: &World,
+    boxes: impl Iterator<Item = [Vec2; 2]>,
+) -> Vec<Vec<(BallId, Vec2)>> {
+    let Model {
+        balls, settings, ..
+    } = &world.model;
+    let columns = balls.columns.view();
+    // Twice the frame, since they may yet speed up.
+    let time = 2.0 / settings.frame_rate;
+    let fall = Vec2::from(settings.gravity).abs() * time * time;
+    let fastest = OnceCell::new();
+    let on_course = |[low, high]: [Vec2; 2]| {
+        let reach = *fastest.get_or_init(|| Vec2::from(columns.velocity.map(greatest_magnitude)))
+            * time
+            + fall;
+        let mut found = Vec::new();
+        world.visit_rows([low - reach, high + reach], |row| {
+            let start = columns.position(row);
+            let end = start + columns.velocity(row) * time;
+            let meets = (start.min(end) - fall).cmple(high).all()
+                && (start.max(end) + fall).cmpge(low).all();
+            if meets && !balls.is_pinned(row) {
+                found.push((balls.details(row).id, start));
+            }
+        });
+        found
+    };
+    boxes.map(on_course).collect()
+}
+
+fn greatest_magnitude(values: &[f32]) -> f32 {
+    // A maximum of integers can be vectorised, and positive floats are in the order of their bits.
+    f32::from_bits(
+        values
+            .iter()
+            .map(|value| value.abs().to_bits())
+            .max()
+            .unwrap_or(0),
+    )
 }
 
 /// The pairs of balls that overlap, in order.
@@ -104,9 +152,9 @@ pub fn contacts(world: &World) -> Result<Vec<[BallId; 2]>> {
 /// How the work is laid out.
 #[derive(Clone, Debug, Default)]
 pub struct Workload {
-    /// NeighbourList in the lists.
+    /// Pairs in the lists.
     pub pairs: usize,
-    /// The lanes that the contact rule runs on in a substep. Two for each pair is the least possible.
+    /// The lanes that the contact rule runs on in a substep. One for each pair is the least possible.
     pub lanes: usize,
     /// Sorts so far.
     pub sorts: u64,

@@ -4,6 +4,7 @@ use super::World;
 use crate::base::error::{Result, invalid, over_limit};
 use crate::base::ids::{BallId, LinkId};
 use crate::base::{check, limits};
+
 use crate::model::edits::Edit;
 use crate::model::links::{Link, LinkDef, Ring};
 use crate::model::walls::segment::segments_meet;
@@ -33,8 +34,10 @@ impl World {
         }
         let [a, b] = self.end_positions(slots);
         let length = link.0.length.unwrap_or(a.distance(b) as f32);
-        self.model.edits.record(Edit::Links);
-        Ok(self.model.links.add(slots, length, link.0))
+        let id = self.model.links.add(slots, length, link.0);
+        self.model
+            .note_link_change(self.model.links.records.len() - 1);
+        Ok(id)
     }
 
     pub(crate) fn end_positions(&self, slots: [u32; 2]) -> [DVec2; 2] {
@@ -74,7 +77,7 @@ impl World {
         let index = self.model.links.index(id)?;
         self.model.links.records[index].length =
             check::between("length", length, [0.0, limits::MAGNITUDE])?;
-        self.model.edits.record(Edit::Links);
+        self.model.note_link_change(index);
         Ok(())
     }
 
@@ -114,7 +117,7 @@ impl World {
             } else {
                 0.0
             },
-            tension: self.model.links.tensions[index],
+            tension: record.tension,
             solid: record.spec.solid,
         }
     }
@@ -138,10 +141,14 @@ impl World {
                 .columns
                 .exact_position(self.model.balls.directory.row(slots[index]))
         });
+        for &slot in &slots {
+            self.model.wake(self.model.balls.directory.row(slot));
+        }
         self.model.links.rings.push(Ring {
             slots,
             area: area as f32,
         });
+        self.model.edits.record(Edit::Links);
         Ok(())
     }
 }

@@ -1,16 +1,16 @@
 use super::World;
 use crate::base::error::Result;
-use crate::base::parallel::Workers;
+
 use crate::model::Model;
 use crate::model::links::LinkKind;
 use crate::model::walls::widen;
-use crate::neighbours::{Neighbours, Validity};
+use crate::neighbours::Neighbours;
 
 /// How deep the balls are in each other. Depths are shares of the smaller ball's diameter.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Overlap {
-    /// NeighbourList of balls that overlap, leaving out those that are meant to.
+    /// Pairs of balls that overlap, leaving out those that are meant to.
     pub contacts: usize,
     /// Their mean depth.
     pub mean: f32,
@@ -55,14 +55,21 @@ impl World {
         mut visit: impl FnMut(&Model, [usize; 2], f32),
     ) -> Result<()> {
         // Listing the pairs here would move the anchors, and measuring must not change what happens next.
-        let is_current = self.solver.neighbours.validity(self.model.edits) == Validity::Current;
+        let edits = &self.model.edits;
+        let neighbours = &self.solver.neighbours;
+        let is_current = neighbours.is_current(edits)
+            && !edits.has_balls()
+            && !neighbours.is_crowded(&self.model);
         let copy = (!is_current).then(|| self.listed_copy()).transpose()?;
         let (model, neighbours) = match &copy {
             Some((model, neighbours)) => (model, neighbours),
             None => (&self.model, &self.solver.neighbours),
         };
         let columns = &model.balls.columns;
-        for [a, b] in neighbours.lists.iter().flat_map(|list| list.pairs()) {
+        for [a, b] in neighbours
+            .pairs(model, self.one_thread())
+            .filter(|rows| rows.iter().all(|&row| columns.collides(row)))
+        {
             let first = f64::from(columns.radius[a]);
             let second = f64::from(columns.radius[b]);
             let depth = first + second
@@ -93,11 +100,7 @@ impl World {
             ..Model::default()
         };
         let mut neighbours = Neighbours::default();
-        let workers = Workers {
-            parallel: false,
-            instructions: self.instructions,
-        };
-        neighbours.rebuild(&mut model, workers, 0.0, &mut |_| {})?;
+        neighbours.rebuild(&mut model, self.one_thread(), &mut |_| {})?;
         Ok((model, neighbours))
     }
 

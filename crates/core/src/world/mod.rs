@@ -97,6 +97,13 @@ impl World {
         }
     }
 
+    fn one_thread(&self) -> Workers {
+        Workers {
+            parallel: false,
+            instructions: self.instructions,
+        }
+    }
+
     /// What happened in the last frame: impacts in order of their ids, then tears in order of theirs.
     pub fn events(&self) -> &[Event] {
         &self.solver.report.events

@@ -1,11 +1,13 @@
-use glam::DVec2;
+//! Obstacles.
 
 use super::World;
 use crate::base::error::{Result, over_limit};
 use crate::base::ids::{self, ObstacleId};
+use crate::base::tree::{Bounds, around, meet};
 use crate::base::{check, limits};
+use crate::model::balls::NONE;
 use crate::model::edits::Edit;
-use crate::model::walls::{Obstacle, ObstacleDef, Shape};
+use crate::model::walls::{Obstacle, ObstacleDef};
 use crate::model::walls::{PlacedObstacle, widen};
 
 impl World {
@@ -30,19 +32,72 @@ impl World {
         Ok(ObstacleId(id))
     }
 
-    fn place_obstacle(&mut self, index: usize) {
-        self.model.walls.edited = true;
-        self.model.edits.record(Edit::Obstacles);
+    /// Call it before an obstacle is changed, and after.
+    fn note_obstacle(&mut self, index: usize) {
         let obstacle = &self.model.walls.obstacles[index];
-        if self.model.balls.first_newborn > 0 && !matches!(obstacle.shape, Shape::Polyline(_)) {
-            let center = DVec2::from(obstacle.position);
-            let arm = obstacle.arm();
-            self.make_newborn_where(|model, row| {
-                let position = model.balls.columns.exact_position(row);
-                position.distance_squared(center) < arm * arm
-                    && model.walls.obstacles[index].encloses(position)
-            });
+        let moves = obstacle.moves();
+        let margin = f64::from(self.model.balls.sizes.largest_radius());
+        let near = self.rows_near(around(obstacle.bounds(), margin));
+        let sleepers: Vec<usize> = near
+            .into_iter()
+            .filter(|&row| self.model.balls.columns.is_asleep(row))
+            .collect();
+        sleepers.into_iter().for_each(|row| self.model.wake(row));
+        self.model.walls.note_edit(moves);
+        if !moves {
+            self.model.edits.record(Edit::Segments);
         }
+    }
+
+    /// Call it once an obstacle is in a new place.
+    fn place_obstacle(&mut self, index: usize) {
+        self.note_obstacle(index);
+        let obstacle = &self.model.walls.obstacles[index];
+        let bounds = obstacle.bounds();
+        let balls = &self.model.balls;
+        let is_enclosed = |&row: &usize| {
+            !balls.is_pinned(row)
+                && !balls.columns.is_newborn(row)
+                && obstacle.encloses(balls.columns.exact_position(row))
+        };
+        let enclosed: Vec<usize> = self
+            .rows_near(bounds)
+            .into_iter()
+            .filter(is_enclosed)
+            .collect();
+        for row in enclosed {
+            self.model.make_newborn(row);
+        }
+        self.model.edits.record_placed(bounds);
+    }
+
+    /// The rows of the balls, apart from the newborn, whose boxes meet this one. They are in order.
+    fn rows_near(&self, bounds: Bounds) -> Vec<usize> {
+        let balls = &self.model.balls;
+        let mut near = Vec::new();
+        // Before the first step, all are newborn.
+        if self.model.clock.frame == 0 && balls.sorted_rows == 0 {
+            return near;
+        }
+        let is_near = |&row: &usize| {
+            balls.slots[row] != NONE
+                && !balls.columns.is_newborn(row)
+                && meet(
+                    bounds,
+                    around(
+                        [balls.columns.exact_position(row); 2],
+                        balls.columns.radius[row].into(),
+                    ),
+                )
+        };
+        self.solver
+            .neighbours
+            .visit_all(&self.model, bounds, |rows| {
+                near.extend(rows.filter(is_near))
+            });
+        near.sort_unstable();
+        near.dedup();
+        near
     }
 
     fn obstacle_index(&self, id: ObstacleId) -> Result<usize> {
@@ -53,9 +108,13 @@ impl World {
     /// Removes an obstacle.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<()> {
         let index = self.obstacle_index(id)?;
+        self.note_obstacle(index);
+        // The obstacles after it get new numbers.
+        self.model.walls.note_edit(false);
+        self.model.walls.note_edit(true);
+        self.model.edits.record(Edit::Segments);
         let obstacle = self.model.walls.obstacles.remove(index);
         self.model.walls.segment_count -= obstacle.shape.segment_count();
-        self.model.walls.edited = true;
         Ok(())
     }
 
@@ -72,9 +131,13 @@ impl World {
             check::point("velocity", velocity)?,
             check::scalar("spin", spin)?,
         );
-        let obstacle = &mut self.model.walls.obstacles[index];
-        (obstacle.velocity, obstacle.spin) = motion;
-        self.model.walls.edited = true;
+        let obstacle = &self.model.walls.obstacles[index];
+        if (obstacle.velocity, obstacle.spin) != motion {
+            self.note_obstacle(index);
+            let obstacle = &mut self.model.walls.obstacles[index];
+            (obstacle.velocity, obstacle.spin) = motion;
+            self.note_obstacle(index);
+        }
         Ok(())
     }
 
@@ -87,7 +150,9 @@ impl World {
     ) -> Result<()> {
         let index = self.obstacle_index(id)?;
         let position = check::point("position", position)?;
-        self.model.walls.obstacles[index].angle = check::scalar("angle", angle)?.into();
+        let angle = check::scalar("angle", angle)?;
+        self.note_obstacle(index);
+        self.model.walls.obstacles[index].angle = angle.into();
         self.model.walls.obstacles[index].position = widen(position).into();
         self.place_obstacle(index);
         Ok(())

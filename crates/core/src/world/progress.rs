@@ -1,80 +1,102 @@
 //! The solver's own state, which only an exact resume needs. Everything that comes back in is checked.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 use super::World;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::ids::BallId;
-use crate::model::balls::{COLUMN_COUNT, Columns, NO_CONTACTS, NONE};
+use crate::base::limits;
+use crate::base::wide::LANES;
+use crate::model::Model;
+use crate::model::balls::{Balls, COLUMN_COUNT, Columns, GONE, NEWBORN, NO_CONTACTS, NONE};
 use crate::model::edits::{Edit, EditLog};
 use crate::model::event::Target;
+use crate::model::settings::Broadphase;
 use crate::neighbours::shear::ShearHistory;
-use crate::neighbours::{Neighbours, Validity};
+use crate::neighbours::{Debt, Neighbours};
 use crate::step::control::SubstepControl;
 
-/// All of it but the rows and the shear.
+/// All of it that is small.
 #[derive(Debug)]
 pub struct Progress {
     /// What the choice of substeps remembers.
     pub control: Vec<f32>,
     /// Whether the neighbour lists would have served the next substep.
     pub lists_are_current: bool,
-    /// Whether an obstacle has been placed since the last frame.
-    pub obstacles_are_edited: bool,
-    /// The first row that holds a newborn ball.
-    pub first_newborn: usize,
+    /// The rows that the last sort filed, and how many rows have been vacated since.
+    pub sorted_rows: usize,
+    /// See `sorted_rows`.
+    pub vacated: usize,
+    /// What it has cost to put off the next sort.
+    pub debt: [u32; 3],
+    /// The length of the last substep.
+    pub dt: f32,
+    /// The shear of the pairs that the lists lack.
+    pub patch_shear: Vec<ShearState>,
+    /// For each column, whether it is in use.
+    pub columns: Vec<bool>,
+    /// Whether the obstacles that stand still have been edited since the last frame.
+    pub segments_are_edited: bool,
+    /// A box around the obstacles that have been placed since then.
+    pub placed: Option<[[f64; 2]; 2]>,
+    /// The pairs of rings that cross.
+    pub tangles: Vec<[usize; 2]>,
     /// The ids of the pairs of balls that were reported to strike in the last frame.
     pub recent_impacts: Vec<[u64; 2]>,
 }
 
-/// A ball as the solver holds it: its place in id order, then the bits of its columns.
+/// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
 pub type RowState = [u32; 1 + COLUMN_COUNT];
 /// Two rows, and the bits of their contact's shear.
 pub type ShearState = [u32; 3];
 
-/// For each item, how many before it are kept.
-fn ranks(kept: impl Iterator<Item = bool>) -> Vec<u32> {
-    let mut count = 0;
-    let rank = |kept: bool| {
-        count += u32::from(kept);
-        count - u32::from(kept)
-    };
-    kept.map(rank).collect()
-}
-
-/// The solver's state, without the rows and slots of removed balls.
+/// The solver's state, with its rows and the shear of its listed pairs.
 pub fn progress(
     World { model, solver, .. }: &World,
 ) -> (Progress, impl Iterator<Item = RowState>, Vec<ShearState>) {
     let balls = &model.balls;
-    let all_slots = 0..balls.directory.details.len() as u32;
-    let slot_ranks = ranks(all_slots.map(|slot| balls.directory.is_live(slot)));
-    let row_ranks = ranks(balls.slots.iter().map(|&slot| slot != NONE).chain([false]));
-    let is_live = |row: &usize| balls.slots[*row] != NONE;
-
-    let rows = (0..balls.row_count()).filter(is_live).map(move |row| {
-        let mut state = [slot_ranks[balls.slots[row] as usize]; 1 + COLUMN_COUNT];
-        state[1..].copy_from_slice(&balls.columns.get(row).into_array().map(f32::to_bits));
-        state
-    });
-
-    let mut shear: Vec<ShearState> = Vec::new();
-    solver.neighbours.visit_shear(|rows @ [a, b], held| {
-        if rows.iter().all(is_live) {
-            shear.push([row_ranks[a], row_ranks[b], held.to_bits()]);
-        }
-    });
+    let neighbours = &solver.neighbours;
+    let as_state = |([a, b], shear): ([usize; 2], f32)| [a as u32, b as u32, shear.to_bits()];
+    let is_live =
+        |&[a, b, _]: &ShearState| [a, b].iter().all(|&row| balls.slots[row as usize] != NONE);
+    let mut shear = Vec::new();
+    neighbours.visit_shear(|rows, held| shear.push(as_state((rows, held))));
+    shear.retain(is_live);
     shear.sort_unstable();
-
     let between_balls = |&(ball, target): &(BallId, Target)| match target {
         Target::Ball(other) => Some([ball.0, other.0]),
         _ => None,
     };
+    let Debt {
+        substeps,
+        total,
+        pairs,
+    } = neighbours.debt;
     let progress = Progress {
         control: solver.control.to_numbers().into(),
-        lists_are_current: solver.neighbours.validity(model.edits) <= Validity::Restored,
-        obstacles_are_edited: model.edits.has_any(&[Edit::Obstacles]),
-        first_newborn: row_ranks[balls.first_newborn] as usize,
+        lists_are_current: neighbours.is_current(&model.edits)
+            && model.settings.broadphase == Broadphase::Grid,
+        sorted_rows: balls.sorted_rows,
+        vacated: balls.vacated,
+        debt: [substeps, total, pairs].map(|count| count as u32),
+        dt: neighbours.dt,
+        patch_shear: neighbours
+            .patch
+            .shear
+            .iter()
+            .copied()
+            .map(as_state)
+            .filter(is_live)
+            .collect(),
+        columns: balls
+            .columns
+            .each_ref()
+            .into_array()
+            .map(|column| !column.is_empty())
+            .into(),
+        segments_are_edited: model.edits.has(Edit::Segments),
+        placed: model.edits.placed.map(|corners| corners.map(Into::into)),
+        tangles: model.links.tangles.clone(),
         recent_impacts: solver
             .report
             .recent_impacts
@@ -82,7 +104,30 @@ pub fn progress(
             .filter_map(between_balls)
             .collect(),
     };
-    (progress, rows, shear)
+    (progress, rows(balls), shear)
+}
+
+fn rows(balls: &Balls) -> impl Iterator<Item = RowState> {
+    let mut ranks = vec![NONE; balls.directory.details.len()];
+    balls
+        .directory
+        .live_slots()
+        .zip(0..)
+        .for_each(|(slot, rank)| ranks[slot as usize] = rank);
+    (0..balls.row_count()).map(move |row| {
+        let rank = ranks
+            .get(balls.slots[row] as usize)
+            .copied()
+            .unwrap_or(NONE);
+        let mut state = [rank; 1 + COLUMN_COUNT];
+        state[1..].copy_from_slice(&balls.columns.get(row).into_array().map(f32::to_bits));
+        state
+    })
+}
+
+/// The stretch that each link keeps from being stiffened, in order of id.
+pub fn creep(world: &World) -> impl Iterator<Item = f32> {
+    world.model.links.iter().map(|link| link.creep)
 }
 
 fn mismatch() -> Error {
@@ -92,44 +137,114 @@ fn mismatch() -> Error {
     )
 }
 
+fn require(holds: bool) -> Result<()> {
+    holds.then_some(()).ok_or_else(mismatch)
+}
+
 /// Gives a world that has just been assembled the solver's state that was saved with it.
 pub fn resume(
-    World { model, solver, .. }: &mut World,
+    world: &mut World,
     progress: Progress,
-    rows: impl ExactSizeIterator<Item = RowState>,
+    rows: impl Iterator<Item = RowState>,
     shear: impl Iterator<Item = ShearState>,
+    creep: impl Iterator<Item = f32>,
 ) -> Result<()> {
-    let balls = &mut model.balls;
-    let count = balls.row_count();
-    if rows.len() != count || progress.first_newborn > count {
-        return Err(mismatch());
+    let workers = world.one_thread();
+    let World { model, solver, .. } = world;
+    let mut filed = checked_rows(&mut model.balls, rows)?;
+    let row_count = filed.len();
+    require(
+        progress.sorted_rows <= row_count
+            && progress.sorted_rows.is_multiple_of(LANES)
+            && progress.vacated <= row_count,
+    )?;
+    let unfiled = filed.split_off(progress.sorted_rows);
+    require(
+        unfiled.iter().all(|(_, values)| values.radius > 0.0)
+            && (0.0..f32::MAX).contains(&progress.dt),
+    )?;
+    restore_links(model, &progress.tangles, creep)?;
+
+    let mut shear = checked_shear(row_count, shear)?;
+    let mut patch_shear = checked_shear(row_count, progress.patch_shear.iter().copied())?;
+    if !progress.lists_are_current {
+        shear.append(&mut patch_shear);
     }
-    // So far the rows are in order of id.
+    let mut history = ShearHistory::default();
+    history.refill(0..if shear.is_empty() { 0 } else { row_count }, |history| {
+        shear
+            .into_iter()
+            .for_each(|(rows, held)| history.insert(rows, held))
+    });
+    solver.neighbours = Neighbours::with_shear(history);
+    let neighbours = &mut solver.neighbours;
+    neighbours.dt = progress.dt;
+
+    push_rows(&mut model.balls, filed, &progress.columns);
+    require(!progress.lists_are_current || neighbours.repeat_sort(model, workers))?;
+    push_rows(&mut model.balls, unfiled, &progress.columns);
+    model.balls.sorted_rows = progress.sorted_rows;
+    model.balls.vacated = progress.vacated;
+    model.balls.any_newborn = model.balls.columns.calm.contains(&NEWBORN);
+    let [substeps, total, pairs] = progress.debt.map(|count| count as usize);
+    neighbours.debt = Debt {
+        substeps,
+        total,
+        pairs,
+    };
+    neighbours.patch.shear = patch_shear;
+    neighbours.cover_unfiled(model);
+    neighbours.measure_drift(model, workers);
+
+    model.edits = EditLog::default();
+    model.edits.placed = progress.placed.map(|corners| corners.map(DVec2::from));
+    if progress.segments_are_edited {
+        model.edits.record(Edit::Segments);
+    }
+    let as_impact = |&[a, b]: &[u64; 2]| (BallId(a), Target::Ball(BallId(b)));
+    solver.report.recent_impacts = progress.recent_impacts.iter().map(as_impact).collect();
+    solver.control = SubstepControl::from_numbers(&progress.control).ok_or_else(mismatch)?;
+    Ok(())
+}
+
+/// A slot, and what its ball's row holds.
+type Row = (u32, Columns<f32>);
+
+/// Takes away the balls' rows, which are in order of id, and returns the saved ones if they describe the same balls.
+fn checked_rows(balls: &mut Balls, rows: impl Iterator<Item = RowState>) -> Result<Vec<Row>> {
     let physical = std::mem::take(&mut balls.columns);
     let mut unseen = std::mem::take(&mut balls.slots);
-    for [slot, bits @ ..] in rows {
+    let checked = rows.map(|[slot, bits @ ..]| {
         let values = Columns::from_array(bits.map(f32::from_bits));
         let is_new = unseen
             .get_mut(slot as usize)
             .is_some_and(|seen| std::mem::replace(seen, NONE) != NONE);
-        if !is_new || !is_same_ball(values, physical.get(slot as usize)) {
-            return Err(mismatch());
+        let is_right = if slot == NONE {
+            is_empty_row(values)
+        } else {
+            is_new && is_same_ball(values, physical.get(slot as usize))
+        };
+        let is_finite = Columns {
+            contact_radius: 0.0,
+            ..values
         }
-        balls.push_row(slot, values);
-    }
-    balls.first_newborn = progress.first_newborn;
-    model.edits = EditLog::default();
-    if progress.obstacles_are_edited {
-        model.edits.record(Edit::Obstacles);
-    }
+        .into_array()
+        .iter()
+        .all(|value| value.is_finite());
+        require(is_right && is_finite).map(|()| (slot, values))
+    });
+    let checked = checked.collect::<Result<Vec<Row>>>()?;
+    require(unseen.iter().all(|&slot| slot == NONE)).map(|()| checked)
+}
 
-    let as_impact = |[a, b]: [u64; 2]| (BallId(a), Target::Ball(BallId(b)));
-    solver.control = SubstepControl::from_numbers(&progress.control).ok_or_else(mismatch)?;
-    solver.neighbours =
-        Neighbours::restored(progress.lists_are_current, shear_history(count, shear)?);
-    solver.report.recent_impacts = progress.recent_impacts.into_iter().map(as_impact).collect();
-    solver.growing = true;
-    Ok(())
+fn is_empty_row(row: Columns<f32>) -> bool {
+    let is_padding = row.radius == 0.0 && row.contact_radius == 0.0;
+    let is_vacated =
+        (limits::RADIUS[0]..=limits::RADIUS[1]).contains(&row.radius) && row.contact_radius <= GONE;
+    (is_padding || is_vacated)
+        && row.inverse_mass == 0.0
+        && [row.offset, row.velocity] == [[0.0; 2]; 2]
+        && row.calm != NEWBORN
 }
 
 fn is_same_ball(saved: Columns<f32>, physical: Columns<f32>) -> bool {
@@ -145,24 +260,56 @@ fn is_same_ball(saved: Columns<f32>, physical: Columns<f32>) -> bool {
         )
     };
     traits(saved) == traits(physical)
+        && saved.contact_radius <= saved.radius
+        && saved.contact_radius != GONE
 }
 
-fn shear_history(
+fn push_rows(balls: &mut Balls, rows: Vec<Row>, in_use: &[bool]) {
+    let len = balls.row_count() + rows.len();
+    let columns = balls.columns.each_mut().into_array();
+    columns
+        .into_iter()
+        .zip(in_use)
+        .filter(|&(_, &in_use)| in_use)
+        .for_each(|(column, _)| column.resize(len));
+    balls.columns.resize(len);
+    for (slot, values) in rows {
+        balls.columns.set(balls.row_count(), values);
+        if slot != NONE {
+            balls.directory.set_row(slot, balls.row_count());
+        }
+        balls.slots.push(slot);
+    }
+}
+
+fn restore_links(
+    model: &mut Model,
+    tangles: &[[usize; 2]],
+    creep: impl Iterator<Item = f32>,
+) -> Result<()> {
+    require(
+        tangles.is_sorted()
+            && tangles
+                .iter()
+                .all(|&[a, b]| a < b && b < model.links.rings.len()),
+    )?;
+    model.links.set_tangles(tangles.into());
+    model
+        .links
+        .records
+        .iter_mut()
+        .zip(creep)
+        .for_each(|(link, creep)| link.creep = creep);
+    require(model.links.iter().all(|link| link.creep.is_finite()))
+}
+
+fn checked_shear(
     row_count: usize,
     shear: impl Iterator<Item = ShearState>,
-) -> Result<ShearHistory> {
-    let shear: Vec<ShearState> = shear.collect();
-    if shear
-        .iter()
-        .any(|&[a, b, _]| a >= b || b as usize >= row_count)
-    {
-        return Err(mismatch());
-    }
-    let mut history = ShearHistory::default();
-    history.refill(0..row_count, |history| {
-        for [a, b, bits] in shear {
-            history.insert([a as usize, b as usize], f32::from_bits(bits));
-        }
+) -> Result<Vec<([usize; 2], f32)>> {
+    let checked = shear.map(|[a, b, bits]| {
+        require(a < b && (b as usize) < row_count)
+            .map(|()| ([a as usize, b as usize], f32::from_bits(bits)))
     });
-    Ok(history)
+    checked.collect()
 }

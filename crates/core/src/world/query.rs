@@ -6,9 +6,9 @@ use crate::base::error::Result;
 use crate::base::ids::{BallId, ObstacleId};
 use crate::model::balls::NONE;
 use crate::model::event::Target;
-use crate::model::settings::Container;
+
+use crate::base::tree::around;
 use crate::model::walls::segment::enter_circle;
-use crate::model::walls::widen;
 
 /// The first thing on a ray. See [`World::cast_ray`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,15 +27,13 @@ pub struct RayHit {
 impl World {
     /// Visits the row of at least every ball that reaches into the box, once.
     pub(crate) fn visit_rows(&self, corners: [Vec2; 2], mut visit: impl FnMut(usize)) {
-        let mut visit = |rows: std::ops::Range<usize>| {
-            rows.filter(|&row| self.model.balls.slots[row] != NONE)
-                .for_each(&mut visit)
-        };
+        let slots = &self.model.balls.slots;
+        let bounds = corners.map(|corner| corner.as_dvec2());
         self.solver
             .neighbours
-            .grid
-            .visit(corners, self.solver.neighbours.drift, true, &mut visit);
-        visit(self.solver.neighbours.grid.len()..self.model.balls.row_count());
+            .visit_all(&self.model, bounds, |rows| {
+                rows.filter(|&row| slots[row] != NONE).for_each(&mut visit)
+            });
     }
 
     fn id_in_row(&self, row: usize) -> BallId {
@@ -85,10 +83,9 @@ impl World {
     pub fn nearest_ball(&self, point: impl Into<[f32; 2]>) -> Result<Option<BallId>> {
         let point = Vec2::from(check::point("point", point)?);
         let columns = &self.model.balls.columns;
-        let mut reach = columns
-            .radius
-            .first()
-            .map_or(f32::MAX, |radius| 2.0 * radius);
+        let mut reach = columns.radius.first().map_or(f32::MAX, |radius| {
+            2.0 * radius.max(crate::base::limits::RADIUS[0])
+        });
         loop {
             let mut best: Option<(f32, BallId)> = None;
             self.visit_rows([point - reach, point + reach], |row| {
@@ -142,7 +139,7 @@ impl World {
         });
         self.model
             .walls
-            .visit(start + 0.5 * travel, 0.5 * travel.length(), |segment| {
+            .visit(around([start, start + travel], 0.0), |_, segment| {
                 let hit = segment
                     .sweep(start, travel, 0.0)
                     .filter(|_| segment.nearest(start).distance(start) >= segment.radius);
@@ -154,10 +151,7 @@ impl World {
                 );
             });
         offer(
-            self.model
-                .walls
-                .container
-                .and_then(|container| leave(container, start, travel)),
+            self.model.walls.leave_container(start, travel, 0.0),
             Target::Container,
         );
         Ok(first.map(|(time, target, normal)| RayHit {
@@ -167,43 +161,4 @@ impl World {
             distance: (travel.length() * time) as f32,
         }))
     }
-}
-
-/// Where a ray from inside the container meets it.
-fn leave(container: Container, start: DVec2, travel: DVec2) -> Option<(f64, DVec2)> {
-    let hit = match container {
-        Container::Box { min, max }
-            if start.cmpge(widen(min)).all() && start.cmple(widen(max)).all() =>
-        {
-            let wall = |axis: usize| {
-                f64::from(if travel[axis] > 0.0 {
-                    max[axis]
-                } else {
-                    min[axis]
-                })
-            };
-            let hits = (0..2).filter(|&axis| travel[axis] != 0.0);
-            let hits = hits.map(|axis| {
-                (
-                    (wall(axis) - start[axis]) / travel[axis],
-                    DVec2::AXES[axis] * -travel[axis].signum(),
-                )
-            });
-            hits.min_by(|a, b| a.0.total_cmp(&b.0))?
-        }
-        Container::Circle { center, radius }
-            if start.distance(widen(center)) <= f64::from(radius) =>
-        {
-            let from_center = start - widen(center);
-            let radius = f64::from(radius);
-            let miss = from_center.perp_dot(travel);
-            let speed_squared = travel.length_squared();
-            let time = ((radius * radius * speed_squared - miss * miss).sqrt()
-                - from_center.dot(travel))
-                / speed_squared;
-            (time, -(from_center + travel * time) / radius)
-        }
-        _ => return None,
-    };
-    (hit.0 <= 1.0).then_some(hit)
 }

@@ -15,7 +15,11 @@ impl World {
 
     /// Sets the acceleration of every free ball.
     pub fn set_gravity(&mut self, gravity: impl Into<[f32; 2]>) -> Result<()> {
-        check::point("gravity", gravity).map(|gravity| self.model.settings.gravity = gravity)
+        let gravity = check::point("gravity", gravity)?;
+        if std::mem::replace(&mut self.model.settings.gravity, gravity) != gravity {
+            self.model.wake_all();
+        }
+        Ok(())
     }
 
     /// The drag per second.
@@ -83,6 +87,19 @@ impl World {
         self.solver.control.capped
     }
 
+    /// Whether balls that have come to rest may sleep.
+    pub fn sleep(&self) -> bool {
+        self.model.settings.sleep
+    }
+
+    /// Lets balls that have come to rest sleep, which they do by default. They then cost next to nothing, and wake when
+    /// anything disturbs them.
+    pub fn set_sleep(&mut self, sleep: bool) {
+        if std::mem::replace(&mut self.model.settings.sleep, sleep) != sleep {
+            self.model.wake_all();
+        }
+    }
+
     /// The Coulomb coefficient of whatever has none of its own.
     pub fn friction(&self) -> f32 {
         self.model.groups.world.friction
@@ -92,7 +109,8 @@ impl World {
     pub fn set_friction(&mut self, friction: f32) -> Result<()> {
         check::material(Some(friction), None)?;
         self.model.groups.world.friction = friction;
-        self.model.edits.record(Edit::Materials);
+        self.model.edits.record(Edit::Pairs);
+        self.model.wake_all();
         Ok(())
     }
 
@@ -105,7 +123,7 @@ impl World {
     pub fn set_restitution(&mut self, restitution: f32) -> Result<()> {
         check::material(None, Some(restitution))?;
         self.model.groups.world.restitution = restitution;
-        self.model.edits.record(Edit::Materials);
+        self.model.edits.record(Edit::Pairs);
         Ok(())
     }
 
@@ -119,6 +137,7 @@ impl World {
         let container = container.into();
         container.as_ref().map_or(Ok(()), Container::check)?;
         self.model.walls.container = container;
+        self.model.wake_all();
         let outside = |model: &Model, row: usize| {
             let position = model.balls.columns.exact_position(row);
             let radius = f64::from(model.balls.columns.radius[row]);
@@ -145,7 +164,7 @@ impl World {
     /// Sets how contacts are found.
     pub fn set_broadphase(&mut self, broadphase: Broadphase) {
         if std::mem::replace(&mut self.model.settings.broadphase, broadphase) != broadphase {
-            self.model.edits.record(Edit::Broadphase);
+            self.model.edits.record(Edit::Pairs);
         }
     }
 }

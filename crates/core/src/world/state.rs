@@ -100,21 +100,17 @@ pub fn setup(world: &World) -> Setup {
 
 /// The links, in order of id.
 pub fn link_states(world: &World) -> impl Iterator<Item = LinkState> {
-    world
-        .model
-        .links
-        .enumerate()
-        .map(|(index, record)| LinkState {
-            id: record.id.0,
-            ends: record
-                .ends
-                .map(|slot| world.model.balls.directory.details(slot).id.0),
-            spec: LinkSpec {
-                length: Some(record.length),
-                ..record.spec
-            },
-            tension: world.model.links.tensions[index],
-        })
+    world.model.links.iter().map(|record| LinkState {
+        id: record.id.0,
+        ends: record
+            .ends
+            .map(|slot| world.model.balls.directory.details(slot).id.0),
+        spec: LinkSpec {
+            length: Some(record.length),
+            ..record.spec
+        },
+        tension: record.tension,
+    })
 }
 
 /// Checks that ids ascend, and leave room for more.
@@ -139,8 +135,8 @@ pub fn assemble(
         world.group_number(GroupId(obstacle.group.into()))?;
         world.model.walls.next_id = in_order(obstacle.id, world.model.walls.next_id)? + 1;
         world.model.walls.segment_count += obstacle.shape.segment_count();
+        world.model.walls.note_edit(obstacle.moves());
         world.model.walls.obstacles.push(obstacle);
-        world.model.walls.edited = true;
     }
     for (id, field) in setup.forces {
         world.model.forces.next_id = in_order(id, world.model.forces.next_id)?;
@@ -169,7 +165,7 @@ pub fn assemble(
         let index = world
             .add_link(link.ends.map(BallId), LinkDef(link.spec))
             .and_then(|id: LinkId| world.model.links.index(id))?;
-        world.model.links.tensions[index] = link.tension;
+        world.model.links.records[index].tension = link.tension;
     }
     for (area, ids) in setup.rings {
         world.keep_area(&ids.into_iter().map(BallId).collect::<Vec<_>>())?;
@@ -199,10 +195,12 @@ fn restore_settings(world: &mut World, setup: &Setup) -> Result<()> {
         frame_rate,
         substeps,
         impact_threshold,
+        sleep,
         ..
     } = setup.settings;
     world.set_gravity(gravity)?;
     world.set_drag(drag)?;
+    world.set_sleep(sleep);
     world.set_frame_rate(frame_rate)?;
     world.set_substeps(substeps.map_or(Substeps::Auto, Substeps::Fixed))?;
     world.set_impact_threshold(impact_threshold)?;

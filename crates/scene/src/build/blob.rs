@@ -5,6 +5,9 @@ use jostle_core::{BallDef, LinkDef, Result, World};
 use super::assembly::{Assembly, Node, assemble, at_least, check_room, heading};
 use crate::region::Area;
 
+/// The weight of this many balls stretches a spring of the default skin by one ball's radius.
+const SKIN_WEIGHTS: f32 = 720.0;
+
 /// Builds a soft body: a ring of balls on solid springs that keeps its area.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -53,11 +56,18 @@ impl Blob {
         BallDef::new([0.0; 2]).with_radius(self.radius * heading(0.5 / self.count.max(3) as f32).y)
     }
 
-    /// The stiffness and damping of a skin that stretches a few percent, scaled so that any units will do.
+    /// The stiffness and damping of a skin that stretches a few percent under the blob's weight, in any units.
     pub(crate) fn default_skin(ball: &BallDef, world: &World) -> (f32, f32) {
-        let mass = ball_properties(ball).1;
-        let rate = world.frame_rate();
-        (4.0 * mass * rate * rate, 2.0 * mass * rate)
+        let (radius, mass, _) = ball_properties(ball);
+        let gravity = Vec2::from(world.gravity()).length();
+        let for_weight = (SKIN_WEIGHTS * gravity / radius).sqrt();
+        // With no weight to speak of, the frame is the only measure of time.
+        let frequency = if gravity > 0.0 {
+            for_weight.max(0.25 * world.frame_rate())
+        } else {
+            2.0 * world.frame_rate()
+        };
+        (mass * frequency * frequency, mass * frequency)
     }
 
     /// Adds it. The balls go anticlockwise.

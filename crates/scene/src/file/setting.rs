@@ -34,6 +34,7 @@ impl tables::World {
         self.restitution
             .map(|restitution| world.set_restitution(restitution))
             .transpose()?;
+        world.set_sleep(self.sleep.unwrap_or(world.sleep()));
         match self.substeps {
             Some(SubstepCount::Fixed(count)) if count.0 > limits::SUBSTEPS.into() => {
                 let complaint = format!(

@@ -134,6 +134,8 @@ table! {
         pub substeps: Option<SubstepCount>,
         /// Speed decays as exp(−drag × time).
         pub drag: Option<f32>,
+        /// Whether what has come to rest may sleep, and stop costing time.
+        pub sleep: Option<bool>,
     }
 }
 

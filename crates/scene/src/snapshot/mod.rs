@@ -3,6 +3,7 @@
 mod sections;
 mod solver;
 mod v1;
+mod v2;
 
 use std::io::{self, Write};
 
@@ -16,7 +17,7 @@ use sections::{Sections, bytes_of, damaged, records_in, write_section};
 use v1::records::{pack_ball, pack_link, unpack_ball, unpack_link};
 
 pub(crate) const MAGIC: &[u8; 8] = b"\x89JOSTLE\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result<()> {
     let world = &simulation.world;
@@ -28,11 +29,12 @@ pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result
     write_section(out, b"BALL", &bytes_of(world.balls().map(pack_ball)))?;
     write_section(out, b"LINK", &bytes_of(link_states(world).map(pack_link)))?;
     write_section(out, b"SCPT", &serde_json::to_vec(&stored_script)?)?;
+    write_section(out, b"OPTS", &serde_json::to_vec(&v2::Options::of(world))?)?;
     solver::write(world, out)?;
     write_section(out, b"END ", &[])
 }
 
-fn restore(sections: &Sections<'_>) -> Result<Simulation> {
+fn restore(sections: &Sections<'_>, version: u32) -> Result<Simulation> {
     let balls = records_in(sections.get(b"BALL")?)?;
     let links = records_in(sections.get(b"LINK")?)?;
     check_room(&World::new(), balls.len() as f64, links.len() as f64)?;
@@ -42,6 +44,9 @@ fn restore(sections: &Sections<'_>) -> Result<Simulation> {
         balls.map(unpack_ball),
         links.map(unpack_link),
     )?;
+    if version >= 2 {
+        sections.json::<v2::Options>(b"OPTS")?.apply(&mut world);
+    }
     solver::read(sections, &mut world)?;
 
     let stored_script: v1::script::Script = sections.json(b"SCPT")?;
@@ -72,7 +77,9 @@ pub(crate) fn read(bytes: &[u8], name: &str) -> Result<Simulation> {
     };
     let restored = match u32::from_le_bytes(*version) {
         0 => Err(damaged("its version is 0")),
-        VERSION => Sections::split(sections).and_then(|sections| restore(&sections)),
+        known @ ..=VERSION => {
+            Sections::split(sections).and_then(|sections| restore(&sections, known))
+        }
         newer => {
             let versions =
                 format!("it has format version {newer}, and this release reads up to {VERSION}");

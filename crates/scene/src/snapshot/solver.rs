@@ -8,50 +8,38 @@ use serde::{Deserialize, Serialize};
 
 use super::sections::{Sections, bytes_of, records_in, write_section};
 
-const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 3");
+const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 4");
 
 #[derive(Serialize, Deserialize)]
+#[serde(remote = "live::Progress")]
 struct Progress {
     control: Vec<f32>,
     lists_are_current: bool,
-    obstacles_are_edited: bool,
-    first_newborn: usize,
+    sorted_rows: usize,
+    vacated: usize,
+    debt: [u32; 3],
+    dt: f32,
+    patch_shear: Vec<[u32; 3]>,
+    columns: Vec<bool>,
+    segments_are_edited: bool,
+    placed: Option<[[f64; 2]; 2]>,
+    tangles: Vec<[usize; 2]>,
     recent_impacts: Vec<[u64; 2]>,
 }
 
-impl From<live::Progress> for Progress {
-    fn from(live: live::Progress) -> Self {
-        Self {
-            control: live.control,
-            lists_are_current: live.lists_are_current,
-            obstacles_are_edited: live.obstacles_are_edited,
-            first_newborn: live.first_newborn,
-            recent_impacts: live.recent_impacts,
-        }
-    }
-}
-
-impl From<Progress> for live::Progress {
-    fn from(stored: Progress) -> Self {
-        Self {
-            control: stored.control,
-            lists_are_current: stored.lists_are_current,
-            obstacles_are_edited: stored.obstacles_are_edited,
-            first_newborn: stored.first_newborn,
-            recent_impacts: stored.recent_impacts,
-        }
-    }
-}
+#[derive(Serialize, Deserialize)]
+struct Stored(#[serde(with = "Progress")] live::Progress);
 
 pub(super) fn write(world: &World, out: &mut impl Write) -> io::Result<()> {
     let (progress, rows, shear) = live::progress(world);
     write_section(out, b"solv", NAME.as_bytes())?;
+    write_section(out, b"pace", &serde_json::to_vec(&Stored(progress))?)?;
+    write_section(out, b"rows", &bytes_of(rows))?;
     write_section(
         out,
-        b"pace",
-        &serde_json::to_vec(&Progress::from(progress))?,
+        b"slak",
+        &bytes_of(live::creep(world).map(|creep| [creep.to_bits()])),
     )?;
-    write_section(out, b"rows", &bytes_of(rows))?;
     write_section(out, b"grip", &bytes_of(shear.into_iter()))
 }
 
@@ -63,8 +51,9 @@ pub(super) fn read(sections: &Sections<'_>, world: &mut World) -> Result<()> {
     {
         return Ok(());
     }
-    let progress: Progress = sections.json(b"pace")?;
+    let Stored(progress) = sections.json(b"pace")?;
     let rows = records_in(sections.get(b"rows")?)?;
     let shear = records_in(sections.get(b"grip")?)?;
-    live::resume(world, progress.into(), rows, shear)
+    let creep = records_in(sections.get(b"slak")?)?.map(|[bits]| f32::from_bits(bits));
+    live::resume(world, progress, rows, shear, creep)
 }

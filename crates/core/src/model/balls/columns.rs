@@ -10,6 +10,12 @@ use crate::base::wide::LANES;
 
 /// The `contact_radius` of a ball that touches no other.
 pub(crate) const NO_CONTACTS: f32 = f32::NEG_INFINITY;
+/// That of a ball that did, and has gone. Its row stays in the lists until the next sort.
+pub(crate) const GONE: f32 = f32::MIN;
+/// The `calm` of a ball that sleeps.
+pub(crate) const ASLEEP: f32 = -1.0;
+/// That of a ball for which room has yet to be made.
+pub(crate) const NEWBORN: f32 = -2.0;
 /// The slot of a row that holds no ball, or whose ball has gone, and the row of such a slot.
 pub(crate) const NONE: u32 = u32::MAX;
 
@@ -20,6 +26,12 @@ pub(crate) struct Column(AVec<f32, ConstAlign<64>>);
 impl Default for Column {
     fn default() -> Self {
         Self(AVec::new(64))
+    }
+}
+
+impl Column {
+    pub fn resize(&mut self, len: usize) {
+        self.0.resize(len, 0.0);
     }
 }
 
@@ -44,41 +56,67 @@ macro_rules! columns {
     (
         vectors { $($(#[$vector_doc:meta])* $vector:ident,)* }
         numbers { $($(#[$number_doc:meta])* $number:ident,)* }
+        optional { $($(#[$optional_doc:meta])* $optional:ident,)* }
     ) => {
         /// One `C` for each number that a ball has: a column, a part of one, or a single value.
+        /// An optional column is empty in a world that has no use for it.
         #[derive(Clone, Copy, Debug, Default)]
         pub(crate) struct Columns<C> {
             $($(#[$vector_doc])* pub $vector: [C; 2],)*
             $($(#[$number_doc])* pub $number: C,)*
+            $($(#[$optional_doc])* pub $optional: C,)*
         }
 
         pub(crate) const COLUMN_COUNT: usize = size_of::<Columns<u8>>();
+        /// The optional ones come after this many.
+        pub(crate) const REQUIRED_COLUMNS: usize = COLUMN_COUNT - [$(stringify!($optional)),*].len();
 
         impl<C> Columns<C> {
             pub fn into_array(self) -> [C; COLUMN_COUNT] {
-                let mut all = [$(self.$vector),*].into_iter().flatten().chain([$(self.$number),*]);
+                let vectors = [$(self.$vector),*].into_iter().flatten();
+                let mut all = vectors.chain([$(self.$number,)* $(self.$optional,)*]);
                 std::array::from_fn(|_| all.next().expect("there are as many as were counted"))
             }
 
+            /// `change` is also told whether the column is optional.
             #[inline(always)]
-            pub fn map<D>(self, mut change: impl FnMut(C) -> D) -> Columns<D> {
+            pub fn map<D>(self, mut change: impl FnMut(C, bool) -> D) -> Columns<D> {
                 Columns {
-                    $($vector: { let [x, y] = self.$vector; [change(x), change(y)] },)*
-                    $($number: change(self.$number),)*
+                    $($vector: { let [x, y] = self.$vector; [change(x, false), change(y, false)] },)*
+                    $($number: change(self.$number, false),)*
+                    $($optional: change(self.$optional, true),)*
                 }
             }
 
             #[inline(always)]
             pub fn each_ref(&self) -> Columns<&C> {
-                Columns { $($vector: self.$vector.each_ref(),)* $($number: &self.$number,)* }
+                Columns {
+                    $($vector: self.$vector.each_ref(),)*
+                    $($number: &self.$number,)*
+                    $($optional: &self.$optional,)*
+                }
             }
 
             #[inline(always)]
             pub fn each_mut(&mut self) -> Columns<&mut C> {
-                Columns { $($vector: self.$vector.each_mut(),)* $($number: &mut self.$number,)* }
+                Columns {
+                    $($vector: self.$vector.each_mut(),)*
+                    $($number: &mut self.$number,)*
+                    $($optional: &mut self.$optional,)*
+                }
             }
         }
     };
+}
+
+/// These rows of a column, or none if it is not in use.
+#[inline(always)]
+fn in_use(rows: Range<usize>, column: &[f32], optional: bool) -> Range<usize> {
+    if optional && column.is_empty() {
+        0..0
+    } else {
+        rows
+    }
 }
 
 columns! {
@@ -91,7 +129,7 @@ columns! {
     }
     numbers {
         radius,
-        /// The radius that other balls feel. It is less while a ball that was born overlapping grows.
+        /// The radius that other balls feel. It is less while a ball is dented, or grows into place.
         contact_radius,
         /// Zero while pinned.
         inverse_mass,
@@ -99,16 +137,25 @@ columns! {
         contact_count,
         /// Its overlaps at the end of the last frame, summed.
         overlap_sum,
-        /// It can travel at least this far before it meets an obstacle.
+        /// It can travel at least this far before it meets an obstacle, other than its `near_segment`.
         clearance,
+        /// What it has done lately that keeps it from sleeping, or [`ASLEEP`], or [`NEWBORN`].
+        calm,
     }
+    optional {
+        /// A ball that links move has its mean velocity over the last substep in `velocity`. This much more is left over.
+        surplus_x,
+        surplus_y,
+/// One more than the number of the fixed segment that it lies against, or zero.
+near_segment,
+}
 }
 
 impl Columns<f32> {
     /// The reverse of [`Self::into_array`].
     pub fn from_array(values: [f32; COLUMN_COUNT]) -> Self {
         let mut values = values.into_iter();
-        Self::default().map(|_| values.next().unwrap_or_default())
+        Self::default().map(|_, _| values.next().unwrap_or_default())
     }
 }
 
@@ -118,18 +165,20 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
     }
 
     pub fn view(&self) -> Columns<&[f32]> {
-        self.each_ref().map(|column| &**column)
+        self.each_ref().map(|column, _| &**column)
     }
 
     pub fn slice(&self, rows: Range<usize>) -> Columns<&[f32]> {
-        self.each_ref().map(|column| &column[rows.clone()])
+        self.each_ref()
+            .map(|column, optional| &column[in_use(rows.clone(), column, optional)])
     }
 
     /// The columns in whole blocks. Cutting all to one length lets a loop over them drop its bounds checks.
     #[inline(always)]
     pub fn blocks(&self) -> Columns<&[[f32; LANES]]> {
         let count = self.len() / LANES;
-        self.each_ref().map(|column| &column.as_chunks().0[..count])
+        self.each_ref()
+            .map(|column, optional| &column.as_chunks().0[in_use(0..count, column, optional)])
     }
 
     #[inline]
@@ -162,25 +211,74 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
     pub fn velocity(&self, row: usize) -> Vec2 {
         Vec2::new(self.velocity[0][row], self.velocity[1][row])
     }
+
+    #[inline]
+    pub fn surplus(&self, row: usize) -> Vec2 {
+        match self.surplus_x.get(row) {
+            Some(&x) => Vec2::new(x, self.surplus_y[row]),
+            None => Vec2::ZERO,
+        }
+    }
+
+    #[inline]
+    pub fn is_asleep(&self, row: usize) -> bool {
+        self.calm[row] == ASLEEP
+    }
+
+    #[inline]
+    pub fn is_newborn(&self, row: usize) -> bool {
+        self.calm[row] == NEWBORN
+    }
+
+    /// Whether the row holds a ball that touches others.
+    #[inline]
+    pub fn collides(&self, row: usize) -> bool {
+        self.contact_radius[row] > GONE
+    }
 }
 
 impl Columns<Column> {
     pub fn view_mut(&mut self) -> Columns<&mut [f32]> {
-        self.each_mut().map(|column| &mut column[..])
+        self.each_mut().map(|column, _| &mut column[..])
     }
 
     pub fn get(&self, row: usize) -> Columns<f32> {
-        self.each_ref().map(|column| column[row])
+        self.each_ref()
+            .map(|column, _| column.get(row).copied().unwrap_or(0.0))
     }
 
-    pub fn push(&mut self, values: Columns<f32>) {
-        let mut values = values.into_array().into_iter();
-        self.each_mut()
-            .map(|column| column.0.push(values.next().unwrap_or_default()));
+    pub fn set(&mut self, row: usize, values: Columns<f32>) {
+        for (column, value) in self
+            .each_mut()
+            .into_array()
+            .into_iter()
+            .zip(values.into_array())
+        {
+            if let Some(place) = column.get_mut(row) {
+                *place = value;
+            }
+        }
     }
 
+    /// New rows are zeros.
     pub fn resize(&mut self, len: usize) {
-        self.each_mut().map(|column| column.0.resize(len, 0.0));
+        self.each_mut().map(|column, optional| {
+            if !optional || !column.is_empty() {
+                column.resize(len);
+            }
+        });
+    }
+
+    /// Makes it as long as this, with the same columns in use as `other`.
+    pub fn resize_like(&mut self, other: &Self, len: usize) {
+        for (column, other) in self
+            .each_mut()
+            .into_array()
+            .into_iter()
+            .zip(other.each_ref().into_array())
+        {
+            column.resize(if other.is_empty() { 0 } else { len });
+        }
     }
 
     pub fn set_velocity(&mut self, row: usize, velocity: Vec2) {
@@ -196,20 +294,27 @@ impl Columns<Column> {
 }
 
 impl Columns<&mut [f32]> {
+    pub fn set_motion(&mut self, row: usize, offset: Vec2, velocity: Vec2) {
+        [self.offset[0][row], self.offset[1][row]] = offset.into();
+        [self.velocity[0][row], self.velocity[1][row]] = velocity.into();
+    }
+
     #[inline(always)]
     pub fn blocks_mut(&mut self) -> Columns<&mut [[f32; LANES]]> {
         let count = self.len() / LANES;
-        self.each_mut()
-            .map(|column| &mut column.as_chunks_mut().0[..count])
+        self.each_mut().map(|column, optional| {
+            let blocks = in_use(0..count, column, optional);
+            &mut column.as_chunks_mut().0[blocks]
+        })
     }
 }
 
 impl Split for Columns<&mut [f32]> {
     fn split(self, at: usize) -> (Self, Self) {
         let mut back = self;
-        let front = back.each_mut().map(|column| {
+        let front = back.each_mut().map(|column, optional| {
             column
-                .split_off_mut(..at)
+                .split_off_mut(..in_use(0..at, column, optional).end)
                 .expect("the split is inside the columns")
         });
         (front, back)

@@ -5,15 +5,20 @@ mod definition;
 mod directory;
 mod sizes;
 
+use std::ops::Range;
+
 use glam::DVec2;
 
-pub(crate) use columns::{COLUMN_COUNT, Column, Columns, NO_CONTACTS, NONE};
+pub(crate) use columns::{
+    ASLEEP, COLUMN_COUNT, Column, Columns, GONE, NEWBORN, NO_CONTACTS, NONE, REQUIRED_COLUMNS,
+};
 pub use definition::{Ball, BallDef};
 pub(crate) use directory::{Details, Directory};
 pub(crate) use sizes::SizeHistogram;
 
 use crate::base::error::Result;
 use crate::base::ids::{BallId, GroupId};
+use crate::base::wide::LANES;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Balls {
@@ -23,10 +28,20 @@ pub(crate) struct Balls {
     pub directory: Directory,
     pub sizes: SizeHistogram,
     pub pinned: usize,
+    /// The rows whose balls have gone, or moved to another row, since the last sort.
+    pub vacated: usize,
     /// The rows that the grid has filed. Balls added since the last sort come after them.
     pub sorted_rows: usize,
-    /// Rows from this one on hold newborn balls, for which room has yet to be made.
-    pub first_newborn: usize,
+    /// Whether some ball is [`NEWBORN`].
+    pub any_newborn: bool,
+}
+
+/// Puts an anchor this far ahead of its ball, which stays where it is.
+#[inline(always)]
+pub(crate) fn move_anchor(anchor: &mut f32, offset: &mut f32, ahead: f32) {
+    let moved = *anchor + (*offset + ahead);
+    *offset += *anchor - moved;
+    *anchor = moved;
 }
 
 impl Balls {
@@ -43,19 +58,23 @@ impl Balls {
             group: ball.group.0 as u8,
         };
         let slot = self.directory.add(details, self.row_count());
-        self.slots.push(slot);
-        self.columns.push(Columns {
-            anchor: ball.position,
-            velocity: if ball.pinned { [0.0; 2] } else { ball.velocity },
-            radius: ball.radius,
-            contact_radius: if ball.collides {
-                ball.radius
-            } else {
-                NO_CONTACTS
+        self.push_row(
+            slot,
+            Columns {
+                anchor: ball.position,
+                velocity: if ball.pinned { [0.0; 2] } else { ball.velocity },
+                radius: ball.radius,
+                contact_radius: if ball.collides {
+                    ball.radius
+                } else {
+                    NO_CONTACTS
+                },
+                inverse_mass: if ball.pinned { 0.0 } else { 1.0 / ball.mass() },
+                calm: NEWBORN,
+                ..Columns::default()
             },
-            inverse_mass: if ball.pinned { 0.0 } else { 1.0 / ball.mass() },
-            ..Columns::default()
-        });
+        );
+        self.any_newborn = true;
         *self.sizes.count_mut(ball.radius, ball.collides) += 1;
         self.pinned += usize::from(ball.pinned);
         id
@@ -68,31 +87,84 @@ impl Balls {
         *self.sizes.count_mut(ball.radius, ball.collides) -= 1;
         self.pinned -= usize::from(ball.pinned);
         self.directory.remove(slot);
-        self.slots[row] = NONE;
+        self.vacate(row);
     }
 
-    /// Gives the ball in a slot a new last row.
-    pub fn push_row(&mut self, slot: u32, values: Columns<f32>) {
-        self.directory.set_row(slot, self.row_count());
-        self.slots.push(slot);
-        self.columns.push(values);
-    }
-
-    /// Moves a ball to a row among the newborn, and returns that row.
-    pub fn make_newborn(&mut self, row: usize) -> usize {
-        if row >= self.first_newborn.max(self.sorted_rows) {
-            return row;
-        }
-        let slot = std::mem::replace(&mut self.slots[row], NONE);
-        self.push_row(
-            slot,
+    /// The row keeps its anchor and radius, so that the same lists can be made again from a snapshot.
+    fn vacate(&mut self, row: usize) {
+        let Columns {
+            anchor,
+            radius,
+            contact_radius,
+            ..
+        } = self.columns.get(row);
+        let contact_radius = contact_radius.min(GONE);
+        self.columns.set(
+            row,
             Columns {
-                contact_count: 0.0,
-                overlap_sum: 0.0,
-                ..self.columns.get(row)
+                anchor,
+                radius,
+                contact_radius,
+                ..Columns::default()
             },
         );
-        self.row_count() - 1
+        self.slots[row] = NONE;
+        self.vacated += 1;
+    }
+
+    /// Adds a last row, for the ball in a slot or for [`NONE`].
+    pub fn push_row(&mut self, slot: u32, values: Columns<f32>) {
+        let row = self.row_count();
+        if slot != NONE {
+            self.directory.set_row(slot, row);
+        }
+        self.slots.push(slot);
+        self.columns.resize(row + 1);
+        self.columns.set(row, values);
+    }
+
+    /// Moves a ball to a new last row, where the grid has not filed it and no list names it.
+    pub fn unfile(&mut self, row: usize) {
+        let slot = self.slots[row];
+        let mut values = self.columns.get(row);
+        for (anchor, offset) in values.anchor.iter_mut().zip(&mut values.offset) {
+            move_anchor(anchor, offset, 0.0);
+        }
+        self.vacate(row);
+        self.push_row(slot, values);
+    }
+
+    /// Adds empty rows up to a whole block.
+    pub fn pad(&mut self) {
+        let len = self.row_count().next_multiple_of(LANES);
+        self.slots.resize(len, NONE);
+        self.columns.resize(len);
+    }
+
+    /// Takes them away again.
+    pub fn trim(&mut self) {
+        let unfiled = &self.columns.radius[self.sorted_rows..];
+        let len = self.sorted_rows + unfiled.partition_point(|&radius| radius > 0.0);
+        self.slots.truncate(len);
+        self.columns.resize(len);
+    }
+
+    /// Makes a ball [`NEWBORN`], in a row that the grid has not filed. Returns that row.
+    pub fn make_newborn(&mut self, mut row: usize) -> usize {
+        if row < self.sorted_rows {
+            self.unfile(row);
+            row = self.row_count() - 1;
+        }
+        self.columns.overlap_sum[row] = 0.0;
+        self.columns.clearance[row] = 0.0;
+        self.columns.calm[row] = NEWBORN;
+        self.any_newborn = true;
+        row
+    }
+
+    /// The rows that the grid has not filed.
+    pub fn unfiled(&self) -> Range<usize> {
+        self.sorted_rows..self.row_count()
     }
 
     pub fn is_pinned(&self, row: usize) -> bool {

@@ -20,6 +20,11 @@ impl SizeHistogram {
         }
     }
 
+    /// No ball that collides is larger.
+    pub fn largest_radius(&self) -> f32 {
+        self.colliding().last().map_or(0.0, |(radius, _)| radius)
+    }
+
     /// Each radius with its count, the smallest first.
     pub fn colliding(&self) -> impl Iterator<Item = (f32, usize)> + Clone {
         let present = self.colliding.iter().filter(|&(_, &count)| count > 0);

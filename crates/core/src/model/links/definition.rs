@@ -131,7 +131,7 @@ pub struct Link {
     pub length: f32,
     /// (distance − length) / length; zero for a link of no length.
     pub strain: f32,
-    /// The force it pulled with in the last substep; negative if it pushed.
+    /// The mean force that it pulled with in the last substep; negative if it pushed.
     pub tension: f32,
     /// Whether it collides along its length.
     pub solid: bool,

@@ -8,6 +8,10 @@ use super::balls::{Balls, NONE};
 use crate::base::error::Result;
 use crate::base::ids::{self, LinkId};
 
+/// Balls are held close by a chain of up to this many links, which passes through no ball with more than so many.
+const LONGEST_CHAIN: u32 = 4;
+const WIDEST_HUB: usize = 8;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PlacedLink {
     pub id: LinkId,
@@ -16,6 +20,10 @@ pub(crate) struct PlacedLink {
     pub length: f32,
     pub spec: LinkSpec,
     pub live: bool,
+    /// Its force at the end of the last frame.
+    pub tension: f32,
+    /// Stretch that it kept when it was made stiffer under load, so that its force did not jump. It fades away.
+    pub creep: f32,
 
     /// The next link of the ball at each end.
     next: [u32; 2],
@@ -57,8 +65,10 @@ pub(crate) struct Links {
     /// For each directory slot, the newest link of its ball.
     newest: Vec<u32>,
     pub rings: Vec<Ring>,
-    /// For each record, its tension at the end of the last frame.
-    pub tensions: Vec<f32>,
+    /// The pairs of rings that cross, in order. They pass through each other until they have parted.
+    pub tangles: Vec<[usize; 2]>,
+    /// For each slot, its ball's ring. Empty while there are no tangles.
+    ring_of: Vec<usize>,
 }
 
 impl Links {
@@ -71,22 +81,20 @@ impl Links {
         let id = LinkId(self.next_id);
         self.next_id += 1;
         self.live += 1;
-        self.push(
-            PlacedLink {
-                id,
-                ends,
-                length,
-                spec,
-                live: true,
-                next: [NONE; 2],
-            },
-            0.0,
-        );
+        self.push(PlacedLink {
+            id,
+            ends,
+            length,
+            spec,
+            live: true,
+            tension: 0.0,
+            creep: 0.0,
+            next: [NONE; 2],
+        });
         id
     }
 
-    fn push(&mut self, mut record: PlacedLink, tension: f32) {
-        self.tensions.push(tension);
+    fn push(&mut self, mut record: PlacedLink) {
         self.newest.resize(
             self.newest
                 .len()
@@ -151,37 +159,36 @@ impl Links {
         record.live = false;
 
         self.live -= 1;
-        self.rings.retain(|ring| !ring.has_side(record.ends));
     }
 
-    pub fn remove_ball(&mut self, slot: u32) {
-        let links: Vec<usize> = self.of(slot).map(|(index, _)| index).collect();
-        links.into_iter().for_each(|index| self.remove(index));
-        self.rings.retain(|ring| !ring.slots.contains(&slot));
+    pub fn set_tangles(&mut self, tangles: Vec<[usize; 2]>) {
+        self.ring_of.clear();
+        for &ring in tangles.iter().flatten() {
+            for &slot in &self.rings[ring].slots {
+                self.ring_of
+                    .resize(self.ring_of.len().max(slot as usize + 1), usize::MAX);
+                self.ring_of[slot as usize] = ring;
+            }
+        }
+        self.tangles = tangles;
     }
 
     /// Drops the records of removed links, and moves the ends to the balls' new slots.
     pub fn compact(&mut self, new_slot: impl Fn(u32) -> u32) {
         self.newest.clear();
+
         let records = std::mem::take(&mut self.records);
-        let tensions = std::mem::take(&mut self.tensions);
-        for (record, tension) in records
-            .into_iter()
-            .zip(tensions)
-            .filter(|(record, _)| record.live)
-        {
-            self.push(
-                PlacedLink {
-                    ends: record.ends.map(&new_slot),
-                    ..record
-                },
-                tension,
-            );
+        for record in records.into_iter().filter(|record| record.live) {
+            self.push(PlacedLink {
+                ends: record.ends.map(&new_slot),
+                ..record
+            });
         }
         self.rings
             .iter_mut()
             .flat_map(|ring| &mut ring.slots)
             .for_each(|slot| *slot = new_slot(*slot));
+        self.set_tangles(self.tangles.clone());
     }
 
     /// Whether links hold two balls closer than `reach`, so that a contact between them would only fight the links.
@@ -194,13 +201,43 @@ impl Links {
                     [from, via],
                     to,
                     std::f32::consts::SQRT_2 * reach - length,
-                    3,
+                    LONGEST_CHAIN - 1,
                 ),
             })
     }
 
+    /// These ends of a link, and at least every ball that a chain through it could hold within `reach` of another.
+    pub fn tied_close_to(&self, ends: [u32; 2], reach: f32) -> Vec<u32> {
+        let mut found: Vec<(u32, f32)> = ends
+            .map(|slot| (slot, std::f32::consts::SQRT_2 * reach))
+            .into();
+        let mut done = 0;
+        for _ in 1..LONGEST_CHAIN {
+            let frontier = done..found.len();
+            done = found.len();
+            for index in frontier {
+                let (slot, left) = found[index];
+                let onward = self
+                    .of(slot)
+                    .map(|(link, next)| (next, left - self.records[link].length));
+                found.extend(onward.filter(|&(_, left)| left > 0.0));
+            }
+            found[done..].sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+            found.dedup_by(|later, earlier| later.0 == earlier.0 && later.1 <= earlier.1);
+        }
+        found.into_iter().map(|(slot, _)| slot).collect()
+    }
+
+    /// Whether two balls are in rings that are passing through each other.
+    #[inline]
+    pub fn are_tangled(&self, slots: [u32; 2]) -> bool {
+        let [Some(&a), Some(&b)] = slots.map(|slot| self.ring_of.get(slot as usize)) else {
+            return false;
+        };
+        self.tangles.binary_search(&[a.min(b), a.max(b)]).is_ok()
+    }
+
     fn leads_to(&self, [behind, here]: [u32; 2], to: u32, within: f32, hops: u32) -> bool {
-        const WIDEST_HUB: usize = 8;
         let mut onward = self
             .of(here)
             .take(WIDEST_HUB)

@@ -1,9 +1,9 @@
 //! The container and the obstacles.
 
+mod container;
 mod definition;
 mod obstacle;
 pub(crate) mod segment;
-mod tree;
 
 use glam::DVec2;
 
@@ -11,8 +11,8 @@ pub use definition::{Obstacle, ObstacleDef, Shape};
 pub use obstacle::PlacedObstacle;
 pub(crate) use obstacle::widen;
 use segment::Segment;
-use tree::Tree;
 
+use crate::base::tree::{Bounds, Tree, around};
 use crate::model::settings::Container;
 
 #[derive(Clone, Debug, Default)]
@@ -21,59 +21,57 @@ pub(crate) struct Walls {
     pub obstacles: Vec<PlacedObstacle>,
     pub next_id: u64,
     pub segment_count: usize,
-    /// Whether the obstacles have changed since the trees were built.
-    pub edited: bool,
     /// No point of any obstacle moves faster.
     pub top_speed: f32,
-    fixed: Tree,
-    moving: Tree,
-    /// The obstacles that have an inside, each as one segment that covers it.
+    /// Whether the trees are out of date: that of the obstacles that stand still, and that of those that move.
+    stale: [bool; 2],
+    fixed: Tree<Segment>,
+    moving: Tree<Segment>,
+    /// The obstacles that have an inside, each with a box that covers it however it turns.
     interiors: Tree,
+    /// For each obstacle, how far it reaches from its pivot, and the cosine and sine of its angle.
+    arms: Vec<f64>,
     turns: Vec<DVec2>,
 }
 
 impl Walls {
+    /// Call it with whether the obstacle moves, before an edit and after it.
+    pub fn note_edit(&mut self, moves: bool) {
+        self.stale[usize::from(moves)] = true;
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.stale != [false; 2]
+    }
+
     /// Builds the trees again, if the obstacles have been edited.
     pub fn update_trees(&mut self) {
-        if !self.edited {
+        if !self.is_edited() {
             return;
         }
-
-        let numbered = || self.obstacles.iter().zip(0..);
-        let tree = |moves: bool| {
-            Tree::new(
-                numbered()
-                    .filter(|(obstacle, _)| obstacle.moves() == moves)
-                    .flat_map(|(obstacle, number)| obstacle.segments(number))
-                    .collect(),
-            )
-        };
-        self.fixed = tree(false);
-        self.moving = tree(true);
-        let interiors = numbered()
-            .filter(|(obstacle, _)| !matches!(obstacle.shape, Shape::Polyline(_)))
-            .map(|(obstacle, number)| Segment {
-                ends: [obstacle.position.into(); 2],
-                radius: obstacle.arm(),
-                obstacle: number,
-                index: 0,
-            });
-        self.interiors = Tree::new(interiors.collect());
-        let speed = |obstacle: &PlacedObstacle| {
-            widen(obstacle.velocity).length() + f64::from(obstacle.spin).abs() * obstacle.arm()
-        };
-        self.top_speed = self
-            .obstacles
-            .iter()
-            .filter(|obstacle| obstacle.moves())
-            .map(speed)
-            .fold(0.0, f64::max) as f32;
-        self.turns = self.obstacles.iter().map(PlacedObstacle::turn).collect();
-        self.edited = false;
+        let obstacles = &self.obstacles;
+        for (tree, moves) in [(&mut self.fixed, false), (&mut self.moving, true)] {
+            if std::mem::take(&mut self.stale[usize::from(moves)]) {
+                let chosen = obstacles
+                    .iter()
+                    .zip(0..)
+                    .filter(|(obstacle, _)| obstacle.moves() == moves);
+                tree.refill(chosen.flat_map(|(obstacle, number)| obstacle.segments(number)));
+            }
+        }
+        self.arms = obstacles.iter().map(PlacedObstacle::arm).collect();
+        self.turns = obstacles.iter().map(PlacedObstacle::turn).collect();
+        let with_inside = (0..obstacles.len())
+            .filter(|&number| !matches!(obstacles[number].shape, Shape::Polyline(_)));
+        self.interiors.refill(
+            with_inside.map(|number| (cover(&obstacles[number], self.arms[number]), number)),
+        );
+        let moving = obstacles.iter().filter(|obstacle| obstacle.moves());
+        self.top_speed = moving.map(PlacedObstacle::top_speed).fold(0.0, f64::max) as f32;
     }
 
     pub fn advance(&mut self, dt: f32) {
-        if self.moving.segments.is_empty() {
+        if self.moving.items.is_empty() {
             return;
         }
         for (obstacle, turn) in self
@@ -87,7 +85,7 @@ impl Walls {
             obstacle.angle += f64::from(obstacle.spin) * f64::from(dt);
             *turn = obstacle.turn();
         }
-        for segment in &mut self.moving.segments {
+        for segment in &mut self.moving.items {
             let number = segment.obstacle as usize;
             *segment = self.obstacles[number].segment(
                 segment.obstacle,
@@ -98,26 +96,67 @@ impl Walls {
         self.moving.refit();
     }
 
-    /// Visits at least every segment within `reach` of the point, in no promised order.
-    pub fn visit(&self, point: DVec2, reach: f64, mut visit: impl FnMut(&Segment)) {
-        if self.edited {
-            self.obstacles
+    /// Visits at least every segment that reaches into the box, in no promised order. One that stands still comes
+    /// with a number for [`Self::fixed_segment`], which holds until the obstacles are edited.
+    #[inline]
+    pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut(Option<usize>, &Segment)) {
+        if self.is_edited() {
+            let all = self
+                .obstacles
                 .iter()
                 .zip(0..)
-                .flat_map(|(obstacle, number)| obstacle.segments(number))
-                .for_each(|segment| visit(&segment));
+                .flat_map(|(obstacle, number)| obstacle.segments(number));
+            all.for_each(|segment| visit(None, &segment));
         } else {
-            self.fixed.visit(point, reach, &mut visit);
-            self.moving.visit(point, reach, &mut visit);
+            self.fixed
+                .visit(bounds, |number, segment| visit(Some(number), segment));
+            self.moving.visit(bounds, |_, segment| visit(None, segment));
         }
+    }
+
+    #[inline]
+    pub fn fixed_segment(&self, number: usize) -> Option<&Segment> {
+        self.fixed.items.get(number)
+    }
+
+    pub fn moving_segments(&self) -> &[Segment] {
+        &self.moving.items
+    }
+
+    /// No obstacle is nearer to the point.
+    pub fn least_distance(&self, point: DVec2) -> f64 {
+        let distance = |[low, high]: Bounds| (low - point).max(point - high).max_element();
+        distance(self.fixed.bounds()).min(distance(self.moving.bounds()))
+    }
+
+    fn encloses(&self, number: usize, point: DVec2) -> bool {
+        let obstacle = &self.obstacles[number];
+        if self.is_edited() || !matches!(obstacle.shape, Shape::Polygon(_)) {
+            return obstacle.encloses(point);
+        }
+        let tree = if obstacle.moves() {
+            &self.moving
+        } else {
+            &self.fixed
+        };
+        // The shorter way out passes fewer sides.
+        let [low, high] = tree.bounds();
+        let axis = (high - low).min_position();
+        let mut far = point;
+        far[axis] = f64::MAX;
+        let mut is_inside = false;
+        tree.visit([point, far], |_, side| {
+            is_inside ^= side.obstacle as usize == number && side.crosses_ray(point, axis)
+        });
+        is_inside
     }
 
     /// Readies [`Self::way_out`] after obstacles have moved.
     pub fn locate_interiors(&mut self) {
-        if !self.moving.segments.is_empty() {
-            self.interiors.segments.iter_mut().for_each(|cover| {
-                cover.ends = [self.obstacles[cover.obstacle as usize].position.into(); 2]
-            });
+        if !self.moving.items.is_empty() && !self.is_edited() {
+            for (bounds, number) in &mut self.interiors.items {
+                *bounds = cover(&self.obstacles[*number], self.arms[*number]);
+            }
             self.interiors.refit();
         }
     }
@@ -129,24 +168,23 @@ impl Walls {
         radius: f64,
         stops: impl Fn(&PlacedObstacle) -> bool,
     ) -> Option<DVec2> {
-        let mut inside: Option<u32> = None;
-        let mut test = |number: u32| {
-            let obstacle = &self.obstacles[number as usize];
+        let mut inside: Option<usize> = None;
+        let mut test = |number: usize| {
             if inside.is_none_or(|first| number < first)
-                && stops(obstacle)
-                && obstacle.encloses(point)
+                && stops(&self.obstacles[number])
+                && self.encloses(number, point)
             {
                 inside = Some(number);
             }
         };
-        if self.edited {
-            (0..self.obstacles.len() as u32).for_each(test);
+        if self.is_edited() {
+            (0..self.obstacles.len()).for_each(test);
         } else {
             self.interiors
-                .visit(point, 0.0, |cover| test(cover.obstacle));
+                .visit([point; 2], |_, &(_, number)| test(number));
         }
         let distance = |segment: &Segment| segment.nearest(point).distance_squared(point);
-        let segment = self.obstacles[inside? as usize]
+        let segment = self.obstacles[inside?]
             .segments(0)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         let outward = if segment.radius > 0.0 {
@@ -156,29 +194,8 @@ impl Walls {
         };
         Some(segment.nearest(point) + outward * (segment.radius + radius))
     }
+}
 
-    /// The nearest place where a ball of this radius is inside the container; the middle, if it cannot fit.
-    pub fn contained(&self, point: DVec2, radius: f64) -> DVec2 {
-        match self.container {
-            None => point,
-            Some(Container::Box { min, max }) => {
-                let middle = widen(min).midpoint(widen(max));
-                point
-                    .max((widen(min) + radius).min(middle))
-                    .min((widen(max) - radius).max(middle))
-            }
-            Some(Container::Circle {
-                center,
-                radius: rim,
-            }) => {
-                let room = (f64::from(rim) - radius).max(0.0);
-                let outward = point - widen(center);
-                if outward.length() > room {
-                    widen(center) + outward.clamp_length_max(room)
-                } else {
-                    point
-                }
-            }
-        }
-    }
+fn cover(obstacle: &PlacedObstacle, arm: f64) -> Bounds {
+    around([obstacle.position.into(); 2], arm)
 }

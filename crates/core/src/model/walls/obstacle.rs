@@ -4,8 +4,8 @@ use glam::{DVec2, Vec2};
 
 use super::definition::{ObstacleDef, Shape};
 use super::segment::{Segment, segments_meet};
-use super::tree::Tree;
 use crate::base::error::{Result, invalid};
+use crate::base::tree::{Bounded, Bounds, NO_BOUNDS, Tree, around, union};
 use crate::base::{check, limits};
 
 /// An obstacle in a world.
@@ -112,11 +112,11 @@ impl Shape {
     /// Two sides of a polygon that meet anywhere but at a shared corner.
     fn crossing(&self) -> Option<[usize; 2]> {
         let count = self.segment_count();
-        let tree = Tree::new((0..count).map(|index| self.segment(0, index)).collect());
+        let tree = Tree::new((0..count).map(|index| self.segment(0, index)));
         (0..count).find_map(|index| {
             let [a, b] = self.segment(0, index).ends;
             let mut met = None;
-            tree.visit(a.midpoint(b), a.distance(b), |other| {
+            tree.visit(around([a, b], 0.0), |_, other| {
                 let other_index = other.index as usize;
                 let onward = other.ends[1] - other.ends[0];
                 let meets = match (other_index + count - index) % count {
@@ -215,17 +215,35 @@ impl PlacedObstacle {
         distances.fold(0.0, f64::max) + self.shape.segment(0, 0).radius
     }
 
+    /// No point of it moves faster.
+    pub(crate) fn top_speed(&self) -> f64 {
+        widen(self.velocity).length() + f64::from(self.spin).abs() * self.arm()
+    }
+
+    /// No point of one of its segments moves faster.
+    pub(crate) fn speed_along(&self, segment: &Segment) -> f64 {
+        let [a, b] = segment.ends.map(|end| self.velocity_at(end).length());
+        a.max(b) + f64::from(self.spin.abs()) * segment.radius
+    }
+
+    /// A box around it, where it is now.
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.segments(0)
+            .map(|segment| segment.bounds())
+            .fold(NO_BOUNDS, union)
+    }
+
     pub(crate) fn encloses(&self, point: DVec2) -> bool {
-        let crosses_ray = |Segment { ends: [a, b], .. }: &Segment| {
-            (a.y > point.y) != (b.y > point.y)
-                && point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y)
-        };
         match self.shape {
             Shape::Polyline(_) => false,
-            Shape::Polygon(_) => self.segments(0).filter(crosses_ray).count() % 2 == 1,
-            Shape::Circle { .. } => self
-                .segments(0)
-                .any(|segment| segment.ends[0].distance(point) < segment.radius),
+            Shape::Polygon(_) => {
+                self.segments(0)
+                    .filter(|side| side.crosses_ray(point, 0))
+                    .count()
+                    % 2
+                    == 1
+            }
+            Shape::Circle { .. } => self.segments(0).any(|circle| circle.distance(point) < 0.0),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use glam::DVec2;
 
+use crate::base::tree::{Bounded, Bounds, around};
+
 /// A segment of an obstacle, or its circle: then both ends are the centre.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
@@ -44,7 +46,29 @@ pub(crate) fn segments_meet([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
     boxes_meet && straddles(a, b, c, d) && straddles(c, d, a, b)
 }
 
+impl Bounded for Segment {
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        around(self.ends, self.radius)
+    }
+}
+
 impl Segment {
+    /// From its surface to a point.
+    #[inline]
+    pub fn distance(&self, point: DVec2) -> f64 {
+        self.nearest(point).distance(point) - self.radius
+    }
+
+    /// Whether it crosses the ray that goes from a point along an axis.
+    pub fn crosses_ray(&self, point: DVec2, axis: usize) -> bool {
+        let [a, b] = self.ends;
+        let across = 1 - axis;
+        let share = (point[across] - a[across]) / (b[across] - a[across]);
+        (a[across] > point[across]) != (b[across] > point[across])
+            && point[axis] < a[axis] + (b[axis] - a[axis]) * share
+    }
+
     #[inline]
     pub fn nearest(&self, point: DVec2) -> DVec2 {
         self.ends[0] + (self.ends[1] - self.ends[0]) * nearest_fraction(self.ends, point)

@@ -1,6 +1,6 @@
 //! The contact rule, for eight pairs at a time. `reference.rs` has it for one, with its units.
 //!
-//! Swapping a pair's balls only flips signs, which is exact, so its two sides agree to the bit.
+//! Swapping a pair's balls only flips signs, which is exact, so it does not matter which of them lists the other.
 
 #[cfg(test)]
 pub(crate) mod reference;
@@ -18,8 +18,8 @@ const MOST_CONTACTS: f32 = 6.0;
 const LEAST_SPRING_WEIGHT: f32 = 0.9;
 /// β is 1 / (1 + this × the ball's other contacts).
 const DAMPER_SHARING: f32 = 1.5;
-/// A neighbour counts as a contact in part from about this many radii away, so that rounding cannot decide the count.
-const FRINGE: f32 = 0.01;
+/// A neighbour counts as a contact in part from a gap of this share of their distance, so that rounding cannot decide the count.
+const FRINGE: f32 = 0.005;
 
 /// What a contact needs to know of eight balls.
 #[derive(Clone, Copy)]
@@ -29,6 +29,7 @@ pub(crate) struct Partners<S: Simd> {
     pub radius: Wide<S>,
     pub spring_weight: Wide<S>,
     pub damper_weight: Wide<S>,
+    pub inverse_mass: Wide<S>,
 }
 
 /// A ball's inverse mass as its contacts' springs feel it, and as their dampers do. All its contacts act at once, so each
@@ -51,17 +52,13 @@ pub(crate) fn weights<S: Simd>(
     ]
 }
 
-/// What one whole contact adds to a ball's [`Contact::presence`].
-#[inline(always)]
-pub(crate) fn fringe<S: Simd>(radius: Wide<S>) -> Wide<S> {
-    radius * radius * (2.0 * FRINGE)
-}
-
 /// Eight contacts, each seen from one of its balls.
+#[derive(Clone, Copy)]
 pub(crate) struct Contact<S: Simd> {
     /// From the ball to the other.
     pub line: [Wide<S>; 2],
     pub distance_squared: Wide<S>,
+    pub distance: Wide<S>,
     /// How deep they are in each other: as it is, and times the distance.
     pub depth: Wide<S>,
     pub overlap: Wide<S>,
@@ -71,6 +68,7 @@ pub(crate) struct Contact<S: Simd> {
     /// The push for each unit of overlap, its inverse, and the push for each unit of closing speed.
     pub spring: Wide<S>,
     pub spring_weight: Wide<S>,
+    per_area: Wide<S>,
     pub damper: Wide<S>,
 }
 
@@ -84,17 +82,21 @@ impl<S: Simd> Contact<S> {
         let distance_squared = dx * dx + dy * dy;
         let distance = distance_squared.sqrt();
         let depth = (other.radius + ball.radius) - distance;
-        let spring_weight = (other.spring_weight + ball.spring_weight) * distance_squared;
+        let weight = other.spring_weight + ball.spring_weight;
+        let spring_weight = weight * distance_squared;
         let damper_weight = (other.damper_weight + ball.damper_weight) * distance_squared;
         let one = splat(dx.simd, 1.0);
+        let spring = one / spring_weight;
         Self {
             line: [dx, dy],
             distance_squared,
+            distance,
             depth,
             overlap: depth * distance,
             parting: dvx * dx + dvy * dy,
             sliding: dvy * dx - dvx * dy,
-            spring: one / spring_weight,
+            spring,
+            per_area: spring * weight,
             spring_weight,
             damper: one / damper_weight,
         }
@@ -107,25 +109,28 @@ impl<S: Simd> Contact<S> {
         max(push, splat(push.simd, 0.0))
     }
 
-    /// All of `fringe` if the balls touch now, or will once they have parted by this much; nothing beyond the fringe.
+    /// One if the balls touch now, or will in this substep; zero beyond the fringe.
     #[inline(always)]
-    pub fn presence(&self, parting: Wide<S>, fringe: Wide<S>) -> Wide<S> {
-        let zero = splat(fringe.simd, 0.0);
+    pub fn presence(&self) -> Wide<S> {
+        let zero = splat(self.parting.simd, 0.0);
+        let nearness = (self.overlap - min(self.parting, zero)) * self.per_area;
         min(
-            max((fringe - min(parting, zero)) + self.overlap, zero),
-            fringe,
+            max(nearness * (1.0 / FRINGE) + 1.0, zero),
+            splat(zero.simd, 1.0),
         )
     }
 
     /// Whether the balls meet in this substep, and were not already pressed together.
     #[inline(always)]
-    pub fn strikes(&self) -> Mask<S> {
+    pub fn meets(&self) -> Mask<S> {
         self.overlap.simd_gt(self.parting) & self.overlap.simd_lt(self.parting * -0.5)
     }
 
-    /// The push that turns a lone pair's closing speed into `restitution` times as much apart.
+    /// Whether the balls close or part faster than `slowest`, and by more than their gap or overlap in a substep.
     #[inline(always)]
-    pub fn bounce(&self, restitution: Wide<S>) -> Wide<S> {
-        -self.parting * self.damper * (restitution + 1.0)
+    pub fn is_brief(&self, slowest: f32) -> Mask<S> {
+        self.parting
+            .abs()
+            .simd_gt(max(self.overlap.abs(), self.distance * slowest))
     }
 }

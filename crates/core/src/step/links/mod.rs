@@ -1,176 +1,243 @@
-//! Links in a substep: each finds its impulse from the same state, then each ball sums its own.
+//! Links in a substep. They take it in several short *passes* of their own, so a stiff rope does not slow a pile.
+//!
+//! The balls that links move are copied out as *nodes*. In a pass every link finds its impulse from the same state,
+//! then every node sums its own and moves.
 
+mod bounce;
 mod chunk;
 mod ends;
-mod load;
+mod mover;
+mod nodes;
+mod pack;
+mod probe;
+mod rings;
 mod solid;
+mod tangles;
 
 use fearless_simd::dispatch;
+use glam::Vec2;
 
-use chunk::Chunk;
-pub(super) use chunk::{LinkStep, Strain};
-use ends::Ends;
-pub(super) use load::hanging_strain;
+use bounce::Bouncer;
+pub(super) use chunk::Strain;
+use chunk::{CHUNK_LINKS, Chunk};
+use mover::{MOVER_NODES, NodeMover};
+use nodes::Nodes;
+use rings::Rings;
 use solid::SolidLinks;
+pub(super) use tangles::untangle;
 
-use super::report::Report;
+use super::control::SubstepControl;
+use super::report::Observations;
+use super::substep::{Held, Substep};
 use crate::base::parallel::Workers;
 use crate::model::Model;
-use crate::model::edits::Edit;
-use crate::model::links::LinkKind;
 use crate::neighbours::Neighbours;
-use crate::physics::link::{Motion, share_of};
-use crate::physics::ring;
 
-const CHUNK_LINKS: usize = 2048;
+/// What the links ask of a frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Demand {
+    /// A pass longer than one over this is too long for the stiffest spring.
+    pub spring_rate: f32,
+    /// What a pass costs, counted in plain links.
+    pub work: f32,
+}
+
+/// What holds for one pass.
+#[derive(Clone, Copy)]
+struct Pass {
+    dt: f32,
+    /// The time since the substep began.
+    elapsed: f64,
+    /// What gravity adds to a velocity in it.
+    gain: Vec2,
+    is_last: bool,
+}
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct LinkSolver {
-    /// For each row.
-    pub motion: Vec<Motion>,
-    /// A substep longer than one over this is too long for the stiffest spring.
-    pub spring_rate: f32,
+pub(crate) struct LinkSolver {
+    nodes: Nodes,
+    /// The links, in the order of their records.
     chunks: Vec<Chunk>,
-    /// For each place in the chunks, the impulse on its link's first ball; then one that is always zero.
-    /// Empty until the links have been packed.
+    /// A zero, then each link's impulse on its first ball. Empty until the links have been packed.
     impulses: Vec<[f32; 2]>,
-    ends: Ends,
     solid: SolidLinks,
+    rings: Rings,
+    movers: Vec<NodeMover>,
+    bouncer: Bouncer,
+    demand: Demand,
+    /// In each substep.
+    passes: u32,
+    /// Strings and rods act as they would in a pass this many times as long. At most 1.
+    firmness: f32,
 }
 
 impl LinkSolver {
-    /// Catches up with a sort, and with the edit log.
-    pub fn follow(&mut self, model: &Model, workers: Workers) {
-        if self.impulses.is_empty() || model.edits.has_any(&[Edit::Links, Edit::Pins]) {
-            self.pack(model);
+    pub(super) fn demand(&self) -> Demand {
+        self.demand
+    }
+
+    fn is_idle(&self) -> bool {
+        self.demand.work == 0.0
+    }
+
+    /// Takes over the choice for this frame. `before` is the links' firmness in the last one.
+    pub(super) fn tune(
+        &mut self,
+        model: &mut Model,
+        control: &SubstepControl,
+        before: f32,
+        workers: Workers,
+    ) {
+        self.passes = control.link_passes();
+        self.firmness = control.link_firmness / (self.passes * control.substeps) as f32;
+        let compliance = |firmness: f32| {
+            let dt = 1.0 / (firmness * model.settings.frame_rate);
+            dt * dt
+        };
+        let is_stiffened =
+            model.settings.substeps.is_none() && before > 0.0 && control.link_firmness > before;
+        let lost = if is_stiffened {
+            compliance(before) - compliance(control.link_firmness)
+        } else {
+            0.0
+        };
+        workers.each_with_chunk(
+            &mut self.chunks,
+            &mut model.links.records[..],
+            CHUNK_LINKS,
+            |chunk, records| chunk.creep(records, lost),
+        );
+    }
+
+    /// Notes where the nodes start, and what the solid links may touch.
+    pub(super) fn hold(
+        &mut self,
+        model: &Model,
+        neighbours: &Neighbours,
+        substep: &Substep,
+        workers: Workers,
+        held: &mut Held,
+    ) {
+        if self.is_idle() {
+            return;
         }
-        workers.each(&mut self.chunks, |_, chunk| {
-            chunk.find_rows(&model.links, &model.balls)
+        self.solid
+            .find_contacts(model, neighbours, substep, workers, &mut self.nodes);
+        self.nodes.take_positions(model, workers);
+        self.nodes.moved_rows().for_each(|row| held.insert(row));
+    }
+
+    /// Whether the passes move the ball in this slot.
+    pub(super) fn moves(&self, slot: u32) -> bool {
+        self.nodes.of_slot(slot).is_some()
+    }
+
+    /// Moves the nodes through the substep, from the velocities that everything else has given their balls.
+    pub(super) fn step(
+        &mut self,
+        model: &mut Model,
+        neighbours: &mut Neighbours,
+        substep: &Substep,
+        held: &Held,
+        workers: Workers,
+        observations: &mut Observations,
+    ) {
+        if self.is_idle() {
+            return;
+        }
+        let share = 1.0 / self.passes as f32;
+        let dt = substep.dt * share;
+        let gain = substep.uniform.gain * share;
+        self.nodes
+            .take_velocities(model, substep.uniform.gain - gain, workers);
+        tangles::push_apart(model, &self.rings, &mut self.nodes);
+        workers.each(&mut self.chunks, |_, chunk| dispatch!(workers.instructions.0, simd => chunk.begin(simd, &self.nodes.balls, self.firmness, dt)));
+        self.movers.resize_with(
+            self.nodes.balls.len().div_ceil(MOVER_NODES),
+            NodeMover::default,
+        );
+        for index in 0..self.passes {
+            let pass = Pass {
+                dt,
+                elapsed: f64::from(index) * f64::from(dt),
+                gain,
+                is_last: index + 1 == self.passes,
+            };
+            self.solid.push(&mut self.nodes, dt, workers);
+            self.rings.inflate(model, &mut self.nodes, dt, workers);
+            self.pull(pass, substep.dt, workers);
+            mover::move_nodes(
+                &mut self.movers,
+                &mut self.nodes,
+                &self.impulses,
+                model,
+                substep,
+                pass,
+                workers,
+            );
+            self.bouncer
+                .spread(&mut self.movers, model, &mut self.nodes, observations);
+        }
+        self.solid.report(observations);
+        self.movers
+            .iter_mut()
+            .for_each(|mover| mover.report(observations));
+        self.nodes.give_back(
+            model,
+            neighbours,
+            held,
+            (self.passes > 1).then_some(substep.dt),
+            workers,
+        );
+    }
+
+    /// Finds every link's impulse.
+    fn pull(&mut self, pass: Pass, substep_dt: f32, workers: Workers) {
+        workers.each_with_chunk(&mut self.chunks, &mut self.impulses[1..], CHUNK_LINKS, |chunk, impulses| {
+            dispatch!(workers.instructions.0, simd => chunk.pull(simd, &self.nodes.motion, pass.gain, substep_dt, impulses));
         });
     }
 
-    /// Lays the links out: strings and rods first, then springs.
-    fn pack(&mut self, Model { balls, links, .. }: &Model) {
-        let mut counts = vec![0; links.slot_count()];
-        for slot in links.iter().flat_map(|link| link.ends) {
-            counts[slot as usize] += 1;
+    /// Stores the tensions of the last substep, which lasted `dt`, and returns its strain.
+    pub(super) fn measure(&mut self, model: &mut Model, dt: f32, workers: Workers) -> Strain {
+        workers.each_with_chunk(
+            &mut self.chunks,
+            &mut model.links.records[..],
+            CHUNK_LINKS,
+            |chunk, records| chunk.measure(records, dt),
+        );
+        let strain = self
+            .chunks
+            .iter()
+            .map(|chunk| chunk.strain)
+            .fold(Strain::default(), Strain::merged);
+        Strain {
+            solid_overlap: self.solid.worst_overlap,
+            ..strain
         }
-        let weight_at = |slot: u32| {
-            balls.columns.inverse_mass[balls.directory.row(slot)] * share_of(counts[slot as usize])
-        };
-        let mut places = vec![0; links.records.len()];
-        self.chunks.clear();
-        self.spring_rate = 0.0;
-        for springs in [false, true] {
-            let chosen = links
-                .enumerate()
-                .filter(|(_, link)| (link.spec.kind == LinkKind::Spring) == springs);
-            for (count, (index, link)) in chosen.enumerate() {
-                if count % CHUNK_LINKS == 0 {
-                    self.chunks.push(Chunk::default());
-                }
-                let last = self.chunks.len() - 1;
-                let weight = weight_at(link.ends[0]) + weight_at(link.ends[1]);
-                places[index] = (last * CHUNK_LINKS + self.chunks[last].len) as u32;
-                self.chunks[last].push(index, link, weight, balls);
-                if springs {
-                    let rate = (link.spec.stiffness * weight)
-                        .sqrt()
-                        .max(link.spec.damping * weight);
-                    self.spring_rate = self.spring_rate.max(rate);
-                }
-            }
-        }
-        let gap = self.chunks.len() * CHUNK_LINKS;
-        let placed = links
-            .enumerate()
-            .map(|(index, link)| (link.ends, places[index]));
-        self.ends = Ends::new(links.slot_count(), placed, gap as u32);
-        self.impulses.resize(gap + 1, [0.0; 2]);
-        self.impulses[gap] = [0.0; 2];
-        self.solid.list(links);
     }
 
-    pub fn collide_solid_links(
+    /// The indices of the links that have torn since this was last called, in order.
+    pub(super) fn take_torn(&mut self) -> impl Iterator<Item = usize> {
+        self.chunks
+            .iter_mut()
+            .enumerate()
+            .flat_map(|(index, chunk)| {
+                chunk.torn.sort_unstable();
+                chunk
+                    .torn
+                    .drain(..)
+                    .map(move |place| index * CHUNK_LINKS + place)
+            })
+    }
+
+    /// The balls that overlap a solid link where either is newborn, each with the radius that would clear it.
+    pub(super) fn cramped_at_birth(
         &mut self,
         model: &Model,
         neighbours: &Neighbours,
         workers: Workers,
-        dt: f32,
-        report: &mut Report,
-    ) {
-        self.solid
-            .find_contacts(model, neighbours, workers, &self.motion, dt);
-        self.solid.push(
-            &model.balls,
-            &mut self.motion,
-            dt,
-            &mut report.obstacle_impulses,
-        );
-    }
-
-    pub fn inflate_rings(&mut self, model: &Model, dt: f32) {
-        let balls = &model.balls;
-        for ring in &model.links.rings {
-            ring::inflate(
-                ring,
-                &balls.directory,
-                &balls.columns.inverse_mass,
-                &mut self.motion,
-                dt,
-            );
-        }
-    }
-
-    /// Finds every link's impulse.
-    pub fn pull(&mut self, model: &Model, workers: Workers, step: LinkStep) {
-        let velocity = model.balls.columns.view().velocity;
-        workers.each_with_chunk(&mut self.chunks, &mut self.impulses[..], CHUNK_LINKS, |chunk, impulses| {
-            dispatch!(workers.instructions.0, simd => chunk.pull(simd, &self.motion, velocity, step, impulses));
-        });
-    }
-
-    /// The impulse of all its links on the ball in each of these slots.
-    #[inline(always)]
-    pub fn sum_impulses(&self, slots: &[u32], sums: &mut [[f32; 2]]) {
-        self.ends.sum(&self.impulses, slots, sums);
-    }
-
-    /// The balls that overlap a solid link where either is newborn, each with the radius that would clear it.
-    pub fn cramped_at_birth(
-        &self,
-        model: &Model,
-        neighbours: &Neighbours,
-        is_newborn: impl Fn(usize) -> bool,
     ) -> Vec<(usize, f32)> {
-        self.solid.cramped_at_birth(model, neighbours, is_newborn)
-    }
-
-    pub fn store_tensions(&self, model: &mut Model) {
-        for (index, tension) in self.chunks.iter().flat_map(Chunk::tensions) {
-            model.links.tensions[index as usize] = tension;
-        }
-    }
-
-    /// The indices of the links that have torn since this was last called.
-    pub fn take_torn(&mut self) -> Vec<u32> {
-        let mut torn: Vec<u32> = self
-            .chunks
-            .iter_mut()
-            .flat_map(|chunk| chunk.torn.drain(..))
-            .collect();
-        torn.sort_unstable();
-        torn
-    }
-
-    pub fn strain(&self) -> Strain {
-        self.chunks
-            .iter()
-            .map(|chunk| chunk.strain)
-            .fold(Strain::default(), Strain::merged)
-    }
-
-    pub fn worst_solid_overlap(&self) -> f32 {
-        self.solid.worst_overlap
+        self.solid.cramped_at_birth(model, neighbours, workers)
     }
 }

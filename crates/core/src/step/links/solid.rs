@@ -1,210 +1,92 @@
-//! Finds what solid links touch along their length: balls, and the corners and circles of obstacles.
+//! The contacts of solid links. They are found once in a substep, and act in each of its passes.
 
 use glam::{DVec2, Vec2};
 
+use super::nodes::Nodes;
+use super::probe::{Other, Probe, Touch};
 use crate::base::parallel::Workers;
 use crate::model::Model;
-use crate::model::balls::{Balls, NO_CONTACTS};
 use crate::model::links::Links;
 use crate::neighbours::Neighbours;
-use crate::physics::link::Motion;
-use crate::physics::solid_link::{Approach, Disc};
+use crate::physics::link::{Motion, add_velocity, travel_of, velocity_of};
+use crate::physics::solid_link::Approach;
+use crate::step::report::Observations;
+use crate::step::substep::Substep;
 
 const LINKS_PER_TASK: usize = 64;
+const CONTACTS_PER_TASK: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
-enum Other {
-    Ball(usize),
-    Obstacle(u32),
-}
-
-#[derive(Clone, Copy, Debug)]
-struct LinkContact {
-    /// The rows of the link's balls.
-    ends: [usize; 2],
-    other: Other,
+struct Contact {
+    /// The link's two, and that of what it touches.
+    nodes: [u32; 3],
     approach: Approach,
     friction: f32,
+    obstacle: Option<u32>,
+    /// What it asks of the relative velocity in this pass.
+    change: Option<Vec2>,
+    /// In this substep so far.
+    impulse: Vec2,
 }
 
-impl LinkContact {
-    /// Each ball involved, with its signed share of the impulse.
-    fn shares(&self) -> impl Iterator<Item = (usize, f32)> {
-        let along = self.approach.along;
-        let ball = if let Other::Ball(row) = self.other {
-            Some((row, 1.0))
-        } else {
-            None
-        };
-        [(self.ends[0], along - 1.0), (self.ends[1], -along)]
-            .into_iter()
-            .chain(ball)
+impl Contact {
+    /// Each node, with its signed share of the impulse.
+    #[inline(always)]
+    fn shares(&self) -> [(usize, f32); 3] {
+        let [a, b, other] = self.nodes;
+        [
+            (a as usize, self.approach.along - 1.0),
+            (b as usize, -self.approach.along),
+            (other as usize, 1.0),
+        ]
     }
-}
 
-fn disc([x, y, vx, vy]: Motion, radius: f32) -> Disc {
-    Disc {
-        position: Vec2::new(x, y),
-        velocity: Vec2::new(vx, vy),
-        radius,
-    }
-}
-
-/// One solid link, looking around.
-struct Probe<'a> {
-    model: &'a Model,
-    slots: [u32; 2],
-    rows: [usize; 2],
-    ends: [Disc; 2],
-    thickness: f32,
-    /// How far from the line between its ends it may reach in this substep.
-    margin: f32,
-    group: u8,
-    dt: f32,
-}
-
-impl<'a> Probe<'a> {
-    fn new(model: &'a Model, link: u32, motion: impl Fn(usize) -> Motion, dt: f32) -> Self {
-        let balls = &model.balls;
-        let slots = model.links.records[link as usize].ends;
-        let rows = slots.map(|slot| balls.directory.row(slot));
-        let ends @ [a, b] = rows.map(|row| disc(motion(row), balls.columns.radius[row]));
-        let thickness = a.radius.min(b.radius);
-        let margin = thickness + a.velocity.length().max(b.velocity.length()) * dt;
-        Self {
-            model,
-            slots,
-            rows,
-            ends,
-            thickness,
-            margin,
-            group: balls.details(rows[0]).group,
+    #[inline(always)]
+    fn find_change(&mut self, motion: &[Motion], dt: f32) {
+        let mut relative = [0.0; 4];
+        for (node, share) in self.shares() {
+            relative = std::array::from_fn(|part| relative[part] + motion[node][part] * share);
+        }
+        self.change = self.approach.velocity_change(
+            travel_of(&relative),
+            velocity_of(&relative),
+            self.friction,
             dt,
-        }
-    }
-
-    fn find_balls(
-        &self,
-        neighbours: &Neighbours,
-        motion: impl Fn(usize) -> Motion,
-        found: &mut Vec<LinkContact>,
-    ) {
-        let [a, b] = self.ends.map(|end| end.position);
-        let low = a.min(b) - self.margin;
-        let high = a.max(b) + self.margin;
-        neighbours
-            .grid
-            .visit([low, high], neighbours.drift, false, |rows| {
-                for row in rows {
-                    let ball = disc(motion(row), self.model.balls.columns.contact_radius[row]);
-                    let outside = (low - ball.position)
-                        .max(ball.position - high)
-                        .max_element();
-                    if outside < ball.radius + ball.velocity.abs().element_sum() * self.dt
-                        && !self.rows.contains(&row)
-                    {
-                        found.extend(self.contact_with_ball(row, ball));
-                    }
-                }
-            });
-    }
-
-    fn contact_with_ball(&self, row: usize, ball: Disc) -> Option<LinkContact> {
-        let Model {
-            balls,
-            links,
-            groups,
-            ..
-        } = self.model;
-        let approach = Approach::new(self.ends, ball, self.dt)?;
-        // Past either end, the ball there makes the contact itself.
-        let end = [0.0, 1.0].iter().position(|&end| approach.along == end);
-        if end.is_some_and(|end| balls.columns.contact_radius[self.rows[end]] != NO_CONTACTS) {
-            return None;
-        }
-        let group = balls.details(row).group;
-        let reach = balls.columns.radius[row] + self.thickness;
-        let is_tied_close = |&end: &u32| links.overlap_by_design(end, balls.slots[row], reach);
-        if !groups.touch(self.group, group) || self.slots.iter().any(is_tied_close) {
-            return None;
-        }
-        let friction = groups
-            .material(self.group)
-            .mixed(groups.material(group))
-            .friction;
-        Some(LinkContact {
-            ends: self.rows,
-            other: Other::Ball(row),
-            approach,
-            friction,
-        })
-    }
-
-    fn find_corners(&self, found: &mut Vec<LinkContact>) {
-        let Model { walls, groups, .. } = self.model;
-        let [a, b] = self.ends.map(|end| end.position);
-        let reach = 0.5 * a.distance(b) + self.margin + walls.top_speed * self.dt;
-        let mut corners = Vec::new();
-        walls.visit(a.midpoint(b).as_dvec2(), reach.into(), |segment| {
-            let obstacle = &walls.obstacles[segment.obstacle as usize];
-            if !groups.touch(self.group, obstacle.group) {
-                return;
-            }
-            // Each corner belongs to the segment that ends there; the very first has none.
-            for side in usize::from(segment.index > 0 || segment.radius > 0.0)..2 {
-                let corner = Disc {
-                    position: segment.ends[side].as_vec2(),
-                    velocity: obstacle.velocity_at(segment.ends[side]).as_vec2(),
-                    radius: segment.radius as f32,
-                };
-                let Some(approach) = Approach::new(self.ends, corner, self.dt) else {
-                    continue;
-                };
-                // The balls at the ends meet walls themselves.
-                if approach.along > 0.0 && approach.along < 1.0 {
-                    let friction = obstacle
-                        .friction
-                        .unwrap_or(groups.material(self.group).friction);
-                    let contact = LinkContact {
-                        ends: self.rows,
-                        other: Other::Obstacle(segment.obstacle),
-                        approach,
-                        friction,
-                    };
-                    corners.push(((segment.obstacle, segment.index, side), contact));
-                }
-            }
-        });
-        corners.sort_unstable_by_key(|&(order, _)| order);
-        found.extend(corners.into_iter().map(|(_, contact)| contact));
+        );
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct SolidLinks {
     /// Their indices among all links.
-    links: Vec<u32>,
-    found: Vec<Vec<LinkContact>>,
-    /// For each row, its share of the contacts in this substep; otherwise zero.
+    links: Vec<usize>,
+    found: Vec<Vec<Touch>>,
+    contacts: Vec<Contact>,
+    /// Those that push in this pass.
+    pushing: Vec<u32>,
+    /// For each node, its shares of those. Zero between passes.
     shares: Vec<f32>,
-    /// The deepest overlap of the last substep, as a share of the smaller diameter.
+    /// Of the last substep, as a share of the smaller diameter.
     pub worst_overlap: f32,
 }
 
 impl SolidLinks {
-    pub fn list(&mut self, links: &Links) {
-        let solid = links.enumerate().filter(|(_, link)| link.spec.solid);
-        self.links = solid.map(|(index, _)| index as u32).collect();
+    pub fn len(&self) -> usize {
+        self.links.len()
     }
 
-    pub fn find_contacts(
-        &mut self,
-        model: &Model,
-        neighbours: &Neighbours,
-        workers: Workers,
-        motion: &[Motion],
-        dt: f32,
-    ) {
+    pub fn list(&mut self, links: &Links) {
+        self.links.clear();
+        self.links.extend(
+            links
+                .enumerate()
+                .filter(|(_, link)| link.spec.solid)
+                .map(|(index, _)| index),
+        );
+        self.worst_overlap = 0.0;
+    }
+
+    fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
         self.found
             .resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Vec::new);
         workers.each(&mut self.found, |task, found| {
@@ -213,77 +95,134 @@ impl SolidLinks {
                 .iter()
                 .take(LINKS_PER_TASK)
             {
-                let probe = Probe::new(model, link, |row| motion[row], dt);
-                probe.find_balls(neighbours, |row| motion[row], found);
-                probe.find_corners(found);
+                Probe::new(model, link, dt).find(neighbours, found);
             }
         });
     }
 
-    /// Applies the contacts that were found, all from the same state.
-    pub fn push(
+    /// Adds what they touch to the nodes, as guests.
+    pub fn find_contacts(
         &mut self,
-        balls: &Balls,
-        motion: &mut [Motion],
-        dt: f32,
-        obstacle_impulses: &mut [DVec2],
+        model: &Model,
+        neighbours: &Neighbours,
+        substep: &Substep,
+        workers: Workers,
+        nodes: &mut Nodes,
     ) {
-        let inverse_mass = &balls.columns.inverse_mass;
-        let contacts = self.found.iter().flatten();
-        self.shares.resize(
-            if self.links.is_empty() {
-                0
-            } else {
-                motion.len()
-            },
-            0.0,
-        );
-        self.worst_overlap = 0.0;
-        for (row, share) in contacts.clone().flat_map(LinkContact::shares) {
-            self.shares[row] += share.abs();
+        self.probe(model, neighbours, substep.dt, workers);
+        self.contacts.clear();
+        for &Touch {
+            ends,
+            other,
+            approach,
+            friction,
+            ..
+        } in self.found.iter().flatten()
+        {
+            let [a, b] = ends.map(|slot| nodes.add_ball(slot));
+            let (other, obstacle) = match other {
+                Other::Ball(row) => (nodes.add_ball(model.balls.slots[row]), None),
+                Other::Corner { obstacle, velocity } => {
+                    (nodes.add_corner(velocity), Some(obstacle))
+                }
+            };
+            let nodes = [a, b, other].map(|node| node as u32);
+            self.contacts.push(Contact {
+                nodes,
+                approach,
+                friction,
+                obstacle,
+                change: None,
+                impulse: Vec2::ZERO,
+            });
         }
-        for contact in contacts.clone() {
-            let weight_of =
-                |(row, share): (usize, f32)| share.abs() * self.shares[row] * inverse_mass[row];
-            let weight: f32 = contact.shares().map(weight_of).sum();
-            if weight == 0.0 {
+        self.shares.resize(nodes.balls.len(), 0.0);
+    }
+
+    /// One pass. All contacts act on the same state, so each gets only its share of a node's mass.
+    pub fn push(&mut self, nodes: &mut Nodes, dt: f32, workers: Workers) {
+        let Nodes { motion, states, .. } = nodes;
+        workers.each_run(
+            self.contacts.len(),
+            CONTACTS_PER_TASK,
+            &mut self.contacts[..],
+            |_, contacts| {
+                contacts
+                    .iter_mut()
+                    .for_each(|contact| contact.find_change(motion, dt));
+            },
+        );
+        self.pushing.clear();
+        for (contact, index) in self
+            .contacts
+            .iter()
+            .zip(0..)
+            .filter(|(contact, _)| contact.change.is_some())
+        {
+            self.pushing.push(index);
+            for (node, share) in contact.shares() {
+                self.shares[node] += share.abs();
+            }
+        }
+        for &index in &self.pushing {
+            let contact = &mut self.contacts[index as usize];
+            let [a, b, other] = contact
+                .shares()
+                .map(|(node, share)| share.abs() * self.shares[node] * states[node].inverse_mass);
+            let weight = a + b + other;
+            let Some(change) = contact.change.filter(|_| weight > 0.0) else {
                 continue;
+            };
+            let impulse = change / weight;
+            contact.impulse += impulse;
+            for (node, share) in contact.shares() {
+                add_velocity(
+                    &mut motion[node],
+                    impulse * (share * states[node].inverse_mass),
+                );
             }
-            let impulse = contact.approach.velocity_change(contact.friction, dt) / weight;
-            for (row, share) in contact.shares() {
-                motion[row][2] += impulse.x * share * inverse_mass[row];
-                motion[row][3] += impulse.y * share * inverse_mass[row];
+        }
+        for &index in &self.pushing {
+            for node in self.contacts[index as usize].nodes {
+                self.shares[node as usize] = 0.0;
             }
-            if let Other::Obstacle(obstacle) = contact.other {
-                obstacle_impulses[obstacle as usize] += impulse.as_dvec2();
-            }
+        }
+    }
+
+    /// After the last pass.
+    pub fn report(&mut self, observations: &mut Observations) {
+        self.worst_overlap = 0.0;
+        for contact in self
+            .contacts
+            .iter()
+            .filter(|contact| contact.impulse != Vec2::ZERO)
+        {
             self.worst_overlap = self
                 .worst_overlap
                 .max(-0.5 * contact.approach.gap / contact.approach.size);
-        }
-        for (row, _) in contacts.flat_map(LinkContact::shares) {
-            self.shares[row] = 0.0;
+            if let Some(obstacle) = contact.obstacle {
+                observations.push_obstacle(obstacle, DVec2::from(contact.impulse));
+            }
         }
     }
 
     pub fn cramped_at_birth(
-        &self,
+        &mut self,
         model: &Model,
         neighbours: &Neighbours,
-        is_newborn: impl Fn(usize) -> bool,
+        workers: Workers,
     ) -> Vec<(usize, f32)> {
         let columns = &model.balls.columns;
-        let at_rest = |row: usize| columns.position(row).extend(0.0).extend(0.0).into();
-        let mut found = Vec::new();
-        for &link in &self.links {
-            Probe::new(model, link, at_rest, 0.0).find_balls(neighbours, at_rest, &mut found);
-        }
-        let cramped = |contact: LinkContact| match contact.other {
-            Other::Ball(row) if is_newborn(row) || contact.ends.into_iter().any(&is_newborn) => {
-                Some((row, columns.contact_radius[row] + contact.approach.gap))
+        let is_newborn = |slot: u32| columns.is_newborn(model.balls.directory.row(slot));
+        self.probe(model, neighbours, 0.0, workers);
+        let cramped = |touch: &Touch| match touch.other {
+            Other::Ball(row)
+                if columns.is_newborn(row) || touch.ends.into_iter().any(is_newborn) =>
+            {
+                Some((row, columns.contact_radius[row] + touch.approach.gap))
             }
             _ => None,
         };
-        found.into_iter().filter_map(cramped).collect()
+        self.found.iter().flatten().filter_map(cramped).collect()
     }
 }

@@ -1,0 +1,43 @@
+//! A strike: the exact collision of two balls, at the moment when they meet.
+//!
+//! Each one keeps momentum and cannot gain energy, so neither can any number of them in any order.
+
+use fearless_simd::prelude::*;
+use glam::DVec2;
+
+use super::friction::coulomb;
+use crate::base::wide::{Mask, Wide, max, min};
+use crate::model::groups::Material;
+use crate::model::walls::segment::enter_circle;
+
+/// Balls that do not bounce still strike if one is this many times as heavy. The spring of a contact is only as stiff as
+/// the lighter ball allows, so it would store the heavier one's blow and give it back.
+pub(crate) const MASS_CONTRAST: f32 = 4.0;
+
+/// Nothing slower bounces or strikes, so that things can come to rest. It is the speed of a fall of 1/32 radius.
+#[inline]
+pub(crate) fn slowest(gravity: f32, radius: f32) -> f32 {
+    0.25 * (gravity * radius).sqrt()
+}
+
+/// Whether two free balls with these inverse masses are far apart in weight.
+#[inline(always)]
+pub(crate) fn contrast<S: Simd>(a: Wide<S>, b: Wide<S>) -> Mask<S> {
+    let heavier = min(a, b);
+    heavier.simd_gt(0.0) & max(a, b).simd_gt(heavier * MASS_CONTRAST)
+}
+
+/// When, from 0 to 1, a ball at `apart` from another meets it on the way to `apart + travel`; and the line between them then.
+#[inline]
+pub(crate) fn meeting(apart: DVec2, travel: DVec2, reach: f64) -> Option<(f64, DVec2)> {
+    let time = enter_circle(DVec2::ZERO, reach, apart, travel)?;
+    Some((time, (apart + travel * time).try_normalize()?))
+}
+
+/// What a strike adds to the second ball's velocity relative to the first. `normal` points at the second.
+pub(crate) fn velocity_change(velocity: DVec2, normal: DVec2, material: Material) -> DVec2 {
+    let closing = (-velocity.dot(normal)).max(0.0);
+    let push = closing * (1.0 + f64::from(material.restitution));
+    let grip = coulomb(velocity.dot(normal.perp()), push, material.friction.into());
+    normal * push - normal.perp() * grip
+}

@@ -1,0 +1,174 @@
+//! Finds what one solid link may touch along its length: balls, and the corners and circles of obstacles.
+//!
+//! A link passes through whatever either of its ends passes through, and has the mean of their materials.
+
+use glam::{DVec2, Vec2};
+
+use crate::base::tree::{Bounds, around};
+use crate::model::Model;
+use crate::model::groups::Material;
+use crate::neighbours::Neighbours;
+use crate::physics::solid_link::{Approach, Disc, MARGIN};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Other {
+    /// By its row.
+    Ball(usize),
+    Corner {
+        obstacle: u32,
+        velocity: Vec2,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch {
+    /// The slots of the link's balls.
+    pub ends: [u32; 2],
+    pub other: Other,
+    pub approach: Approach,
+    pub friction: f32,
+    /// Among the link's touches.
+    order: [usize; 2],
+}
+
+pub(super) struct Probe<'a> {
+    model: &'a Model,
+    slots: [u32; 2],
+    rows: [usize; 2],
+    ends: [Disc; 2],
+    groups: [u8; 2],
+    thickness: f32,
+    /// Where its first end is, and a box around all that it may reach within `dt`.
+    origin: DVec2,
+    bounds: Bounds,
+    dt: f32,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(model: &'a Model, link: usize, dt: f32) -> Self {
+        let columns = &model.balls.columns;
+        let slots = model.links.records[link].ends;
+        let rows = slots.map(|slot| model.balls.directory.row(slot));
+        let ends @ [a, b] = rows.map(|row| Disc {
+            position: columns.between(rows[0], row),
+            velocity: columns.velocity(row),
+            radius: columns.radius[row],
+        });
+        let thickness = a.radius.min(b.radius);
+        let margin =
+            (1.0 + MARGIN) * thickness + a.velocity.abs().max(b.velocity.abs()).max_element() * dt;
+        let origin = columns.exact_position(rows[0]);
+        let bounds = around([origin, origin + b.position.as_dvec2()], margin.into());
+        Self {
+            model,
+            slots,
+            rows,
+            ends,
+            groups: rows.map(|row| model.group(row)),
+            thickness,
+            origin,
+            bounds,
+            dt,
+        }
+    }
+
+    /// Adds its touches, in an order that depends on no tree.
+    pub fn find(&self, neighbours: &Neighbours, found: &mut Vec<Touch>) {
+        let first = found.len();
+        self.find_balls(neighbours, found);
+        if !self.model.walls.obstacles.is_empty() {
+            self.find_corners(found);
+        }
+        found[first..].sort_unstable_by_key(|touch| touch.order);
+    }
+
+    fn touches(&self, group: u8) -> bool {
+        self.groups
+            .iter()
+            .all(|&own| self.model.groups.touch(own, group))
+    }
+
+    fn material(&self) -> Material {
+        let [a, b] = self.groups.map(|group| self.model.groups.material(group));
+        a.mixed(b)
+    }
+
+    fn find_balls(&self, neighbours: &Neighbours, found: &mut Vec<Touch>) {
+        let columns = self.model.balls.columns.view();
+        let [low, high] = self.bounds.map(|corner| (corner - self.origin).as_vec2());
+        let anchor = columns.anchor(self.rows[0]);
+        let offset = columns.offset(self.rows[0]);
+        neighbours.visit(self.bounds, |rows| {
+            for row in rows {
+                let position = (columns.anchor(row) - anchor) + (columns.offset(row) - offset);
+                let ball = Disc {
+                    position,
+                    velocity: columns.velocity(row),
+                    radius: columns.contact_radius[row],
+                };
+                let outside = (low - position).max(position - high).max_element();
+                if outside < ball.radius + ball.velocity.abs().element_sum() * self.dt
+                    && !self.rows.contains(&row)
+                {
+                    found.extend(self.touch_ball(row, ball));
+                }
+            }
+        });
+    }
+
+    fn touch_ball(&self, row: usize, ball: Disc) -> Option<Touch> {
+        let Model { balls, links, .. } = self.model;
+        let approach = Approach::new(self.ends, ball, self.dt)?;
+        let slot = balls.slots[row];
+        let reach = balls.columns.radius[row] + self.thickness;
+        let is_tied_close =
+            |&end: &u32| links.may_hold(slot) && links.overlap_by_design(end, slot, reach);
+        let is_tangled = |&end: &u32| links.are_tangled([end, slot]);
+        let passes = !self.touches(self.model.group(row))
+            || self.slots.iter().any(is_tied_close)
+            || self.slots.iter().any(is_tangled);
+        let friction = self.material().mixed(self.model.material(row)).friction;
+        (!passes).then_some(Touch {
+            ends: self.slots,
+            other: Other::Ball(row),
+            approach,
+            friction,
+            order: [0, row],
+        })
+    }
+
+    fn find_corners(&self, found: &mut Vec<Touch>) {
+        let walls = &self.model.walls;
+        walls.visit(
+            around(self.bounds, (walls.top_speed * self.dt).into()),
+            |_, segment| {
+                let obstacle = &walls.obstacles[segment.obstacle as usize];
+                if !self.touches(obstacle.group) {
+                    return;
+                }
+                // Each corner belongs to the segment that ends there; the very first has none.
+                for side in usize::from(segment.index > 0 || segment.radius > 0.0)..2 {
+                    let velocity = obstacle.velocity_at(segment.ends[side]).as_vec2();
+                    let corner = Disc {
+                        position: (segment.ends[side] - self.origin).as_vec2(),
+                        velocity,
+                        radius: segment.radius as f32,
+                    };
+                    // The balls at the ends meet walls themselves.
+                    let approach = Approach::new(self.ends, corner, self.dt)
+                        .filter(|approach| approach.along > 0.0 && approach.along < 1.0);
+                    found.extend(approach.map(|approach| Touch {
+                        ends: self.slots,
+                        other: Other::Corner {
+                            obstacle: segment.obstacle,
+                            velocity,
+                        },
+                        approach,
+                        friction: obstacle.friction.unwrap_or(self.material().friction),
+                        order: [1 + segment.obstacle as usize, segment.index as usize + side],
+                    }));
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,228 @@
+//! Balls that have come to rest sleep.
+//!
+//! A sleeper takes part in its contacts as ever, but stays where it is while they all but balance. A batch that holds only
+//! sleepers, and has only sleepers around it, would repeat its last substep exactly, so it is skipped.
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::Vec2;
+
+use super::batch::BatchState;
+use super::substep::Substep;
+use crate::base::parallel::Workers;
+use crate::base::tree::{Bounded, around};
+use crate::base::wide::{LANES, Mask, Wide, WideInt, load, load_pair, min, only};
+use crate::model::Model;
+use crate::model::balls::{ASLEEP, Columns, GONE};
+use crate::model::forces::Field;
+use crate::neighbours::Neighbours;
+
+/// A ball sleeps after two whole windows of this many frames in which it only trembled: it stayed slow, and on each axis
+/// it went both ways or neither. What goes one way is going somewhere, however slowly.
+pub(super) const WINDOW: u64 = 60;
+/// Slow, and not going at all, as shares of √(gravity × radius).
+const SLOW: f32 = 1e-2;
+const MOTIONLESS: f32 = 1e-5;
+/// A net force of this share of its weight wakes a ball.
+const WAKING_FORCE: f32 = 0.1;
+
+// An awake ball's `calm` is a whole number: a bit for each way that it has gone in this window, one for speed, and the
+// count of windows. The first window after waking is not a whole one.
+const WAYS: [i32; 2] = [0b0011, 0b1100];
+const TOO_FAST: i32 = 1 << 4;
+const ONE_WINDOW: i32 = 1 << 5;
+
+pub(super) fn is_allowed(model: &Model) -> bool {
+    model.settings.sleep
+        && !model
+            .forces
+            .fields
+            .values()
+            .any(|field| matches!(field, Field::Shake { .. }))
+}
+
+/// Sleepers, and rows that neither move nor touch.
+#[inline(always)]
+fn are_still<S: Simd>(simd: S, rows: &Columns<&[[f32; LANES]]>, at: usize) -> Mask<S> {
+    let [vx, vy] = load_pair(simd, &rows.velocity, at);
+    let is_fixed = (load(simd, &rows.inverse_mass[at]) + vx.abs() + vy.abs()).simd_eq(0.0);
+    let is_absent = load(simd, &rows.contact_radius[at]).simd_le(GONE)
+        | load(simd, &rows.radius[at]).simd_eq(0.0);
+    load(simd, &rows.calm[at]).simd_eq(ASLEEP) | (is_fixed & is_absent)
+}
+
+#[inline(always)]
+pub(super) fn are_all_still<S: Simd>(simd: S, rows: &Columns<&[f32]>) -> bool {
+    let rows = rows.blocks();
+    for at in 0..rows.radius.len() {
+        if !are_still(simd, &rows, at).all_true() {
+            return false;
+        }
+    }
+    true
+}
+
+/// A block with sleepers, as it was before the substep.
+struct Before {
+    block: usize,
+    offset: [[f32; LANES]; 2],
+    contact_count: [f32; LANES],
+    clearance: [f32; LANES],
+    near_segment: Option<[f32; LANES]>,
+}
+
+#[derive(Default)]
+pub(super) struct Sleepers(Vec<Before>);
+
+impl Sleepers {
+    #[inline(always)]
+    pub fn remember<S: Simd>(&mut self, simd: S, own: &Columns<&mut [f32]>) {
+        let own = own.blocks();
+        self.0.clear();
+        for block in 0..own.radius.len() {
+            if load(simd, &own.calm[block]).simd_eq(ASLEEP).any_true() {
+                self.0.push(Before {
+                    block,
+                    offset: [own.offset[0][block], own.offset[1][block]],
+                    contact_count: own.contact_count[block],
+                    clearance: own.clearance[block],
+                    near_segment: own.near_segment.get(block).copied(),
+                });
+            }
+        }
+    }
+
+    /// Wakes those that the substep has pushed or touched, and puts the rest back. Returns whether any are left.
+    #[inline(always)]
+    pub fn hold<S: Simd>(&self, simd: S, own: &mut Columns<&mut [f32]>, substep: &Substep) -> bool {
+        let own = own.blocks_mut();
+        let waking_speed = WAKING_FORCE * substep.gravity * substep.dt;
+        let mut any = Mask::splat(simd, false);
+        for before in &self.0 {
+            let at = before.block;
+            let calm = load(simd, &own.calm[at]);
+            let [vx, vy] = load_pair(simd, &own.velocity, at);
+            let new_contacts =
+                load(simd, &own.contact_count[at]) - load(simd, &before.contact_count);
+            let slept = calm.simd_eq(ASLEEP);
+            let sleeps =
+                slept & (vx.abs() + vy.abs()).simd_le(waking_speed) & new_contacts.simd_le(0.5);
+            only(sleeps | !slept, calm).store_array(&mut own.calm[at]);
+            for axis in 0..2 {
+                restore(
+                    simd,
+                    sleeps,
+                    &before.offset[axis],
+                    &mut own.offset[axis][at],
+                );
+                restore(simd, sleeps, &[0.0; LANES], &mut own.velocity[axis][at]);
+            }
+            restore(
+                simd,
+                sleeps,
+                &before.contact_count,
+                &mut own.contact_count[at],
+            );
+            restore(simd, sleeps, &before.clearance, &mut own.clearance[at]);
+            if let Some(near_segment) = &before.near_segment {
+                restore(simd, sleeps, near_segment, &mut own.near_segment[at]);
+            }
+            any |= sleeps;
+        }
+        any.any_true()
+    }
+}
+
+#[inline(always)]
+fn restore<S: Simd>(simd: S, chosen: Mask<S>, before: &[f32; LANES], now: &mut [f32; LANES]) {
+    chosen
+        .select(load(simd, before), load(simd, now))
+        .store_array(now);
+}
+
+/// At the end of a frame: notes how the balls move, and at the end of a window puts those to sleep that are ready.
+pub(super) fn judge(
+    model: &mut Model,
+    neighbours: &mut Neighbours,
+    states: &mut [BatchState],
+    workers: Workers,
+) {
+    if !is_allowed(model) {
+        return;
+    }
+    let gravity = Vec2::from(model.settings.gravity).length();
+    let ends_window = model.clock.frame % WINDOW == WINDOW - 1;
+    workers.each_with_output(&mut neighbours.lists, states, model.balls.columns.view_mut(), |list, state, mut own| {
+        if !state.is_asleep() || list.is_disturbed {
+            dispatch!(workers.instructions.0, simd => watch(simd, &mut own, gravity, ends_window));
+        }
+    });
+    if ends_window {
+        neighbours.disturb_all();
+    }
+}
+
+#[inline(always)]
+fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_window: bool) {
+    let own = own.blocks_mut();
+    for at in 0..own.radius.len() {
+        let is_still = are_still(simd, &own.each_ref().map(|column, _| &**column), at);
+        let radius = load(simd, &own.radius[at]);
+        let calm = load(simd, &own.calm[at]);
+        let scale = radius * gravity;
+        let mut seen: WideInt<S> = calm.to_int();
+        for (velocity, ways) in load_pair(simd, &own.velocity, at).into_iter().zip(WAYS) {
+            let squared = velocity * velocity;
+            let forward = ways & (ways - 1);
+            let way = (velocity.simd_gt(0.0).to_vector() & ways) ^ forward;
+            seen |= squared
+                .simd_gt(scale * (MOTIONLESS * MOTIONLESS))
+                .to_vector()
+                & way;
+            seen |= squared.simd_gt(scale * (SLOW * SLOW)).to_vector() & TOO_FAST;
+        }
+        let mut next: Wide<S> = seen.to_float();
+        if ends_window {
+            let mut trembled = (seen & TOO_FAST).simd_eq(0);
+            for ways in WAYS {
+                trembled &= (seen & ways).simd_eq(0) | (seen & ways).simd_eq(ways);
+            }
+            let windows = (seen & trembled.to_vector() & !(ONE_WINDOW - 1)) + ONE_WINDOW;
+            let sleeps = windows.simd_eq(3 * ONE_WINDOW) & !is_still;
+            next = sleeps.select(Wide::splat(simd, ASLEEP), windows.to_float());
+            for axis in 0..2 {
+                restore(simd, sleeps, &[0.0; LANES], &mut own.velocity[axis][at]);
+            }
+            let clearance = min(load(simd, &own.clearance[at]), radius);
+            restore(simd, sleeps, &clearance.to_array(), &mut own.clearance[at]);
+        }
+        (is_still | calm.simd_lt(0.0))
+            .select(calm, next)
+            .store_array(&mut own.calm[at]);
+    }
+}
+
+/// Wakes the sleepers that a moving obstacle may come within a radius of in this frame.
+pub(super) fn wake_before_obstacles(
+    model: &mut Model,
+    neighbours: &Neighbours,
+    woken: &mut Vec<usize>,
+) {
+    let columns = &model.balls.columns;
+    let travel = f64::from(model.walls.top_speed / model.settings.frame_rate);
+    for segment in model.walls.moving_segments() {
+        let travel = travel.min(
+            model.walls.obstacles[segment.obstacle as usize].speed_along(segment)
+                / f64::from(model.settings.frame_rate),
+        );
+        let in_reach = |&row: &usize| {
+            columns.is_asleep(row)
+                && segment.distance(columns.exact_position(row))
+                    < travel + 2.0 * f64::from(columns.radius[row])
+        };
+        let margin = travel + f64::from(model.balls.sizes.largest_radius());
+        neighbours.visit_all(model, around(segment.bounds(), margin), |rows| {
+            woken.extend(rows.filter(in_reach))
+        });
+    }
+    woken.drain(..).for_each(|row| model.wake(row));
+}
