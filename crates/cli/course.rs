@@ -53,7 +53,7 @@ fn is_still(simulation: &Simulation) -> bool {
         let [x, y] = disc
             .velocity
             .map(|part| part / (disc.radius * world.frame_rate()));
-        total = total + f64::from(x * x + y * y);
+        total += f64::from(x * x + y * y);
         top = top.max(x * x + y * y);
     }
     top.sqrt() < RESTING_TOP_SPEED

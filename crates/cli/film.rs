@@ -196,7 +196,7 @@ impl<'a> Film<'a> {
     pub fn record(&mut self, simulation: &Simulation, first: bool) -> Result<()> {
         let args = self.args;
         let frame = simulation.world().frame();
-        let is_due = |every: u64| first || frame % every == 0;
+        let is_due = |every: u64| first || frame.is_multiple_of(every);
         let for_gif = self.gif.as_ref().is_some_and(|gif| is_due(gif.every));
         let for_others = (args.raw || args.png_frames.is_some()) && is_due(args.every.unwrap_or(1));
         if for_gif || for_others {

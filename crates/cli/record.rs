@@ -127,7 +127,7 @@ impl<'a> Recorder<'a> {
     pub fn record(&mut self, simulation: &Simulation, first: bool) -> Result<()> {
         let world = simulation.world();
         let frame = simulation.world().frame();
-        let is_due = first || frame % self.args.every.unwrap_or(1) == 0;
+        let is_due = first || frame.is_multiple_of(self.args.every.unwrap_or(1));
         if let Some(trace) = self.trace.as_mut().filter(|_| is_due) {
             trace.add(|output| write_balls(world, &format!("{frame},"), output))?;
         }
@@ -153,7 +153,9 @@ impl<'a> Recorder<'a> {
             })?;
         }
         match (&self.args.save, self.args.save_every) {
-            (Some(path), Some(every)) if !first && frame % every == 0 => simulation.save(path)?,
+            (Some(path), Some(every)) if !first && frame.is_multiple_of(every) => {
+                simulation.save(path)?
+            }
             _ => {}
         }
         self.film.record(simulation, first)

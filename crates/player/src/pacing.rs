@@ -49,8 +49,8 @@ pub struct Gauge {
 impl Gauge {
     /// Adds a reading.
     pub fn note(&mut self, value: f64) {
-        self.total = self.total + value;
-        self.count = self.count + 1.0;
+        self.total += value;
+        self.count += 1.0;
         self.recent += (value - self.recent) / self.count.min(12.0);
     }
 

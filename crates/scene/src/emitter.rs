@@ -197,7 +197,7 @@ impl Emitter {
                     .with_position(place)
                     .with_velocity(velocity),
             );
-            self.due = self.due - 1.0;
+            self.due -= 1.0;
             self.emitted = self.emitted.saturating_add(1);
         }
         self.due = self.due.min(1.0);

@@ -44,7 +44,6 @@ pub(crate) struct Entry {
     /// Local numbers.
     pub own: usize,
     pub other: usize,
-    pub pass: usize,
 }
 
 /// The pairs that may touch before the next sort, and have at least one ball in the batch.
@@ -118,7 +117,6 @@ impl NeighbourList {
         lanes(listed).map(move |lane| Entry {
             own: first_own + lane,
             other: others[lane] as usize,
-            pass,
         })
     }
 

@@ -120,14 +120,14 @@ impl Search<'_> {
         entries.sort_unstable();
         let mut last_block = None;
         let mut to_local = 0;
-        for index in 0..entries.len() {
-            let [row, own] = entries[index];
+        for entry in entries.iter_mut() {
+            let [row, own] = *entry;
             let block = row as usize / LANES;
             if last_block.replace(block) != Some(block) {
                 to_local = list.add_to_halo(grid, row as usize..row as usize + 1);
             }
             let other = row.wrapping_add_signed(to_local);
-            entries[index] = [own, other];
+            *entry = [own, other];
         }
         list.add_entries(self.workers.instructions.0, entries);
         Some(())

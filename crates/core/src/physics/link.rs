@@ -8,7 +8,7 @@ use crate::base::wide::{Wide, max, min, only};
 /// A link's share of a ball with several links is this over their number. It is stable below 4/3.
 const RELAXATION: f32 = 1.2;
 
-/// How far a ball has gone since the substep began, and its velocity: x, y, vx and vy.
+/// How far a ball has gone from where it started, and its velocity: x, y, vx and vy.
 pub(crate) type Motion = [f32; 4];
 
 #[inline(always)]
@@ -59,7 +59,7 @@ impl<S: Simd> Response<S> {
     }
 }
 
-/// Eight links as they lay when the substep began.
+/// Eight links as they lay at the start.
 pub(crate) struct Span<S: Simd> {
     /// From the first ball to the second.
     pub apart: [Wide<S>; 2],

@@ -274,7 +274,6 @@ impl ContactTable {
                 let entry = |lane: usize| Entry {
                     own: block * LANES + lane,
                     other: list.passes.indices(pass)[lane] as usize,
-                    pass,
                 };
                 let mut strikes = contact.is_brief(slowest_strike);
                 if strikes.any_true() {

@@ -167,13 +167,13 @@ impl Frame<'_> {
             ..
         } = self.solver;
         held.clear();
+        links.hold(self.model, neighbours, substep, self.workers, held);
         neighbours
             .patch
             .fast_pairs
             .iter()
             .flatten()
             .for_each(|&row| held.insert(row));
-        links.hold(self.model, neighbours, substep, self.workers, held);
     }
 
     fn collide_and_move(&mut self, substep: &Substep) {

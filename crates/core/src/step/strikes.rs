@@ -17,10 +17,12 @@ use crate::neighbours::Neighbours;
 use crate::physics::strike;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers, WallSweep};
 
-/// Struck balls look for further strikes this many times for each pair that was flagged, and a small world can afford more.
-/// A pair that is missed overlaps by less than it closes in a substep, so it strikes in the next.
+/// A ball whose path a strike has changed by much looks for further strikes, this many times for each pair that was flagged.
 const LOOKS_PER_PAIR: usize = 8;
-const SPARE_WORK: usize = 1 << 18;
+const MUCH: f64 = 0.5;
+/// The others look only while a small world can afford it: this over the number of rows. A pair that they miss overlaps by
+/// less than it closes in a substep, so it strikes in the next.
+const SPARE_WORK: usize = 1 << 20;
 const MOST_SPARE_LOOKS: usize = 4096;
 /// A pair that closes by less than this share of its radii in a substep is only rounding.
 const ROUNDING: f64 = 1e-7;
@@ -75,24 +77,38 @@ impl Striker<'_> {
             pair.into_iter()
                 .for_each(|row| self.predict_wall(row, self.position(row, 0.0), 0.0));
         }
-        let mut looks = LOOKS_PER_PAIR * flagged + (SPARE_WORK / rows).min(MOST_SPARE_LOOKS);
+        let mut spare_looks = (SPARE_WORK / rows).min(MOST_SPARE_LOOKS);
+        let mut needed_looks = LOOKS_PER_PAIR * flagged + spare_looks;
         while let Some(Reverse(event)) = self.strikes.events.pop() {
             let now = f64::from_bits(event.time);
             let is_wall = event.rows[1] == WALL;
             if event.versions != event.rows.map(|row| self.version(row)) {
-                if looks == 0 && !is_wall {
+                if !is_wall {
                     self.predict(event.rows, now);
                 }
                 continue;
             }
+            let before = event
+                .rows
+                .map(|row| (row != WALL).then(|| self.velocity(row)));
             if is_wall {
                 self.meet_wall(event.rows[0], now);
             } else {
                 self.strike(event.rows, now);
             }
-            for row in event.rows {
-                if row != WALL && looks > 0 && !self.model.balls.is_pinned(row) {
-                    looks -= 1;
+            for (row, before) in event.rows.into_iter().zip(before) {
+                let Some(before) = before.filter(|_| !self.model.balls.is_pinned(row)) else {
+                    continue;
+                };
+                let is_much = before.distance(self.velocity(row)) * f64::from(self.substep.dt)
+                    > MUCH * f64::from(self.model.balls.columns.radius[row]);
+                let looks = if is_much {
+                    &mut needed_looks
+                } else {
+                    &mut spare_looks
+                };
+                if *looks > 0 {
+                    *looks -= 1;
                     self.look_around(row, now);
                 }
             }
@@ -148,15 +164,23 @@ impl Striker<'_> {
     }
 
     fn look_around(&mut self, row: usize, now: f64) {
-        let columns = &self.model.balls.columns;
+        let columns = self.model.balls.columns.view();
         let path = around(
             [self.position(row, now), columns.exact_position(row)],
             columns.radius[row].into(),
         );
         let slowest = f64::from(self.substep.contacts.slowest_strike);
+        let dt = self.substep.dt;
+        let is_in_reach = |other: usize| {
+            let travel = (columns.velocity(other) - columns.velocity(row)).abs() * dt;
+            (columns.between(row, other).abs() - travel).max_element()
+                <= columns.radius[row] + columns.radius[other]
+        };
         let mut found = std::mem::take(&mut self.strikes.found);
         self.neighbours.visit(path, |others| {
-            for other in others.filter(|&other| other != row && columns.collides(other)) {
+            for other in others
+                .filter(|&other| is_in_reach(other) && other != row && columns.collides(other))
+            {
                 let meeting = self
                     .meeting([row, other], now)
                     .filter(|&(_, speed)| speed > slowest);

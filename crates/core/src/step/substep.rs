@@ -20,6 +20,9 @@ use crate::physics::strike;
 use crate::physics::wall::WallSweep;
 
 pub(super) struct Substep {
+    /// Its place in the frame.
+    pub index: u32,
+    pub is_last: bool,
     pub dt: f32,
     pub frame_rate: f32,
     /// Its strength.
@@ -30,7 +33,7 @@ pub(super) struct Substep {
 }
 
 impl Substep {
-    /// All but `uniform`, which [`Self::start`] fills in. `pin_speed` is that of the fastest pin.
+    /// All but what [`Self::start`] fills in. `pin_speed` is that of the fastest pin.
     pub fn new(
         model: &Model,
         control: &SubstepControl,
@@ -54,6 +57,8 @@ impl Substep {
                 .sum::<f32>();
         let unstoppable = model.walls.top_speed.max(pin_speed);
         Self {
+            index: 0,
+            is_last: false,
             dt,
             frame_rate: settings.frame_rate,
             gravity,
@@ -86,6 +91,8 @@ impl Substep {
 
     /// Makes it the frame's substep with this index, out of `count`.
     pub fn start(&mut self, model: &Model, index: u32, count: u32) {
+        self.index = index;
+        self.is_last = index + 1 == count;
         let time =
             model.time() + f64::from(index) / (f64::from(self.frame_rate) * f64::from(count));
         let fields = model.forces.fields.values();
@@ -124,6 +131,10 @@ impl Held {
             self.0.resize(row / LANES + 1, 0);
         }
         self.0[row / LANES] |= 1 << (row % LANES);
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.0.clone_from(&other.0);
     }
 
     /// A bit for each lane of a block.

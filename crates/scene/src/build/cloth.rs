@@ -77,7 +77,7 @@ impl Cloth {
             let row = index / columns;
             let pinned = row == 0
                 && self.pin_every > 0
-                && (column % self.pin_every == 0 || column == columns - 1);
+                && (column.is_multiple_of(self.pin_every) || column == columns - 1);
             Node::New {
                 position: Vec2::new(min[0], max[1]) + step * Vec2::new(column as f32, row as f32),
                 pinned,

@@ -233,7 +233,7 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
     /// Whether the row holds a ball that touches others.
     #[inline]
     pub fn collides(&self, row: usize) -> bool {
-        self.contact_radius[row] > GONE
+        self.contact_radius[row] > GONE && self.radius[row] > 0.0
     }
 }
 

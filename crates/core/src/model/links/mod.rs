@@ -126,11 +126,6 @@ impl Links {
             .filter(|(_, record)| record.live)
     }
 
-    /// No ball in a later slot has a link.
-    pub fn slot_count(&self) -> usize {
-        self.newest.len()
-    }
-
     /// False only if the ball has no link.
     pub fn may_hold(&self, slot: u32) -> bool {
         self.newest

@@ -1,13 +1,14 @@
 //! The links as the solver packs them, and the first half of a pass, in which each finds its impulse.
 
 use fearless_simd::{f32x4, prelude::*};
-use glam::Vec2;
 
+use super::Pass;
 use super::nodes::NodeBall;
 use crate::base::records::{eight, from_quads};
 use crate::base::wide::{LANES, add_to, lanes, load, only};
 use crate::model::links::{LinkKind, PlacedLink};
 use crate::physics::link::{self, Motion, Response, Span};
+use crate::step::substep::Substep;
 
 pub(super) const CHUNK_LINKS: usize = 2048;
 /// What is left of a link's creep after a frame.
@@ -19,7 +20,7 @@ type Lanes = [f32; LANES];
 
 /// What every pass needs of eight links. A gap is all zeros.
 #[derive(Clone, Debug, Default)]
-#[repr(align(32))]
+#[repr(C, align(64))]
 struct Block {
     nodes: [[u32; LANES]; 2],
     /// As in [`Span`].
@@ -104,19 +105,19 @@ impl Chunk {
         )
     }
 
-    /// `size` is the length that its stretch is judged against.
+    /// `weights` are its nodes', and `size` is the length that its stretch is judged against.
     pub fn set(
         &mut self,
         place: usize,
         link: &PlacedLink,
         nodes: [usize; 2],
-        balls: &[NodeBall],
+        weights: [f32; 2],
         size: f32,
     ) {
         let spec = link.spec;
         self.tears |= spec.tear_strain.is_some() || spec.tear_force.is_some();
         let (block, extras, lane) = self.lane_mut(place);
-        let [first, second] = nodes.map(|node| balls[node].weight);
+        let [first, second] = weights;
         let weight = first + second;
         let is_spring = spec.kind == LinkKind::Spring;
         let strained_length = if link.length > 0.0 { link.length } else { size };
@@ -198,9 +199,9 @@ impl Chunk {
         }
     }
 
-    /// Readies the links for the passes of a substep, which each last `dt`.
+    /// Measures the links between the nodes' new starts, and readies them for passes of `dt`.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, balls: &[NodeBall], firmness: f32, dt: f32) {
+    pub fn restart<S: Simd>(&mut self, simd: S, balls: &[NodeBall], firmness: f32, dt: f32) {
         for (block, extras) in self.blocks.iter_mut().zip(&self.extras) {
             for lane in 0..LANES {
                 let apart = balls[block.nodes[1][lane] as usize].start
@@ -224,20 +225,20 @@ impl Chunk {
             is_spring
                 .select(spring.damping, rigid.damping)
                 .store_array(&mut block.damping);
-            block.impulse = [0.0; LANES];
         }
     }
 
-    /// Writes each link's impulse on its first ball. Gravity has just added `gain` to the velocities.
+    /// Writes each link's impulse on its first ball.
     #[inline(always)]
     pub fn pull<S: Simd>(
         &mut self,
         simd: S,
         motion: &[Motion],
-        gain: Vec2,
-        substep_dt: f32,
+        pass: Pass,
+        substep: &Substep,
         impulses: &mut [[f32; 2]],
     ) {
+        let keeps_count = self.tears || substep.is_last;
         let blocks = self.blocks.iter_mut().zip(&mut self.extras);
         for (index, ((block, extras), impulses)) in
             blocks.zip(impulses.as_chunks_mut::<LANES>().0).enumerate()
@@ -258,11 +259,14 @@ impl Chunk {
                 stiffness: load(simd, &block.stiffness),
                 damping: load(simd, &block.damping),
             };
-            let relative = [dx, dy, dvx - falls * gain.x, dvy - falls * gain.y];
+            let relative = [dx, dy, dvx - falls * pass.gain.x, dvy - falls * pass.gain.y];
             let mut pull = link::pull(span, relative, response, load(simd, &block.least_impulse));
+            if keeps_count && pass.is_first {
+                block.impulse = [0.0; LANES];
+            }
             if self.tears {
                 let too_hard = (pull.impulse + load(simd, &block.impulse))
-                    .simd_gt(load(simd, &extras.tear_force) * substep_dt);
+                    .simd_gt(load(simd, &extras.tear_force) * substep.dt);
                 let too_long = (pull.stretch + load(simd, &extras.creep))
                     .simd_gt(load(simd, &extras.tear_stretch));
                 let torn = (too_hard | too_long) & load(simd, &extras.mass).simd_gt(0.0);
@@ -277,8 +281,10 @@ impl Chunk {
                     self.torn.push(index * LANES + lane);
                 }
             }
-            add_to(&mut block.impulse, pull.impulse);
-            pull.stretch.store_array(&mut block.stretch);
+            if keeps_count {
+                add_to(&mut block.impulse, pull.impulse);
+                pull.stretch.store_array(&mut block.stretch);
+            }
             let [x, y] = pull.direction;
             let (low, high) = (pull.impulse * x).interleave(pull.impulse * y);
             let (front, back) = impulses.as_flattened_mut().split_at_mut(LANES);

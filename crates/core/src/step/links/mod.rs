@@ -20,7 +20,7 @@ use glam::Vec2;
 use bounce::Bouncer;
 pub(super) use chunk::Strain;
 use chunk::{CHUNK_LINKS, Chunk};
-use mover::{MOVER_NODES, NodeMover};
+use mover::NodeMover;
 use nodes::Nodes;
 use rings::Rings;
 use solid::SolidLinks;
@@ -32,6 +32,9 @@ use super::substep::{Held, Substep};
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::neighbours::Neighbours;
+
+/// Nodes count their travel from a start that is renewed after this many substeps, and in each frame, to keep it precise.
+const RESTART_EVERY: u32 = 128;
 
 /// What the links ask of a frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,6 +53,7 @@ struct Pass {
     elapsed: f64,
     /// What gravity adds to a velocity in it.
     gain: Vec2,
+    is_first: bool,
     is_last: bool,
 }
 
@@ -109,7 +113,7 @@ impl LinkSolver {
         );
     }
 
-    /// Notes where the nodes start, and what the solid links may touch.
+    /// Finds what the solid links may touch, and fills `held` with all that the passes will move.
     pub(super) fn hold(
         &mut self,
         model: &Model,
@@ -121,10 +125,16 @@ impl LinkSolver {
         if self.is_idle() {
             return;
         }
+        let restarts = substep.index.is_multiple_of(RESTART_EVERY);
+        self.nodes.find_rows(model, neighbours, restarts);
+        if restarts {
+            self.nodes.restart(model, workers);
+            let dt = substep.dt * (1.0 / self.passes as f32);
+            workers.each(&mut self.chunks, |_, chunk| dispatch!(workers.instructions.0, simd => chunk.restart(simd, &self.nodes.balls, self.firmness, dt)));
+        }
         self.solid
             .find_contacts(model, neighbours, substep, workers, &mut self.nodes);
-        self.nodes.take_positions(model, workers);
-        self.nodes.moved_rows().for_each(|row| held.insert(row));
+        self.nodes.hold(held);
     }
 
     /// Whether the passes move the ball in this slot.
@@ -151,21 +161,19 @@ impl LinkSolver {
         self.nodes
             .take_velocities(model, substep.uniform.gain - gain, workers);
         tangles::push_apart(model, &self.rings, &mut self.nodes);
-        workers.each(&mut self.chunks, |_, chunk| dispatch!(workers.instructions.0, simd => chunk.begin(simd, &self.nodes.balls, self.firmness, dt)));
-        self.movers.resize_with(
-            self.nodes.balls.len().div_ceil(MOVER_NODES),
-            NodeMover::default,
-        );
+
+        NodeMover::share_out(&mut self.movers, self.nodes.balls.len());
         for index in 0..self.passes {
             let pass = Pass {
                 dt,
                 elapsed: f64::from(index) * f64::from(dt),
                 gain,
+                is_first: index == 0,
                 is_last: index + 1 == self.passes,
             };
             self.solid.push(&mut self.nodes, dt, workers);
             self.rings.inflate(model, &mut self.nodes, dt, workers);
-            self.pull(pass, substep.dt, workers);
+            self.pull(pass, substep, workers);
             mover::move_nodes(
                 &mut self.movers,
                 &mut self.nodes,
@@ -192,9 +200,9 @@ impl LinkSolver {
     }
 
     /// Finds every link's impulse.
-    fn pull(&mut self, pass: Pass, substep_dt: f32, workers: Workers) {
+    fn pull(&mut self, pass: Pass, substep: &Substep, workers: Workers) {
         workers.each_with_chunk(&mut self.chunks, &mut self.impulses[1..], CHUNK_LINKS, |chunk, impulses| {
-            dispatch!(workers.instructions.0, simd => chunk.pull(simd, &self.nodes.motion, pass.gain, substep_dt, impulses));
+            dispatch!(workers.instructions.0, simd => chunk.pull(simd, &self.nodes.motion, pass, substep, impulses));
         });
     }
 

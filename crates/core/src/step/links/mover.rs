@@ -6,8 +6,8 @@ use super::Pass;
 use super::nodes::{NodeBall, NodeState, Nodes};
 use crate::base::parallel::Workers;
 use crate::model::Model;
-use crate::physics::link::{Motion, travel_of, velocity_of};
-use crate::physics::wall::{MovingBall, WallBuffers, WallContact, WallSweep};
+use crate::physics::link::{travel_of, velocity_of};
+use crate::physics::wall::{Clearance, MovingBall, WallBuffers, WallContact, WallSweep};
 use crate::step::report::Observations;
 use crate::step::substep::Substep;
 
@@ -16,6 +16,7 @@ pub(super) const MOVER_NODES: usize = 1024;
 /// One thread's share of the nodes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct NodeMover {
+    first: usize,
     walls: WallBuffers,
     observations: Observations,
     /// The slots of the linked balls that bounced in this pass.
@@ -39,22 +40,31 @@ pub(super) fn move_nodes(
     let wall_travel = model.walls.top_speed * pass.dt;
     let next_gain = if pass.is_last { Vec2::ZERO } else { pass.gain };
     let all = (
-        &mut nodes.balls[..],
+        &mut nodes.extras[..],
         (&mut nodes.states[..], &mut nodes.motion[..]),
     );
     workers.each_with_chunk(
         movers,
         all,
         MOVER_NODES,
-        |mover, (balls, (states, motion))| {
-            for ((ball, state), motion) in balls.iter_mut().zip(states).zip(motion) {
+        |mover, (extras, (states, motion))| {
+            let balls = &nodes.balls[mover.first..];
+            for (((ball, extras), state), motion) in
+                balls.iter().zip(extras).zip(states).zip(motion)
+            {
                 let mut velocity = velocity_of(motion)
-                    + state.ends.sum(&ball.more_ends, impulses) * state.inverse_mass;
+                    + state.ends.sum(&extras.more_ends, impulses) * state.inverse_mass;
                 let mut step = velocity * pass.dt;
                 let room = state.room - (step.abs().element_sum() + wall_travel);
                 if room < 0.0 && velocity.is_finite() {
-                    [step, velocity] =
-                        mover.meet_walls(model, &sweep, ball, state, motion, velocity);
+                    [step, velocity] = mover.meet_walls(
+                        model,
+                        &sweep,
+                        ball,
+                        &mut extras.clearance,
+                        state,
+                        [travel_of(motion), velocity],
+                    );
                 } else {
                     state.room = room;
                 }
@@ -68,40 +78,48 @@ pub(super) fn move_nodes(
 }
 
 impl NodeMover {
+    /// Makes one mover for each run of nodes.
+    pub fn share_out(movers: &mut Vec<Self>, nodes: usize) {
+        movers.resize_with(nodes.div_ceil(MOVER_NODES), Self::default);
+        movers
+            .iter_mut()
+            .zip((0..).step_by(MOVER_NODES))
+            .for_each(|(mover, first)| mover.first = first);
+    }
+
     /// Returns the node's step and its velocity.
     #[inline(never)]
     fn meet_walls(
         &mut self,
         model: &Model,
         sweep: &WallSweep<'_>,
-        ball: &mut NodeBall,
+        ball: &NodeBall,
+        clearance: &mut Clearance,
         state: &mut NodeState,
-        motion: &Motion,
-        velocity: Vec2,
+        [travel, velocity]: [Vec2; 2],
     ) -> [Vec2; 2] {
-        let radius = model.balls.columns.radius[ball.row];
+        let row = ball.row as usize;
+        let radius = model.balls.columns.radius[row];
         let moving = MovingBall {
-            position: ball.start + travel_of(motion).as_dvec2(),
+            position: ball.start + travel.as_dvec2(),
             velocity: velocity.as_dvec2(),
             velocity_before: state.velocity_before.as_dvec2(),
             radius: radius.into(),
-            group: model.group(ball.row),
+            group: model.group(row),
         };
-        ball.clearance = ball.clearance.with_room(state.room);
-        let path = sweep.stop(&moving, &mut ball.clearance, &mut self.walls);
+        *clearance = clearance.with_room(state.room);
+        let path = sweep.stop(&moving, clearance, &mut self.walls);
         let [step, velocity] = path.map_or([moving.velocity * sweep.dt, moving.velocity], |path| {
             [path.travel, path.velocity]
         });
-        state.room = ball
-            .clearance
-            .take_room(sweep.walls, moving.position + step, radius);
+        state.room = clearance.take_room(sweep.walls, moving.position + step, radius);
         let contacts = &self.walls.contacts;
         self.observations.note_walls(
             sweep.walls,
             contacts,
             state.inverse_mass,
             model.settings.impact_threshold,
-            || model.balls.details(ball.row).id,
+            || model.balls.details(row).id,
         );
         let bounces = contacts
             .iter()

@@ -12,14 +12,21 @@ use crate::physics::link::{Motion, travel_of, velocity_of};
 use crate::physics::wall::Clearance;
 use crate::step::substep::Held;
 
-/// What few passes need of a node.
-#[derive(Clone, Debug, Default)]
+/// The ball that a node stands for.
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct NodeBall {
     /// [`NONE`] for the corner of an obstacle, and for a ball that has lost its links.
     pub slot: u32,
-    pub row: usize,
-    /// Where it was when the substep began.
+    pub row: u32,
+    /// Its travel counts from here.
     pub start: DVec2,
+    /// When the substep began.
+    travel_before: Vec2,
+}
+
+/// What few passes need.
+#[derive(Clone, Debug, Default)]
+pub(super) struct NodeExtras {
     /// Its inverse mass as each of its links feels it.
     pub weight: f32,
     /// What is left of its clearance once its `room` is used up.
@@ -45,10 +52,14 @@ pub(super) struct NodeState {
 pub(super) struct Nodes {
     pub balls: Vec<NodeBall>,
     pub states: Vec<NodeState>,
+    pub extras: Vec<NodeExtras>,
     pub motion: Vec<Motion>,
     /// How many have links. The rest are *guests*.
     linked: usize,
     by_slot: Vec<u32>,
+    /// The rows of the free ones that have links, and the counts of sorts and vacated rows for which those hold.
+    held: Held,
+    layout: (u64, usize),
 }
 
 impl Nodes {
@@ -67,8 +78,23 @@ impl Nodes {
         node
     }
 
-    /// Returns the ball's node, which is a new one unless it has one.
-    pub fn add_ball(&mut self, slot: u32) -> usize {
+    /// Returns the node of the ball in a row, which is a guest unless it has links.
+    pub fn add_guest(&mut self, model: &Model, row: usize) -> usize {
+        let count = self.balls.len();
+        let node = self.add_ball(model.balls.slots[row]);
+        if node == count {
+            self.balls[node].row = row as u32;
+            restart(
+                model,
+                &mut self.balls[node],
+                &mut self.states[node],
+                &mut self.extras[node],
+            );
+        }
+        node
+    }
+
+    fn add_ball(&mut self, slot: u32) -> usize {
         self.of_slot(slot).unwrap_or_else(|| {
             self.by_slot
                 .resize(self.by_slot.len().max(slot as usize + 1), NONE);
@@ -91,6 +117,7 @@ impl Nodes {
             room: f32::INFINITY,
             ..NodeState::default()
         });
+        self.extras.push(NodeExtras::default());
         self.motion.push([0.0, 0.0, velocity.x, velocity.y]);
         self.balls.len() - 1
     }
@@ -106,6 +133,7 @@ impl Nodes {
             room: f32::INFINITY,
             ..NodeState::default()
         };
+        self.extras[node] = NodeExtras::default();
         self.motion[node] = [0.0; 4];
     }
 
@@ -124,65 +152,85 @@ impl Nodes {
         self.balls[node].start + travel_of(&self.motion[node]).as_dvec2()
     }
 
-    /// Calls `work` with each node that has a ball, and whether it has links.
-    fn each_ball(
-        &mut self,
-        workers: Workers,
-        work: impl Fn(&mut NodeBall, &mut NodeState, &mut Motion, bool) + Sync,
-    ) {
-        let linked = self.linked;
-        let len = self.balls.len();
+    /// Follows the balls to their new rows, if they may have any.
+    pub fn find_rows(&mut self, model: &Model, neighbours: &Neighbours, may_be_edited: bool) {
+        let layout = (neighbours.sorts, model.balls.vacated);
+        if std::mem::replace(&mut self.layout, layout) == layout && !may_be_edited {
+            return;
+        }
+        self.held.clear();
+        for (ball, state) in self
+            .balls
+            .iter_mut()
+            .zip(&self.states)
+            .filter(|(ball, _)| ball.slot != NONE)
+        {
+            let row = model.balls.directory.row(ball.slot);
+            ball.row = row as u32;
+            if state.inverse_mass > 0.0 {
+                self.held.insert(row);
+            }
+        }
+    }
+
+    /// Starts each node afresh from its ball, before the batches move that.
+    pub fn restart(&mut self, model: &Model, workers: Workers) {
+        self.motion.fill([0.0; 4]);
         let all = (
             &mut self.balls[..],
-            (&mut self.states[..], &mut self.motion[..]),
+            (&mut self.states[..], &mut self.extras[..]),
         );
-        workers.each_run(len, MOVER_NODES, all, |first, (balls, (states, motion))| {
-            for (node, (ball, (state, motion))) in
-                (first..).zip(balls.iter_mut().zip(states.iter_mut().zip(motion)))
-            {
-                if ball.slot != NONE {
-                    work(ball, state, motion, node < linked);
+        workers.each_run(
+            self.linked,
+            MOVER_NODES,
+            all,
+            |_, (balls, (states, extras))| {
+                for ((ball, state), extras) in balls
+                    .iter_mut()
+                    .zip(states)
+                    .zip(extras)
+                    .filter(|((ball, _), _)| ball.slot != NONE)
+                {
+                    restart(model, ball, state, extras);
+                    state.falls = f32::from(state.inverse_mass > 0.0);
                 }
-            }
-        });
+            },
+        );
     }
 
-    /// Before the batches move the balls.
-    pub fn take_positions(&mut self, model: &Model, workers: Workers) {
-        let columns = model.balls.columns.view();
-        self.each_ball(workers, |ball, state, _, has_links| {
-            let row = model.balls.directory.row(ball.slot);
-            ball.row = row;
-            ball.start = columns.exact_position(row);
-            ball.clearance = Clearance::of(&columns, row);
-            state.inverse_mass = columns.inverse_mass[row];
-            state.velocity_before = columns.velocity(row) + columns.surplus(row);
-            let is_free = state.inverse_mass > 0.0;
-            state.falls = f32::from(is_free && has_links);
-            state.room = if is_free {
-                ball.clearance
-                    .take_room(&model.walls, ball.start, columns.radius[row])
-            } else {
-                f32::INFINITY
-            };
-        });
-    }
-
-    pub fn moved_rows(&self) -> impl Iterator<Item = usize> {
-        self.balls
-            .iter()
-            .zip(&self.states)
+    pub fn hold(&self, held: &mut Held) {
+        held.copy_from(&self.held);
+        let guests = self.balls.iter().zip(&self.states).skip(self.linked);
+        guests
             .filter(|(_, state)| state.inverse_mass > 0.0)
-            .map(|(ball, _)| ball.row)
+            .for_each(|(ball, _)| held.insert(ball.row as usize));
     }
 
-    /// After they have. `later_gain` is the part of gravity that is left to the passes after the first.
+    /// Once the batches have moved the balls. `later_gain` is the part of gravity that is left to the passes after the first.
     pub fn take_velocities(&mut self, model: &Model, later_gain: Vec2, workers: Workers) {
         let columns = model.balls.columns.view();
-        self.each_ball(workers, |ball, state, motion, _| {
-            let velocity = columns.velocity(ball.row) - later_gain * state.falls;
-            *motion = [0.0, 0.0, velocity.x, velocity.y];
-        });
+        workers.each_run(
+            self.balls.len(),
+            MOVER_NODES,
+            (&mut self.balls[..], &mut self.motion[..]),
+            |first, (balls, motion)| {
+                for ((ball, motion), state) in balls
+                    .iter_mut()
+                    .zip(motion)
+                    .zip(&self.states[first..])
+                    .filter(|((ball, _), _)| ball.slot != NONE)
+                {
+                    let taken_back = if later_gain == Vec2::ZERO {
+                        later_gain
+                    } else {
+                        later_gain * state.falls
+                    };
+                    [motion[2], motion[3]] =
+                        (columns.velocity(ball.row as usize) - taken_back).into();
+                    ball.travel_before = travel_of(motion);
+                }
+            },
+        );
     }
 
     /// Moves the balls to their nodes, and lets the guests go. With several passes, which took `dt` in all, a ball gets its
@@ -195,6 +243,7 @@ impl Nodes {
         dt: Option<f32>,
         workers: Workers,
     ) {
+        let any_obstacles = !model.walls.obstacles.is_empty();
         let Balls { columns, slots, .. } = &mut model.balls;
         let workers = workers.parallel_if(self.balls.len() > MOVER_NODES);
         workers.each_with_rows(
@@ -202,8 +251,17 @@ impl Nodes {
             columns.view_mut(),
             |list, mut own| {
                 for row in held.among(list.rows.clone()) {
-                    if let Some(node) = self.of_slot(slots[row]) {
-                        self.write(node, &mut own, row - list.rows.start, dt);
+                    let node = self.of_slot(slots[row]);
+                    let row = row - list.rows.start;
+                    let Some(node) = node.filter(|_| own.inverse_mass[row] > 0.0) else {
+                        continue;
+                    };
+                    self.write(node, &mut own, row, dt);
+                    if any_obstacles {
+                        self.extras[node]
+                            .clearance
+                            .with_room(self.states[node].room)
+                            .store(&mut own, row);
                     }
                 }
             },
@@ -221,23 +279,38 @@ impl Nodes {
             self.by_slot[guest.slot as usize] = NONE;
         }
         self.states.truncate(self.linked);
+        self.extras.truncate(self.linked);
         self.motion.truncate(self.linked);
     }
 
+    #[inline(always)]
     fn write(&self, node: usize, own: &mut Columns<&mut [f32]>, row: usize, dt: Option<f32>) {
-        if self.states[node].inverse_mass == 0.0 {
-            return;
-        }
         let ball = &self.balls[node];
         let travel = travel_of(&self.motion[node]);
-        let velocity = velocity_of(&self.motion[node]);
-        let mean = dt.map_or(velocity, |dt| travel / dt);
+        let mut velocity = velocity_of(&self.motion[node]);
+        if let Some(dt) = dt {
+            let mean = (travel - ball.travel_before) / dt;
+            [own.surplus_x[row], own.surplus_y[row]] = (velocity - mean).into();
+            velocity = mean;
+        }
         let offset = (ball.start - own.anchor(row).as_dvec2()) + travel.as_dvec2();
-        own.set_motion(row, offset.as_vec2(), mean);
-        [own.surplus_x[row], own.surplus_y[row]] = (velocity - mean).into();
+        own.set_motion(row, offset.as_vec2(), velocity);
         own.calm[row] = 0.0;
-        ball.clearance
-            .with_room(self.states[node].room)
-            .store(own, row);
     }
+}
+
+fn restart(model: &Model, ball: &mut NodeBall, state: &mut NodeState, extras: &mut NodeExtras) {
+    let columns = &model.balls.columns;
+    let row = ball.row as usize;
+    ball.start = columns.exact_position(row);
+    extras.clearance = Clearance::of(columns, row);
+    state.inverse_mass = columns.inverse_mass[row];
+    state.velocity_before = columns.velocity(row) + columns.surplus(row);
+    state.room = if state.inverse_mass > 0.0 {
+        extras
+            .clearance
+            .take_room(&model.walls, ball.start, columns.radius[row])
+    } else {
+        f32::INFINITY
+    };
 }

@@ -87,12 +87,12 @@ impl LinkSolver {
         let slot = self.nodes.balls[node].slot;
         let (ends, more) = Ends::of(&model.links, slot);
         let links = model.links.of(slot).count();
-        if links == 0 && !self.nodes.balls[node].is_in_ring {
+        if links == 0 && !self.nodes.extras[node].is_in_ring {
             return self.nodes.retire(node);
         }
         let inverse_mass = model.balls.columns.inverse_mass[model.balls.directory.row(slot)];
-        self.nodes.balls[node].weight = inverse_mass * share_of(links);
-        self.nodes.balls[node].more_ends = more;
+        self.nodes.extras[node].weight = inverse_mass * share_of(links);
+        self.nodes.extras[node].more_ends = more;
         self.nodes.states[node].ends = ends;
         self.nodes.states[node].inverse_mass = inverse_mass;
     }
@@ -106,7 +106,7 @@ impl LinkSolver {
                 place,
                 link,
                 [a, b],
-                &self.nodes.balls,
+                [a, b].map(|node| self.nodes.extras[node].weight),
                 link.size(&model.balls),
             ),
             _ => chunk.clear(place),

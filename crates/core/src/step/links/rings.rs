@@ -31,7 +31,7 @@ impl Rings {
                 .collect();
             members
                 .iter()
-                .for_each(|&node| nodes.balls[node].is_in_ring = true);
+                .for_each(|&node| nodes.extras[node].is_in_ring = true);
             self.0.push(Ring {
                 corners: vec![Corner::default(); members.len()],
                 nodes: members,

@@ -1,6 +1,6 @@
 //! The contacts of solid links. They are found once in a substep, and act in each of its passes.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec4};
 
 use super::nodes::Nodes;
 use super::probe::{Other, Probe, Touch};
@@ -23,6 +23,8 @@ struct Contact {
     approach: Approach,
     friction: f32,
     obstacle: Option<u32>,
+    /// The relative travel when the substep began.
+    travel_before: Vec2,
     /// What it asks of the relative velocity in this pass.
     change: Option<Vec2>,
     /// In this substep so far.
@@ -41,14 +43,19 @@ impl Contact {
         ]
     }
 
+    /// The motion of what it touches, relative to the link there.
+    #[inline(always)]
+    fn relative(&self, motion: &[Motion]) -> Motion {
+        let [a, b, other] = self.shares();
+        let part = |(node, share): (usize, f32)| Vec4::from(motion[node]) * share;
+        (part(a) + part(b) + part(other)).into()
+    }
+
     #[inline(always)]
     fn find_change(&mut self, motion: &[Motion], dt: f32) {
-        let mut relative = [0.0; 4];
-        for (node, share) in self.shares() {
-            relative = std::array::from_fn(|part| relative[part] + motion[node][part] * share);
-        }
+        let relative = self.relative(motion);
         self.change = self.approach.velocity_change(
-            travel_of(&relative),
+            travel_of(&relative) - self.travel_before,
             velocity_of(&relative),
             self.friction,
             dt,
@@ -119,22 +126,25 @@ impl SolidLinks {
             ..
         } in self.found.iter().flatten()
         {
-            let [a, b] = ends.map(|slot| nodes.add_ball(slot));
+            let [a, b] =
+                ends.map(|slot| nodes.of_slot(slot).expect("every linked ball has a node"));
             let (other, obstacle) = match other {
-                Other::Ball(row) => (nodes.add_ball(model.balls.slots[row]), None),
+                Other::Ball(row) => (nodes.add_guest(model, row), None),
                 Other::Corner { obstacle, velocity } => {
                     (nodes.add_corner(velocity), Some(obstacle))
                 }
             };
-            let nodes = [a, b, other].map(|node| node as u32);
-            self.contacts.push(Contact {
-                nodes,
+            let mut contact = Contact {
+                nodes: [a, b, other].map(|node| node as u32),
                 approach,
                 friction,
                 obstacle,
+                travel_before: Vec2::ZERO,
                 change: None,
                 impulse: Vec2::ZERO,
-            });
+            };
+            contact.travel_before = travel_of(&contact.relative(&nodes.motion));
+            self.contacts.push(contact);
         }
         self.shares.resize(nodes.balls.len(), 0.0);
     }
