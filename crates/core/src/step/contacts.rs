@@ -1,5 +1,6 @@
 //! Runs the contact rule over a batch's neighbour list, and sums the results for each ball.
 
+use crate::physics::contact::Sharing;
 use fearless_simd::{dispatch, f32x4, prelude::*};
 use glam::Vec2;
 
@@ -166,6 +167,11 @@ impl ContactTable {
     ) {
         let rows = rows.blocks();
         let scale = list.scale();
+        let sharing = if settings.any_friction {
+            Sharing::ROUGH
+        } else {
+            Sharing::SMOOTH
+        };
         let anchors = &list.anchors[local / LANES..][..rows.radius.len()];
         let count = rows.radius.len();
         let records = &mut self.records[local / LANES..][..count];
@@ -174,7 +180,7 @@ impl ContactTable {
             let inverse_mass = load(simd, &rows.inverse_mass[at]) * WEIGHT_SCALE;
             let contact_count = load(simd, &rows.contact_count[at]);
             let [spring_weight, damper_weight] =
-                contact::weights(inverse_mass, contact_count, settings.softness);
+                contact::weights(inverse_mass, contact_count, settings.softness, sharing);
             let x = WideInt::load_array_ref(simd, &anchors[at][0])
                 + (load(simd, &rows.offset[0][at]) * scale).to_int::<WideInt<S>>();
             let y = WideInt::load_array_ref(simd, &anchors[at][1])

@@ -39,6 +39,7 @@ pub(crate) struct Solver {
     pub control: SubstepControl,
     pub report: Report,
     links: LinkSolver,
+    tangles: links::TangleFinder,
     /// One for each list.
     batches: Vec<BatchState>,
     /// The softness and forces under which sleeping batches were last stepped.
@@ -90,7 +91,7 @@ impl Frame<'_> {
         let Self { model, solver, .. } = self;
         model.compact();
         model.walls.update_trees();
-        links::untangle(model);
+        solver.tangles.update(model);
         if model.balls.any_newborn {
             let is_current = solver.neighbours.is_current(&model.edits);
             let first = if is_current {

@@ -291,7 +291,7 @@ fn restore_links(
         tangles.is_sorted()
             && tangles
                 .iter()
-                .all(|&[a, b]| a < b && b < model.links.rings.len()),
+                .all(|&[a, b]| a <= b && b < model.links.rings.len()),
     )?;
     model.links.set_tangles(tangles.into());
     model

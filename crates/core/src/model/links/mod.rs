@@ -65,7 +65,7 @@ pub(crate) struct Links {
     /// For each directory slot, the newest link of its ball.
     newest: Vec<u32>,
     pub rings: Vec<Ring>,
-    /// The pairs of rings that cross, in order. They pass through each other until they have parted.
+    /// The pairs of rings that cross, in order; a ring may cross itself. They pass through each other until they have parted.
     pub tangles: Vec<[usize; 2]>,
     /// For each slot, its ball's ring. Empty while there are no tangles.
     ring_of: Vec<usize>,

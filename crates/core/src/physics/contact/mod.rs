@@ -12,14 +12,32 @@ use crate::base::wide::{Mask, Wide, WideInt, max, min, splat};
 // A contact removes a share α of its overlap and β of its closing speed in a substep. Both are 1 for a lone pair,
 // which stops it dead. A chain is stable while α + 2β < 2, and a hexagonal pile while α + 2β < 4/3.
 
-/// α is this over the number of contacts…
+/// α is this over the number of contacts, or less.
 const MOST_CONTACTS: f32 = 6.0;
-/// …but no more than one over this. Balls with few contacts can afford to be stiff, and they carry the force chains.
-const LEAST_SPRING_WEIGHT: f32 = 0.9;
-/// β is 1 / (1 + this × the ball's other contacts).
-const DAMPER_SHARING: f32 = 1.5;
 /// A neighbour counts as a contact in part from a gap of this share of their distance, so that rounding cannot decide the count.
 const FRINGE: f32 = 0.005;
+
+/// How a ball's mass is shared out among its contacts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sharing {
+    /// α is at most one over this.
+    least_spring_weight: f32,
+    /// β is 1 / (1 + this × the ball's other contacts).
+    damper_weight: f32,
+}
+
+impl Sharing {
+    /// Balls with few contacts can afford to be stiff, and they carry the force chains.
+    pub const SMOOTH: Self = Self {
+        least_spring_weight: 0.9,
+        damper_weight: 1.5,
+    };
+    /// Friction holds piles in which four contacts are as stiff as six, and adds springs of its own.
+    pub const ROUGH: Self = Self {
+        least_spring_weight: 1.0,
+        damper_weight: 2.25,
+    };
+}
 
 /// What a contact needs to know of eight balls.
 #[derive(Clone, Copy)]
@@ -39,12 +57,13 @@ pub(crate) fn weights<S: Simd>(
     inverse_mass: Wide<S>,
     contact_count: Wide<S>,
     softness: f32,
+    sharing: Sharing,
 ) -> [Wide<S>; 2] {
     let one = splat(inverse_mass.simd, 1.0);
     let others = max(contact_count - 1.0, splat(one.simd, 0.0));
-    let with_few = one - min(others, one) * (1.0 - LEAST_SPRING_WEIGHT);
+    let with_few = one - min(others, one) * (1.0 - sharing.least_spring_weight);
     let springs = max(contact_count * (1.0 / MOST_CONTACTS), with_few);
-    let dampers = others * DAMPER_SHARING + 1.0;
+    let dampers = others * sharing.damper_weight + 1.0;
     // With α below β, a damper would brake balls that are not going to meet.
     [
         inverse_mass * min(springs * softness, dampers),

@@ -24,7 +24,7 @@ use mover::NodeMover;
 use nodes::Nodes;
 use rings::Rings;
 use solid::SolidLinks;
-pub(super) use tangles::untangle;
+pub(super) use tangles::TangleFinder;
 
 use super::control::SubstepControl;
 use super::report::Observations;

@@ -1,5 +1,8 @@
 //! Two rings that cross would be hooked for ever. They pass through each other instead, and are eased apart.
+//! A ring that crosses itself passes through itself, and its pressure undoes the loop.
 
+use crate::base::tree::around;
+use crate::model::walls::segment::segments_meet;
 use glam::{DVec2, Vec2};
 
 use super::nodes::Nodes;
@@ -15,23 +18,43 @@ const INTERVAL: u64 = 8;
 /// They part by the smaller one's radius in this many frames.
 const PARTING_FRAMES: f32 = 120.0;
 
+#[derive(Clone, Debug, Default)]
 struct Outline {
     corners: Vec<DVec2>,
     bounds: Bounds,
 }
 
 impl Outline {
-    fn new(model: &Model, ring: &Ring) -> Self {
-        let corners: Vec<DVec2> = ring
-            .slots
-            .iter()
-            .map(|&slot| model.balls.position_of_slot(slot))
-            .collect();
-        let bounds = corners
+    fn trace(&mut self, model: &Model, ring: &Ring) {
+        self.corners.clear();
+        self.corners.extend(
+            ring.slots
+                .iter()
+                .map(|&slot| model.balls.position_of_slot(slot)),
+        );
+        self.bounds = self
+            .corners
             .iter()
             .map(|&corner| [corner; 2])
             .fold(NO_BOUNDS, union);
-        Self { corners, bounds }
+    }
+
+    fn side(&self, index: usize) -> [DVec2; 2] {
+        [index, (index + 1) % self.corners.len()].map(|corner| self.corners[corner])
+    }
+
+    /// `sides` is working memory.
+    fn crosses_itself(&self, sides: &mut Tree) -> bool {
+        let count = self.corners.len();
+        sides.refill((0..count).map(|side| (around(self.side(side), 0.0), side)));
+        let mut crosses = false;
+        for &(bounds, a) in &sides.items {
+            sides.visit(bounds, |_, &(_, b)| {
+                let are_apart = a + 1 < b && b + 1 < a + count;
+                crosses |= are_apart && segments_meet(self.side(a), self.side(b));
+            });
+        }
+        crosses
     }
 
     fn encloses(&self, point: DVec2) -> bool {
@@ -58,49 +81,60 @@ impl Outline {
     }
 }
 
-/// Brings the model's list of crossed rings up to date.
-pub(in crate::step) fn untangle(model: &mut Model) {
-    let Model {
-        balls,
-        links,
-        groups,
-        ..
-    } = &*model;
-    let first_row = |ring: &Ring| balls.directory.row(ring.slots[0]);
-    let any_newborn = || {
-        links
-            .rings
-            .iter()
-            .any(|ring| balls.columns.is_newborn(first_row(ring)))
-    };
-    if links.rings.len() < 2 || !(model.clock.frame.is_multiple_of(INTERVAL) || any_newborn()) {
-        return;
+/// Looks for rings that cross. It keeps only working memory.
+#[derive(Clone, Debug, Default)]
+pub(in crate::step) struct TangleFinder {
+    outlines: Vec<Outline>,
+    tree: Tree,
+}
+
+impl TangleFinder {
+    /// Brings the model's list of crossed rings up to date.
+    pub fn update(&mut self, model: &mut Model) {
+        let rings = &model.links.rings;
+        let is_newborn = |ring: &Ring| model.balls.columns.is_newborn(first_row(model, ring));
+        if model.clock.frame.is_multiple_of(INTERVAL) || rings.iter().any(is_newborn) {
+            model.set_tangles(self.find(model));
+        }
     }
-    let outlines: Vec<Outline> = links
-        .rings
-        .iter()
-        .map(|ring| Outline::new(model, ring))
-        .collect();
-    let tree = Tree::new(outlines.iter().map(|outline| outline.bounds).zip(0..));
-    let cross = |a: usize, b: usize| {
-        outlines[a].is_partly_in(&outlines[b]) || outlines[b].is_partly_in(&outlines[a])
-    };
-    let would_hook = |a: &Ring, b: &Ring| {
-        let rows = [a, b].map(first_row);
-        let collide = rows.iter().all(|&row| balls.columns.collides(row))
-            && groups.touch(model.group(rows[0]), model.group(rows[1]));
-        collide && !a.slots.iter().any(|slot| b.slots.contains(slot))
-    };
-    let mut tangles = Vec::new();
-    for (a, outline) in outlines.iter().enumerate() {
-        tree.visit(outline.bounds, |_, &(_, b)| {
-            if a < b && cross(a, b) && would_hook(&links.rings[a], &links.rings[b]) {
-                tangles.push([a, b]);
+
+    fn find(&mut self, model: &Model) -> Vec<[usize; 2]> {
+        let Self { outlines, tree } = self;
+        let rings = &model.links.rings;
+        let mut tangles = Vec::new();
+        outlines.resize_with(rings.len(), Outline::default);
+        for (index, (outline, ring)) in outlines.iter_mut().zip(rings).enumerate() {
+            outline.trace(model, ring);
+            if collide(model, [ring; 2]) && outline.crosses_itself(tree) {
+                tangles.push([index; 2]);
             }
-        });
+        }
+
+        let cross = |a: &Outline, b: &Outline| a.is_partly_in(b) || b.is_partly_in(a);
+        let would_hook = |a: &Ring, b: &Ring| {
+            collide(model, [a, b]) && !a.slots.iter().any(|slot| b.slots.contains(slot))
+        };
+        tree.refill(outlines.iter().map(|outline| outline.bounds).zip(0..));
+        for (a, outline) in outlines.iter().enumerate() {
+            tree.visit(outline.bounds, |_, &(_, b)| {
+                if a < b && cross(outline, &outlines[b]) && would_hook(&rings[a], &rings[b]) {
+                    tangles.push([a, b]);
+                }
+            });
+        }
+        tangles.sort_unstable();
+        tangles
     }
-    tangles.sort_unstable();
-    model.set_tangles(tangles);
+}
+
+fn first_row(model: &Model, ring: &Ring) -> usize {
+    model.balls.directory.row(ring.slots[0])
+}
+
+fn collide(model: &Model, rings: [&Ring; 2]) -> bool {
+    let [a, b] = rings.map(|ring| first_row(model, ring));
+    let columns = &model.balls.columns;
+    columns.collides(a) && columns.collides(b) && model.groups.touch(model.group(a), model.group(b))
 }
 
 /// A ring as one body.
@@ -135,7 +169,7 @@ impl Body {
 
 /// Keeps each pair of crossed rings parting.
 pub(super) fn push_apart(model: &Model, rings: &Rings, nodes: &mut Nodes) {
-    for &pair in &model.links.tangles {
+    for &pair in model.links.tangles.iter().filter(|[a, b]| a != b) {
         let [a, b] = pair.map(|ring| Body::new(rings.nodes(ring), nodes));
         let [first_area, second_area] = pair.map(|ring| model.links.rings[ring].area.abs());
         let radius = (first_area.min(second_area) / std::f32::consts::PI).sqrt();
