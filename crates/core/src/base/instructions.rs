@@ -8,25 +8,29 @@ pub struct InstructionSet(pub(crate) Level);
 
 impl Default for InstructionSet {
     fn default() -> Self {
-        Self(Level::new())
+        Self::available()[0]
     }
 }
 
 impl InstructionSet {
     /// All that can run here, the fastest first.
     pub fn available() -> Vec<Self> {
-        let best = Level::new();
-        let mut levels = vec![best];
+        let widest = Level::new();
+        let mut levels = Vec::new();
+        // The solver's vectors have eight lanes, so AVX-512 adds no width, and it measures slower than AVX2.
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         levels.extend(
             [
-                best.as_avx2().map(Level::Avx2),
-                best.as_sse4_2().map(Level::Sse4_2),
-                best.as_sse2().map(Level::Sse2),
+                widest.as_avx2().map(Level::Avx2),
+                Some(widest),
+                widest.as_sse4_2().map(Level::Sse4_2),
+                widest.as_sse2().map(Level::Sse2),
             ]
             .into_iter()
             .flatten(),
         );
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        levels.push(widest);
         levels.push(Level::fallback());
         let mut sets: Vec<Self> = levels.into_iter().map(Self).collect();
         sets.dedup_by_key(|set| set.name());

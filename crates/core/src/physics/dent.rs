@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::base::wide::{Wide, max, min, splat};
+use crate::base::wide::{LANES, Wide, max, min, splat};
 
 /// Frames in which a ball grows by its radius.
 pub(crate) const GROWING_FRAMES: f32 = 60.0;
@@ -13,6 +13,13 @@ pub(crate) const DENT: f32 = 0.15;
 pub(crate) const LAG: f32 = 4.0;
 /// The share of a crushing overlap that each of its two balls gives up in a substep.
 pub(crate) const YIELD: f32 = 0.25;
+/// Balls that are crushed along a wall lie in an exact line, and would stay in it. So each slips by this share of what it
+/// yields, in a way of its own.
+pub(crate) const BUCKLING: f32 = 0.1;
+pub(crate) const BUCKLING_WAYS: [[f32; LANES]; 2] = [
+    [1.0, -0.7, 0.2, -0.2, 0.7, -1.0, 0.4, -0.4],
+    [0.2, -0.7, 1.0, -1.0, -0.4, 0.4, 0.7, -0.2],
+];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Dents {
@@ -33,14 +40,24 @@ impl Dents {
         self.dent > 0.0 || self.gives > 0.0
     }
 
-    /// The contact radius after a substep, from the mean depth of the ball's contacts.
+    #[inline(always)]
+    fn growth<S: Simd>(&self, radius: Wide<S>, felt: Wide<S>) -> Wide<S> {
+        // A ball that is born deep inside a larger one starts below zero, and has further to go.
+        (radius - min(felt, splat(radius.simd, 0.0))) * self.growth
+    }
+
+    /// How much of the mean depth of a ball's contacts neither weight nor growth can explain.
+    #[inline(always)]
+    pub fn excess<S: Simd>(&self, radius: Wide<S>, felt: Wide<S>, depth: Wide<S>) -> Wide<S> {
+        depth - (self.growth(radius, felt) * LAG + self.crushing)
+    }
+
+    /// The contact radius after a substep, from that depth.
     #[inline(always)]
     pub fn next<S: Simd>(&self, radius: Wide<S>, felt: Wide<S>, depth: Wide<S>) -> Wide<S> {
         let zero = splat(radius.simd, 0.0);
-        // A ball that is born deep inside a larger one starts below zero, and has further to go.
-        let growth = (radius - min(felt, zero)) * self.growth;
-        let change = min((radius - depth * self.dent - felt) * self.rate, growth);
-        let excess = depth - (growth * LAG + self.crushing);
+        let change = min((radius - depth * self.dent - felt) * self.rate, self.growth(radius, felt));
+        let excess = self.excess(radius, felt, depth);
         let yielded = max(excess * -self.gives, -max(felt, zero) * self.gives);
         min(
             felt + excess.simd_gt(0.0).select(min(change, yielded), change),

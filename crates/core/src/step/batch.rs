@@ -1,6 +1,7 @@
 //! One batch's part of a substep.
 
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
 use super::advance::Mover;
 use super::contacts::{ContactTable, Sums};
@@ -8,9 +9,10 @@ use super::report::Observations;
 use super::sleep::{self, Sleepers};
 use super::substep::Shared;
 use crate::base::parallel::Workers;
-use crate::base::wide::{LANES, add_to, load, max, splat};
+use crate::base::wide::{LANES, add_to, load, max, only, splat};
 use crate::model::balls::{ASLEEP, Columns, GONE, move_anchor};
 use crate::neighbours::list::{FIRST_OWN, NeighbourList};
+use crate::physics::dent::{BUCKLING, BUCKLING_WAYS};
 use crate::physics::field;
 use crate::physics::wall::WallBuffers;
 
@@ -22,6 +24,8 @@ const SETTLED: u8 = 2;
 pub(super) struct BatchState {
     /// The sums for the balls of its halo, which their own batches collect.
     halo_sums: Vec<Sums>,
+    /// What contacts and local fields did to its own balls in the last substep. Only kept while anything bounces.
+    pushes: Vec<[[f32; LANES]; 2]>,
     pub observations: Observations,
     has_shrunken: bool,
     has_sleepers: bool,
@@ -33,6 +37,11 @@ pub(super) struct BatchState {
 impl BatchState {
     pub fn is_asleep(&self) -> bool {
         self.quiet > 0
+    }
+
+    /// The impulse on one of its balls in the last substep, times the substep.
+    pub fn push(&self, row: usize) -> Vec2 {
+        self.pushes.get(row / LANES).map_or(Vec2::ZERO, |[x, y]| Vec2::new(x[row % LANES], y[row % LANES]))
     }
 }
 
@@ -93,6 +102,7 @@ impl<'a> Batch<'a> {
         self.sum_contacts(simd);
         self.exchange_sums(simd);
         self.add_fields();
+        self.keep_pushes();
         self.spend_surplus(simd);
         if self.state.has_sleepers {
             self.buffers.sleepers.remember(simd, &self.own);
@@ -194,6 +204,15 @@ impl<'a> Batch<'a> {
         }
     }
 
+    #[inline(always)]
+    fn keep_pushes(&mut self) {
+        self.state.pushes.clear();
+        if self.shared.substep.contacts.any_bounce {
+            let sums = &self.buffers.table.sums[FIRST_OWN / LANES..][..self.own.len() / LANES];
+            self.state.pushes.extend(sums.iter().map(|sums| sums.push));
+        }
+    }
+
     /// Contacts have seen the mean velocity of the balls that links move. Their motion goes on from the true one.
     #[inline(always)]
     fn spend_surplus<S: Simd>(&mut self, simd: S) {
@@ -241,8 +260,8 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     fn dent<S: Simd>(&mut self, simd: S) {
         let dents = self.shared.substep.dents;
-        let own = self.own.blocks_mut();
-        let one = splat(simd, 1.0);
+        let mut own = self.own.blocks_mut();
+ let one = splat(simd, 1.0);
         let mut shrunken = one.simd_lt(0.0);
         for at in 0..own.radius.len() {
             let radius = load(simd, &own.radius[at]);
@@ -251,7 +270,15 @@ impl<'a> Batch<'a> {
                 load(simd, &own.overlap_sum[at]) / max(load(simd, &own.contact_count[at]), one);
             let collides = felt.simd_gt(GONE);
             let changes = collides & !load(simd, &own.calm[at]).simd_eq(ASLEEP);
-            let felt = changes.select(dents.next(radius, felt, depth), felt);
+            let next = changes.select(dents.next(radius, felt, depth), felt);
+            if dents.gives > 0.0 {
+                let is_crushed = dents.excess(radius, felt, depth).simd_gt(0.0) & load(simd, &own.inverse_mass[at]).simd_gt(0.0);
+                let speed = only(is_crushed, felt - next) * (BUCKLING / self.shared.substep.dt);
+                for (velocity, way) in own.velocity.iter_mut().zip(&BUCKLING_WAYS) {
+                    add_to(&mut velocity[at], speed * load(simd, way));
+                }
+            }
+            let felt = next;
             felt.store_array(&mut own.contact_radius[at]);
             shrunken |= collides & felt.simd_lt(radius);
         }

@@ -216,18 +216,14 @@ impl Frame<'_> {
 
     fn strike(&mut self, substep: &Substep) {
         (self.observe)(Phase::Strikes);
-        let Solver {
-            strikes,
-            neighbours,
+        let Solver { strikes, neighbours, batches,
             links,
             report,
             ..
         } = self.solver;
         Striker {
             strikes,
-            model: self.model,
-            neighbours,
-            links,
+            model: self.model, neighbours, batches, links,
             substep,
             observations: &mut report.observations,
         }

@@ -6,8 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
+use super::batch::BatchState;
 use super::links::LinkSolver;
 use super::report::Observations;
 use super::substep::Substep;
@@ -54,6 +55,7 @@ pub(super) struct Striker<'a> {
     pub strikes: &'a mut Strikes,
     pub model: &'a mut Model,
     pub neighbours: &'a mut Neighbours,
+    pub batches: &'a [BatchState],
     pub links: &'a LinkSolver,
     pub substep: &'a Substep,
     pub observations: &'a mut Observations,
@@ -127,6 +129,13 @@ impl Striker<'_> {
         self.model.balls.columns.velocity(row).as_dvec2()
     }
 
+    /// What contacts and local fields have added to its velocity in this substep.
+    fn load(&self, row: usize) -> DVec2 {
+        let batch = self.neighbours.grid.batch_of_row(row);
+        let push = self.batches.get(batch).map_or(Vec2::ZERO, |state| state.push(row - self.neighbours.lists[batch].rows.start));
+        (push * self.model.balls.columns.inverse_mass[row] / self.substep.dt).as_dvec2()
+    }
+
     fn position(&self, row: usize, now: f64) -> DVec2 {
         self.model.balls.columns.exact_position(row) - self.velocity(row) * self.time_left(now)
     }
@@ -198,15 +207,18 @@ impl Striker<'_> {
     fn strike(&mut self, rows @ [a, b]: [usize; 2], now: f64) {
         let columns = &self.model.balls.columns;
         let [weight_a, weight_b] = rows.map(|row| f64::from(columns.inverse_mass[row]));
-        // A free ball has its velocity half way through the substep. Against a pin the difference would add up.
-        let since_middle = self.substep.uniform.gain.as_dvec2() * (now - 0.5);
-        let falling = f64::from(weight_b > 0.0) - f64::from(weight_a > 0.0);
         let velocity = self.velocity(b) - self.velocity(a);
         let normal =
             (columns.between(a, b).as_dvec2() - velocity * self.time_left(now)).normalize_or_zero();
         let material = self.model.material(a).mixed(self.model.material(b));
-        let change = strike::velocity_change(velocity + since_middle * falling, normal, material);
-        let speed = -velocity.dot(normal) as f32;
+        let speed = -velocity.dot(normal);
+        // A ball has the velocity of the middle of the substep. Under a load, the difference would add up to energy.
+        let falling = f64::from(weight_b > 0.0) - f64::from(weight_a > 0.0);
+        let by_gravity = self.substep.uniform.gain.as_dvec2().dot(normal) * falling * (0.5 - now);
+        let by_load = (self.load(b) - self.load(a)).dot(normal) * (0.5 - now);
+        // A load may be gone by the next substep, so it never adds to a bounce.
+        let change = strike::velocity_change(velocity, speed + by_gravity + by_load.min(0.0), normal, material);
+        let speed = speed as f32;
         if self
             .substep
             .contacts

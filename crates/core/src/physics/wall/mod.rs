@@ -165,7 +165,7 @@ impl WallSweep<'_> {
                 radius: ball.radius * share,
                 ..*ball
             };
-            let path = self.find_path(&squashed, buffers);
+            let path = self.find_path(&squashed, ball, buffers);
             if let Some(path) =
                 path.filter(|path| buffers.nearby.is_empty() || path.travel.length() <= furthest)
             {
@@ -179,13 +179,14 @@ impl WallSweep<'_> {
         }
     }
 
-    fn find_path(&self, ball: &MovingBall, buffers: &mut WallBuffers) -> Option<Path> {
+    /// Only obstacles squash a ball. The container would push it out again at once.
+    fn find_path(&self, ball: &MovingBall, whole: &MovingBall, buffers: &mut WallBuffers) -> Option<Path> {
         buffers.contacts.clear();
         let mut path = self.free_path(ball);
         let mut last: Option<Plane> = None;
         for _ in 0..=MOST_TURNS {
             let hit = self.first_obstacle(ball, path.travel, &buffers.nearby, last.as_ref());
-            let Some(plane) = hit.or_else(|| self.container_wall(ball, path.travel)) else {
+            let Some(plane) = hit.or_else(|| self.container_wall(whole, path.travel)) else {
                 return Some(path);
             };
             let before = path.velocity;
