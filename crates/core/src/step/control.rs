@@ -29,7 +29,7 @@ const TRAVEL: f32 = 0.4;
 const PLENTY: f32 = 32.0;
 /// What any frame can afford, in substeps of one ball or passes of one link.
 const SPARE_SUBSTEPS: f32 = 8192.0;
-const SPARE_PASSES: f32 = 65536.0;
+const SPARE_PASSES: f32 = 32768.0;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
 const PILE_OVERLAP: f32 = 1.45;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.

@@ -2,9 +2,13 @@
 //!
 //! A link passes through whatever either of its ends passes through, and has the mean of their materials.
 
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
 use glam::{DVec2, Vec2};
 
 use crate::base::tree::{Bounds, around};
+use crate::base::wide::{LANES, Wide, lanes, max, min, splat};
 use crate::model::Model;
 use crate::model::groups::Material;
 use crate::neighbours::Neighbours;
@@ -72,10 +76,15 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// Adds its touches, in an order that depends on no tree.
-    pub fn find(&self, neighbours: &Neighbours, found: &mut Vec<Touch>) {
+    /// Adds its touches, in an order that depends on no tree. `runs` is working memory.
+    #[inline(always)]
+    pub fn find<S: Simd>(&self, simd: S, neighbours: &Neighbours, runs: &mut Vec<Range<usize>>, found: &mut Vec<Touch>) {
         let first = found.len();
-        self.find_balls(neighbours, found);
+        runs.clear();
+        neighbours.visit(self.bounds, |rows| runs.push(rows));
+        for rows in runs.iter() {
+            self.find_balls(simd, rows.clone(), found);
+        }
         if !self.model.walls.obstacles.is_empty() {
             self.find_corners(found);
         }
@@ -93,48 +102,58 @@ impl<'a> Probe<'a> {
         a.mixed(b)
     }
 
-    fn find_balls(&self, neighbours: &Neighbours, found: &mut Vec<Touch>) {
-        let columns = self.model.balls.columns.view();
-        let [low, high] = self.bounds.map(|corner| (corner - self.origin).as_vec2());
+    /// Most balls in a run are nowhere near, so eight at a time get a generous test first.
+    #[inline(always)]
+    fn find_balls<S: Simd>(&self, simd: S, rows: Range<usize>, found: &mut Vec<Touch>) {
+        let columns = &self.model.balls.columns;
+        let [a, b] = self.ends;
         let anchor = columns.anchor(self.rows[0]);
         let offset = columns.offset(self.rows[0]);
-        neighbours.visit(self.bounds, |rows| {
-            for row in rows {
-                let position = (columns.anchor(row) - anchor) + (columns.offset(row) - offset);
-                let ball = Disc {
-                    position,
-                    velocity: columns.velocity(row),
-                    radius: columns.contact_radius[row],
-                };
-                let outside = (low - position).max(position - high).max_element();
-                if outside < ball.radius + ball.velocity.abs().element_sum() * self.dt
-                    && !self.rows.contains(&row)
-                {
-                    found.extend(self.touch_ball(row, ball));
+        let per_length = b.position / b.position.length_squared().max(f32::MIN_POSITIVE);
+        let reach = (1.0 + 2.0 * MARGIN) * self.thickness + (b.velocity - a.velocity).length() * self.dt;
+        for first in (rows.start / LANES * LANES..rows.end).step_by(LANES) {
+            let x = (load_at(simd, &columns.anchor[0], first) - anchor.x) + (load_at(simd, &columns.offset[0], first) - offset.x);
+            let y = (load_at(simd, &columns.anchor[1], first) - anchor.y) + (load_at(simd, &columns.offset[1], first) - offset.y);
+            let along = min(max(x * per_length.x + y * per_length.y, splat(simd, 0.0)), splat(simd, 1.0));
+            let across_x = x - along * b.position.x;
+            let across_y = y - along * b.position.y;
+            let speed = (load_at(simd, &columns.velocity[0], first) - a.velocity.x).abs() + (load_at(simd, &columns.velocity[1], first) - a.velocity.y).abs();
+            let reach = load_at(simd, &columns.contact_radius, first) + speed * self.dt + reach;
+            let is_near = (across_x * across_x + across_y * across_y).simd_lt(reach * reach.abs());
+            for lane in lanes(is_near.to_bitmask()) {
+ let row = first + lane;
+                if rows.contains(&row) && !self.rows.contains(&row) {
+                    self.touch_ball(row, usize::from(along[lane] > 0.5), found);
                 }
             }
-        });
+        }
     }
 
-    fn touch_ball(&self, row: usize, ball: Disc) -> Option<Touch> {
+    fn touch_ball(&self, row: usize, nearer_end: usize, found: &mut Vec<Touch>) {
         let Model { balls, links, .. } = self.model;
-        let approach = Approach::new(self.ends, ball, self.dt)?;
         let slot = balls.slots[row];
         let reach = balls.columns.radius[row] + self.thickness;
         let is_tied_close =
-            |&end: &u32| links.may_hold(slot) && links.overlap_by_design(end, slot, reach);
+            |end: usize| links.may_hold(slot) && links.overlap_by_design(self.slots[end], slot, reach);
         let is_tangled = |&end: &u32| links.are_tangled([end, slot]);
         let passes = !self.touches(self.model.group(row))
-            || self.slots.iter().any(is_tied_close)
+            || is_tied_close(nearer_end) || is_tied_close(1 - nearer_end)
             || self.slots.iter().any(is_tangled);
+        if passes {
+            return;
+        }
+        let ball = Disc {
+            position: balls.columns.between(self.rows[0], row),
+            velocity: balls.columns.velocity(row),
+            radius: balls.columns.contact_radius[row],
+        };
         let friction = self.material().mixed(self.model.material(row)).friction;
-        (!passes).then_some(Touch {
+        found.extend(Approach::new(self.ends, ball, self.dt).map(|approach| Touch {
             ends: self.slots,
             other: Other::Ball(row),
             approach,
             friction,
-            order: [0, row],
-        })
+            order: [0, row], }));
     }
 
     fn find_corners(&self, found: &mut Vec<Touch>) {
@@ -171,4 +190,10 @@ impl<'a> Probe<'a> {
             },
         );
     }
+}
+
+/// The block of a column that starts with this row.
+#[inline(always)]
+fn load_at<S: Simd>(simd: S, column: &[f32], first: usize) -> Wide<S> {
+    Wide::from_slice(simd, &column[first..first + LANES])
 }

@@ -1,5 +1,8 @@
 //! The contacts of solid links. They are found once in a substep, and act in each of its passes.
 
+use std::ops::Range;
+
+use fearless_simd::{Simd, dispatch};
 use glam::{DVec2, Vec2, Vec4};
 
 use super::nodes::Nodes;
@@ -63,11 +66,28 @@ impl Contact {
     }
 }
 
+/// One thread's share of the looking around.
+#[derive(Clone, Debug, Default)]
+struct Search {
+    runs: Vec<Range<usize>>,
+    found: Vec<Touch>,
+}
+
+impl Search {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, model: &Model, neighbours: &Neighbours, links: &[usize], dt: f32) {
+        self.found.clear();
+        for &link in links {
+            Probe::new(model, link, dt).find(simd, neighbours, &mut self.runs, &mut self.found);
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct SolidLinks {
     /// Their indices among all links.
     links: Vec<usize>,
-    found: Vec<Vec<Touch>>,
+    searches: Vec<Search>,
     contacts: Vec<Contact>,
     /// Those that push in this pass.
     pushing: Vec<u32>,
@@ -94,16 +114,11 @@ impl SolidLinks {
     }
 
     fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
-        self.found
-            .resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Vec::new);
-        workers.each(&mut self.found, |task, found| {
-            found.clear();
-            for &link in self.links[task * LINKS_PER_TASK..]
-                .iter()
-                .take(LINKS_PER_TASK)
-            {
-                Probe::new(model, link, dt).find(neighbours, found);
-            }
+        self.searches.resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Search::default);
+        workers.each(&mut self.searches, |task, search| {
+            let links = &self.links[task * LINKS_PER_TASK..];
+            let links = &links[..links.len().min(LINKS_PER_TASK)];
+            dispatch!(workers.instructions.0, simd => search.run(simd, model, neighbours, links, dt));
         });
     }
 
@@ -124,7 +139,7 @@ impl SolidLinks {
             approach,
             friction,
             ..
-        } in self.found.iter().flatten()
+        } in self.searches.iter().flat_map(|search| &search.found)
         {
             let [a, b] =
                 ends.map(|slot| nodes.of_slot(slot).expect("every linked ball has a node"));
@@ -233,6 +248,6 @@ impl SolidLinks {
             }
             _ => None,
         };
-        self.found.iter().flatten().filter_map(cramped).collect()
+        self.searches.iter().flat_map(|search| &search.found).filter_map(cramped).collect()
     }
 }
