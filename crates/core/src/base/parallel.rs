@@ -1,8 +1,12 @@
 //! The one parallel loop. Work is cut by the data alone, so the thread count never shows in a result.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::base::instructions::InstructionSet;
+
+/// About a millisecond.
+const IDLE_ROUNDS: usize = 1000;
 
 /// Per-row data that can be handed out in disjoint parts.
 pub(crate) trait Split: Send + Sized {
@@ -154,7 +158,7 @@ impl<Start: Sync, Work: Sync> Job<Start, Work> {
                 let do_front = || self.run(first, front, front_outputs, front_data);
                 let do_back = || self.run(first + half, back, back_outputs, back_data);
                 if self.workers.parallel {
-                    rayon::join(do_front, do_back);
+                    join(do_front, do_back);
                 } else {
                     do_front();
                     do_back();
@@ -162,6 +166,46 @@ impl<Start: Sync, Work: Sync> Job<Start, Work> {
             }
         }
     }
+}
+
+/// Runs the pool's tasks until the flag is set, or there have been none for a good while.
+///
+/// Left to itself rayon puts an idle thread to sleep within microseconds, and waking it takes as long as a batch.
+fn stay_awake_until(is_done: &AtomicBool) {
+    let mut idle_rounds = 0;
+    while !is_done.load(Ordering::Relaxed) && idle_rounds < IDLE_ROUNDS {
+        if rayon::yield_now() == Some(rayon::Yield::Executed) {
+            idle_rounds = 0;
+        } else {
+            idle_rounds += 1;
+            std::thread::yield_now();
+        }
+    }
+}
+
+fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+    let is_done = AtomicBool::new(false);
+    rayon::join(
+        || {
+            first();
+            stay_awake_until(&is_done);
+        },
+        || {
+            second();
+            is_done.store(true, Ordering::Relaxed);
+        },
+    );
+}
+
+/// Does the work inside the pool, with a second thread standing by through its serial parts.
+pub(crate) fn with_helper<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    let is_done = AtomicBool::new(false);
+    let work = || {
+        let result = work();
+        is_done.store(true, Ordering::Relaxed);
+        result
+    };
+    rayon::join(work, || stay_awake_until(&is_done)).0
 }
 
 /// Cuts `len` rows into runs of `size`.

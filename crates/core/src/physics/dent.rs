@@ -56,7 +56,10 @@ impl Dents {
     #[inline(always)]
     pub fn next<S: Simd>(&self, radius: Wide<S>, felt: Wide<S>, depth: Wide<S>) -> Wide<S> {
         let zero = splat(radius.simd, 0.0);
-        let change = min((radius - depth * self.dent - felt) * self.rate, self.growth(radius, felt));
+        let change = min(
+            (radius - depth * self.dent - felt) * self.rate,
+            self.growth(radius, felt),
+        );
         let excess = self.excess(radius, felt, depth);
         let yielded = max(excess * -self.gives, -max(felt, zero) * self.gives);
         min(

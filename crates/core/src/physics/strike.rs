@@ -37,7 +37,12 @@ pub(crate) fn meeting(apart: DVec2, travel: DVec2, reach: f64) -> Option<(f64, D
 /// What a strike adds to the second ball's velocity relative to the first. `normal` points at the second.
 ///
 /// Their paths must not go on closing, but only `true_closing`, their speed at that very moment, bounces.
-pub(crate) fn velocity_change(velocity: DVec2, true_closing: f64, normal: DVec2, material: Material) -> DVec2 {
+pub(crate) fn velocity_change(
+    velocity: DVec2,
+    true_closing: f64,
+    normal: DVec2,
+    material: Material,
+) -> DVec2 {
     let closing = (-velocity.dot(normal)).max(0.0);
     let push = closing.max(true_closing * (1.0 + f64::from(material.restitution)));
     let grip = coulomb(velocity.dot(normal.perp()), push, material.friction.into());

@@ -41,7 +41,9 @@ impl BatchState {
 
     /// The impulse on one of its balls in the last substep, times the substep.
     pub fn push(&self, row: usize) -> Vec2 {
-        self.pushes.get(row / LANES).map_or(Vec2::ZERO, |[x, y]| Vec2::new(x[row % LANES], y[row % LANES]))
+        self.pushes.get(row / LANES).map_or(Vec2::ZERO, |[x, y]| {
+            Vec2::new(x[row % LANES], y[row % LANES])
+        })
     }
 }
 
@@ -261,7 +263,7 @@ impl<'a> Batch<'a> {
     fn dent<S: Simd>(&mut self, simd: S) {
         let dents = self.shared.substep.dents;
         let mut own = self.own.blocks_mut();
- let one = splat(simd, 1.0);
+        let one = splat(simd, 1.0);
         let mut shrunken = one.simd_lt(0.0);
         for at in 0..own.radius.len() {
             let radius = load(simd, &own.radius[at]);
@@ -272,7 +274,8 @@ impl<'a> Batch<'a> {
             let changes = collides & !load(simd, &own.calm[at]).simd_eq(ASLEEP);
             let next = changes.select(dents.next(radius, felt, depth), felt);
             if dents.gives > 0.0 {
-                let is_crushed = dents.excess(radius, felt, depth).simd_gt(0.0) & load(simd, &own.inverse_mass[at]).simd_gt(0.0);
+                let is_crushed = dents.excess(radius, felt, depth).simd_gt(0.0)
+                    & load(simd, &own.inverse_mass[at]).simd_gt(0.0);
                 let speed = only(is_crushed, felt - next) * (BUCKLING / self.shared.substep.dt);
                 for (velocity, way) in own.velocity.iter_mut().zip(&BUCKLING_WAYS) {
                     add_to(&mut velocity[at], speed * load(simd, way));

@@ -75,7 +75,8 @@ impl Default for SubstepControl {
 
 /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
 fn firmness_for_depth(statistics: &Statistics, frame_rate: f32, target: f32) -> f32 {
-    (PILE_OVERLAP / target).sqrt() * 0.5 * statistics.disparity() * statistics.depth_speed() / frame_rate
+    (PILE_OVERLAP / target).sqrt() * 0.5 * statistics.disparity() * statistics.depth_speed()
+        / frame_rate
 }
 
 /// Small balls among large ones carry loads out of all proportion, so the worst of them may be squeezed this much more.
@@ -136,7 +137,6 @@ impl SubstepControl {
             wanted.max(eased_down(self.link_firmness, wanted))
         };
         self.capped = firmness.max(for_links) > CAP;
-        if tune!("LOG", 0.0) > 0.0 && model.clock.frame % 30 == 0 { eprintln!("{} n={} firm={:.1} want={:.1} least={:.1} depth={:.1} mean={:.4} worst={:.3} sq={:.3} rms={:.2} link={:.1} {:.1} work={} disp={:.2} asleep={}", model.clock.frame, self.substeps, self.firmness, for_contacts, least, firmness_for_depth(statistics, frame_rate, RESTING_OVERLAP), statistics.overlap / statistics.contacts, statistics.worst_overlap, statistics.worst_squeeze, statistics.rms_speed(), self.link_firmness, for_links, links.work, leniency(statistics), statistics.asleep); } // TUNE
     }
 
     /// As numbers, for a snapshot.
@@ -214,9 +214,10 @@ impl SubstepControl {
         } else {
             1.0
         };
-        let target = (tune!("REST", RESTING_OVERLAP) + (tune!("FLOW", FLOWING_OVERLAP) - tune!("REST", RESTING_OVERLAP)) * flow) / dented;
+        let target = (RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow) / dented;
         let worst = (statistics.worst_overlap / WORST_OVERLAP)
-            .max(statistics.worst_squeeze / WORST_SQUEEZE) / leniency(statistics);
+            .max(statistics.worst_squeeze / WORST_SQUEEZE)
+            / leniency(statistics);
         let excess = (statistics.overlap / statistics.contacts.max(1.0) / target).max(worst);
         let contacts = (self.firmness * excess.sqrt()).min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;

@@ -216,14 +216,20 @@ impl Frame<'_> {
 
     fn strike(&mut self, substep: &Substep) {
         (self.observe)(Phase::Strikes);
-        let Solver { strikes, neighbours, batches,
+        let Solver {
+            strikes,
+            neighbours,
+            batches,
             links,
             report,
             ..
         } = self.solver;
         Striker {
             strikes,
-            model: self.model, neighbours, batches, links,
+            model: self.model,
+            neighbours,
+            batches,
+            links,
             substep,
             observations: &mut report.observations,
         }

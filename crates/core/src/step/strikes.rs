@@ -132,7 +132,9 @@ impl Striker<'_> {
     /// What contacts and local fields have added to its velocity in this substep.
     fn load(&self, row: usize) -> DVec2 {
         let batch = self.neighbours.grid.batch_of_row(row);
-        let push = self.batches.get(batch).map_or(Vec2::ZERO, |state| state.push(row - self.neighbours.lists[batch].rows.start));
+        let push = self.batches.get(batch).map_or(Vec2::ZERO, |state| {
+            state.push(row - self.neighbours.lists[batch].rows.start)
+        });
         (push * self.model.balls.columns.inverse_mass[row] / self.substep.dt).as_dvec2()
     }
 
@@ -217,7 +219,12 @@ impl Striker<'_> {
         let by_gravity = self.substep.uniform.gain.as_dvec2().dot(normal) * falling * (0.5 - now);
         let by_load = (self.load(b) - self.load(a)).dot(normal) * (0.5 - now);
         // A load may be gone by the next substep, so it never adds to a bounce.
-        let change = strike::velocity_change(velocity, speed + by_gravity + by_load.min(0.0), normal, material);
+        let change = strike::velocity_change(
+            velocity,
+            speed + by_gravity + by_load.min(0.0),
+            normal,
+            material,
+        );
         let speed = speed as f32;
         if self
             .substep

@@ -22,7 +22,7 @@ pub use query::RayHit;
 use crate::base::error::{ErrorKind, Result, error, invalid, over_limit};
 use crate::base::instructions::InstructionSet;
 use crate::base::limits;
-use crate::base::parallel::Workers;
+use crate::base::parallel::{Workers, with_helper};
 use crate::base::phase::Observer;
 use crate::model::Model;
 use crate::model::event::Event;
@@ -91,9 +91,9 @@ impl World {
         };
         match &self.pool {
             _ if !parallel => frame.step(),
-            Some(pool) => pool.install(|| frame.step()),
-            // Entering the pool once saves a hand-over for every parallel loop.
-            None => rayon::scope(|_| frame.step()),
+            Some(pool) => pool.install(|| with_helper(|| frame.step())),
+
+            None => with_helper(|| frame.step()),
         }
     }
 

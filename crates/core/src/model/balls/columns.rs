@@ -146,9 +146,9 @@ columns! {
         /// A ball that links move has its mean velocity over the last substep in `velocity`. This much more is left over.
         surplus_x,
         surplus_y,
-/// One more than the number of the fixed segment that it lies against, or zero.
-near_segment,
-}
+        /// One more than the number of the fixed segment that it lies against, or zero.
+        near_segment,
+    }
 }
 
 impl Columns<f32> {

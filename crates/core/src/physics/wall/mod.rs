@@ -180,7 +180,12 @@ impl WallSweep<'_> {
     }
 
     /// Only obstacles squash a ball. The container would push it out again at once.
-    fn find_path(&self, ball: &MovingBall, whole: &MovingBall, buffers: &mut WallBuffers) -> Option<Path> {
+    fn find_path(
+        &self,
+        ball: &MovingBall,
+        whole: &MovingBall,
+        buffers: &mut WallBuffers,
+    ) -> Option<Path> {
         buffers.contacts.clear();
         let mut path = self.free_path(ball);
         let mut last: Option<Plane> = None;

@@ -78,7 +78,13 @@ impl<'a> Probe<'a> {
 
     /// Adds its touches, in an order that depends on no tree. `runs` is working memory.
     #[inline(always)]
-    pub fn find<S: Simd>(&self, simd: S, neighbours: &Neighbours, runs: &mut Vec<Range<usize>>, found: &mut Vec<Touch>) {
+    pub fn find<S: Simd>(
+        &self,
+        simd: S,
+        neighbours: &Neighbours,
+        runs: &mut Vec<Range<usize>>,
+        found: &mut Vec<Touch>,
+    ) {
         let first = found.len();
         runs.clear();
         neighbours.visit(self.bounds, |rows| runs.push(rows));
@@ -110,18 +116,25 @@ impl<'a> Probe<'a> {
         let anchor = columns.anchor(self.rows[0]);
         let offset = columns.offset(self.rows[0]);
         let per_length = b.position / b.position.length_squared().max(f32::MIN_POSITIVE);
-        let reach = (1.0 + 2.0 * MARGIN) * self.thickness + (b.velocity - a.velocity).length() * self.dt;
+        let reach =
+            (1.0 + 2.0 * MARGIN) * self.thickness + (b.velocity - a.velocity).length() * self.dt;
         for first in (rows.start / LANES * LANES..rows.end).step_by(LANES) {
-            let x = (load_at(simd, &columns.anchor[0], first) - anchor.x) + (load_at(simd, &columns.offset[0], first) - offset.x);
-            let y = (load_at(simd, &columns.anchor[1], first) - anchor.y) + (load_at(simd, &columns.offset[1], first) - offset.y);
-            let along = min(max(x * per_length.x + y * per_length.y, splat(simd, 0.0)), splat(simd, 1.0));
+            let x = (load_at(simd, &columns.anchor[0], first) - anchor.x)
+                + (load_at(simd, &columns.offset[0], first) - offset.x);
+            let y = (load_at(simd, &columns.anchor[1], first) - anchor.y)
+                + (load_at(simd, &columns.offset[1], first) - offset.y);
+            let along = min(
+                max(x * per_length.x + y * per_length.y, splat(simd, 0.0)),
+                splat(simd, 1.0),
+            );
             let across_x = x - along * b.position.x;
             let across_y = y - along * b.position.y;
-            let speed = (load_at(simd, &columns.velocity[0], first) - a.velocity.x).abs() + (load_at(simd, &columns.velocity[1], first) - a.velocity.y).abs();
+            let speed = (load_at(simd, &columns.velocity[0], first) - a.velocity.x).abs()
+                + (load_at(simd, &columns.velocity[1], first) - a.velocity.y).abs();
             let reach = load_at(simd, &columns.contact_radius, first) + speed * self.dt + reach;
             let is_near = (across_x * across_x + across_y * across_y).simd_lt(reach * reach.abs());
             for lane in lanes(is_near.to_bitmask()) {
- let row = first + lane;
+                let row = first + lane;
                 if rows.contains(&row) && !self.rows.contains(&row) {
                     self.touch_ball(row, usize::from(along[lane] > 0.5), found);
                 }
@@ -133,11 +146,13 @@ impl<'a> Probe<'a> {
         let Model { balls, links, .. } = self.model;
         let slot = balls.slots[row];
         let reach = balls.columns.radius[row] + self.thickness;
-        let is_tied_close =
-            |end: usize| links.may_hold(slot) && links.overlap_by_design(self.slots[end], slot, reach);
+        let is_tied_close = |end: usize| {
+            links.may_hold(slot) && links.overlap_by_design(self.slots[end], slot, reach)
+        };
         let is_tangled = |&end: &u32| links.are_tangled([end, slot]);
         let passes = !self.touches(self.model.group(row))
-            || is_tied_close(nearer_end) || is_tied_close(1 - nearer_end)
+            || is_tied_close(nearer_end)
+            || is_tied_close(1 - nearer_end)
             || self.slots.iter().any(is_tangled);
         if passes {
             return;
@@ -148,12 +163,15 @@ impl<'a> Probe<'a> {
             radius: balls.columns.contact_radius[row],
         };
         let friction = self.material().mixed(self.model.material(row)).friction;
-        found.extend(Approach::new(self.ends, ball, self.dt).map(|approach| Touch {
-            ends: self.slots,
-            other: Other::Ball(row),
-            approach,
-            friction,
-            order: [0, row], }));
+        found.extend(
+            Approach::new(self.ends, ball, self.dt).map(|approach| Touch {
+                ends: self.slots,
+                other: Other::Ball(row),
+                approach,
+                friction,
+                order: [0, row],
+            }),
+        );
     }
 
     fn find_corners(&self, found: &mut Vec<Touch>) {

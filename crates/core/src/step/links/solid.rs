@@ -75,7 +75,14 @@ struct Search {
 
 impl Search {
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, model: &Model, neighbours: &Neighbours, links: &[usize], dt: f32) {
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        model: &Model,
+        neighbours: &Neighbours,
+        links: &[usize],
+        dt: f32,
+    ) {
         self.found.clear();
         for &link in links {
             Probe::new(model, link, dt).find(simd, neighbours, &mut self.runs, &mut self.found);
@@ -114,7 +121,8 @@ impl SolidLinks {
     }
 
     fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
-        self.searches.resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Search::default);
+        self.searches
+            .resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Search::default);
         workers.each(&mut self.searches, |task, search| {
             let links = &self.links[task * LINKS_PER_TASK..];
             let links = &links[..links.len().min(LINKS_PER_TASK)];
@@ -248,6 +256,10 @@ impl SolidLinks {
             }
             _ => None,
         };
-        self.searches.iter().flat_map(|search| &search.found).filter_map(cramped).collect()
+        self.searches
+            .iter()
+            .flat_map(|search| &search.found)
+            .filter_map(cramped)
+            .collect()
     }
 }
