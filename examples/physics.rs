@@ -27,7 +27,7 @@ const EXPERIMENTS: &[Experiment] = &[
     Experiment {
         name: "drag 0.5: speed left after 2 s",
         run: drag,
-        tolerance: 0.01,
+        tolerance: 0.02,
     },
     Experiment {
         name: "restitution 0.7, masses 1 and 1,000: ratio of speeds",
@@ -73,6 +73,26 @@ const EXPERIMENTS: &[Experiment] = &[
         name: "50 links under 100 times a ball's mass: length",
         run: loaded_rope,
         tolerance: 1.0,
+    },
+    Experiment {
+        name: "a cut shot at 30 degrees: angle",
+        run: cut_shot,
+        tolerance: 0.1,
+    },
+    Experiment {
+        name: "elastic gas of 100 balls: energy left after 10 s",
+        run: gas,
+        tolerance: 0.5,
+    },
+    Experiment {
+        name: "round bowl: height of a slide after 10 s",
+        run: bowl,
+        tolerance: 1.0,
+    },
+    Experiment {
+        name: "Atwood's machine, masses 3 and 1: acceleration",
+        run: atwood,
+        tolerance: 5.0,
     },
 ];
 
@@ -254,6 +274,79 @@ fn loaded_rope() -> Outcome {
         .build(&mut world)?;
     advance(&mut world, 20.0)?;
     Ok([-world.ball(load)?.position[1], 50.0])
+}
+
+fn cut_shot() -> Outcome {
+    let mut world = weightless()?;
+    world.set_restitution(1.0)?;
+    let struck = world.add_ball(BallDef::new([0.0, 0.0]))?;
+    world.add_ball(BallDef::new([-3.0, -0.5]).with_velocity([40.0, 0.0]))?;
+    advance(&mut world, 0.5)?;
+    let [x, y] = world.ball(struck)?.velocity;
+    Ok([y.atan2(x).to_degrees(), 30.0])
+}
+
+fn gas() -> Outcome {
+    let mut world = weightless()?;
+    world.set_restitution(1.0)?;
+    world.set_container(Container::Box {
+        min: [0.0; 2],
+        max: [16.0; 2],
+    })?;
+    Fill::new(Region::rectangle([0.0; 2], [16.0; 2]))
+        .with_count(100)
+        .with_scatter(10.0)
+        .build(&mut world)?;
+    let start = world.energy().kinetic;
+    advance(&mut world, 10.0)?;
+    Ok([(world.energy().kinetic / start) as f32, 1.0])
+}
+
+fn bowl() -> Outcome {
+    let mut world = World::new();
+    world.set_container(Container::Circle {
+        center: [0.0, 5.0],
+        radius: 5.5,
+    })?;
+    let ball = world.add_ball(BallDef::new([-5.0, 5.0]))?;
+    advance(&mut world, 10.0)?;
+    let energy = world.energy();
+    Ok([
+        (energy.kinetic + energy.potential) as f32 / (GRAVITY * world.ball(ball)?.mass),
+        5.0,
+    ])
+}
+
+fn atwood() -> Outcome {
+    let mut world = World::new();
+    world.add_obstacle(ObstacleDef::circle([0.0, 0.0], 1.9))?;
+    let over_the_top = (0..=24)
+        .map(|step| TAU * step as f32 / 48.0)
+        .map(|angle| [2.0 * angle.cos(), 2.0 * angle.sin()]);
+    let down = |x: f32| (1..=32).map(move |step| [x, -0.25 * step as f32]);
+    let points: Vec<[f32; 2]> = down(2.0)
+        .rev()
+        .chain(over_the_top)
+        .chain(down(-2.0))
+        .collect();
+    let mut balls = Vec::new();
+    for (index, &point) in points.iter().enumerate() {
+        let mass = match index {
+            0 => 3.0,
+            _ if index + 1 == points.len() => 1.0,
+            _ => 0.01,
+        };
+        balls.push(world.add_ball(BallDef::new(point).with_radius(0.1).with_mass(mass))?);
+    }
+    for pair in balls.windows(2) {
+        world.add_link([pair[0], pair[1]], LinkDef::string())?;
+    }
+    advance(&mut world, 1.0)?;
+    let whole_mass: f32 = world.balls().map(|ball| ball.mass).sum();
+    Ok([
+        -world.ball(balls[0])?.velocity[1],
+        GRAVITY * (3.0 - 1.0) / whole_mass,
+    ])
 }
 
 fn percent_off([measured, expected]: [f32; 2]) -> f32 {

@@ -139,7 +139,6 @@ fn a_sparse_solid_rope_hangs_over_a_thin_peg() {
 #[test]
 fn a_hammock_holds_sand() {
     let mut world = World::new();
-    world.set_friction(0.3).unwrap();
     let rope = Rope::new(RopeEnd::Pinned([-12.0, 0.0]), RopeEnd::Pinned([12.0, 0.0]))
         .with_length(36.0)
         .with_links(12);

@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use jostle::{Ball, LinkKind, Simulation};
 use proptest::prelude::*;
@@ -54,6 +55,22 @@ fn assert_has_the_fixtures_setting(simulation: &Simulation) {
         (spring.kind, spring.length, spring.solid, spring.ends[1]),
         (LinkKind::Spring, 5.0, true, bob.id)
     );
+}
+
+#[test]
+fn the_released_fixtures_are_untouched() {
+    for (name, checksum) in [
+        ("v1.toml", 0x54ffb696),
+        ("v1.csv", 0x4ba1d326),
+        ("v1.jostle", 0xa20e7643),
+        ("v1-state.csv", 0xaf5d455c),
+    ] {
+        assert_eq!(
+            crc32fast::hash(&fs::read(fixture(name)).unwrap()),
+            checksum,
+            "{name}"
+        );
+    }
 }
 
 #[test]
@@ -229,6 +246,13 @@ fn a_mistake_in_a_scene_shows_its_line_and_the_nearest_name() {
     }
 }
 
+/// Written by this solver, so that its own sections are read too.
+static FRESH_SNAPSHOT: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut simulation = Simulation::load(fixture("v1.toml")).unwrap();
+    (0..90).for_each(|_| simulation.step().unwrap());
+    simulation.to_snapshot()
+});
+
 /// Replaces a few short runs of bytes with others that parsers care about.
 fn mutated(original: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
     let pieces = [
@@ -279,9 +303,10 @@ proptest! {
 
     #[test]
     fn a_snapshot_with_wrong_values_and_right_checksums_runs_or_is_refused(which: Index, place: Index, byte: u8) {
-        let whole = fs::read(fixture("v1.jostle")).unwrap();
-        let mut sections: Vec<Vec<u8>> = sections(&whole).into_iter().map(Vec::from).collect();
-        let section = which.get_mut(&mut sections[..8]);
+        let whole = &*FRESH_SNAPSHOT;
+        let mut sections: Vec<Vec<u8>> = sections(whole).into_iter().map(Vec::from).collect();
+        let mut filled: Vec<&mut Vec<u8>> = sections.iter_mut().filter(|section| section.len() > 16).collect();
+        let section = which.get_mut(&mut filled);
         let end = section.len() - 4;
         let target = place.get_mut(&mut section[12..end]);
         *target = if target.is_ascii_digit() { b'0' + byte % 10 } else { byte };

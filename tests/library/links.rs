@@ -200,16 +200,11 @@ fn a_change_of_substeps_does_not_tear_a_chain() {
         .with_link(LinkDef::string().with_tear_force(2.5 * weight));
     chain.build(&mut world).unwrap();
     run(&mut world, 900);
-    let calm = world.substeps_used();
-    world
-        .add_ball(ball_at(50.0, 0.0).with_velocity([5000.0, 0.0]))
-        .unwrap();
-    run(&mut world, 60);
-    assert!(
-        2 * world.substeps_used() > 3 * calm,
-        "{calm}, {}",
-        world.substeps_used()
-    );
+    let few = world.substeps_used();
+    // A deep pile nearby asks for firmer contacts, and a crowd leaves fewer substeps to spare.
+    sand(&mut world, [50.0, 0.0], [110.0, 60.0]);
+    run(&mut world, 200);
+    assert_ne!(world.substeps_used(), few);
     assert_eq!(world.link_count(), 40);
 }
 

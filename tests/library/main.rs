@@ -3,11 +3,14 @@
 mod builders;
 mod contacts;
 mod determinism;
+mod energy;
 mod files;
+mod limits;
 mod links;
 mod obstacles;
 mod random_calls;
 mod script;
+mod sleep;
 mod world;
 
 use jostle::{BallDef, BallId, BallMix, Container, Fill, Region, World};
@@ -59,11 +62,14 @@ fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
+/// Not a number, if any speed is not.
 fn top_speed(world: &World) -> f32 {
     world
         .balls()
         .map(|ball| distance(ball.velocity, [0.0; 2]))
-        .fold(0.0, f32::max)
+        .map(f32::abs)
+        .max_by(f32::total_cmp)
+        .unwrap_or(0.0)
 }
 
 #[track_caller]

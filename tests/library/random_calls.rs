@@ -128,6 +128,11 @@ fn call(
     Ok(())
 }
 
+/// The other choices make several calls, or step.
+fn is_one_edit(choice: u8) -> bool {
+    !matches!(choice, 16 | 22 | 26 | 30..)
+}
+
 proptest! {
     #![proptest_config(cases(1000))]
 
@@ -141,8 +146,9 @@ proptest! {
         let mut world = World::new();
         let mut model = Model::default();
         for arguments in calls {
-            if let Err(error) = call(&mut world, &mut model, arguments) {
-                assert!(!error.to_string().is_empty());
+            let before = Simulation::new(world.clone()).to_snapshot();
+            if call(&mut world, &mut model, arguments).is_err() && is_one_edit(arguments.0) {
+                assert!(Simulation::new(world.clone()).to_snapshot() == before, "a refusal changed the world");
             }
             assert!(world.balls().map(|ball| (ball.id, ball.radius)).eq(model.radii.clone()));
             assert!(world.links().map(|link| (link.id, link.ends)).eq(model.links.clone()));

@@ -82,24 +82,6 @@ fn a_bad_value_is_refused_by_name_and_changes_nothing() {
 }
 
 #[test]
-fn each_limit_is_accepted_and_one_more_is_not() {
-    let mut world = World::new();
-    world
-        .set_substeps(Substeps::Fixed(limits::SUBSTEPS))
-        .unwrap();
-    (1..limits::GROUPS).for_each(|_| _ = world.add_group(jostle::GroupDef::new()).unwrap());
-    let too_many = Fill::new(Region::rectangle([0.0; 2], [1e6; 2])).with_count(limits::BALLS + 1);
-    for outcome in [
-        world.set_substeps(Substeps::Fixed(limits::SUBSTEPS + 1)),
-        world.set_threads(limits::THREADS + 1),
-        world.add_group(jostle::GroupDef::new()).map(drop),
-        too_many.build(&mut world).map(drop),
-    ] {
-        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Limit);
-    }
-}
-
-#[test]
 fn a_force_lasts_one_frame_and_an_impulse_acts_at_once() {
     let mut world = weightless();
     let ball = world.add_ball(ball_at(0.0, 0.0).with_mass(2.0)).unwrap();

@@ -12,7 +12,7 @@ macro_rules! embed {
 /// Names and texts, in the order that the viewer goes through them.
 pub const ALL: &[(&str, &str)] = embed!(
     "splash" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
-    "chain" "cloth" "web" "bridge" "blobs" "pendulum" "sheet" "million"
+    "chain" "cloth" "web" "bridge" "blobs" "pendulum" "cradle" "pool" "sheet" "million"
 );
 
 /// The TOML of the scene with this name.

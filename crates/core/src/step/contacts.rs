@@ -307,7 +307,7 @@ impl ContactTable {
                 let (grip, shear) =
                     friction::grip(&contact, load(simd, &list.shear[pass]), push, coefficient);
                 shear.store_array(&mut list.shear[pass]);
-                away = [away[0] + grip * dy, away[1] - grip * dx];
+                away = contact.away(push, grip);
             }
             let depth = max(contact.depth, zero);
             gather.add([away[0], away[1], presence, depth]);

@@ -3,7 +3,9 @@
 //! Swapping a pair's balls only flips signs, which is exact, so it does not matter which of them lists the other.
 
 #[cfg(test)]
-pub(crate) mod reference;
+mod reference;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::prelude::*;
 
@@ -126,6 +128,13 @@ impl<S: Simd> Contact<S> {
     pub fn push(&self) -> Wide<S> {
         let push = self.overlap * self.spring - self.parting * self.damper;
         max(push, splat(push.simd, 0.0))
+    }
+
+    /// The impulse on the other ball, from the push along the line and the grip across it.
+    #[inline(always)]
+    pub fn away(&self, push: Wide<S>, grip: Wide<S>) -> [Wide<S>; 2] {
+        let [dx, dy] = self.line;
+        [push * dx + grip * dy, push * dy - grip * dx]
     }
 
     /// One if the balls touch now, or will in this substep; zero beyond the fringe.

@@ -4,6 +4,7 @@
 //! Velocities are in lengths per substep. A length along the line of centres is kept multiplied by the distance between
 //! them, and a push divided by it, which saves normalising the line.
 
+#[derive(Debug)]
 pub(crate) struct Ball {
     /// In whole numbers that wrap around, so that the difference between neighbours is exact anywhere in the world.
     pub position: [i32; 2],
