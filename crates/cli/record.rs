@@ -7,7 +7,7 @@ use jostle_core::internal::error;
 use jostle_core::{ErrorKind, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{
-    Loaded, Output, STATE_HEADER, drain_counts, drain_names, write_balls,
+    Loaded, Output, drain_counts, drain_names, state_header, write_balls,
 };
 
 use crate::args::RunArgs;
@@ -99,7 +99,7 @@ impl<'a> Recorder<'a> {
 
         let trace_columns = ["frame"]
             .into_iter()
-            .chain(STATE_HEADER.split(','))
+            .chain(state_header(loaded.simulation.world()).split(','))
             .map(String::from);
         let measures = "frame,time,balls,links,substeps,kinetic_energy,potential_energy,mean_overlap,worst_overlap";
         // The prefix also keeps a spreadsheet from taking a name for a formula.
@@ -164,7 +164,7 @@ impl<'a> Recorder<'a> {
     /// Tries every output, so that one failure does not cost the others.
     pub fn finish(self, simulation: &Simulation) -> Result<()> {
         let write_state = |output: &mut Output| {
-            writeln!(output, "{STATE_HEADER}")
+            writeln!(output, "{}", state_header(simulation.world()))
                 .and_then(|()| write_balls(simulation.world(), "", output))
         };
         let outcomes = [

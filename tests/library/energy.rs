@@ -61,12 +61,14 @@ proptest! {
         world.set_restitution(restitution).and(world.set_friction(friction)).unwrap();
         let start = total_energy(&world);
         let mut lowest = start;
+        let mut before = start;
         for frame in 0..240 {
             world.step().unwrap();
             let now = total_energy(&world);
             // The springs of contacts, strings and rods hold a little, and give it back.
             prop_assert!(now < lowest + 0.01 * start, "frame {frame}: {now} after {lowest}, from {start}");
-            lowest = lowest.min(now);
+            // A linked ball reports its mean velocity over a substep, which is low for the one in which it bounces.
+            lowest = lowest.min(now.max(std::mem::replace(&mut before, now)));
         }
     }
 }

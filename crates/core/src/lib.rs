@@ -26,7 +26,7 @@ pub use world::{Energy, Overlap, RayHit, World};
 /// What the sibling crates need and users do not.
 pub mod internal {
     pub use crate::base::check::{at_least_zero, between, fraction, point, positive, scalar};
-    pub use crate::base::error::{error, invalid, over_limit};
+    pub use crate::base::error::{error, invalid, over_limit, with_kind};
     pub use crate::base::ids::Serial;
     pub use crate::base::instructions::InstructionSet;
     pub use crate::base::phase::Phase;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use fearless_simd::Level;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use jostle_core::internal::{ball_views, link_place_count, link_views, on_threads, row_count};
 use jostle_scene::internal::ColorBy;
 
@@ -19,6 +19,8 @@ use crate::scenery::Scenery;
 const BAND_ROWS: usize = 16;
 /// The balls and links are sorted in this many parts, whatever the number of threads.
 const PARTS: usize = 16;
+/// A ball that turns has a mark from this radius on, in pixels.
+const MARKED_FROM: f32 = 3.5;
 
 thread_local! {
     static SUMS: RefCell<Sums> = RefCell::default();
@@ -37,6 +39,8 @@ struct Bin {
     spots: Vec<Spot>,
     strokes: Vec<Stroke>,
     pins: Vec<Spot>,
+    /// Each shows how far a ball has turned.
+    marks: Vec<Stroke>,
 }
 
 /// Draws worlds. It keeps its working memory and the colour scale from one picture to the next.
@@ -101,11 +105,13 @@ fn sort_into_bands(
         spots,
         strokes,
         pins,
+        marks,
     } in bins.iter_mut()
     {
         spots.clear();
         strokes.clear();
         pins.clear();
+        marks.clear();
     }
     let share = |count: usize| count * part / PARTS..count * (part + 1) / PARTS;
     let bands = |[left, top]: [f32; 2], [right, bottom]: [f32; 2], reach: f32| -> Range<usize> {
@@ -129,6 +135,10 @@ fn sort_into_bands(
             color: scale.ball_color(&disc),
         };
         bands(center, center, spot.reach()).for_each(|band| bins[band].spots.push(spot));
+        if let Some(angle) = disc.angle.filter(|_| radius >= MARKED_FROM) {
+            let mark = mark_on(spot, angle);
+            bands(center, center, radius).for_each(|band| bins[band].marks.push(mark));
+        }
         if disc.pinned {
             let pin = Spot {
                 radius: (0.4 * radius).max(2.5),
@@ -158,6 +168,15 @@ fn sort_into_bands(
     }
 }
 
+fn mark_on(spot: Spot, angle: f32) -> Stroke {
+    let spoke = Vec2::new(libm::cosf(angle), -libm::sinf(angle)) * spot.radius;
+    Stroke {
+        ends: [0.25, 0.75].map(|share| (Vec2::from(spot.center) + spoke * share).as_dvec2()),
+        half_width: 0.11 * spot.radius,
+        color: contrast(spot.color),
+    }
+}
+
 fn draw_band(
     picture: &Picture<'_>,
     scenery: &Scenery,
@@ -180,10 +199,20 @@ fn draw_band(
     if links_on_top {
         draw_links(canvas);
     }
+    let mut marks: Vec<&Stroke> = bins.iter().flat_map(|bin| &bin.marks).collect();
+    marks.sort_unstable_by_key(|mark| {
+        (
+            mark.ends.map(|end| end.to_array().map(f64::to_bits)),
+            mark.color,
+        )
+    });
+    for mark in marks {
+        canvas.line(mark.ends, mark.half_width.into(), mark.color, 0.6);
+    }
     let mut pins: Vec<Spot> = bins.iter().flat_map(|bin| &bin.pins).copied().collect();
     pins.sort_unstable_by_key(|pin| (pin.center.map(f32::to_bits), pin.radius.to_bits()));
     for pin in pins {
-        let center = glam::Vec2::from(pin.center).as_dvec2();
+        let center = Vec2::from(pin.center).as_dvec2();
         let radius = f64::from(pin.radius);
         canvas.ring(
             center,

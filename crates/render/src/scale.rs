@@ -23,10 +23,10 @@ pub(crate) struct Scale {
 }
 
 fn value_of(disc: &BallView, color_by: ColorBy) -> f32 {
-    if color_by == ColorBy::Speed {
-        Vec2::from(disc.velocity).length()
-    } else {
-        disc.pressure
+    match color_by {
+        ColorBy::Speed => Vec2::from(disc.velocity).length(),
+        ColorBy::Spin => disc.spin.abs(),
+        _ => disc.pressure,
     }
 }
 
@@ -123,7 +123,7 @@ impl Scale {
         match self.color_by {
             ColorBy::Own => link.color,
             ColorBy::Strain => self.shade(link.strain),
-            ColorBy::Speed | ColorBy::Pressure => NEUTRAL,
+            ColorBy::Speed | ColorBy::Pressure | ColorBy::Spin => NEUTRAL,
         }
     }
 

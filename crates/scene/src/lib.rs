@@ -41,6 +41,6 @@ pub mod internal {
     pub use crate::load::{load_file, load_text};
     pub use crate::look::{ColorBy, Look, Palette};
     pub use crate::output::Output;
-    pub use crate::table::write::{STATE_HEADER, write_balls};
+    pub use crate::table::write::{state_header, write_balls};
     pub use crate::text::{printable, suggestion};
 }

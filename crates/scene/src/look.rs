@@ -15,13 +15,21 @@ pub enum ColorBy {
     Pressure,
     /// How far a link is stretched.
     Strain,
+    /// How fast a ball turns.
+    Spin,
 }
 
 impl ColorBy {
     /// In the order that the viewer cycles through them.
-    pub const ALL: [Self; 4] = [Self::Own, Self::Speed, Self::Pressure, Self::Strain];
+    pub const ALL: [Self; 5] = [
+        Self::Own,
+        Self::Speed,
+        Self::Pressure,
+        Self::Strain,
+        Self::Spin,
+    ];
     /// The same, as scenes spell them.
-    pub const NAMES: [&str; 4] = ["own", "speed", "pressure", "strain"];
+    pub const NAMES: [&str; 5] = ["own", "speed", "pressure", "strain", "spin"];
 }
 
 /// A perceptually uniform colour scale.

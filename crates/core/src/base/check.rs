@@ -74,3 +74,12 @@ pub(crate) fn material(friction: Option<f32>, restitution: Option<f32>) -> Resul
         .transpose()?;
     Ok(())
 }
+
+/// Accepts any finite value.
+pub(crate) fn finite(key: &'static str, value: f32) -> Result<f32> {
+    between(key, value, [f32::MIN, f32::MAX])
+}
+
+pub(crate) fn rolling_friction(share: f32) -> Result<f32> {
+    between("rolling_friction", share, [0.0, MAGNITUDE])
+}

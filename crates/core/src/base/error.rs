@@ -77,3 +77,8 @@ pub fn over_limit(
         format!("{asked} {what} is over the limit of {limit}; {remedy}"),
     )
 }
+
+/// The same error in another class.
+pub fn with_kind(error: Error, kind: ErrorKind) -> Error {
+    Error { kind, ..error }
+}

@@ -3,8 +3,9 @@
 //! The contact loop uses each index three times, so all are checked once, beforehand:
 //!
 //! - [`Passes::push`] is the only way to add indices, and keeps their greatest. The only other change is to clear one.
-//! - [`Passes::over`] refuses tables that do not hold the greatest, and borrows them for as long as the result lives.
-//! - So every [`Gather`] has indices that are all inside its tables.
+//! - [`Passes::over`] and [`Passes::over_quads`] refuse tables that do not hold the greatest, and borrow them for as long
+//!   as the result lives.
+//! - So every [`Gather`] and [`QuadGather`] has indices that are all inside its tables.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
@@ -76,6 +77,29 @@ impl Passes {
         self.passes[pass].0[lane] = Pass::default().0[lane];
     }
 
+    #[inline(always)]
+    fn assert_inside(&self, len: usize) {
+        let inside = |&offset: &u32| ((offset / QUAD_BYTES) as usize) < len;
+        assert!(
+            self.greatest.0.iter().all(inside),
+            "every index is inside the tables"
+        );
+    }
+
+    /// Each pass, ready to read these quads and add to these single numbers.
+    #[inline(always)]
+    pub fn over_quads<'a>(
+        &'a self,
+        quads: &'a [Quad],
+        sums: &'a mut [f32],
+    ) -> impl Iterator<Item = QuadGather<'a>> {
+        self.assert_inside(quads.len().min(sums.len()));
+        let sums = Cell::from_mut(sums).as_slice_of_cells();
+        self.passes
+            .iter()
+            .map(move |pass| QuadGather { pass, quads, sums })
+    }
+
     /// Each pass, ready to read these records and add to these sums.
     #[inline(always)]
     pub fn over<'a>(
@@ -83,12 +107,7 @@ impl Passes {
         records: &'a [Record],
         sums: &'a mut [Quad],
     ) -> impl Iterator<Item = Gather<'a>> {
-        let len = records.len().min(sums.len());
-        let inside = |&offset: &u32| ((offset / QUAD_BYTES) as usize) < len;
-        assert!(
-            self.greatest.0.iter().all(inside),
-            "every index is inside the tables"
-        );
+        self.assert_inside(records.len().min(sums.len()));
         let sums = Cell::from_mut(sums).as_slice_of_cells();
         self.passes.iter().map(move |pass| Gather {
             pass,
@@ -127,6 +146,37 @@ impl Gather<'_> {
             let sum = unsafe { &*self.sums.as_ptr().byte_add(self.pass.0[lane] as usize) };
             let before = f32x4::load_array(quads[lane].simd, sum.get().0);
             sum.set(Quad((before + quads[lane]).to_array()));
+        });
+    }
+}
+
+/// A pass, and the smaller tables that it points into.
+#[derive(Clone, Copy)]
+pub(crate) struct QuadGather<'a> {
+    pass: &'a Pass,
+    quads: &'a [Quad],
+    sums: &'a [Cell<f32>],
+}
+
+impl QuadGather<'_> {
+    /// The eight quads, as a vector for each of their numbers.
+    #[inline(always)]
+    pub fn read<S: Simd>(self, simd: S) -> [Wide<S>; 4] {
+        from_quads(eight!(lane => {
+            // SAFETY: the offset is a whole number of quads, and inside the table, as the top of this file shows.
+            let quad = unsafe { &*self.quads.as_ptr().byte_add(self.pass.0[lane] as usize) };
+            f32x4::load_array_ref(simd, &quad.0)
+        }))
+    }
+
+    /// Adds each lane to its neighbour's sum, lane after lane.
+    #[inline(always)]
+    pub fn add<S: Simd>(self, values: Wide<S>) {
+        let values = values.to_array();
+        eight!(lane => {
+            // SAFETY: as above. A sum is a quarter of a quad long, so a quarter of the offset leads to one.
+            let sum = unsafe { &*self.sums.as_ptr().byte_add(self.pass.0[lane] as usize / 4) };
+            sum.set(sum.get() + values[lane]);
         });
     }
 }

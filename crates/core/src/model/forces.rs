@@ -128,4 +128,14 @@ pub(crate) struct Forces {
     pub pushes: BTreeMap<BallId, Vec2>,
     /// Where pins are to be at the end of it.
     pub pin_targets: BTreeMap<BallId, Vec2>,
+    /// For the coming frame, like `pushes`.
+    pub torques: BTreeMap<BallId, f32>,
+    pub motors: BTreeMap<BallId, Motor>,
+}
+
+/// Drives a ball towards a spin, with at most a torque.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motor {
+    pub spin: f32,
+    pub torque: f32,
 }

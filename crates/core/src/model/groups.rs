@@ -1,12 +1,14 @@
+//! Groups, and the materials that they give their balls.
+
+use crate::base::check;
+use crate::base::error::Result;
+
 /// Describes a group to [`World::add_group`](crate::World::add_group): a material, and a name to filter contacts by.
 ///
 /// Two balls use the mean of their values. Against a wall a ball uses its own, unless the obstacle sets one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
-pub struct GroupDef {
-    pub(crate) friction: Option<f32>,
-    pub(crate) restitution: Option<f32>,
-}
+pub struct GroupDef(pub(crate) Group);
 
 impl GroupDef {
     /// A group that touches everything, and takes its material from the world.
@@ -15,36 +17,57 @@ impl GroupDef {
     }
 
     /// Its own Coulomb coefficient.
-    pub fn with_friction(self, friction: f32) -> Self {
-        Self {
-            friction: Some(friction),
-            ..self
-        }
+    pub fn with_friction(mut self, friction: f32) -> Self {
+        self.0.friction = Some(friction);
+        self
     }
 
     /// Its own ratio of the speeds after and before a bounce.
-    pub fn with_restitution(self, restitution: f32) -> Self {
-        Self {
-            restitution: Some(restitution),
-            ..self
-        }
+    pub fn with_restitution(mut self, restitution: f32) -> Self {
+        self.0.restitution = Some(restitution);
+        self
+    }
+
+    /// Whether its balls turn, whatever the world's do.
+    pub fn with_spins(mut self, spins: bool) -> Self {
+        self.0.spins = Some(spins);
+        self
+    }
+
+    /// Its own [rolling friction](crate::World::set_rolling_friction).
+    pub fn with_rolling_friction(mut self, share: f32) -> Self {
+        self.0.rolling_friction = Some(share);
+        self
     }
 }
 
 /// A group as the world keeps it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[allow(missing_docs, reason = "as in `GroupDef`")]
 pub struct Group {
     pub friction: Option<f32>,
     pub restitution: Option<f32>,
+    pub rolling_friction: Option<f32>,
+    pub spins: Option<bool>,
     /// Bit n is set if this group passes through group n.
     pub ignores: u64,
+}
+
+impl Group {
+    pub(crate) fn check(&self) -> Result<()> {
+        check::material(self.friction, self.restitution)?;
+        self.rolling_friction
+            .map(check::rolling_friction)
+            .transpose()?;
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Material {
     pub friction: f32,
     pub restitution: f32,
+    pub rolling_friction: f32,
 }
 
 impl Material {
@@ -52,6 +75,7 @@ impl Material {
         Self {
             friction: friction.unwrap_or(self.friction),
             restitution: restitution.unwrap_or(self.restitution),
+            ..self
         }
     }
 
@@ -59,6 +83,7 @@ impl Material {
         Self {
             friction: 0.5 * (self.friction + other.friction),
             restitution: 0.5 * (self.restitution + other.restitution),
+            rolling_friction: 0.5 * (self.rolling_friction + other.rolling_friction),
         }
     }
 }
@@ -67,6 +92,8 @@ impl Material {
 #[derive(Clone, Debug)]
 pub(crate) struct Groups {
     pub world: Material,
+    /// Whether the balls of a group turn, if it does not say.
+    pub spins: bool,
     pub list: Vec<Group>,
 }
 
@@ -74,6 +101,7 @@ impl Default for Groups {
     fn default() -> Self {
         Self {
             world: Material::default(),
+            spins: false,
             list: vec![Group::default()],
         }
     }
@@ -82,7 +110,24 @@ impl Default for Groups {
 impl Groups {
     pub fn material(&self, group: u8) -> Material {
         let group = &self.list[usize::from(group)];
-        self.world.overridden(group.friction, group.restitution)
+        Material {
+            rolling_friction: group
+                .rolling_friction
+                .unwrap_or(self.world.rolling_friction),
+            ..self.world.overridden(group.friction, group.restitution)
+        }
+    }
+
+    pub fn turns(&self, group: u8) -> bool {
+        self.list[usize::from(group)].spins.unwrap_or(self.spins)
+    }
+
+    pub fn any_turns(&self) -> bool {
+        (0..self.list.len()).any(|group| self.turns(group as u8))
+    }
+
+    pub fn any_rolling_friction(&self) -> bool {
+        self.any_turns() && self.any_material(|material| material.rolling_friction > 0.0)
     }
 
     pub fn touch(&self, a: u8, b: u8) -> bool {

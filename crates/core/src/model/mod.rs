@@ -7,6 +7,7 @@ pub(crate) mod forces;
 pub(crate) mod groups;
 pub(crate) mod links;
 pub(crate) mod settings;
+pub(crate) mod traits;
 pub(crate) mod walls;
 
 use balls::{Balls, NEWBORN, NONE};

@@ -60,8 +60,11 @@ pub(crate) struct NeighbourList {
     /// For each pass. Empty while all balls share a material.
     pub friction: Vec<[f32; LANES]>,
     pub restitution: Vec<[f32; LANES]>,
+    pub rolling_friction: Vec<[f32; LANES]>,
     /// For each pass, how far its contacts have been sheared while they held. Empty in a world without friction.
     pub shear: Vec<[f32; LANES]>,
+    /// The same for rolling. Empty in a world without rolling friction.
+    pub roll: Vec<[f32; LANES]>,
     /// How far its balls may go from their anchors. Infinite if no list names them.
     pub skin: f32,
     /// No listed pair gets further apart than this.
@@ -154,9 +157,11 @@ impl NeighbourList {
     pub(super) fn mix_materials(&mut self, model: &Model, in_model: impl Fn(usize) -> usize) {
         self.friction.clear();
         self.restitution.clear();
+        self.rolling_friction.clear();
         if !model.groups.are_mixed() {
             return;
         }
+        let rolls = model.groups.any_rolling_friction();
         for pass in 0..self.passes.len() {
             let mut materials = [Material::default(); LANES];
             for entry in self.entries_in(pass) {
@@ -167,6 +172,10 @@ impl NeighbourList {
                 .push(materials.map(|material| material.friction));
             self.restitution
                 .push(materials.map(|material| material.restitution));
+            if rolls {
+                self.rolling_friction
+                    .push(materials.map(|material| material.rolling_friction));
+            }
         }
     }
 
@@ -177,6 +186,7 @@ impl NeighbourList {
         self.blocks.clear();
         self.passes.clear();
         self.shear.clear();
+        self.roll.clear();
         self.disturb();
     }
 

@@ -26,7 +26,7 @@ use grid::Grid;
 use list::NeighbourList;
 use lookout::{Lookout, unfiled_paths};
 use patch::Patch;
-use shear::ShearHistory;
+use shear::{Shear, ShearHistory};
 use sort::Sorter;
 
 use crate::base::error::Result;
@@ -298,7 +298,7 @@ impl Neighbours {
     }
 
     /// Visits the rows of each listed contact that holds some shear, with that shear.
-    pub fn visit_shear(&self, mut visit: impl FnMut([usize; 2], f32)) {
+    pub fn visit_shear(&self, mut visit: impl FnMut([usize; 2], Shear)) {
         for list in &self.lists {
             list.visit_shear(&mut visit);
         }

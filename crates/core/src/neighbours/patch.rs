@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::list::{FIRST_OWN, NeighbourList};
+use super::shear::Shear;
 use crate::base::wide::{LANES, WideInt, lane_numbers};
 use crate::model::Model;
 use crate::model::balls::{Column, Columns, NO_CONTACTS};
@@ -17,7 +18,7 @@ pub(crate) struct Patch {
     /// The fast pairs, which are left to strike.
     pub fast_pairs: Vec<[usize; 2]>,
     /// The pairs that held some shear in the last substep, in order.
-    pub shear: Vec<([usize; 2], f32)>,
+    pub shear: Vec<([usize; 2], Shear)>,
     /// Copies of the pairs' balls: a block of first balls, then one of second balls, and so on.
     pub copies: Columns<Column>,
     pub list: NeighbourList,
@@ -79,7 +80,7 @@ impl Patch {
         list.weigh(simd, &self.copies.inverse_mass);
         list.mix_materials(model, |copy| original(&self.pairs, copy));
         if model.groups.any_friction() {
-            self.recall_shear(passes);
+            self.recall_shear(passes, model.groups.any_rolling_friction());
         }
     }
 
@@ -88,7 +89,7 @@ impl Patch {
         let columns = &model.balls.columns;
         let copies = &mut self.copies;
         copies.resize(0);
-        copies.resize(2 * self.pairs.len().next_multiple_of(LANES));
+        copies.resize_like(columns, 2 * self.pairs.len().next_multiple_of(LANES));
         copies.contact_radius.fill(NO_CONTACTS);
         for (pair, &rows) in self.pairs.iter().enumerate() {
             for (copy, row) in copy_rows(pair).into_iter().zip(rows) {
@@ -104,13 +105,19 @@ impl Patch {
         }
     }
 
-    fn recall_shear(&mut self, passes: usize) {
+    fn recall_shear(&mut self, passes: usize, rolls: bool) {
         let scale = self.list.scale();
         self.list.shear.resize(passes, [0.0; LANES]);
-        let places = self.list.shear.as_flattened_mut();
-        for (place, pair) in places.iter_mut().zip(&self.pairs) {
+        self.list
+            .roll
+            .resize(if rolls { passes } else { 0 }, [0.0; LANES]);
+        for (index, pair) in self.pairs.iter().enumerate() {
             if let Ok(at) = self.shear.binary_search_by_key(pair, |&(rows, _)| rows) {
-                *place = self.shear[at].1 * scale * scale;
+                let [shear, roll] = self.shear[at].1.map(|held| held * scale * scale);
+                self.list.shear.as_flattened_mut()[index] = shear;
+                if rolls {
+                    self.list.roll.as_flattened_mut()[index] = roll;
+                }
             }
         }
     }
@@ -118,13 +125,21 @@ impl Patch {
     /// Call it once the contact rule has run on the list.
     pub fn remember_shear(&mut self) {
         let unit = 1.0 / self.list.scale();
-        let held = self
-            .pairs
+        let rolls = self
+            .list
+            .roll
+            .as_flattened()
             .iter()
-            .zip(self.list.shear.as_flattened())
-            .filter(|&(_, &shear)| shear != 0.0);
+            .chain(std::iter::repeat(&0.0));
+        let shears = self.list.shear.as_flattened().iter().zip(rolls);
+        let held = shears.map(|(shear, roll)| [shear, roll].map(|held| held * unit * unit));
         self.shear.clear();
-        self.shear
-            .extend(held.map(|(&rows, shear)| (rows, shear * unit * unit)));
+        self.shear.extend(
+            self.pairs
+                .iter()
+                .copied()
+                .zip(held)
+                .filter(|&(_, held)| held != [0.0; 2]),
+        );
     }
 }

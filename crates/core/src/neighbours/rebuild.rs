@@ -122,7 +122,9 @@ impl Neighbours {
                 list.convert_anchors(simd, &search.rows);
                 list.weigh(simd, search.rows.inverse_mass);
                 list.measure_drift(simd, &search.rows.slice(list.rows.clone()), self.dt);
-                if model.groups.any_friction() { list.recall_shear(&self.shear, &self.sorter.source); }
+                if model.groups.any_friction() {
+                    list.recall_shear(&self.shear, &self.sorter.source, model.groups.any_rolling_friction());
+                }
             });
         });
         let budget = search.budget;

@@ -10,6 +10,9 @@ use crate::base::wide::{LANES, lanes};
 
 const USUAL: usize = 4;
 
+/// How far a contact has slid while it held, and how far it has rolled.
+pub(crate) type Shear = [f32; 2];
+
 thread_local! {
     static SOURCES: RefCell<Vec<u32>> = RefCell::default();
 }
@@ -18,7 +21,7 @@ thread_local! {
 #[derive(Clone, Copy, Debug, Default)]
 struct Held {
     partners: [u32; USUAL],
-    shear: [f32; USUAL],
+    shear: [Shear; USUAL],
     count: u32,
 }
 
@@ -28,7 +31,7 @@ pub(crate) struct ShearHistory {
     rows: Range<usize>,
     held: Vec<Held>,
     /// Those beyond the usual number, in order.
-    others: Vec<([usize; 2], f32)>,
+    others: Vec<([usize; 2], Shear)>,
 }
 
 impl ShearHistory {
@@ -48,7 +51,7 @@ impl ShearHistory {
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, [low, high]: [usize; 2], shear: f32) {
+    pub fn insert(&mut self, [low, high]: [usize; 2], shear: Shear) {
         let held = &mut self.held[low - self.rows.start];
         match held.count as usize {
             free @ ..USUAL => (held.partners[free], held.shear[free]) = (high as u32, shear),
@@ -58,22 +61,23 @@ impl ShearHistory {
     }
 
     #[inline(always)]
-    fn find(&self, low: usize, high: u32) -> f32 {
+    fn find(&self, low: usize, high: u32) -> Shear {
         let held = &self.held[low - self.rows.start];
         let matching = |at: usize| {
-            held.shear[at].to_bits() & u32::from(held.partners[at] == high).wrapping_neg()
+            bytemuck::cast::<Shear, u64>(held.shear[at])
+                & u64::from(held.partners[at] == high).wrapping_neg()
         };
         let bits = (0..USUAL).fold(0, |bits, at| bits | matching(at));
         if held.count as usize > USUAL && bits == 0 {
             let found = self
                 .others
                 .binary_search_by_key(&[low, high as usize], |&(rows, _)| rows);
-            return found.map_or(0.0, |at| self.others[at].1);
+            return found.map_or([0.0; 2], |at| self.others[at].1);
         }
-        f32::from_bits(bits)
+        bytemuck::cast(bits)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = ([usize; 2], f32)> {
+    pub fn iter(&self) -> impl Iterator<Item = ([usize; 2], Shear)> {
         let usual = self.rows.clone().zip(&self.held).flat_map(|(row, held)| {
             let contacts = held
                 .partners
@@ -89,7 +93,7 @@ impl ShearHistory {
 impl NeighbourList {
     /// Visits the rows of each pair that holds some shear, with that shear in the world's units.
     #[inline(always)]
-    pub(super) fn visit_shear(&self, mut visit: impl FnMut([usize; 2], f32)) {
+    pub(super) fn visit_shear(&self, mut visit: impl FnMut([usize; 2], Shear)) {
         if self.shear.is_empty() {
             return;
         }
@@ -98,19 +102,25 @@ impl NeighbourList {
             let first_row = self.row(block as usize * LANES);
             let others = self.passes.indices(pass);
             let shear = &self.shear[pass];
-            let counts = |lane: usize| (others[lane] as usize >= FIRST_OWN) & (shear[lane] != 0.0);
+            let roll = self.roll.get(pass).unwrap_or(&[0.0; LANES]);
+            let counts = |lane: usize| {
+                (others[lane] as usize >= FIRST_OWN) & ((shear[lane] != 0.0) | (roll[lane] != 0.0))
+            };
             let held = (0..LANES).fold(0, |bits, lane| bits | u64::from(counts(lane)) << lane);
             for lane in lanes(held) {
                 let own = first_row + lane;
                 let other = self.row(others[lane] as usize);
-                visit([own.min(other), own.max(other)], shear[lane] * unit * unit);
+                visit(
+                    [own.min(other), own.max(other)],
+                    [shear[lane], roll[lane]].map(|held| held * unit * unit),
+                );
             }
         }
     }
 
     /// Looks up each pair's shear, given the row that each ball had when the histories were made.
     #[inline(always)]
-    pub(super) fn recall_shear(&mut self, histories: &[ShearHistory], source: &[u32]) {
+    pub(super) fn recall_shear(&mut self, histories: &[ShearHistory], source: &[u32], rolls: bool) {
         let mut sources = SOURCES.take();
         sources.clear();
         sources.resize(FIRST_OWN, 0);
@@ -123,6 +133,7 @@ impl NeighbourList {
         self.shear.clear();
         for pass in 0..self.passes.len() {
             let mut shear = [0.0; LANES];
+            let mut roll = [0.0; LANES];
             for entry in self.entries_in(pass) {
                 let low = sources[entry.own].min(sources[entry.other]) as usize;
                 let high = sources[entry.own].max(sources[entry.other]);
@@ -134,9 +145,12 @@ impl NeighbourList {
                     };
                     history = owner;
                 }
-                shear[entry.own % LANES] = history.find(low, high) * scale * scale;
+                let lane = entry.own % LANES;
+                [shear[lane], roll[lane]] =
+                    history.find(low, high).map(|held| held * scale * scale);
             }
             self.shear.push(shear);
+            self.roll.extend(rolls.then_some(roll));
         }
         SOURCES.set(sources);
     }

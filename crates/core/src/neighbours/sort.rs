@@ -169,7 +169,9 @@ impl Sorter {
             });
             move_rows(balls, &source[..batch.ball_count], columns, slots);
             let moved = slots.iter().zip(batch.balls());
-moved.filter(|&(&slot, _)| slot != NONE).for_each(|(&slot, row)| balls.directory.set_row(slot, row));
+for (&slot, row) in moved.filter(|&(&slot, _)| slot != NONE) {
+                balls.directory.set_row(slot, row);
+            }
         });
         std::mem::swap(&mut balls.columns, &mut self.spare_columns);
         std::mem::swap(&mut balls.slots, &mut self.spare_slots);

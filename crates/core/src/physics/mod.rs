@@ -7,5 +7,6 @@ pub(crate) mod friction;
 pub(crate) mod link;
 pub(crate) mod ring;
 pub(crate) mod solid_link;
+pub(crate) mod spin;
 pub(crate) mod strike;
 pub(crate) mod wall;

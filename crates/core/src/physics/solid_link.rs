@@ -2,7 +2,6 @@
 
 use glam::{DVec2, Vec2};
 
-use super::friction::coulomb;
 use crate::model::walls::segment::{Segment, nearest_fraction};
 
 /// The share of an overlap that a pass removes. The links act on the same balls, so it leaves them some room.
@@ -76,23 +75,16 @@ impl Approach {
         })
     }
 
-    /// What a pass of `dt` adds to the disc's velocity, from how far it has gone and how fast it goes, all relative to the link.
+    /// What a pass of `dt` adds to the disc's velocity along the normal, from how far it has gone and how fast it goes, all
+    /// relative to the link. They do not touch unless it is positive.
     #[inline]
-    pub fn velocity_change(
-        &self,
-        travel: Vec2,
-        velocity: Vec2,
-        friction: f32,
-        dt: f32,
-    ) -> Option<Vec2> {
+    pub fn push(&self, travel: Vec2, velocity: Vec2, dt: f32) -> f32 {
         let gap = self.gap + travel.dot(self.normal);
         let least = if gap < 0.0 {
             (-STIFFNESS * gap / dt).min(self.recovery)
         } else {
             -gap / dt
         };
-        let push = least - velocity.dot(self.normal);
-        let grip = coulomb(velocity.dot(self.normal.perp()), push, friction);
-        (push > 0.0).then(|| self.normal * push - self.normal.perp() * grip)
+        least - velocity.dot(self.normal)
     }
 }

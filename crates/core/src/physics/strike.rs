@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 use glam::DVec2;
 
-use super::friction::coulomb;
+use super::spin::Spin;
 use crate::base::wide::{Mask, Wide, max, min};
 use crate::model::groups::Material;
 use crate::model::walls::segment::enter_circle;
@@ -34,17 +34,23 @@ pub(crate) fn meeting(apart: DVec2, travel: DVec2, reach: f64) -> Option<(f64, D
     Some((time, (apart + travel * time).try_normalize()?))
 }
 
-/// What a strike adds to the second ball's velocity relative to the first. `normal` points at the second.
+/// What a strike adds to the second ball's velocity relative to the first, and to the sum of their surface speeds.
+/// `normal` points at the second.
 ///
 /// Their paths must not go on closing, but only `true_closing`, their speed at that very moment, bounces.
 pub(crate) fn velocity_change(
     velocity: DVec2,
     true_closing: f64,
     normal: DVec2,
+    spin: Spin,
     material: Material,
-) -> DVec2 {
+) -> (DVec2, f64) {
     let closing = (-velocity.dot(normal)).max(0.0);
     let push = closing.max(true_closing * (1.0 + f64::from(material.restitution)));
-    let grip = coulomb(velocity.dot(normal.perp()), push, material.friction.into());
-    normal * push - normal.perp() * grip
+    let material = Material {
+        rolling_friction: 0.0,
+        ..material
+    };
+    let [along, turned] = spin.rub(velocity.dot(normal.perp()), 0.0, push, material);
+    (normal * push + normal.perp() * along, turned)
 }

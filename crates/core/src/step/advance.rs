@@ -10,6 +10,7 @@ use crate::base::wide::{LANES, Mask, Wide, lanes, load, load_pair, max, min, onl
 use crate::model::balls::{ASLEEP, Columns};
 use crate::model::event::{Impact, Target};
 use crate::model::settings::Container;
+use crate::physics::spin::Spin;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 
 /// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
@@ -58,7 +59,8 @@ impl Mover<'_> {
         let walls = self.shared.sweep.walls;
         let container = walls.container;
         let any_obstacles = !walls.obstacles.is_empty();
-        let is_smooth = !substep.contacts.any_friction && !substep.contacts.any_bounce;
+        let is_smooth =
+            !substep.contacts.any_friction && !substep.contacts.any_bounce && own.spin.is_empty();
         let own = own.blocks_mut();
         let sums = &sums[..own.radius.len()];
         self.near_walls.clear();
@@ -179,6 +181,7 @@ impl Mover<'_> {
             } else {
                 0
             },
+            spin: Spin::of(own, row),
         };
         let mut clearance = Clearance::of(own, row);
         let path = if velocity.is_finite() {
@@ -195,6 +198,7 @@ impl Mover<'_> {
             (own.offset(row).as_dvec2() + path.travel).as_vec2(),
             path.velocity.as_vec2(),
         );
+        own.set_surface_speed(row, path.surface_speed);
         self.observations.note_walls(
             sweep.walls,
             &self.buffers.contacts,

@@ -7,7 +7,8 @@ use super::advance::Mover;
 use super::contacts::{ContactTable, Sums};
 use super::report::Observations;
 use super::sleep::{self, Sleepers};
-use super::substep::Shared;
+use super::substep::{Patched, Shared};
+use super::turning;
 use crate::base::parallel::Workers;
 use crate::base::wide::{LANES, add_to, load, max, only, splat};
 use crate::model::balls::{ASLEEP, Columns, GONE, move_anchor};
@@ -24,6 +25,7 @@ const SETTLED: u8 = 2;
 pub(super) struct BatchState {
     /// The sums for the balls of its halo, which their own batches collect.
     halo_sums: Vec<Sums>,
+    halo_turns: Vec<[f32; LANES]>,
     /// What contacts and local fields did to its own balls in the last substep. Only kept while anything bounces.
     pushes: Vec<[[f32; LANES]; 2]>,
     pub observations: Observations,
@@ -109,9 +111,16 @@ impl<'a> Batch<'a> {
         if self.state.has_sleepers {
             self.buffers.sleepers.remember(simd, &self.own);
         }
+        let any_spin = !self.own.spin.is_empty();
+        if any_spin {
+            self.speed_up_spins(simd);
+        }
         self.advance(simd);
         if self.state.has_sleepers {
             self.hold_sleepers(simd);
+        }
+        if any_spin {
+            turning::turn(simd, &mut self.own, self.shared.substep.dt);
         }
         if self.state.has_shrunken || self.shared.substep.dents.shrink() {
             self.dent(simd);
@@ -148,9 +157,9 @@ impl<'a> Batch<'a> {
         is_still
     }
 
-    fn patched(&self) -> &'a [(usize, [f32; 4])] {
+    fn patched(&self) -> &'a [Patched] {
         let all = self.shared.patched;
-        let before = |end: usize| all.partition_point(|&(row, _)| row < end);
+        let before = |end: usize| all.partition_point(|patched| patched.row < end);
         &all[before(self.list.rows.start)..before(self.list.rows.end)]
     }
 
@@ -158,7 +167,7 @@ impl<'a> Batch<'a> {
     fn sum_contacts<S: Simd>(&mut self, simd: S) {
         let settings = &self.shared.substep.contacts;
         let table = &mut self.buffers.table;
-        table.prepare(self.list.local_count());
+        table.prepare(settings, self.list.local_count());
         if self.list.passes.len() == 0 {
             return;
         }
@@ -186,9 +195,37 @@ impl<'a> Batch<'a> {
         for (block, more) in self.others.sums_for(self.list) {
             own[block].add(simd, more);
         }
-        for &(row, more) in patched {
-            own[(row - self.list.rows.start) / LANES].add_lane(row % LANES, more);
+        for patched in patched {
+            own[(patched.row - self.list.rows.start) / LANES]
+                .add_lane(patched.row % LANES, patched.sums);
         }
+    }
+
+    /// Does the same for what friction does to the balls' turning, and applies that.
+    #[inline(always)]
+    fn speed_up_spins<S: Simd>(&mut self, simd: S) {
+        let patched = self.patched();
+        let mut own: &mut [[f32; LANES]] = &mut [];
+        if self.shared.substep.contacts.any_spin {
+            let halo;
+            (own, halo) = self.buffers.table.turns.sums[FIRST_OWN / LANES..]
+                .split_at_mut(self.own.len() / LANES);
+            self.state.halo_turns.clear();
+            self.state.halo_turns.extend_from_slice(halo);
+            for run in &self.list.borrowed {
+                let left = self.others.earlier[run.by]
+                    .halo_turns
+                    .iter()
+                    .skip(run.first_in_halo);
+                for (turns, more) in own[run.blocks.clone()].iter_mut().zip(left) {
+                    add_to(turns, load(simd, more));
+                }
+            }
+            for patched in patched {
+                own.as_flattened_mut()[patched.row - self.list.rows.start] += patched.turn;
+            }
+        }
+        turning::speed_up(simd, &mut self.own, own, self.shared.substep);
     }
 
     /// Adds the fields that vary with position to the sums.

@@ -1,9 +1,10 @@
 //! Runs the contact rule over a batch's neighbour list, and sums the results for each ball.
 
-use crate::physics::contact::Sharing;
 use fearless_simd::{dispatch, f32x4, prelude::*};
 use glam::Vec2;
 
+use super::quads::{QuadTable, read_block};
+use super::turning;
 use crate::base::gather::{Gather, Quad, Record};
 use crate::base::parallel::Workers;
 use crate::base::records::{eight, from_quads, to_quads};
@@ -11,11 +12,12 @@ use crate::base::wide::{LANES, Wide, WideInt, add_to, lanes, load, max, min, onl
 use crate::model::balls::{Columns, NO_CONTACTS};
 use crate::model::groups::Material;
 use crate::neighbours::list::{Entry, NeighbourList};
-use crate::physics::contact::{self, Contact, Partners};
+use crate::physics::contact::{self, Contact, Partners, Sharing};
+use crate::physics::spin::Surfaces;
 use crate::physics::{friction, strike};
 
 /// Weights are multiplied by this, so that no product overflows for any mass within the limits.
-const WEIGHT_SCALE: f32 = 1.0 / (1 << 24) as f32;
+pub(super) const WEIGHT_SCALE: f32 = 1.0 / (1 << 24) as f32;
 
 /// What all contacts share in one substep.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +28,8 @@ pub(super) struct ContactSettings {
     /// For pairs that carry no material of their own.
     pub material: Material,
     pub any_friction: bool,
+    /// Whether friction turns some ball.
+    pub any_spin: bool,
     pub any_bounce: bool,
     /// No slower pair strikes.
     pub slowest_strike: f32,
@@ -129,6 +133,8 @@ pub(super) struct ContactTable {
     blocks: Vec<Block>,
     pub sums: Vec<Sums>,
     scattered: Vec<[Quad; LANES]>,
+    /// Its sums are the impulses along the balls' surfaces, times the substep. It has none unless friction turns some ball.
+    pub turns: QuadTable,
     /// The pairs that are left to strike.
     pub strikes: Vec<Entry>,
     /// The others that meet hard enough to report, with their closing speeds.
@@ -138,7 +144,12 @@ pub(super) struct ContactTable {
 impl ContactTable {
     /// Makes room for this many balls, and zeroes their sums.
     #[inline(always)]
-    pub fn prepare(&mut self, balls: usize) {
+    pub fn prepare(&mut self, settings: &ContactSettings, balls: usize) {
+        if settings.any_spin {
+            self.turns.prepare(balls, turning::NOBODY);
+        } else {
+            self.turns.sums.clear();
+        }
         let blocks = balls / LANES;
         if self.blocks.len() < blocks {
             self.records.resize(blocks, Default::default());
@@ -165,8 +176,11 @@ impl ContactTable {
         rows: &Columns<&[f32]>,
         local: usize,
     ) {
-        let rows = rows.blocks();
         let scale = list.scale();
+        if settings.any_spin {
+            turning::pack(simd, &mut self.turns, settings, scale, rows, local);
+        }
+        let rows = rows.blocks();
         let sharing = if settings.any_friction {
             Sharing::ROUGH
         } else {
@@ -230,12 +244,14 @@ impl ContactTable {
             || settings.impact_threshold.is_some()
             || lightest > heaviest * strike::MASS_CONTRAST;
         let closest = match (settings.any_friction, watches) {
-            (false, false) => self.run::<S, false, false>(simd, *settings, list),
-            (false, true) => self.run::<S, false, true>(simd, *settings, list),
-            (true, false) => self.run::<S, true, false>(simd, *settings, list),
-            (true, true) => self.run::<S, true, true>(simd, *settings, list),
+            _ if settings.any_spin => self.run::<S, true, true, true>(simd, *settings, list),
+            (false, false) => self.run::<S, false, false, false>(simd, *settings, list),
+            (false, true) => self.run::<S, false, true, false>(simd, *settings, list),
+            (true, false) => self.run::<S, true, false, false>(simd, *settings, list),
+            (true, true) => self.run::<S, true, true, false>(simd, *settings, list),
         };
         let unit = 1.0 / list.scale();
+        self.turns.total(simd, [WEIGHT_SCALE, unit]);
         for (sums, scattered) in self.sums.iter_mut().zip(&mut self.scattered) {
             let [x, y, count, overlap] =
                 from_quads(eight!(lane => f32x4::load_array_ref(simd, &scattered[lane].0)));
@@ -252,7 +268,7 @@ impl ContactTable {
 
     /// Returns the least squared distances that it met.
     #[inline(always)]
-    fn run<S: Simd, const FRICTION: bool, const STRIKES: bool>(
+    fn run<S: Simd, const FRICTION: bool, const STRIKES: bool, const SPIN: bool>(
         &mut self,
         simd: S,
         settings: ContactSettings,
@@ -265,6 +281,7 @@ impl ContactTable {
             self.records.as_flattened(),
             self.scattered.as_flattened_mut(),
         );
+        let mut turns = SPIN.then(|| self.turns.over(&list.passes));
         let sums = &mut self.sums[..];
         let blocks = &self.blocks[..sums.len()];
         let mut closest = splat(simd, f32::MAX);
@@ -304,8 +321,35 @@ impl ContactTable {
             let mut away = [push * dx, push * dy];
             if FRICTION {
                 let coefficient = per_pair(simd, &list.friction, pass, settings.material.friction);
-                let (grip, shear) =
-                    friction::grip(&contact, load(simd, &list.shear[pass]), push, coefficient);
+                let mut shear = load(simd, &list.shear[pass]);
+                let grip;
+                if let Some(turns) = turns.as_mut().filter(|_| SPIN) {
+                    let neighbours = turns
+                        .neighbours
+                        .next()
+                        .expect("both tables have the same passes");
+                    let own = turning::from_fields(read_block(simd, &turns.blocks[block]));
+                    let other = turning::from_fields(neighbours.read(simd));
+                    let surfaces = Surfaces::new(&contact, [own, other], settings.softness);
+                    let mut turn;
+                    (grip, turn) = surfaces.grip(&contact, &mut shear, push * coefficient);
+                    if let Some(place) = list.roll.get_mut(pass) {
+                        let share = per_pair(
+                            simd,
+                            &list.rolling_friction,
+                            pass,
+                            settings.material.rolling_friction,
+                        );
+                        let mut roll = load(simd, place);
+                        let more = surfaces.resist_rolling(&mut roll, push * share);
+                        roll.store_array(place);
+                        turn = [turn[0] + more[0], turn[1] + more[1]];
+                    }
+                    add_to(&mut turns.sums[block], turn[0]);
+                    neighbours.add(turn[1]);
+                } else {
+                    (grip, shear) = friction::grip(&contact, shear, push, coefficient);
+                }
                 shear.store_array(&mut list.shear[pass]);
                 away = contact.away(push, grip);
             }

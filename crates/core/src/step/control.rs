@@ -75,13 +75,13 @@ impl Default for SubstepControl {
 
 /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
 fn firmness_for_depth(statistics: &Statistics, frame_rate: f32, target: f32) -> f32 {
-    (PILE_OVERLAP / target).sqrt() * 0.5 * statistics.disparity() * statistics.depth_speed()
+    (PILE_OVERLAP / target).sqrt() * 0.5 * mixing(statistics).min(1.5) * statistics.depth_speed()
         / frame_rate
 }
 
-/// Small balls among large ones carry loads out of all proportion, so the worst of them may be squeezed this much more.
-fn leniency(statistics: &Statistics) -> f32 {
-    (statistics.disparity() * statistics.disparity()).min(2.0)
+/// Small balls among large ones carry loads out of all proportion. The cube is a fit to piles with radii of up to 1:3.
+fn mixing(statistics: &Statistics) -> f32 {
+    statistics.disparity() * statistics.disparity() * statistics.disparity()
 }
 
 fn eased_down(now: f32, wanted: f32) -> f32 {
@@ -215,9 +215,11 @@ impl SubstepControl {
             1.0
         };
         let target = (RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow) / dented;
+        // The smallest of very mixed balls would ask for any number of substeps.
+        let leniency = (statistics.disparity() * statistics.disparity()).min(2.0);
         let worst = (statistics.worst_overlap / WORST_OVERLAP)
             .max(statistics.worst_squeeze / WORST_SQUEEZE)
-            / leniency(statistics);
+            / leniency;
         let excess = (statistics.overlap / statistics.contacts.max(1.0) / target).max(worst);
         let contacts = (self.firmness * excess.sqrt()).min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;
@@ -238,7 +240,7 @@ impl SubstepControl {
         let least = now.contacts[0].min(before.contacts[0]);
         let most = now.contacts[1].max(before.contacts[1]);
         // A ball that is being crushed cannot wait.
-        let predicted = if statistics.worst_overlap > WORST_SQUEEZE * leniency(statistics) {
+        let predicted = if statistics.worst_overlap > WORST_SQUEEZE * leniency {
             contacts
         } else {
             firmness_for_depth(statistics, frame_rate, target)

@@ -1,7 +1,8 @@
-//! What was asked of single balls for this frame: pushes, and moves of pins.
+//! What was asked of single balls for this frame: pushes, torques, and moves of pins.
 
 use glam::Vec2;
 
+use crate::base::limits::MAGNITUDE;
 use crate::model::Model;
 
 pub(super) fn apply_pushes(model: &mut Model, dt: f32) {
@@ -13,6 +14,41 @@ pub(super) fn apply_pushes(model: &mut Model, dt: f32) {
         let change = force * (columns.inverse_mass[row] * dt);
         columns.set_velocity(row, columns.velocity(row) + change);
         model.edits.record_row(row);
+    }
+}
+
+pub(super) fn apply_torques(model: &mut Model, dt: f32) {
+    let Model {
+        balls,
+        forces,
+        edits,
+        ..
+    } = model;
+    let torques = forces
+        .torques
+        .iter()
+        .map(|(&id, &torque)| (id, MAGNITUDE.copysign(torque), torque.abs()));
+    let motors = forces
+        .motors
+        .iter()
+        .map(|(&id, motor)| (id, motor.spin, motor.torque));
+    for (id, wanted, torque) in torques.chain(motors) {
+        let Ok(row) = balls.row(id) else {
+            continue;
+        };
+        let columns = &mut balls.columns;
+        let most =
+            (torque / columns.radius[row]) * columns.turn_weight[row] * (dt / columns.radius[row]);
+        let change = (wanted - columns.spin[row]).min(most).max(-most);
+        if change != 0.0 {
+            columns.spin[row] += change;
+            columns.calm[row] = if columns.is_asleep(row) {
+                0.0
+            } else {
+                columns.calm[row]
+            };
+            edits.record_row(row);
+        }
     }
 }
 
@@ -34,6 +70,7 @@ pub(super) fn aim_pins(model: &mut Model) -> f32 {
 /// Ends the pushes, and stops the pins exactly on their targets.
 pub(super) fn end_frame(model: &mut Model) {
     model.forces.pushes.clear();
+    model.forces.torques.clear();
     while let Some((id, target)) = model.forces.pin_targets.pop_first() {
         let Ok(row) = model.balls.row(id) else {
             continue;

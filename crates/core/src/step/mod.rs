@@ -9,12 +9,14 @@ pub(crate) mod control;
 mod forces;
 mod links;
 mod patch;
+mod quads;
 mod report;
 mod schedule;
 mod sleep;
 mod statistics;
 mod strikes;
 mod substep;
+mod turning;
 
 use batch::BatchState;
 use control::SubstepControl;
@@ -22,7 +24,7 @@ use links::LinkSolver;
 use report::Report;
 use statistics::Sampler;
 use strikes::{Striker, Strikes};
-use substep::{Held, Shared, Substep};
+use substep::{Held, Patched, Shared, Substep};
 
 use crate::base::error::Result;
 use crate::base::parallel::Workers;
@@ -47,7 +49,7 @@ pub(crate) struct Solver {
     sampler: Sampler,
     strikes: Strikes,
     held: Held,
-    patched: Vec<(usize, [f32; 4])>,
+    patched: Vec<Patched>,
     woken: Vec<usize>,
 }
 
@@ -77,6 +79,7 @@ impl Frame<'_> {
 
     fn substep(&mut self, substep: &Substep) -> Result<()> {
         forces::apply_pushes(self.model, substep.dt);
+        forces::apply_torques(self.model, substep.dt);
         self.refresh_neighbours(substep.dt)?;
         self.hold_balls(substep);
         self.collide_and_move(substep);

@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 
 use super::contacts::{ContactSettings, ContactTable};
 use super::report::Observations;
+use super::substep::Patched;
 use crate::base::parallel::Workers;
 use crate::base::wide::LANES;
 use crate::model::Model;
@@ -17,23 +18,29 @@ pub(super) fn solve(
     settings: &ContactSettings,
     workers: Workers,
     table: &mut ContactTable,
-    sums: &mut Vec<(usize, [f32; 4])>,
+    sums: &mut Vec<Patched>,
     observations: &mut Observations,
 ) {
     sums.clear();
     if !patch.pairs.is_empty() {
-        table.prepare(patch.list.local_count());
+        table.prepare(settings, patch.list.local_count());
         dispatch!(workers.instructions.0, simd => table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN));
         table.collide(workers, settings, &mut patch.list);
         for (pair, &rows) in patch.pairs.iter().enumerate() {
             for (copy, row) in copy_rows(pair).into_iter().zip(rows) {
-                sums.push((
+                let block = (FIRST_OWN + copy) / LANES;
+                sums.push(Patched {
                     row,
-                    table.sums[(FIRST_OWN + copy) / LANES].lane(copy % LANES),
-                ));
+                    sums: table.sums[block].lane(copy % LANES),
+                    turn: table
+                        .turns
+                        .sums
+                        .get(block)
+                        .map_or(0.0, |turns| turns[copy % LANES]),
+                });
             }
         }
-        sums.sort_by_key(|&(row, _)| row);
+        sums.sort_by_key(|patched| patched.row);
         let rows_of = |entry| patch.list.rows_of(entry).map(|copy| patch.original(copy));
         observations.take_from(table, rows_of, |row| model.balls.details(row).id);
     }

@@ -14,6 +14,7 @@ use crate::base::wide::{LANES, Mask, Wide, WideInt, load, load_pair, min, only};
 use crate::model::Model;
 use crate::model::balls::{ASLEEP, Columns, GONE};
 use crate::model::forces::Field;
+use crate::model::traits::DISC;
 use crate::neighbours::Neighbours;
 
 /// A ball sleeps after two whole windows of this many frames in which it only trembled: it stayed slow, and on each axis
@@ -27,9 +28,9 @@ const WAKING_FORCE: f32 = 0.1;
 
 // An awake ball's `calm` is a whole number: a bit for each way that it has gone in this window, one for speed, and the
 // count of windows. The first window after waking is not a whole one.
-const WAYS: [i32; 2] = [0b0011, 0b1100];
-const TOO_FAST: i32 = 1 << 4;
-const ONE_WINDOW: i32 = 1 << 5;
+const WAYS: [i32; 3] = [0b00_0011, 0b00_1100, 0b11_0000];
+const TOO_FAST: i32 = 1 << 6;
+const ONE_WINDOW: i32 = 1 << 7;
 
 pub(super) fn is_allowed(model: &Model) -> bool {
     model.settings.sleep
@@ -40,11 +41,35 @@ pub(super) fn is_allowed(model: &Model) -> bool {
             .any(|field| matches!(field, Field::Shake { .. }))
 }
 
+/// The velocity on each axis, and the speed of the surface.
+#[inline(always)]
+fn speeds<S: Simd>(simd: S, rows: &Columns<impl AsRef<[[f32; LANES]]>>, at: usize) -> [Wide<S>; 3] {
+    let [vx, vy] = load_pair(simd, &rows.velocity, at);
+    let spin = rows.spin.as_ref().get(at).unwrap_or(&[0.0; LANES]);
+    [
+        vx,
+        vy,
+        load(simd, spin) * load(simd, &rows.radius.as_ref()[at]),
+    ]
+}
+
+#[inline(always)]
+fn stop<S: Simd>(simd: S, chosen: Mask<S>, own: &mut Columns<&mut [[f32; LANES]]>, at: usize) {
+    let [vx, vy] = &mut own.velocity;
+    for speeds in [vx, vy, &mut own.spin]
+        .into_iter()
+        .filter_map(|column| column.get_mut(at))
+    {
+        restore(simd, chosen, &[0.0; LANES], speeds);
+    }
+}
+
 /// Sleepers, and rows that neither move nor touch.
 #[inline(always)]
 fn are_still<S: Simd>(simd: S, rows: &Columns<&[[f32; LANES]]>, at: usize) -> Mask<S> {
-    let [vx, vy] = load_pair(simd, &rows.velocity, at);
-    let is_fixed = (load(simd, &rows.inverse_mass[at]) + vx.abs() + vy.abs()).simd_eq(0.0);
+    let [vx, vy, surface] = speeds(simd, rows, at);
+    let is_fixed =
+        (load(simd, &rows.inverse_mass[at]) + vx.abs() + vy.abs() + surface.abs()).simd_eq(0.0);
     let is_absent = load(simd, &rows.contact_radius[at]).simd_le(GONE)
         | load(simd, &rows.radius[at]).simd_eq(0.0);
     load(simd, &rows.calm[at]).simd_eq(ASLEEP) | (is_fixed & is_absent)
@@ -94,18 +119,19 @@ impl Sleepers {
     /// Wakes those that the substep has pushed or touched, and puts the rest back. Returns whether any are left.
     #[inline(always)]
     pub fn hold<S: Simd>(&self, simd: S, own: &mut Columns<&mut [f32]>, substep: &Substep) -> bool {
-        let own = own.blocks_mut();
+        let mut own = own.blocks_mut();
         let waking_speed = WAKING_FORCE * substep.gravity * substep.dt;
         let mut any = Mask::splat(simd, false);
         for before in &self.0 {
             let at = before.block;
             let calm = load(simd, &own.calm[at]);
-            let [vx, vy] = load_pair(simd, &own.velocity, at);
+            let [vx, vy, surface] = speeds(simd, &own, at);
             let new_contacts =
                 load(simd, &own.contact_count[at]) - load(simd, &before.contact_count);
             let slept = calm.simd_eq(ASLEEP);
-            let sleeps =
-                slept & (vx.abs() + vy.abs()).simd_le(waking_speed) & new_contacts.simd_le(0.5);
+            let sleeps = slept
+                & (vx.abs() + vy.abs() + surface.abs() * (1.0 / DISC)).simd_le(waking_speed)
+                & new_contacts.simd_le(0.5);
             only(sleeps | !slept, calm).store_array(&mut own.calm[at]);
             for axis in 0..2 {
                 restore(
@@ -114,8 +140,8 @@ impl Sleepers {
                     &before.offset[axis],
                     &mut own.offset[axis][at],
                 );
-                restore(simd, sleeps, &[0.0; LANES], &mut own.velocity[axis][at]);
             }
+            stop(simd, sleeps, &mut own, at);
             restore(
                 simd,
                 sleeps,
@@ -163,14 +189,14 @@ pub(super) fn judge(
 
 #[inline(always)]
 fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_window: bool) {
-    let own = own.blocks_mut();
+    let mut own = own.blocks_mut();
     for at in 0..own.radius.len() {
         let is_still = are_still(simd, &own.each_ref().map(|column, _| &**column), at);
         let radius = load(simd, &own.radius[at]);
         let calm = load(simd, &own.calm[at]);
         let scale = radius * gravity;
         let mut seen: WideInt<S> = calm.to_int();
-        for (velocity, ways) in load_pair(simd, &own.velocity, at).into_iter().zip(WAYS) {
+        for (velocity, ways) in speeds(simd, &own, at).into_iter().zip(WAYS) {
             let squared = velocity * velocity;
             let forward = ways & (ways - 1);
             let way = (velocity.simd_gt(0.0).to_vector() & ways) ^ forward;
@@ -189,9 +215,7 @@ fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_win
             let windows = (seen & trembled.to_vector() & !(ONE_WINDOW - 1)) + ONE_WINDOW;
             let sleeps = windows.simd_eq(3 * ONE_WINDOW) & !is_still;
             next = sleeps.select(Wide::splat(simd, ASLEEP), windows.to_float());
-            for axis in 0..2 {
-                restore(simd, sleeps, &[0.0; LANES], &mut own.velocity[axis][at]);
-            }
+            stop(simd, sleeps, &mut own, at);
             let clearance = min(load(simd, &own.clearance[at]), radius);
             restore(simd, sleeps, &clearance.to_array(), &mut own.clearance[at]);
         }

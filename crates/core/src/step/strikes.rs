@@ -15,6 +15,7 @@ use super::substep::Substep;
 use crate::base::tree::around;
 use crate::model::Model;
 use crate::neighbours::Neighbours;
+use crate::physics::spin::Spin;
 use crate::physics::strike;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers, WallSweep};
 
@@ -219,12 +220,34 @@ impl Striker<'_> {
         let by_gravity = self.substep.uniform.gain.as_dvec2().dot(normal) * falling * (0.5 - now);
         let by_load = (self.load(b) - self.load(a)).dot(normal) * (0.5 - now);
         // A load may be gone by the next substep, so it never adds to a bounce.
-        let change = strike::velocity_change(
-            velocity,
-            speed + by_gravity + by_load.min(0.0),
-            normal,
-            material,
-        );
+        let true_closing = speed + by_gravity + by_load.min(0.0);
+        let turn_weights = rows.map(|row| {
+            columns
+                .turn_weight
+                .get(row)
+                .map_or(0.0, |&weight| f64::from(weight))
+        });
+        let surface_speeds = rows.map(|row| Spin::of(columns, row).surface_speed);
+        let turn_weight = turn_weights[0] + turn_weights[1];
+        let spin = Spin {
+            surface_speed: surface_speeds[0] + surface_speeds[1],
+            ease: turn_weight / (weight_a + weight_b),
+        };
+        let (change, turned) =
+            strike::velocity_change(velocity, true_closing, normal, spin, material);
+        if turned != 0.0 {
+            for end in 0..2 {
+                let surface_speed =
+                    surface_speeds[end] + turned * (turn_weights[end] / turn_weight);
+                self.model
+                    .balls
+                    .columns
+                    .view_mut()
+                    .set_surface_speed(rows[end], surface_speed);
+                self.model.balls.columns.calm[rows[end]] = 0.0;
+                self.neighbours.disturb(rows[end]);
+            }
+        }
         let speed = speed as f32;
         if self
             .substep
@@ -281,6 +304,7 @@ impl Striker<'_> {
             velocity_before: velocity,
             radius: self.model.balls.columns.radius[row].into(),
             group: self.model.group(row),
+            spin: Spin::of(&self.model.balls.columns, row),
         }
     }
 
@@ -329,7 +353,9 @@ impl Striker<'_> {
         self.strikes.is_unswept[row] = false;
         if let Some(path) = path {
             self.set_path(row, ball.position + path.travel, path.velocity);
-            clearance.store(&mut self.model.balls.columns.view_mut(), row);
+            let mut columns = self.model.balls.columns.view_mut();
+            columns.set_surface_speed(row, path.surface_speed);
+            clearance.store(&mut columns, row);
         }
     }
 }

@@ -68,6 +68,7 @@ impl Substep {
                 softness,
                 material: groups.material(0),
                 any_friction,
+                any_spin: any_friction && !model.balls.columns.spin.is_empty(),
                 any_bounce: groups.any_bounce(),
                 slowest_strike: strike::slowest(gravity, statistics.mean_radius()),
                 impact_threshold: settings.impact_threshold,
@@ -150,14 +151,22 @@ impl Held {
     }
 }
 
+/// What one of the patch's pairs adds to the sums of one of its balls.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Patched {
+    pub row: usize,
+    pub sums: [f32; 4],
+    pub turn: f32,
+}
+
 /// All that a batch may read while it writes its own rows.
 pub(super) struct Shared<'a> {
     pub substep: &'a Substep,
     pub sweep: WallSweep<'a>,
     pub fields: &'a BTreeMap<u64, Field>,
     pub held: &'a Held,
-    /// What the patch's pairs add to each of their balls' sums, in order of row.
-    pub patched: &'a [(usize, [f32; 4])],
+    /// In order of row.
+    pub patched: &'a [Patched],
     slots: &'a [u32],
     directory: &'a Directory,
 }
@@ -168,7 +177,7 @@ impl<'a> Shared<'a> {
         model: &'a mut Model,
         substep: &'a Substep,
         held: &'a Held,
-        patched: &'a [(usize, [f32; 4])],
+        patched: &'a [Patched],
     ) -> (Self, Columns<&'a mut [f32]>) {
         let Model {
             balls,

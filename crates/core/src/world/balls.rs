@@ -1,6 +1,7 @@
 use glam::Vec2;
 
 use super::World;
+use super::spin::cannot_turn;
 use crate::base::error::{ErrorKind, Result, error, over_limit};
 use crate::base::ids::BallId;
 use crate::base::{check, limits};
@@ -19,12 +20,18 @@ impl World {
                 "use fewer, larger balls",
             ));
         }
-        Ok(self.model.balls.add(&ball))
+        Ok(self.model.add_ball(&ball))
     }
 
     pub(crate) fn check_ball(&self, ball: &BallDef) -> Result<()> {
         ball.check()?;
-        self.group_number(ball.group).map(drop)
+        let group = self.group_number(ball.group)?;
+        for (key, value) in [("spin", ball.spin), ("angle", ball.angle)] {
+            if value != 0.0 && !self.model.groups.turns(group) {
+                return Err(cannot_turn(key));
+            }
+        }
+        Ok(())
     }
 
     /// Removes a ball and its links.
@@ -40,6 +47,8 @@ impl World {
 
         model.balls.remove(slot);
         model.forces.pushes.remove(&id);
+        model.forces.torques.remove(&id);
+        model.forces.motors.remove(&id);
         model.forces.pin_targets.remove(&id);
         Ok(())
     }

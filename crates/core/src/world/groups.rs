@@ -3,14 +3,14 @@
 use super::World;
 use crate::base::error::{Result, over_limit};
 use crate::base::ids::GroupId;
-use crate::base::{check, limits};
+use crate::base::limits;
 use crate::model::edits::Edit;
-use crate::model::groups::{Group, GroupDef};
+use crate::model::groups::GroupDef;
 
 impl World {
     /// Adds a group for balls and obstacles to join.
     pub fn add_group(&mut self, group: GroupDef) -> Result<GroupId> {
-        check::material(group.friction, group.restitution)?;
+        group.0.check()?;
         let count = self.model.groups.list.len();
         if count == limits::GROUPS {
             return Err(over_limit(
@@ -20,11 +20,7 @@ impl World {
                 "let alike things share a group",
             ));
         }
-        self.model.groups.list.push(Group {
-            friction: group.friction,
-            restitution: group.restitution,
-            ignores: 0,
-        });
+        self.model.groups.list.push(group.0);
         self.model.edits.record(Edit::Pairs);
         Ok(GroupId(count as u64))
     }

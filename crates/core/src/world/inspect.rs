@@ -189,3 +189,8 @@ pub fn workload(world: &World) -> Workload {
         batches,
     }
 }
+
+/// Whether the balls of some group turn.
+pub fn any_turns(world: &World) -> bool {
+    world.model.groups.any_turns()
+}

@@ -22,7 +22,7 @@ pub struct Overlap {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Energy {
-    /// Half of mass × speed², summed.
+    /// That of their motion and their spin.
     pub kinetic: f64,
     /// That of gravity, which is zero at the origin, and that stored in springs.
     pub potential: f64,
@@ -112,6 +112,10 @@ impl World {
             energy.kinetic += 0.5 * f64::from(ball.mass) * widen(ball.velocity).length_squared();
             energy.potential -= f64::from(ball.mass) * gravity.dot(widen(ball.position));
         }
+        for ball in self.balls().filter(|ball| ball.spin != 0.0) {
+            let surface_speed = f64::from(ball.spin) * f64::from(ball.radius);
+            energy.kinetic += 0.25 * f64::from(ball.mass) * surface_speed * surface_speed;
+        }
         for spring in self
             .model
             .links
@@ -125,14 +129,20 @@ impl World {
         energy
     }
 
-    /// A fingerprint of every ball's id, position and velocity, and of which links are left.
+    /// A fingerprint of every ball's id, position, velocity, angle and spin, and of which links are left.
     /// It is comparable within one release.
     pub fn state_hash(&self) -> u64 {
         let pair = |[x, y]: [f32; 2]| u64::from(x.to_bits()) << 32 | u64::from(y.to_bits());
         let balls = self
             .balls()
             .flat_map(|ball| [ball.id.0, pair(ball.position), pair(ball.velocity)]);
-        let words = balls.chain(self.model.links.iter().map(|link| link.id.0));
+        let turning = self
+            .balls()
+            .map(|ball| pair([ball.angle, ball.spin]))
+            .filter(|&bits| bits != 0);
+        let words = balls
+            .chain(turning)
+            .chain(self.model.links.iter().map(|link| link.id.0));
         words.fold(0, |hash: u64, word| {
             (hash.rotate_left(23) ^ word)
                 .wrapping_add(1)

@@ -10,6 +10,7 @@ mod obstacles;
 pub(crate) mod progress;
 mod query;
 mod settings;
+mod spin;
 pub(crate) mod state;
 pub(crate) mod views;
 

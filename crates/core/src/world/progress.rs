@@ -12,7 +12,7 @@ use crate::model::balls::{Balls, COLUMN_COUNT, Columns, GONE, NEWBORN, NO_CONTAC
 use crate::model::edits::{Edit, EditLog};
 use crate::model::event::Target;
 use crate::model::settings::Broadphase;
-use crate::neighbours::shear::ShearHistory;
+use crate::neighbours::shear::{Shear, ShearHistory};
 use crate::neighbours::{Debt, Neighbours};
 use crate::step::control::SubstepControl;
 
@@ -48,7 +48,7 @@ pub struct Progress {
 /// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
 pub type RowState = [u32; 1 + COLUMN_COUNT];
 /// Two rows, and the bits of their contact's shear.
-pub type ShearState = [u32; 3];
+pub type ShearState = [u32; 4];
 
 /// The solver's state, with its rows and the shear of its listed pairs.
 pub fn progress(
@@ -56,9 +56,11 @@ pub fn progress(
 ) -> (Progress, impl Iterator<Item = RowState>, Vec<ShearState>) {
     let balls = &model.balls;
     let neighbours = &solver.neighbours;
-    let as_state = |([a, b], shear): ([usize; 2], f32)| [a as u32, b as u32, shear.to_bits()];
+    let as_state = |([a, b], [slide, roll]): ([usize; 2], Shear)| {
+        [a as u32, b as u32, slide.to_bits(), roll.to_bits()]
+    };
     let is_live =
-        |&[a, b, _]: &ShearState| [a, b].iter().all(|&row| balls.slots[row as usize] != NONE);
+        |&[a, b, ..]: &ShearState| [a, b].iter().all(|&row| balls.slots[row as usize] != NONE);
     let mut shear = Vec::new();
     neighbours.visit_shear(|rows, held| shear.push(as_state((rows, held))));
     shear.retain(is_live);
@@ -163,6 +165,10 @@ pub fn resume(
         unfiled.iter().all(|(_, values)| values.radius > 0.0)
             && (0.0..f32::MAX).contains(&progress.dt),
     )?;
+    require(has_whole_sets(
+        &progress.columns,
+        filed.iter().chain(&unfiled),
+    ))?;
     restore_links(model, &progress.tangles, creep)?;
 
     let mut shear = checked_shear(row_count, shear)?;
@@ -237,6 +243,24 @@ fn checked_rows(balls: &mut Balls, rows: impl Iterator<Item = RowState>) -> Resu
     require(unseen.iter().all(|&slot| slot == NONE)).map(|()| checked)
 }
 
+/// Whether the columns that go together are in use together, and no row has a value in any other.
+fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) -> bool {
+    let Ok(in_use) = <[bool; COLUMN_COUNT]>::try_from(in_use) else {
+        return false;
+    };
+    let used = Columns::from_array(in_use.map(f32::from));
+    let fits = |(_, values): &Row| {
+        values
+            .into_array()
+            .into_iter()
+            .zip(in_use)
+            .all(|(value, used)| used || value == 0.0)
+    };
+    used.surplus_x == used.surplus_y
+        && [used.angle, used.spin] == [used.turn_weight; 2]
+        && rows.all(fits)
+}
+
 fn is_empty_row(row: Columns<f32>) -> bool {
     let is_padding = row.radius == 0.0 && row.contact_radius == 0.0;
     let is_vacated =
@@ -257,6 +281,7 @@ fn is_same_ball(saved: Columns<f32>, physical: Columns<f32>) -> bool {
             ball.radius,
             ball.inverse_mass,
             collides,
+            [ball.angle, ball.turn_weight],
         )
     };
     traits(saved) == traits(physical)
@@ -306,10 +331,10 @@ fn restore_links(
 fn checked_shear(
     row_count: usize,
     shear: impl Iterator<Item = ShearState>,
-) -> Result<Vec<([usize; 2], f32)>> {
-    let checked = shear.map(|[a, b, bits]| {
+) -> Result<Vec<([usize; 2], Shear)>> {
+    let checked = shear.map(|[a, b, bits @ ..]| {
         require(a < b && (b as usize) < row_count)
-            .map(|()| ([a as usize, b as usize], f32::from_bits(bits)))
+            .map(|()| ([a as usize, b as usize], bits.map(f32::from_bits)))
     });
     checked.collect()
 }

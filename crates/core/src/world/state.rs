@@ -16,7 +16,7 @@ use crate::model::settings::{Clock, Container, Settings, Substeps};
 use crate::model::walls::PlacedObstacle;
 
 /// The serial numbers that are to be given out next.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct NextIds {
     pub ball: u64,
@@ -26,13 +26,15 @@ pub struct NextIds {
 }
 
 /// The physical state apart from the balls and links.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Setup {
     pub settings: Settings,
     pub clock: Clock,
     pub friction: f32,
     pub restitution: f32,
+    pub rolling_friction: f32,
+    pub spins: bool,
     pub container: Option<Container>,
     pub groups: Vec<Group>,
     pub obstacles: Vec<PlacedObstacle>,
@@ -41,6 +43,9 @@ pub struct Setup {
     pub rings: Vec<(f32, Vec<u64>)>,
     pub pushes: BTreeMap<u64, [f32; 2]>,
     pub pin_targets: BTreeMap<u64, [f32; 2]>,
+    pub torques: BTreeMap<u64, f32>,
+    /// The spin and the torque of each.
+    pub motors: BTreeMap<u64, [f32; 2]>,
     pub next_ids: NextIds,
 }
 
@@ -76,6 +81,8 @@ pub fn setup(world: &World) -> Setup {
         clock: world.model.clock,
         friction: world.friction(),
         restitution: world.restitution(),
+        rolling_friction: world.rolling_friction(),
+        spins: world.spins(),
         container: world.model.walls.container,
         groups: world.model.groups.list.clone(),
         obstacles: world.model.walls.obstacles.clone(),
@@ -89,6 +96,20 @@ pub fn setup(world: &World) -> Setup {
             .collect(),
         pushes: by_serial(&world.model.forces.pushes),
         pin_targets: by_serial(&world.model.forces.pin_targets),
+        torques: world
+            .model
+            .forces
+            .torques
+            .iter()
+            .map(|(id, &torque)| (id.0, torque))
+            .collect(),
+        motors: world
+            .model
+            .forces
+            .motors
+            .iter()
+            .map(|(id, motor)| (id.0, [motor.spin, motor.torque]))
+            .collect(),
         next_ids: NextIds {
             ball: world.model.balls.directory.next_id,
             link: world.model.links.next_id,
@@ -145,7 +166,11 @@ pub fn assemble(
     for (id, ball) in balls {
         world.model.balls.directory.next_id = in_order(id, world.model.balls.directory.next_id)?;
         // A ball may have flown further than one may be born.
-        let id = world.add_ball(ball.with_position([0.0; 2]).with_velocity([0.0; 2]))?;
+        let id = world.add_ball(
+            ball.with_position([0.0; 2])
+                .with_velocity([0.0; 2])
+                .with_spin(ball.spin.clamp(-limits::MAGNITUDE, limits::MAGNITUDE)),
+        )?;
         let row = world.model.balls.row(id)?;
         let position = Vec2::from(ball.position);
         let velocity = Vec2::from(ball.velocity);
@@ -180,6 +205,12 @@ pub fn assemble(
         .pin_targets
         .into_iter()
         .try_for_each(|(id, target)| world.move_pin(BallId(id), target))?;
+    for (id, torque) in setup.torques {
+        world.apply_torque(BallId(id), torque)?;
+    }
+    for (id, [spin, torque]) in setup.motors {
+        world.set_motor(BallId(id), spin, torque)?;
+    }
     world.model.balls.directory.next_id =
         in_order(setup.next_ids.ball, world.model.balls.directory.next_id)?;
     world.model.links.next_id = in_order(setup.next_ids.link, world.model.links.next_id)?;
@@ -206,6 +237,8 @@ fn restore_settings(world: &mut World, setup: &Setup) -> Result<()> {
     world.set_impact_threshold(impact_threshold)?;
     world.set_friction(setup.friction)?;
     world.set_restitution(setup.restitution)?;
+    world.set_rolling_friction(setup.rolling_friction)?;
+    world.set_spins(setup.spins);
     world.set_container(setup.container)?;
     world.model.clock = Clock {
         frame: in_order(setup.clock.frame, setup.clock.rate_frame)?,
@@ -214,10 +247,7 @@ fn restore_settings(world: &mut World, setup: &Setup) -> Result<()> {
     if !(1..=limits::GROUPS).contains(&setup.groups.len()) {
         return Err(damaged("it has no groups, or too many"));
     }
-    setup
-        .groups
-        .iter()
-        .try_for_each(|group| check::material(group.friction, group.restitution))?;
+    setup.groups.iter().try_for_each(Group::check)?;
     world.model.groups.list.clone_from(&setup.groups);
     Ok(())
 }

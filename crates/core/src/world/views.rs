@@ -23,6 +23,9 @@ pub struct BallView {
     pub pinned: bool,
     /// In proportion to the force of its contacts over its size.
     pub pressure: f32,
+    /// `None` if it cannot turn.
+    pub angle: Option<f32>,
+    pub spin: f32,
 }
 
 /// The end of the rows that [`ball_views`] takes.
@@ -54,6 +57,8 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
                     color: entry.color,
                     pinned: columns.inverse_mass[row] == 0.0,
                     pressure: columns.overlap_sum[row] * entry.mass * scale / radius,
+                    angle: columns.turns(row).then(|| columns.angle[row]),
+                    spin: columns.spin.get(row).copied().unwrap_or(0.0),
                 }
             },
         )

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jostle_core::internal::{check_ball, invalid, point};
+use jostle_core::internal::{check_ball, invalid, point, with_kind};
 use jostle_core::{BallDef, Error, LinkDef, Result, limits};
 
 use super::keys::{Maybe, area, register};
@@ -112,10 +112,15 @@ fn mix_of(
 impl tables::Ball {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
         let ball = ball!(self, simulation, BallDef::new(self.position))?
-            .maybe(self.velocity, BallDef::with_velocity);
+            .maybe(self.velocity, BallDef::with_velocity)
+            .maybe(self.angle, BallDef::with_angle)
+            .maybe(self.spin, BallDef::with_spin);
         let id = simulation
             .world
             .add_ball(ball.maybe(self.pinned, BallDef::with_pinned))?;
+        if let Some(motor) = &self.motor {
+            simulation.world.set_motor(id, motor.spin, motor.torque)?;
+        }
         register(&mut simulation.script.names.balls, &self.name, id.serial())
     }
 }
@@ -136,8 +141,10 @@ impl tables::Import {
         } else {
             folder.join(self.file.replace('\\', "/"))
         };
-        let unreadable =
-            |cause: Error| locate(invalid("file", format_args!("cannot be imported: {cause}")));
+        let unreadable = |cause: Error| {
+            let refusal = invalid("file", format_args!("cannot be imported: {cause}"));
+            locate(with_kind(refusal, cause.kind()))
+        };
         let text = decode(input::read(&path, limits::DATA_BYTES).map_err(unreadable)?);
         let source = Source {
             name: &path.display().to_string(),

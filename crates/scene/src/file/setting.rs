@@ -34,6 +34,10 @@ impl tables::World {
         self.restitution
             .map(|restitution| world.set_restitution(restitution))
             .transpose()?;
+        self.rolling_friction
+            .map(|share| world.set_rolling_friction(share))
+            .transpose()?;
+        world.set_spins(self.spins.unwrap_or(world.spins()));
         world.set_sleep(self.sleep.unwrap_or(world.sleep()));
         match self.substeps {
             Some(SubstepCount::Fixed(count)) if count.0 > limits::SUBSTEPS.into() => {
@@ -83,7 +87,10 @@ impl tables::Group {
                 "\"default\" is the group of all that has no other; choose another name",
             ));
         }
-        let group = GroupDef::new().maybe(self.friction, GroupDef::with_friction);
+        let group = GroupDef::new()
+            .maybe(self.friction, GroupDef::with_friction)
+            .maybe(self.spins, GroupDef::with_spins)
+            .maybe(self.rolling_friction, GroupDef::with_rolling_friction);
         let id = simulation
             .world
             .add_group(group.maybe(self.restitution, GroupDef::with_restitution))?;

@@ -37,6 +37,15 @@ macro_rules! table {
             pub restitution: Option<f32>,
         } }
     };
+    ($(#[$doc:meta])* $name:ident + turning $(+ $more:ident)* { $($keys:tt)* }) => {
+        table! { $(#[$doc])* $name $(+ $more)* {
+            $($keys)*
+            /// Whether balls turn, as uniform discs.
+            pub spins: Option<bool>,
+            /// The most torque that a contact resists rolling with, as a share of radius × load.
+            pub rolling_friction: Option<f32>,
+        } }
+    };
     ($(#[$doc:meta])* $name:ident + ball $(+ $more:ident)* { $($keys:tt)* }) => {
         table! { $(#[$doc])* $name $(+ $more)* {
             $($keys)*
@@ -126,7 +135,7 @@ table! {
 
 table! {
     /// What applies everywhere.
-    World + material {
+    World + material + turning {
         /// The acceleration of every free ball.
         pub gravity: Option<Point>,
         /// Frames per simulated second.
@@ -163,7 +172,7 @@ table! {
 
 table! {
     /// A material, and a filter for contacts.
-    Group + material {
+    Group + material + turning {
         /// What balls and obstacles call it.
         pub name: String,
         /// The groups that it passes through. The rest of the world is "default".
@@ -237,7 +246,17 @@ table! {
         pub velocity: Option<Point>,
         /// Whether a pin holds it in place.
         pub pinned: Option<bool>,
+        /// Radians, anticlockwise.
+        pub angle: Option<f32>,
+        /// Radians per second, anticlockwise.
+        pub spin: Option<f32>,
+        pub motor: Option<Motor>,
     }
+}
+
+table! {
+    /// Drives a ball towards a spin, with at most a torque.
+    Motor { pub spin: f32, pub torque: f32, }
 }
 
 table! {

@@ -7,7 +7,7 @@ mod v2;
 
 use std::io::{self, Write};
 
-use jostle_core::internal::{assemble, error, link_states, setup};
+use jostle_core::internal::{any_turns, assemble, error, link_states, setup};
 use jostle_core::{ErrorKind, Result, World};
 
 use crate::build::check_room;
@@ -21,7 +21,9 @@ const VERSION: u32 = 2;
 
 pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result<()> {
     let world = &simulation.world;
-    let stored_world = v1::world::World::from(setup(world));
+    let setup = setup(world);
+    let more = v2::More::of(&setup, &simulation.script);
+    let stored_world = v1::world::World::from(setup);
     let stored_script = v1::script::Script::from(simulation.script.clone());
     out.write_all(MAGIC)?;
     out.write_all(&VERSION.to_le_bytes())?;
@@ -29,7 +31,9 @@ pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result
     write_section(out, b"BALL", &bytes_of(world.balls().map(pack_ball)))?;
     write_section(out, b"LINK", &bytes_of(link_states(world).map(pack_link)))?;
     write_section(out, b"SCPT", &serde_json::to_vec(&stored_script)?)?;
-    write_section(out, b"OPTS", &serde_json::to_vec(&v2::Options::of(world))?)?;
+    write_section(out, b"MORE", &serde_json::to_vec(&more)?)?;
+    let turning = world.balls().take_while(|_| any_turns(world));
+    write_section(out, b"SPIN", &bytes_of(turning.map(v2::pack_spin)))?;
     solver::write(world, out)?;
     write_section(out, b"END ", &[])
 }
@@ -38,19 +42,34 @@ fn restore(sections: &Sections<'_>, version: u32) -> Result<Simulation> {
     let balls = records_in(sections.get(b"BALL")?)?;
     let links = records_in(sections.get(b"LINK")?)?;
     check_room(&World::new(), balls.len() as f64, links.len() as f64)?;
-    let stored_world: v1::world::World = sections.json(b"WRLD")?;
-    let mut world = assemble(
-        stored_world.into(),
-        balls.map(unpack_ball),
-        links.map(unpack_link),
-    )?;
+    let mut setup = sections.json::<v1::world::World>(b"WRLD")?.into();
+    let mut script: Script = sections.json::<v1::script::Script>(b"SCPT")?.into();
     if version >= 2 {
-        sections.json::<v2::Options>(b"OPTS")?.apply(&mut world);
+        sections
+            .json::<v2::More>(b"MORE")?
+            .add_to(&mut setup, &mut script)?;
     }
+    // Each of these has a record for every ball, or none.
+    let for_each_ball = |tag| {
+        let bytes = if version >= 2 {
+            sections.get(tag)?
+        } else {
+            &[]
+        };
+        let records = records_in::<2>(bytes)?;
+        if ![0, balls.len()].contains(&records.len()) {
+            return Err(damaged("its sections disagree about the balls"));
+        }
+        Ok(records.chain(std::iter::repeat([0; 2])))
+    };
+    let spins = for_each_ball(b"SPIN")?;
+    let balls = balls
+        .map(unpack_ball)
+        .zip(spins)
+        .map(|((id, ball), spin)| (id, v2::with_spin(ball, spin)));
+    let mut world = assemble(setup, balls, links.map(unpack_link))?;
     solver::read(sections, &mut world)?;
 
-    let stored_script: v1::script::Script = sections.json(b"SCPT")?;
-    let script = Script::from(stored_script);
     script
         .emitters
         .iter()

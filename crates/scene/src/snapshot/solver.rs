@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sections::{Sections, bytes_of, records_in, write_section};
 
-const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 4");
+const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 5");
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "live::Progress")]
@@ -19,7 +19,7 @@ struct Progress {
     vacated: usize,
     debt: [u32; 3],
     dt: f32,
-    patch_shear: Vec<[u32; 3]>,
+    patch_shear: Vec<[u32; 4]>,
     columns: Vec<bool>,
     segments_are_edited: bool,
     placed: Option<[[f64; 2]; 2]>,

@@ -1,12 +1,16 @@
-use jostle_core::internal::error;
+use jostle_core::internal::{any_turns, error};
 use jostle_core::{BallDef, Error, ErrorKind, Result, World};
 
 use super::dialect::{Dialect, Numbers, cells, could_be_thousands, reader};
 use crate::build::check_room;
 use crate::text::{Source, parse_color, suggestion};
 
-const COLUMNS: [&str; 7] = ["x", "y", "vx", "vy", "radius", "mass", "color"];
-const COLOR: usize = 6;
+const COLUMNS: [&str; 9] = [
+    "x", "y", "vx", "vy", "radius", "mass", "angle", "spin", "color",
+];
+/// These are read only where something turns.
+const TURNING: [&str; 2] = ["angle", "spin"];
+const COLOR: usize = 8;
 
 struct Table<'a> {
     source: Source<'a>,
@@ -40,7 +44,7 @@ pub(crate) fn import(
         numbers: Numbers::default(),
         doubtful: None,
     };
-    let mut warnings = table.assign_roles()?;
+    let mut warnings = table.assign_roles(any_turns(world))?;
     let lines = source.text[body..]
         .lines()
         .filter(|line| !line.is_empty())
@@ -92,9 +96,18 @@ fn is_comment(first: &str, second: Option<&str>) -> bool {
 }
 
 impl Table<'_> {
-    fn assign_roles(&mut self) -> Result<Vec<String>> {
+    fn assign_roles(&mut self, any_turns: bool) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for name in &self.dialect.columns {
+            if !any_turns && TURNING.contains(&name.as_str()) {
+                let remedy = "set `spins = true` in [world] to use it";
+                warnings.push(format!(
+                    "{}: the column {name:?} is ignored; {remedy}",
+                    self.source.name
+                ));
+                self.roles.push(None);
+                continue;
+            }
             let role = COLUMNS
                 .iter()
                 .position(|known| known == name)
@@ -192,8 +205,12 @@ impl Table<'_> {
                 self.doubtful = Some((start, cell.to_string()));
             }
         }
-        let [x, y, vx, vy, ..] = values.map(Option::unwrap_or_default);
-        let mut ball = template.with_position([x, y]).with_velocity([vx, vy]);
+        let [x, y, vx, vy, _, _, angle, spin] = values.map(Option::unwrap_or_default);
+        let mut ball = template
+            .with_position([x, y])
+            .with_velocity([vx, vy])
+            .with_angle(angle)
+            .with_spin(spin);
         ball = values[4].map_or(ball, |radius| ball.with_radius(radius));
         ball = values[5].map_or(ball, |mass| ball.with_mass(mass));
         if let color @ [_, ..] = row[COLOR].as_bytes() {

@@ -148,6 +148,11 @@ columns! {
         surplus_y,
         /// One more than the number of the fixed segment that it lies against, or zero.
         near_segment,
+        /// In radians, and radians a second.
+        angle,
+        spin,
+        /// What a unit of impulse along its surface adds to the speed of that. Zero if it cannot turn.
+        turn_weight,
     }
 }
 
@@ -218,6 +223,13 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
             Some(&x) => Vec2::new(x, self.surplus_y[row]),
             None => Vec2::ZERO,
         }
+    }
+
+    #[inline]
+    pub fn turns(&self, row: usize) -> bool {
+        self.turn_weight
+            .get(row)
+            .is_some_and(|&weight| weight > 0.0)
     }
 
     #[inline]
@@ -294,6 +306,13 @@ impl Columns<Column> {
 }
 
 impl Columns<&mut [f32]> {
+    #[inline]
+    pub fn set_surface_speed(&mut self, row: usize, speed: f64) {
+        if self.turns(row) {
+            self.spin[row] = (speed / f64::from(self.radius[row])) as f32;
+        }
+    }
+
     pub fn set_motion(&mut self, row: usize, offset: Vec2, velocity: Vec2) {
         [self.offset[0][row], self.offset[1][row]] = offset.into();
         [self.velocity[0][row], self.velocity[1][row]] = velocity.into();

@@ -14,6 +14,8 @@ pub struct BallDef {
     pub(crate) pinned: bool,
     pub(crate) collides: bool,
     pub(crate) group: GroupId,
+    pub(crate) angle: f32,
+    pub(crate) spin: f32,
 }
 
 impl BallDef {
@@ -28,6 +30,8 @@ impl BallDef {
             pinned: false,
             collides: true,
             group: GroupId::DEFAULT,
+            angle: 0.0,
+            spin: 0.0,
         }
     }
 
@@ -80,6 +84,16 @@ impl BallDef {
         Self { group, ..self }
     }
 
+    /// How far it has turned, in radians anticlockwise. Only for a ball that [turns](crate::World::set_spins).
+    pub fn with_angle(self, angle: f32) -> Self {
+        Self { angle, ..self }
+    }
+
+    /// Its spin at birth, in radians per second anticlockwise. Only for a ball that [turns](crate::World::set_spins).
+    pub fn with_spin(self, spin: f32) -> Self {
+        Self { spin, ..self }
+    }
+
     pub(crate) fn mass(&self) -> f32 {
         self.mass
             .unwrap_or(std::f32::consts::PI * self.radius * self.radius)
@@ -88,6 +102,8 @@ impl BallDef {
     pub(crate) fn check(&self) -> Result<()> {
         check::point("position", self.position)?;
         check::point("velocity", self.velocity)?;
+        check::scalar("angle", self.angle)?;
+        check::scalar("spin", self.spin)?;
         check::between("radius", self.radius, limits::RADIUS)?;
         check::between("mass", self.mass(), limits::MASS).map(drop)
     }
@@ -115,4 +131,8 @@ pub struct Ball {
     pub collides: bool,
     /// Its group.
     pub group: GroupId,
+    /// How far it has turned, in radians anticlockwise. A step brings it to between −π and π.
+    pub angle: f32,
+    /// Radians per second, anticlockwise.
+    pub spin: f32,
 }

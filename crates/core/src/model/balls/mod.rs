@@ -207,6 +207,8 @@ impl Balls {
             pinned: self.is_pinned(row),
             collides: self.columns.contact_radius[row] != NO_CONTACTS,
             group: GroupId(details.group.into()),
+            angle: self.columns.angle.get(row).copied().unwrap_or(0.0),
+            spin: self.columns.spin.get(row).copied().unwrap_or(0.0),
         }
     }
 }

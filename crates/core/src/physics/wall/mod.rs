@@ -8,6 +8,7 @@ use glam::DVec2;
 pub(crate) use nearby::Clearance;
 use turn::Plane;
 
+use super::spin::Spin;
 use crate::model::groups::Groups;
 use crate::model::settings::Container;
 use crate::model::walls::segment::Segment;
@@ -30,6 +31,7 @@ pub(crate) struct MovingBall {
     pub velocity_before: DVec2,
     pub radius: f64,
     pub group: u8,
+    pub spin: Spin,
 }
 
 /// One wall's part in turning a ball.
@@ -50,6 +52,7 @@ pub(crate) struct WallContact {
 pub(crate) struct Path {
     pub travel: DVec2,
     pub velocity: DVec2,
+    pub surface_speed: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -109,6 +112,7 @@ impl WallSweep<'_> {
         Path {
             travel: ball.velocity * self.dt,
             velocity: ball.velocity,
+            surface_speed: ball.spin.surface_speed,
         }
     }
 
@@ -176,6 +180,7 @@ impl WallSweep<'_> {
         Path {
             travel: DVec2::ZERO,
             velocity: DVec2::ZERO,
+            surface_speed: ball.spin.surface_speed,
         }
     }
 

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{MovingBall, Path, TOLERANCE, WallContact, WallSweep};
 use crate::model::groups::Material;
-use crate::physics::friction::coulomb;
+use crate::physics::spin::Spin;
 use crate::physics::strike;
 
 /// The tangent to a wall where the ball meets it.
@@ -52,7 +52,16 @@ impl WallSweep<'_> {
         let relative = arriving - plane.velocity;
         let push = (bounce - relative.dot(normal)).max(0.0);
         let sliding = relative.dot(normal.perp());
-        let mut along = -coulomb(sliding, push, material.friction.into());
+        let wall_spin = plane
+            .obstacle
+            .map_or(0.0, |obstacle| self.walls.obstacles[obstacle as usize].spin);
+        let spin = Spin {
+            surface_speed: path.surface_speed,
+            ..ball.spin
+        };
+        let [mut along, turned] =
+            spin.rub(sliding, f64::from(wall_spin) * ball.radius, push, material);
+        path.surface_speed += turned;
         if plane.curvature > 0.0 && !bounces {
             // The wall draws the ball in towards its centre, which keeps the angular momentum.
             let drawn_in = -(path.travel.dot(normal) + plane.gap) * plane.curvature;

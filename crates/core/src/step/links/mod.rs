@@ -160,6 +160,10 @@ impl LinkSolver {
         let gain = substep.uniform.gain * share;
         self.nodes
             .take_velocities(model, substep.uniform.gain - gain, workers);
+        let any_spin = !model.balls.columns.spin.is_empty();
+        if any_spin {
+            self.nodes.take_spins(model);
+        }
         tangles::push_apart(model, &self.rings, &mut self.nodes);
 
         NodeMover::share_out(&mut self.movers, self.nodes.balls.len());
@@ -190,6 +194,9 @@ impl LinkSolver {
         self.movers
             .iter_mut()
             .for_each(|mover| mover.report(observations));
+        if any_spin {
+            self.nodes.give_spins_back(model);
+        }
         self.nodes.give_back(
             model,
             neighbours,

@@ -3,11 +3,12 @@
 use glam::Vec2;
 
 use super::Pass;
-use super::nodes::{NodeBall, NodeState, Nodes};
+use super::nodes::{NodeBall, NodeExtras, NodeState, Nodes};
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::physics::link::{travel_of, velocity_of};
-use crate::physics::wall::{Clearance, MovingBall, WallBuffers, WallContact, WallSweep};
+use crate::physics::spin::Spin;
+use crate::physics::wall::{MovingBall, WallBuffers, WallContact, WallSweep};
 use crate::step::report::Observations;
 use crate::step::substep::Substep;
 
@@ -61,7 +62,7 @@ pub(super) fn move_nodes(
                         model,
                         &sweep,
                         ball,
-                        &mut extras.clearance,
+                        extras,
                         state,
                         [travel_of(motion), velocity],
                     );
@@ -94,7 +95,7 @@ impl NodeMover {
         model: &Model,
         sweep: &WallSweep<'_>,
         ball: &NodeBall,
-        clearance: &mut Clearance,
+        extras: &mut NodeExtras,
         state: &mut NodeState,
         [travel, velocity]: [Vec2; 2],
     ) -> [Vec2; 2] {
@@ -106,9 +107,15 @@ impl NodeMover {
             velocity_before: state.velocity_before.as_dvec2(),
             radius: radius.into(),
             group: model.group(row),
+            spin: Spin {
+                surface_speed: extras.surface_speed,
+                ease: (extras.turn_weight / state.inverse_mass).into(),
+            },
         };
+        let clearance = &mut extras.clearance;
         *clearance = clearance.with_room(state.room);
         let path = sweep.stop(&moving, clearance, &mut self.walls);
+        extras.surface_speed = path.map_or(extras.surface_speed, |path| path.surface_speed);
         let [step, velocity] = path.map_or([moving.velocity * sweep.dt, moving.velocity], |path| {
             [path.travel, path.velocity]
         });

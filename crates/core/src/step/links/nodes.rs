@@ -9,6 +9,7 @@ use crate::model::Model;
 use crate::model::balls::{Balls, Columns, NONE};
 use crate::neighbours::Neighbours;
 use crate::physics::link::{Motion, travel_of, velocity_of};
+use crate::physics::spin::Spin;
 use crate::physics::wall::Clearance;
 use crate::step::substep::Held;
 
@@ -33,6 +34,9 @@ pub(super) struct NodeExtras {
     pub clearance: Clearance,
     pub more_ends: MoreEnds,
     pub is_in_ring: bool,
+    /// As in the balls' columns.
+    pub turn_weight: f32,
+    pub surface_speed: f64,
 }
 
 /// What every pass needs.
@@ -231,6 +235,35 @@ impl Nodes {
                 }
             },
         );
+    }
+
+    /// Once the batches have turned the balls.
+    pub fn take_spins(&mut self, model: &Model) {
+        let columns = &model.balls.columns;
+        for (ball, extras) in self
+            .balls
+            .iter()
+            .zip(&mut self.extras)
+            .filter(|(ball, _)| ball.slot != NONE)
+        {
+            let row = ball.row as usize;
+            extras.turn_weight = columns.turn_weight.get(row).copied().unwrap_or(0.0);
+            extras.surface_speed = Spin::of(columns, row).surface_speed;
+        }
+    }
+
+    /// Pins too, because a solid link can turn a roller.
+    pub fn give_spins_back(&mut self, model: &mut Model) {
+        let mut columns = model.balls.columns.view_mut();
+        for (ball, extras) in self.balls.iter().zip(&mut self.extras) {
+            if std::mem::take(&mut extras.turn_weight) > 0.0
+                && extras.surface_speed != Spin::of(&columns, ball.row as usize).surface_speed
+            {
+                columns.set_surface_speed(ball.row as usize, extras.surface_speed);
+                columns.calm[ball.row as usize] = 0.0;
+                model.edits.record_row(ball.row as usize);
+            }
+        }
     }
 
     /// Moves the balls to their nodes, and lets the guests go. With several passes, which took `dt` in all, a ball gets its

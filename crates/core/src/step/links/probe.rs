@@ -30,7 +30,7 @@ pub(super) struct Touch {
     pub ends: [u32; 2],
     pub other: Other,
     pub approach: Approach,
-    pub friction: f32,
+    pub material: Material,
     /// Among the link's touches.
     order: [usize; 2],
 }
@@ -162,13 +162,13 @@ impl<'a> Probe<'a> {
             velocity: balls.columns.velocity(row),
             radius: balls.columns.contact_radius[row],
         };
-        let friction = self.material().mixed(self.model.material(row)).friction;
+        let material = self.material().mixed(self.model.material(row));
         found.extend(
             Approach::new(self.ends, ball, self.dt).map(|approach| Touch {
                 ends: self.slots,
                 other: Other::Ball(row),
                 approach,
-                friction,
+                material,
                 order: [0, row],
             }),
         );
@@ -201,7 +201,7 @@ impl<'a> Probe<'a> {
                             velocity,
                         },
                         approach,
-                        friction: obstacle.friction.unwrap_or(self.material().friction),
+                        material: self.material().overridden(obstacle.friction, None),
                         order: [1 + segment.obstacle as usize, segment.index as usize + side],
                     }));
                 }

@@ -9,10 +9,12 @@ use super::nodes::Nodes;
 use super::probe::{Other, Probe, Touch};
 use crate::base::parallel::Workers;
 use crate::model::Model;
+use crate::model::groups::Material;
 use crate::model::links::Links;
 use crate::neighbours::Neighbours;
 use crate::physics::link::{Motion, add_velocity, travel_of, velocity_of};
 use crate::physics::solid_link::Approach;
+use crate::physics::spin::Spin;
 use crate::step::report::Observations;
 use crate::step::substep::Substep;
 
@@ -24,12 +26,13 @@ struct Contact {
     /// The link's two, and that of what it touches.
     nodes: [u32; 3],
     approach: Approach,
-    friction: f32,
+    material: Material,
     obstacle: Option<u32>,
     /// The relative travel when the substep began.
     travel_before: Vec2,
-    /// What it asks of the relative velocity in this pass.
-    change: Option<Vec2>,
+    /// In this pass: what it asks of the relative velocity along its normal, and that velocity across it.
+    push: f32,
+    sliding: f32,
     /// In this substep so far.
     impulse: Vec2,
 }
@@ -57,12 +60,11 @@ impl Contact {
     #[inline(always)]
     fn find_change(&mut self, motion: &[Motion], dt: f32) {
         let relative = self.relative(motion);
-        self.change = self.approach.velocity_change(
-            travel_of(&relative) - self.travel_before,
-            velocity_of(&relative),
-            self.friction,
-            dt,
-        );
+        let velocity = velocity_of(&relative);
+        self.push = self
+            .approach
+            .push(travel_of(&relative) - self.travel_before, velocity, dt);
+        self.sliding = velocity.dot(self.approach.normal.perp());
     }
 }
 
@@ -145,7 +147,7 @@ impl SolidLinks {
             ends,
             other,
             approach,
-            friction,
+            material,
             ..
         } in self.searches.iter().flat_map(|search| &search.found)
         {
@@ -160,10 +162,11 @@ impl SolidLinks {
             let mut contact = Contact {
                 nodes: [a, b, other].map(|node| node as u32),
                 approach,
-                friction,
+                material,
                 obstacle,
                 travel_before: Vec2::ZERO,
-                change: None,
+                push: 0.0,
+                sliding: 0.0,
                 impulse: Vec2::ZERO,
             };
             contact.travel_before = travel_of(&contact.relative(&nodes.motion));
@@ -174,7 +177,12 @@ impl SolidLinks {
 
     /// One pass. All contacts act on the same state, so each gets only its share of a node's mass.
     pub fn push(&mut self, nodes: &mut Nodes, dt: f32, workers: Workers) {
-        let Nodes { motion, states, .. } = nodes;
+        let Nodes {
+            motion,
+            states,
+            extras,
+            ..
+        } = nodes;
         workers.each_run(
             self.contacts.len(),
             CONTACTS_PER_TASK,
@@ -190,7 +198,7 @@ impl SolidLinks {
             .contacts
             .iter()
             .zip(0..)
-            .filter(|(contact, _)| contact.change.is_some())
+            .filter(|(contact, _)| contact.push > 0.0)
         {
             self.pushing.push(index);
             for (node, share) in contact.shares() {
@@ -203,10 +211,24 @@ impl SolidLinks {
                 .shares()
                 .map(|(node, share)| share.abs() * self.shares[node] * states[node].inverse_mass);
             let weight = a + b + other;
-            let Some(change) = contact.change.filter(|_| weight > 0.0) else {
+            if weight == 0.0 {
                 continue;
+            }
+            let disc = contact.nodes[2] as usize;
+            let sharers = self.shares[disc];
+            let spin = Spin {
+                surface_speed: extras[disc].surface_speed,
+                ease: (extras[disc].turn_weight * sharers / weight).into(),
             };
-            let impulse = change / weight;
+            let [along, turned] = spin.rub(
+                contact.sliding.into(),
+                0.0,
+                contact.push.into(),
+                contact.material,
+            );
+            extras[disc].surface_speed += turned / f64::from(sharers);
+            let normal = contact.approach.normal;
+            let impulse = (normal * contact.push + normal.perp() * along as f32) / weight;
             contact.impulse += impulse;
             for (node, share) in contact.shares() {
                 add_velocity(

@@ -102,7 +102,7 @@ enum ColorBy {
 impl From<look::ColorBy> for ColorBy {
     fn from(live: look::ColorBy) -> Self {
         match live {
-            look::ColorBy::Own => Self::Own,
+            look::ColorBy::Own | look::ColorBy::Spin => Self::Own,
             look::ColorBy::Speed => Self::Speed,
             look::ColorBy::Pressure => Self::Pressure,
             look::ColorBy::Strain => Self::Strain,

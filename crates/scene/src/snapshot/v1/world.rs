@@ -67,6 +67,7 @@ impl From<World> for live::Setup {
             pushes: stored.pushes,
             pin_targets: stored.pin_targets,
             next_ids: stored.next_ids.into(),
+            ..Self::default()
         }
     }
 }
@@ -181,6 +182,7 @@ impl From<Group> for live::Group {
             friction: stored.friction,
             restitution: stored.restitution,
             ignores: stored.ignores,
+            ..Self::default()
         }
     }
 }

@@ -1,0 +1,56 @@
+//! Gives each ball the optional columns that its group calls for.
+
+use super::Model;
+use super::balls::{BallDef, NONE};
+use super::edits::Edit;
+use crate::base::ids::BallId;
+
+/// A push along a uniform disc's surface speeds that up this many times as much as it does the centre.
+pub(crate) const DISC: f32 = 2.0;
+
+impl Model {
+    pub fn add_ball(&mut self, ball: &BallDef) -> BallId {
+        let id = self.balls.add(ball);
+        let row = self.balls.row_count() - 1;
+        self.follow_group(row);
+        if self.balls.columns.turns(row) {
+            self.balls.columns.angle[row] = ball.angle;
+            self.balls.columns.spin[row] = ball.spin;
+        }
+        id
+    }
+
+    /// Call it once a ball's group or mass has changed.
+    pub fn follow_group(&mut self, row: usize) {
+        let details = *self.balls.details(row);
+        let columns = &mut self.balls.columns;
+        let len = columns.len();
+        if self.groups.turns(details.group) {
+            columns.angle.resize(len);
+            columns.spin.resize(len);
+            columns.turn_weight.resize(len);
+            columns.turn_weight[row] = DISC / details.mass;
+        } else if columns.turns(row) {
+            columns.angle[row] = 0.0;
+            columns.spin[row] = 0.0;
+            columns.turn_weight[row] = 0.0;
+            self.forces.motors.remove(&details.id);
+            self.forces.torques.remove(&details.id);
+        }
+    }
+
+    /// Call it once the groups have changed.
+    pub fn follow_groups(&mut self) {
+        for row in 0..self.balls.row_count() {
+            if self.balls.slots[row] != NONE {
+                self.follow_group(row);
+            }
+        }
+        if !self.groups.any_turns() {
+            let columns = &mut self.balls.columns;
+            [columns.angle, columns.spin, columns.turn_weight] = Default::default();
+        }
+        self.edits.record(Edit::Pairs);
+        self.wake_all();
+    }
+}
