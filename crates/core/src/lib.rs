@@ -4,6 +4,8 @@
 //!
 //! It has six layers, and each uses only those before it: `base`, `model`, `neighbours`, `physics`, `step`, `world`.
 
+#[rustfmt::skip] macro_rules! tune { ($n:literal, $d:expr) => {{ static V: std::sync::OnceLock<f32> = std::sync::OnceLock::new(); *V.get_or_init(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())) }} } // TUNE
+
 mod base;
 mod model;
 mod neighbours;
@@ -19,6 +21,7 @@ pub use model::event::{Event, Target};
 pub use model::forces::Force;
 pub use model::groups::GroupDef;
 pub use model::links::{Link, LinkDef, LinkKind};
+pub use model::liquid::Liquid;
 pub use model::settings::{Broadphase, Container, Substeps};
 pub use model::walls::{Obstacle, ObstacleDef};
 pub use world::{Energy, Overlap, RayHit, World};

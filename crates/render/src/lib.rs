@@ -11,6 +11,7 @@ mod renderer;
 mod scale;
 mod scenery;
 mod text;
+mod water;
 
 pub use camera::{Camera, extent};
 pub use canvas::{Canvas, Color, contrast};

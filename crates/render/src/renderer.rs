@@ -15,6 +15,7 @@ use crate::discs::{Spot, Sums, nearest};
 use crate::picture::Picture;
 use crate::scale::Scale;
 use crate::scenery::Scenery;
+use crate::water::{self, Field};
 
 const BAND_ROWS: usize = 16;
 /// The balls and links are sorted in this many parts, whatever the number of threads.
@@ -24,6 +25,7 @@ const MARKED_FROM: f32 = 3.5;
 
 thread_local! {
     static SUMS: RefCell<Sums> = RefCell::default();
+    static FIELD: RefCell<Field> = RefCell::default();
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +39,7 @@ struct Stroke {
 #[derive(Default)]
 struct Bin {
     spots: Vec<Spot>,
+    drops: Vec<Spot>,
     strokes: Vec<Stroke>,
     pins: Vec<Spot>,
     /// Each shows how far a ball has turned.
@@ -103,12 +106,14 @@ fn sort_into_bands(
     bins.resize_with(camera.size()[1].div_ceil(BAND_ROWS), Bin::default);
     for Bin {
         spots,
+        drops,
         strokes,
         pins,
         marks,
     } in bins.iter_mut()
     {
         spots.clear();
+        drops.clear();
         strokes.clear();
         pins.clear();
         marks.clear();
@@ -134,7 +139,12 @@ fn sort_into_bands(
             radius,
             color: scale.ball_color(&disc),
         };
-        bands(center, center, spot.reach()).for_each(|band| bins[band].spots.push(spot));
+        if disc.is_drop {
+            bands(center, center, water::reach_of(&spot))
+                .for_each(|band| bins[band].drops.push(spot));
+        } else {
+            bands(center, center, spot.reach()).for_each(|band| bins[band].spots.push(spot));
+        }
         if let Some(angle) = disc.angle.filter(|_| radius >= MARKED_FROM) {
             let mark = mark_on(spot, angle);
             bands(center, center, radius).for_each(|band| bins[band].marks.push(mark));
@@ -191,6 +201,7 @@ fn draw_band(
     };
     let links_on_top = picture.look.color_by == ColorBy::Strain;
     canvas.pixels.fill(pack(picture.look.background));
+    FIELD.with_borrow_mut(|field| field.draw(bins.iter().flat_map(|bin| &bin.drops), canvas));
     scenery.draw_under(picture, canvas);
     if !links_on_top {
         draw_links(canvas);

@@ -9,7 +9,10 @@ use jostle_scene::internal::{ColorBy, Look, Palette};
 
 use crate::canvas::{Canvas, Color};
 use crate::text::LETTER_WIDTH;
+use crate::water::frothed;
 
+/// A drop is lightest at this many radii a frame.
+const FROTHY: f32 = 4.0;
 const SHADES: usize = 256;
 /// The top of the scale is found from about this many balls or links.
 const SAMPLES: usize = 4096;
@@ -19,6 +22,7 @@ const NEUTRAL: Color = [0x70, 0x78, 0x86];
 pub(crate) struct Scale {
     color_by: ColorBy,
     pub top: f32,
+    frame_rate: f32,
     shades: [Color; SHADES],
 }
 
@@ -101,6 +105,7 @@ impl Scale {
         Self {
             color_by,
             top,
+            frame_rate: world.frame_rate(),
             shades: std::array::from_fn(shade),
         }
     }
@@ -113,6 +118,11 @@ impl Scale {
     #[inline]
     pub fn ball_color(&self, disc: &BallView) -> Color {
         match self.color_by {
+            ColorBy::Own if disc.is_drop => {
+                let speed =
+                    Vec2::from(disc.velocity).length() / (FROTHY * disc.radius * self.frame_rate);
+                frothed(disc.color, speed)
+            }
             ColorBy::Own => disc.color,
             ColorBy::Strain => NEUTRAL,
             color_by => self.shade(value_of(disc, color_by)),

@@ -1,4 +1,4 @@
-use jostle_core::internal::{Serial, between, check_ball, invalid, positive};
+use jostle_core::internal::{Serial, between, check_ball, check_radii, invalid, positive};
 use jostle_core::{BallDef, GroupId, Result, World, limits};
 
 use crate::random::Random;
@@ -113,6 +113,21 @@ impl Mix {
         self.radii().into_iter().fold(0.0, f32::max)
     }
 
+    fn smallest_radius(&self) -> f32 {
+        self.radii().into_iter().fold(f32::MAX, f32::min)
+    }
+
+    /// The radius of a ball of the mean area.
+    pub fn typical_radius(&self) -> f32 {
+        let mean_square = match &self.radius {
+            Radius::List(radii) => {
+                radii.iter().map(|radius| radius * radius).sum::<f32>() / radii.len() as f32
+            }
+            &Radius::Range { min, max } => (min * min + min * max + max * max) / 3.0,
+        };
+        mean_square.sqrt()
+    }
+
     pub fn group(&self) -> GroupId {
         GroupId::from_serial(self.group)
     }
@@ -131,7 +146,11 @@ impl Mix {
                 "radius",
                 format_args!("runs from {min} down to {max}; swap `min` and `max`"),
             )),
-            _ => Ok(()),
+            _ => check_radii(
+                world,
+                self.group(),
+                [self.smallest_radius(), self.largest_radius()],
+            ),
         }
     }
 

@@ -34,3 +34,5 @@ pub const SCENE_BYTES: u64 = 256 << 20;
 pub const DATA_BYTES: u64 = 64 << 30;
 /// `[[fill]]` tables in a scene. Each has to look at all the balls before it.
 pub const FILLS: usize = 1000;
+/// The radius of the largest drop in a world, over that of the smallest.
+pub const DROP_RATIO: f32 = 2.0;

@@ -1,7 +1,8 @@
 //! Groups, and the materials that they give their balls.
 
+use super::liquid::Liquid;
 use crate::base::check;
-use crate::base::error::Result;
+use crate::base::error::{Result, invalid};
 
 /// Describes a group to [`World::add_group`](crate::World::add_group): a material, and a name to filter contacts by.
 ///
@@ -34,6 +35,12 @@ impl GroupDef {
         self
     }
 
+    /// Makes its balls the drops of a liquid. They do not bounce or turn, and have friction only against walls.
+    pub fn with_liquid(mut self, liquid: Liquid) -> Self {
+        self.0.liquid = Some(liquid);
+        self
+    }
+
     /// Its own [rolling friction](crate::World::set_rolling_friction).
     pub fn with_rolling_friction(mut self, share: f32) -> Self {
         self.0.rolling_friction = Some(share);
@@ -49,6 +56,7 @@ pub struct Group {
     pub restitution: Option<f32>,
     pub rolling_friction: Option<f32>,
     pub spins: Option<bool>,
+    pub liquid: Option<Liquid>,
     /// Bit n is set if this group passes through group n.
     pub ignores: u64,
 }
@@ -59,7 +67,13 @@ impl Group {
         self.rolling_friction
             .map(check::rolling_friction)
             .transpose()?;
-        Ok(())
+        if self.liquid.is_some() && self.spins == Some(true) {
+            return Err(invalid(
+                "spins",
+                "is not for a liquid, whose drops cannot turn; remove it",
+            ));
+        }
+        self.liquid.as_ref().map_or(Ok(()), Liquid::check)
     }
 }
 
@@ -68,22 +82,34 @@ pub(crate) struct Material {
     pub friction: f32,
     pub restitution: f32,
     pub rolling_friction: f32,
+    pub is_liquid: bool,
 }
 
 impl Material {
     pub fn overridden(self, friction: Option<f32>, restitution: Option<f32>) -> Self {
         Self {
             friction: friction.unwrap_or(self.friction),
-            restitution: restitution.unwrap_or(self.restitution),
+            restitution: if self.is_liquid {
+                0.0
+            } else {
+                restitution.unwrap_or(self.restitution)
+            },
             ..self
         }
     }
 
     pub fn mixed(self, other: Self) -> Self {
+        if self.is_liquid || other.is_liquid {
+            return Self {
+                is_liquid: true,
+                ..Self::default()
+            };
+        }
         Self {
             friction: 0.5 * (self.friction + other.friction),
             restitution: 0.5 * (self.restitution + other.restitution),
             rolling_friction: 0.5 * (self.rolling_friction + other.rolling_friction),
+            is_liquid: false,
         }
     }
 }
@@ -110,16 +136,23 @@ impl Default for Groups {
 impl Groups {
     pub fn material(&self, group: u8) -> Material {
         let group = &self.list[usize::from(group)];
-        Material {
+        let inherited = Material {
             rolling_friction: group
                 .rolling_friction
                 .unwrap_or(self.world.rolling_friction),
-            ..self.world.overridden(group.friction, group.restitution)
-        }
+            is_liquid: group.liquid.is_some(),
+            ..self.world
+        };
+        inherited.overridden(group.friction, group.restitution)
     }
 
     pub fn turns(&self, group: u8) -> bool {
-        self.list[usize::from(group)].spins.unwrap_or(self.spins)
+        let group = &self.list[usize::from(group)];
+        group.spins.unwrap_or(self.spins) && group.liquid.is_none()
+    }
+
+    pub fn liquid(&self, group: u8) -> Option<Liquid> {
+        self.list[usize::from(group)].liquid
     }
 
     pub fn any_turns(&self) -> bool {

@@ -6,6 +6,7 @@ pub(crate) mod event;
 pub(crate) mod forces;
 pub(crate) mod groups;
 pub(crate) mod links;
+pub(crate) mod liquid;
 pub(crate) mod settings;
 pub(crate) mod traits;
 pub(crate) mod walls;
@@ -138,6 +139,12 @@ impl Model {
         } else {
             self.balls.details(row).group
         }
+    }
+
+    /// Two drops have no contact. Only their pressure parts them.
+    #[inline]
+    pub fn are_drops(&self, rows: [usize; 2]) -> bool {
+        rows.into_iter().all(|row| self.balls.columns.is_drop(row))
     }
 
     /// Whether the balls in two rows can push each other.

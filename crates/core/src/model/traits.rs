@@ -1,8 +1,9 @@
 //! Gives each ball the optional columns that its group calls for.
 
 use super::Model;
-use super::balls::{BallDef, NONE};
+use super::balls::{BallDef, Balls, NONE};
 use super::edits::Edit;
+use super::liquid::REACH;
 use crate::base::ids::BallId;
 
 /// A push along a uniform disc's surface speeds that up this many times as much as it does the centre.
@@ -22,6 +23,41 @@ impl Model {
 
     /// Call it once a ball's group or mass has changed.
     pub fn follow_group(&mut self, row: usize) {
+        self.follow_turning(row);
+        self.follow_liquid(row);
+    }
+
+    fn follow_liquid(&mut self, row: usize) {
+        let liquid = self
+            .groups
+            .liquid(self.balls.details(row).group)
+            .filter(|_| self.balls.columns.collides(row));
+        let Balls { columns, sizes, .. } = &mut self.balls;
+        if columns.reach.is_empty() {
+            if liquid.is_none() {
+                return;
+            }
+            let len = columns.len();
+            for column in [
+                &mut columns.reach,
+                &mut columns.viscosity,
+                &mut columns.surface_tension,
+                &mut columns.squeeze,
+                &mut columns.slack,
+                &mut columns.pressure,
+            ] {
+                column.resize(len);
+            }
+            columns.reach.copy_from_slice(&columns.radius);
+        }
+        sizes.count(&columns.get(row), -1);
+        columns.reach[row] = columns.radius[row] * if liquid.is_some() { REACH } else { 1.0 };
+        columns.viscosity[row] = liquid.unwrap_or_default().viscosity;
+        columns.surface_tension[row] = liquid.unwrap_or_default().surface_tension;
+        sizes.count(&columns.get(row), 1);
+    }
+
+    fn follow_turning(&mut self, row: usize) {
         let details = *self.balls.details(row);
         let columns = &mut self.balls.columns;
         let len = columns.len();

@@ -5,6 +5,8 @@ use crate::model::balls::SizeHistogram;
 
 /// How far a ball may drift from its anchor, as a share of the typical radius.
 const SKIN: f64 = 0.5;
+/// Drops count by their reach, and have so many neighbours that a thinner skin pays.
+const SKIN_WITH_DROPS: f32 = 0.6;
 /// A level's largest ball has at most this many times the mean area of its balls…
 const AREA_RATIO: f64 = 3.0;
 /// …and this many times the radius of its smallest.
@@ -47,6 +49,9 @@ pub(super) fn plan_levels(sizes: &SizeHistogram, naive: bool, levels: &mut Vec<L
         } else {
             level.skin.min(common.skin)
         };
+        if sizes.drop_radii().is_some() {
+            level.skin *= tune!("SKIN", SKIN_WITH_DROPS);
+        }
         level.cells_per_unit = 0.5 / f64::from(level.largest_radius + level.skin);
     }
     if naive && !levels.is_empty() {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::drift::Drift;
+use super::wet::WetPairs;
 use crate::base::gather::Passes;
 use crate::base::parallel::OwnsRows;
 use crate::base::wide::{LANES, Wide, WideInt, lanes, load, max, min, splat};
@@ -55,6 +56,7 @@ pub(crate) struct NeighbourList {
     /// For each pass, the block whose neighbours it names: its first local number, over [`LANES`].
     pub blocks: Vec<u32>,
     pub passes: Passes,
+    pub wet: WetPairs,
     /// For each local block, its anchors in the list's own unit.
     pub anchors: Vec<[[i32; LANES]; 2]>,
     /// For each pass. Empty while all balls share a material.
@@ -185,6 +187,7 @@ impl NeighbourList {
         self.halo.clear();
         self.blocks.clear();
         self.passes.clear();
+        self.wet.clear();
         self.shear.clear();
         self.roll.clear();
         self.disturb();

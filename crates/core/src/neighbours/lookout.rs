@@ -24,7 +24,7 @@ pub(crate) fn path_bounds(columns: &Columns<&[f32]>, row: usize, dt: f32) -> Bou
 
 /// The paths of the unfiled balls that collide.
 pub(super) fn unfiled_paths(model: &Model, dt: f32) -> impl Iterator<Item = (Bounds, usize)> {
-    let columns = model.balls.columns.view();
+    let columns = model.balls.columns.by_reach();
     let rows = model
         .balls
         .unfiled()

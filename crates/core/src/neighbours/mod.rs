@@ -18,6 +18,7 @@ mod scan;
 mod search;
 pub(crate) mod shear;
 mod sort;
+pub(crate) mod wet;
 
 use fearless_simd::dispatch;
 
@@ -65,6 +66,8 @@ pub(crate) struct Neighbours {
     /// One for each batch of the grid, and one with no pairs for the unfiled rows.
     pub lists: Vec<NeighbourList>,
     pub patch: Patch,
+    /// The same for wet pairs.
+    pub wet_patch: Patch,
     /// The paths of the unfiled balls in this substep.
     pub unfiled: Tree,
     /// No filed ball that collides is further than this from its anchor, or will be after a substep of `dt`.
@@ -231,7 +234,7 @@ impl Neighbours {
     fn lookout<'a>(&'a self, model: &'a Model, dt: f32) -> Lookout<'a> {
         Lookout {
             model,
-            columns: model.balls.columns.view(),
+            columns: model.balls.columns.by_reach(),
             grid: &self.grid,
             drift: self.drift,
             measured_for: self.dt,
@@ -256,6 +259,16 @@ impl Neighbours {
             self.found = found;
         }
         self.debt.pairs = self.patch.pairs.len();
+        self.wet_patch.pairs.clear();
+        if !model.balls.columns.reach.is_empty() {
+            let is_wet =
+                |rows: &&[usize; 2]| rows.iter().any(|&row| model.balls.columns.is_drop(row));
+            self.wet_patch
+                .pairs
+                .extend(self.patch.pairs.iter().filter(is_wet));
+            self.patch.pairs.retain(|&rows| !model.are_drops(rows));
+            dispatch!(workers.instructions.0, simd => self.wet_patch.lay_out_wet(simd, model));
+        }
         dispatch!(workers.instructions.0, simd => self.patch.lay_out(simd, model, self.dt));
     }
 

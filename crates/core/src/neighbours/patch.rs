@@ -25,7 +25,7 @@ pub(crate) struct Patch {
 }
 
 /// Where the copies of a pair's balls are.
-pub(crate) fn copy_rows(pair: usize) -> [usize; 2] {
+fn copy_rows(pair: usize) -> [usize; 2] {
     let first = pair / LANES * 2 * LANES + pair % LANES;
     [first, first + LANES]
 }
@@ -53,8 +53,43 @@ impl Patch {
                 let reach = columns.radius[a] + columns.radius[b];
                 apart.dot(closing) > 0.0 && closing.length() > FAST * reach
             }));
-        self.copy_balls(model);
+        self.list_pairs(simd, model);
+        let list = &mut self.list;
+        list.weigh(simd, &self.copies.inverse_mass);
+        list.mix_materials(model, |copy| original(&self.pairs, copy));
+        if model.groups.any_friction() {
+            self.recall_shear(self.list.passes.len(), model.groups.any_rolling_friction());
+        }
+    }
 
+    #[inline(always)]
+    pub(super) fn lay_out_wet<S: Simd>(&mut self, simd: S, model: &Model) {
+        self.pairs.sort_unstable();
+        self.list_pairs(simd, model);
+        self.list.wet_all();
+        self.list.wet.any_solids = true;
+    }
+
+    /// Each copy, with the row of the ball that it was made from.
+    pub fn copies_and_rows(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.pairs
+            .iter()
+            .enumerate()
+            .flat_map(|(pair, &rows)| copy_rows(pair).into_iter().zip(rows))
+    }
+
+    /// The drops find these after they have been copied.
+    pub fn copy_pressures(&mut self, model: &Model) {
+        for (pair, &rows) in self.pairs.iter().enumerate() {
+            for (copy, row) in copy_rows(pair).into_iter().zip(rows) {
+                self.copies.pressure[copy] = model.balls.columns.pressure[row];
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn list_pairs<S: Simd>(&mut self, simd: S, model: &Model) {
+        self.copy_balls(model);
         let passes = self.pairs.len().div_ceil(LANES);
         let list = &mut self.list;
         list.reset(0..self.copies.len());
@@ -73,15 +108,11 @@ impl Patch {
         list.range = 4.0
             * self
                 .copies
+                .by_reach()
                 .radius
                 .iter()
                 .copied()
                 .fold(f32::MIN_POSITIVE.sqrt(), f32::max);
-        list.weigh(simd, &self.copies.inverse_mass);
-        list.mix_materials(model, |copy| original(&self.pairs, copy));
-        if model.groups.any_friction() {
-            self.recall_shear(passes, model.groups.any_rolling_friction());
-        }
     }
 
     /// Each pair is moved to the origin.

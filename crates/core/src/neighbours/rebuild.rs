@@ -16,7 +16,7 @@ use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::wide::LANES;
 use crate::model::Model;
-use crate::model::balls::{NO_CONTACTS, SizeHistogram};
+use crate::model::balls::SizeHistogram;
 use crate::model::settings::Broadphase;
 
 /// Anchors are set this many substeps ahead of their balls…
@@ -53,10 +53,7 @@ impl Neighbours {
         let columns = &model.balls.columns;
         let mut sizes = SizeHistogram::default();
         for row in (0..columns.len()).filter(|&row| columns.radius[row] > 0.0) {
-            *sizes.count_mut(
-                columns.radius[row],
-                columns.contact_radius[row] != NO_CONTACTS,
-            ) += 1;
+            sizes.count(&columns.get(row), 1);
         }
         let slots = model.balls.slots.clone();
         plan_levels(&sizes, false, &mut self.grid.levels);
@@ -97,7 +94,7 @@ impl Neighbours {
         let search = Search {
             workers,
             grid,
-            rows: model.balls.columns.view(),
+            rows: model.balls.columns.by_reach(),
             budget,
         };
         let thickest_skin = self.skins().fold(0.0, f32::max);
@@ -117,6 +114,9 @@ impl Neighbours {
                 search.through_grid(batch, list);
             }
             drop_pairs_that_cannot_touch(list, model);
+            if !search.rows.reach.is_empty() {
+                dispatch!(workers.instructions.0, simd => list.part_wet_pairs(simd, &model.balls.columns.view()));
+            }
             list.mix_materials(model, |row| row);
             dispatch!(workers.instructions.0, simd => {
                 list.convert_anchors(simd, &search.rows);

@@ -218,7 +218,8 @@ fn lay_out_lines(grid: &mut Grid) -> usize {
 
 #[inline(always)]
 fn sort_by_line(chunk: &mut Chunk, grid: &Grid, balls: &Balls, buffers: &mut SortBuffers) {
-    let own = balls.columns.slice(chunk.rows.clone());
+    let by_reach = balls.columns.by_reach();
+    let own = by_reach.slice(chunk.rows.clone());
     let keys = &mut buffers.keys;
     keys.clear();
     keys.resize(own.len(), NONE);

@@ -5,6 +5,7 @@ pub(crate) mod dent;
 pub(crate) mod field;
 pub(crate) mod friction;
 pub(crate) mod link;
+pub(crate) mod liquid;
 pub(crate) mod ring;
 pub(crate) mod solid_link;
 pub(crate) mod spin;

@@ -233,7 +233,7 @@ fn stop_between<S: Simd>(
 }
 
 #[inline(always)]
-fn leaves<S: Simd>(
+pub(super) fn leaves<S: Simd>(
     container: Option<Container>,
     anchor: [Wide<S>; 2],
     [x, y]: [Wide<S>; 2],

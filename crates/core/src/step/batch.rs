@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::advance::Mover;
 use super::contacts::{ContactTable, Sums};
+use super::liquid::{WetBuffers, WetState};
 use super::report::Observations;
 use super::sleep::{self, Sleepers};
 use super::substep::{Patched, Shared};
@@ -29,6 +30,7 @@ pub(super) struct BatchState {
     /// What contacts and local fields did to its own balls in the last substep. Only kept while anything bounces.
     pushes: Vec<[[f32; LANES]; 2]>,
     pub observations: Observations,
+    pub wet: WetState,
     has_shrunken: bool,
     has_sleepers: bool,
     /// For how many substeps all its balls have slept among unchanged surroundings, and the sums it then collected.
@@ -54,7 +56,8 @@ impl BatchState {
 pub(super) struct BatchBuffers {
     pub table: ContactTable,
     near_walls: Vec<super::advance::NearWalls>,
-    walls: WallBuffers,
+    pub walls: WallBuffers,
+    pub wet: WetBuffers,
     sleepers: Sleepers,
 }
 
@@ -68,7 +71,7 @@ pub(super) struct OtherColours<'a> {
 impl OtherColours<'_> {
     /// Each run of a list's halo, with its first local number.
     #[inline(always)]
-    fn halo(&self, list: &NeighbourList, run: usize) -> (Columns<&[f32]>, usize) {
+    pub fn halo(&self, list: &NeighbourList, run: usize) -> (Columns<&[f32]>, usize) {
         let run = &list.halo[run];
         let start = run.rows.start - self.first_later_row;
         (self.later.slice(start..start + run.rows.len()), run.local)
@@ -104,6 +107,9 @@ impl<'a> Batch<'a> {
         }
         self.state.observations.obstacle_impulses.clear();
         self.sum_contacts(simd);
+        if let Some(settings) = &self.shared.substep.liquid {
+            self.add_pressures(simd, settings);
+        }
         self.exchange_sums(simd);
         self.add_fields();
         self.keep_pushes();
@@ -157,7 +163,7 @@ impl<'a> Batch<'a> {
         is_still
     }
 
-    fn patched(&self) -> &'a [Patched] {
+    pub fn patched(&self) -> &'a [Patched] {
         let all = self.shared.patched;
         let before = |end: usize| all.partition_point(|patched| patched.row < end);
         &all[before(self.list.rows.start)..before(self.list.rows.end)]
@@ -222,7 +228,7 @@ impl<'a> Batch<'a> {
                 }
             }
             for patched in patched {
-                own.as_flattened_mut()[patched.row - self.list.rows.start] += patched.turn;
+                own.as_flattened_mut()[patched.row - self.list.rows.start] += patched.more;
             }
         }
         turning::speed_up(simd, &mut self.own, own, self.shared.substep);

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::links::LinkSolver;
 use crate::base::parallel::Workers;
+use crate::base::tree::around;
 use crate::model::Model;
-use crate::model::balls::{Columns, NEWBORN};
+use crate::model::balls::{Column, Columns, NEWBORN};
 use crate::neighbours::Neighbours;
+use crate::physics::liquid::STARTLED;
 
 /// Adds each newborn ball of these pairs that overlaps the other, with a radius that would clear it.
 fn find_cramped(
@@ -84,9 +86,33 @@ pub(super) fn make_room(
         balls.columns.contact_radius[row] = balls.columns.contact_radius[row].min(room);
     }
     let first = if has_filed { 0 } else { balls.sorted_rows };
+    if !balls.columns.slack.is_empty() {
+        startle_drops(&mut balls.columns, neighbours, first);
+    }
     balls.columns.calm[first..]
         .iter_mut()
         .filter(|calm| **calm == NEWBORN)
         .for_each(|calm| *calm = 0.0);
     balls.any_newborn = false;
+}
+
+/// Has the drops around each newborn ball, from this row on, keep their squeeze in spite of it.
+fn startle_drops(columns: &mut Columns<Column>, neighbours: &Neighbours, first: usize) {
+    let newborn: Vec<usize> = (first..columns.len())
+        .filter(|&row| columns.is_newborn(row) && columns.collides(row))
+        .collect();
+    if 2 * newborn.len() > columns.len() {
+        return columns.slack.fill(STARTLED);
+    }
+    for row in newborn {
+        let bounds = around([columns.exact_position(row); 2], columns.reach[row].into());
+        neighbours.visit(bounds, |others| {
+            for other in others {
+                if columns.between(row, other).length() < columns.reach[row] + columns.reach[other]
+                {
+                    columns.slack[other] = STARTLED;
+                }
+            }
+        });
+    }
 }

@@ -2,6 +2,7 @@
 
 use crate::model::Model;
 use crate::model::edits::Edit;
+use crate::physics::liquid::STARTLED;
 
 pub(super) fn follow_edits(model: &mut Model) {
     let columns = &mut model.balls.columns;
@@ -30,6 +31,9 @@ pub(super) fn follow_edits(model: &mut Model) {
             let distance = (low - position).max(position - high).max_element();
             columns.clearance[row] =
                 columns.clearance[row].min(0.99 * distance - columns.radius[row] - rounding);
+            if columns.is_drop(row) && distance < columns.reach[row] {
+                columns.slack[row] = STARTLED;
+            }
         }
     }
 }

@@ -6,6 +6,7 @@
 //! seconds only bound it.
 
 use super::links::{Demand, Strain};
+use super::liquid::Census;
 use super::statistics::Statistics;
 use crate::base::limits::{AUTO_SUBSTEPS, SUBSTEPS};
 use crate::model::Model;
@@ -35,6 +36,8 @@ const PILE_OVERLAP: f32 = 1.45;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
 const RISE: [f32; 2] = [0.002, 0.4];
 const FALL: [f32; 2] = [0.002, 0.02];
+/// The greatest rise of the liquids' firmness. Stiffening a squeezed liquid gives it energy.
+const LIQUID_RISE: f32 = 0.03;
 /// Measurements count for between one and two periods of this many frames.
 const PERIOD: u64 = 90;
 
@@ -52,6 +55,8 @@ pub(crate) struct SubstepControl {
     pub firmness: f32,
     /// The same for strings and rods, in passes a frame. Zero while there are no links.
     pub link_firmness: f32,
+    /// The same for liquids. Zero while there are no drops.
+    pub liquid_firmness: f32,
     /// Whether the state asked for more than the cap.
     pub capped: bool,
     /// How many times firmer the links asked to be in the last frame.
@@ -66,6 +71,7 @@ impl Default for SubstepControl {
             substeps: FEWEST as u32,
             firmness: 0.0,
             link_firmness: 0.0,
+            liquid_firmness: 0.0,
             capped: false,
             link_factor: 0.0,
             periods: Default::default(),
@@ -90,13 +96,20 @@ fn eased_down(now: f32, wanted: f32) -> f32 {
 }
 
 impl SubstepControl {
-    pub(super) fn choose(&mut self, model: &Model, statistics: &Statistics, links: Demand) {
+    pub(super) fn choose(
+        &mut self,
+        model: &Model,
+        statistics: &Statistics,
+        links: Demand,
+        drops: Option<Census>,
+    ) {
         if let Some(substeps) = model.settings.substeps {
             let firmness = substeps as f32;
             *self = Self {
                 substeps,
                 firmness,
                 link_firmness: firmness,
+                liquid_firmness: firmness,
                 ..Self::default()
             };
             return;
@@ -124,7 +137,8 @@ impl SubstepControl {
             firmness
         };
         self.firmness = firmness.min(CAP);
-        self.substeps = self.firmness.max(least).ceil() as u32;
+        let for_liquids = self.follow_liquids(model, drops);
+        self.substeps = self.firmness.max(least).max(for_liquids.min(CAP)).ceil() as u32;
 
         let for_links = for_links.max(links.spring_rate / frame_rate);
         let wanted = for_links
@@ -136,16 +150,36 @@ impl SubstepControl {
         } else {
             wanted.max(eased_down(self.link_firmness, wanted))
         };
-        self.capped = firmness.max(for_links) > CAP;
+        self.capped = firmness.max(for_links).max(for_liquids) > CAP;
+    }
+
+    /// Returns the substeps that the liquids need.
+    fn follow_liquids(&mut self, model: &Model, drops: Option<Census>) -> f32 {
+        let Some(drops) = drops else {
+            self.liquid_firmness = 0.0;
+            return 0.0;
+        };
+        let wanted = drops.firmness(model).clamp(FEWEST, 2.0 * CAP);
+        let now = self.liquid_firmness;
+        self.liquid_firmness = if now == 0.0 {
+            wanted
+        } else {
+            wanted
+                .min(now * (1.0 + LIQUID_RISE))
+                .max(eased_down(now, wanted))
+        };
+        self.liquid_firmness
+            .max(drops.substeps_for_viscosity(model.settings.frame_rate))
     }
 
     /// As numbers, for a snapshot.
-    pub fn to_numbers(self) -> [f32; 11] {
+    pub fn to_numbers(self) -> [f32; 12] {
         let [now, before] = self.periods;
         [
             self.substeps as f32,
             self.firmness,
             self.link_firmness,
+            self.liquid_firmness,
             f32::from(self.capped),
             self.link_factor,
             now.contacts[0],
@@ -162,10 +196,11 @@ impl SubstepControl {
             substeps,
             firmness,
             link_firmness,
+            liquid_firmness,
             capped,
             link_factor,
             ref periods @ ..,
-        ] = <&[f32; 11]>::try_from(numbers).ok()?;
+        ] = <&[f32; 12]>::try_from(numbers).ok()?;
         let period = |at: usize| Period {
             contacts: [periods[at], periods[at + 1]],
             links: periods[at + 2],
@@ -176,6 +211,7 @@ impl SubstepControl {
             substeps: substeps as u32,
             firmness,
             link_firmness,
+            liquid_firmness,
             capped: capped > 0.0,
             link_factor,
             periods: [period(0), period(3)],

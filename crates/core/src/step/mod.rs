@@ -8,6 +8,7 @@ mod contacts;
 pub(crate) mod control;
 mod forces;
 mod links;
+mod liquid;
 mod patch;
 mod quads;
 mod report;
@@ -22,6 +23,7 @@ use batch::BatchState;
 use control::SubstepControl;
 use links::LinkSolver;
 use report::Report;
+use schedule::Stage;
 use statistics::Sampler;
 use strikes::{Striker, Strikes};
 use substep::{Held, Patched, Shared, Substep};
@@ -81,6 +83,7 @@ impl Frame<'_> {
         forces::apply_pushes(self.model, substep.dt);
         forces::apply_torques(self.model, substep.dt);
         self.refresh_neighbours(substep.dt)?;
+        self.find_pressures(substep);
         self.hold_balls(substep);
         self.collide_and_move(substep);
         self.strike(substep);
@@ -125,14 +128,15 @@ impl Frame<'_> {
         if statistics.asleep > 0.0 {
             sleep::wake_before_obstacles(model, &solver.neighbours, &mut solver.woken);
         }
+        let drops = liquid::Census::take(model);
         let link_firmness = solver.control.link_firmness;
         solver
             .control
-            .choose(model, &statistics, solver.links.demand());
+            .choose(model, &statistics, solver.links.demand(), drops);
         solver
             .links
             .tune(model, &solver.control, link_firmness, *workers);
-        Substep::new(model, &solver.control, &statistics, pin_speed)
+        Substep::new(model, &solver.control, &statistics, drops, pin_speed)
     }
 
     /// Finds every pair that may touch in this substep.
@@ -147,6 +151,9 @@ impl Frame<'_> {
         let outcome = solver.neighbours.refresh(model, *workers, dt, observe);
         model.edits.clear();
         outcome?;
+        solver
+            .batches
+            .resize_with(solver.neighbours.lists.len(), BatchState::default);
         if model.balls.any_newborn {
             let has_filed = solver.neighbours.sorts != sorts;
             birth::make_room(
@@ -159,6 +166,38 @@ impl Frame<'_> {
             solver.neighbours.find_patch(model, *workers);
         }
         Ok(())
+    }
+
+    fn find_pressures(&mut self, substep: &Substep) {
+        let Some(settings) = &substep.liquid else {
+            return;
+        };
+        (self.observe)(Phase::Contacts);
+        let Solver {
+            neighbours,
+            batches,
+            held,
+            patched,
+            ..
+        } = self.solver;
+        schedule::BUFFERS.with_borrow_mut(|buffers| {
+            liquid::patch_densities(
+                &neighbours.wet_patch,
+                settings,
+                self.workers,
+                &mut buffers.wet,
+                patched,
+            )
+        });
+        let (shared, columns) = Shared::split(self.model, substep, held, patched);
+        schedule::step_batches(
+            Stage::FindPressures(settings),
+            &shared,
+            columns,
+            neighbours,
+            batches,
+            self.workers,
+        );
     }
 
     /// Picks out the balls that links and strikes will move.
@@ -207,11 +246,27 @@ impl Frame<'_> {
                 &mut buffers.table,
                 patched,
                 &mut report.observations,
-            )
+            );
+            if let Some(settings) = &substep.liquid {
+                liquid::patch_pressures(
+                    self.model,
+                    &mut neighbours.wet_patch,
+                    settings,
+                    self.workers,
+                    &mut buffers.wet,
+                    patched,
+                );
+            }
         });
-        batches.resize_with(neighbours.lists.len(), BatchState::default);
         let (shared, columns) = Shared::split(self.model, substep, held, patched);
-        schedule::step_batches(&shared, columns, neighbours, batches, self.workers);
+        schedule::step_batches(
+            Stage::CollideAndMove,
+            &shared,
+            columns,
+            neighbours,
+            batches,
+            self.workers,
+        );
         batches
             .iter_mut()
             .for_each(|batch| report.observations.collect(&mut batch.observations));

@@ -9,7 +9,7 @@ use crate::base::parallel::Workers;
 use crate::base::wide::LANES;
 use crate::model::Model;
 use crate::neighbours::list::FIRST_OWN;
-use crate::neighbours::patch::{Patch, copy_rows};
+use crate::neighbours::patch::Patch;
 
 /// Fills `sums` with what each pair adds to each of its balls, in order of row.
 pub(super) fn solve(
@@ -26,19 +26,17 @@ pub(super) fn solve(
         table.prepare(settings, patch.list.local_count());
         dispatch!(workers.instructions.0, simd => table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN));
         table.collide(workers, settings, &mut patch.list);
-        for (pair, &rows) in patch.pairs.iter().enumerate() {
-            for (copy, row) in copy_rows(pair).into_iter().zip(rows) {
-                let block = (FIRST_OWN + copy) / LANES;
-                sums.push(Patched {
-                    row,
-                    sums: table.sums[block].lane(copy % LANES),
-                    turn: table
-                        .turns
-                        .sums
-                        .get(block)
-                        .map_or(0.0, |turns| turns[copy % LANES]),
-                });
-            }
+        for (copy, row) in patch.copies_and_rows() {
+            let block = (FIRST_OWN + copy) / LANES;
+            sums.push(Patched {
+                row,
+                sums: table.sums[block].lane(copy % LANES),
+                more: table
+                    .turns
+                    .sums
+                    .get(block)
+                    .map_or(0.0, |turns| turns[copy % LANES]),
+            });
         }
         sums.sort_by_key(|patched| patched.row);
         let rows_of = |entry| patch.list.rows_of(entry).map(|copy| patch.original(copy));

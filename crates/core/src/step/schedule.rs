@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use fearless_simd::dispatch;
 
 use super::batch::{Batch, BatchBuffers, BatchState, OtherColours};
+use super::liquid::LiquidSettings;
 use super::substep::Shared;
 use crate::base::parallel::{Split, Workers};
 use crate::model::balls::Columns;
@@ -14,8 +15,16 @@ thread_local! {
     pub(super) static BUFFERS: RefCell<BatchBuffers> = RefCell::default();
 }
 
-/// Gives every batch its substep. Each moves its balls while they are still in the cache.
+/// What the batches are to do.
+#[derive(Clone, Copy)]
+pub(super) enum Stage<'a> {
+    FindPressures(&'a LiquidSettings),
+    /// Each moves its balls while they are still in the cache.
+    CollideAndMove,
+}
+
 pub(super) fn step_batches(
+    stage: Stage<'_>,
     shared: &Shared<'_>,
     columns: Columns<&mut [f32]>,
     neighbours: &mut Neighbours,
@@ -50,7 +59,10 @@ pub(super) fn step_batches(
                     own,
                     buffers,
                 };
-                dispatch!(workers.instructions.0, simd => batch.step(simd));
+                match stage {
+Stage::FindPressures(settings) => dispatch!(workers.instructions.0, simd => batch.find_pressures(simd, settings)),
+Stage::CollideAndMove => dispatch!(workers.instructions.0, simd => batch.step(simd)),
+}
             });
         });
     }

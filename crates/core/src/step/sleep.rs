@@ -206,6 +206,10 @@ fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_win
                 & way;
             seen |= squared.simd_gt(scale * (SLOW * SLOW)).to_vector() & TOO_FAST;
         }
+        // Drops never sleep.
+        if let Some(reach) = own.reach.get(at) {
+            seen |= load(simd, reach).simd_gt(radius).to_vector() & TOO_FAST;
+        }
         let mut next: Wide<S> = seen.to_float();
         if ends_window {
             let mut trembled = (seen & TOO_FAST).simd_eq(0);

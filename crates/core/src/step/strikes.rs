@@ -190,9 +190,12 @@ impl Striker<'_> {
         };
         let mut found = std::mem::take(&mut self.strikes.found);
         self.neighbours.visit(path, |others| {
-            for other in others
-                .filter(|&other| is_in_reach(other) && other != row && columns.collides(other))
-            {
+            for other in others.filter(|&other| {
+                is_in_reach(other)
+                    && !self.model.are_drops([row, other])
+                    && other != row
+                    && columns.collides(other)
+            }) {
                 let meeting = self
                     .meeting([row, other], now)
                     .filter(|&(_, speed)| speed > slowest);

@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use super::contacts::ContactSettings;
 use super::control::SubstepControl;
+use super::liquid::{Census, LiquidSettings};
 use super::statistics::Statistics;
 use crate::base::wide::{LANES, lanes};
 use crate::model::Model;
@@ -30,6 +31,8 @@ pub(super) struct Substep {
     pub uniform: Uniform,
     pub contacts: ContactSettings,
     pub dents: Dents,
+    /// `None` without drops.
+    pub liquid: Option<LiquidSettings>,
 }
 
 impl Substep {
@@ -38,6 +41,7 @@ impl Substep {
         model: &Model,
         control: &SubstepControl,
         statistics: &Statistics,
+        drops: Option<Census>,
         pin_speed: f32,
     ) -> Self {
         let Model {
@@ -73,6 +77,8 @@ impl Substep {
                 slowest_strike: strike::slowest(gravity, statistics.mean_radius()),
                 impact_threshold: settings.impact_threshold,
             },
+            liquid: drops
+                .map(|drops| drops.settings(dt, count, (control.liquid_firmness / count).min(1.0))),
             dents: Dents {
                 growth: 1.0 / (GROWING_FRAMES * count),
                 dent: if any_friction { DENT } else { 0.0 },
@@ -156,7 +162,8 @@ impl Held {
 pub(super) struct Patched {
     pub row: usize,
     pub sums: [f32; 4],
-    pub turn: f32,
+    /// The impulse along its surface; or, while the drops find their densities, its part of that.
+    pub more: f32,
 }
 
 /// All that a batch may read while it writes its own rows.

@@ -2,7 +2,7 @@ use glam::Vec2;
 
 use super::World;
 use super::spin::cannot_turn;
-use crate::base::error::{ErrorKind, Result, error, over_limit};
+use crate::base::error::{ErrorKind, Result, error, invalid, over_limit};
 use crate::base::ids::BallId;
 use crate::base::{check, limits};
 use crate::model::Model;
@@ -30,6 +30,25 @@ impl World {
             if value != 0.0 && !self.model.groups.turns(group) {
                 return Err(cannot_turn(key));
             }
+        }
+        if ball.collides {
+            self.check_drop_radii(group, [ball.radius; 2])?;
+        }
+        Ok(())
+    }
+
+    /// Whether balls of the group, with radii in this range, could join the drops that there are.
+    pub(super) fn check_drop_radii(&self, group: u8, [least, most]: [f32; 2]) -> Result<()> {
+        let [smallest, largest] = self.model.balls.sizes.drop_radii().unwrap_or([least, most]);
+        let [smallest, largest] = [smallest.min(least), largest.max(most)];
+        if self.model.groups.liquid(group).is_some() && largest > limits::DROP_RATIO * smallest {
+            let limit = limits::DROP_RATIO;
+            return Err(invalid(
+                "radius",
+                format_args!(
+                    "would give drops from {smallest} to {largest}, which are too unlike to mix; keep all within the limit of {limit} times the smallest"
+                ),
+            ));
         }
         Ok(())
     }

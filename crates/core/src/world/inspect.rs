@@ -14,6 +14,7 @@ use crate::base::wide::LANES;
 use crate::model::balls::BallDef;
 
 use crate::model::links::{LinkDef, LinkSpec};
+use crate::model::liquid::Liquid;
 use crate::model::settings::Container;
 
 use crate::base::tree::around;
@@ -193,4 +194,40 @@ pub fn workload(world: &World) -> Workload {
 /// Whether the balls of some group turn.
 pub fn any_turns(world: &World) -> bool {
     world.model.groups.any_turns()
+}
+
+/// Whether the balls of a group are drops.
+pub fn is_liquid(world: &World, group: GroupId) -> bool {
+    world
+        .group_number(group)
+        .is_ok_and(|group| world.model.groups.liquid(group).is_some())
+}
+
+/// The first group that is a liquid, and the radius of the smallest drop if there is one.
+pub fn first_liquid(world: &World) -> Option<(GroupId, Option<f32>)> {
+    let group = world
+        .model
+        .groups
+        .list
+        .iter()
+        .position(|group| group.liquid.is_some())?;
+    Some((
+        GroupId(group as u64),
+        world
+            .model
+            .balls
+            .sizes
+            .drop_radii()
+            .map(|[smallest, _]| smallest),
+    ))
+}
+
+/// Whether the world would accept balls of the group with radii in this range.
+pub fn check_radii(world: &World, group: GroupId, radii: [f32; 2]) -> Result<()> {
+    world.check_drop_radii(world.group_number(group)?, radii)
+}
+
+/// A liquid's viscosity and surface tension.
+pub fn liquid_properties(liquid: Liquid) -> [f32; 2] {
+    [liquid.viscosity, liquid.surface_tension]
 }

@@ -68,7 +68,7 @@ impl World {
         let columns = &model.balls.columns;
         for [a, b] in neighbours
             .pairs(model, self.one_thread())
-            .filter(|rows| rows.iter().all(|&row| columns.collides(row)))
+            .filter(|&rows| rows.iter().all(|&row| columns.collides(row)) && !model.are_drops(rows))
         {
             let first = f64::from(columns.radius[a]);
             let second = f64::from(columns.radius[b]);

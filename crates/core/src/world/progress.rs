@@ -11,6 +11,7 @@ use crate::model::Model;
 use crate::model::balls::{Balls, COLUMN_COUNT, Columns, GONE, NEWBORN, NO_CONTACTS, NONE};
 use crate::model::edits::{Edit, EditLog};
 use crate::model::event::Target;
+use crate::model::liquid::REACH;
 use crate::model::settings::Broadphase;
 use crate::neighbours::shear::{Shear, ShearHistory};
 use crate::neighbours::{Debt, Neighbours};
@@ -258,6 +259,13 @@ fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) 
     };
     used.surplus_x == used.surplus_y
         && [used.angle, used.spin] == [used.turn_weight; 2]
+        && [
+            used.viscosity,
+            used.surface_tension,
+            used.squeeze,
+            used.slack,
+            used.pressure,
+        ] == [used.reach; 5]
         && rows.all(fits)
 }
 
@@ -266,6 +274,7 @@ fn is_empty_row(row: Columns<f32>) -> bool {
     let is_vacated =
         (limits::RADIUS[0]..=limits::RADIUS[1]).contains(&row.radius) && row.contact_radius <= GONE;
     (is_padding || is_vacated)
+        && (0.0..=REACH * row.radius).contains(&row.reach)
         && row.inverse_mass == 0.0
         && [row.offset, row.velocity] == [[0.0; 2]; 2]
         && row.calm != NEWBORN
@@ -281,7 +290,13 @@ fn is_same_ball(saved: Columns<f32>, physical: Columns<f32>) -> bool {
             ball.radius,
             ball.inverse_mass,
             collides,
-            [ball.angle, ball.turn_weight],
+            [
+                ball.angle,
+                ball.turn_weight,
+                ball.reach.max(ball.radius),
+                ball.viscosity,
+                ball.surface_tension,
+            ],
         )
     };
     traits(saved) == traits(physical)

@@ -9,6 +9,7 @@ use crate::base::ids::ObstacleId;
 use crate::model::balls::NONE;
 use crate::model::walls::Shape;
 use crate::neighbours::hash::cell_number;
+use crate::physics::liquid::COURANT;
 
 /// What it takes to draw a ball.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +27,7 @@ pub struct BallView {
     /// `None` if it cannot turn.
     pub angle: Option<f32>,
     pub spin: f32,
+    pub is_drop: bool,
 }
 
 /// The end of the rows that [`ball_views`] takes.
@@ -40,6 +42,8 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
     let slots = &world.model.balls.slots[rows];
     let rate = world.solver.control.firmness * world.model.settings.frame_rate;
     let scale = rate * rate / (4.0 * std::f32::consts::PI);
+    let sound = COURANT * world.solver.control.liquid_firmness * world.model.settings.frame_rate;
+    let liquid_scale = sound * sound;
     slots
         .iter()
         .enumerate()
@@ -49,6 +53,7 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
             move |(row, &slot)| {
                 let entry = world.model.balls.directory.details(slot);
                 let radius = columns.radius[row];
+                let is_drop = columns.is_drop(row);
                 BallView {
                     order: slot,
                     position: columns.position(row).into(),
@@ -56,7 +61,13 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
                     radius,
                     color: entry.color,
                     pinned: columns.inverse_mass[row] == 0.0,
-                    pressure: columns.overlap_sum[row] * entry.mass * scale / radius,
+                    pressure: entry.mass
+                        * if is_drop {
+                            columns.squeeze[row] * liquid_scale
+                        } else {
+                            columns.overlap_sum[row] * scale / radius
+                        },
+                    is_drop,
                     angle: columns.turns(row).then(|| columns.angle[row]),
                     spin: columns.spin.get(row).copied().unwrap_or(0.0),
                 }

@@ -1,6 +1,6 @@
 use glam::{DVec2, Vec2};
 use jostle_core::internal::{
-    between, fits, fraction, groups_touch, index_obstacles, invalid, point,
+    between, fits, fraction, groups_touch, index_obstacles, invalid, is_liquid, point,
 };
 use jostle_core::{Ball, Result, World, limits};
 
@@ -149,15 +149,14 @@ impl Fill {
             low = low.max(min);
             high = high.min(max);
         }
-        let pitch = 2.0 * f64::from(radius) * (1.0 + f64::from(self.gap));
-        let step = DVec2::new(
-            pitch,
-            if hexagonal {
-                pitch * 0.75f64.sqrt()
-            } else {
-                pitch
-            },
-        );
+        let rise = if hexagonal { 0.75f64.sqrt() } else { 1.0 };
+        let pitch = if is_liquid(world, self.mix.group()) {
+            // Each drop gets its own area.
+            f64::from(self.mix.typical_radius()) * (std::f64::consts::PI / rise).sqrt()
+        } else {
+            2.0 * f64::from(radius) * (1.0 + f64::from(self.gap))
+        };
+        let step = DVec2::new(pitch, pitch * rise);
         let span = high.as_dvec2() - low.as_dvec2() - f64::from(radius * (2.0 - ROUNDING));
         let size = ((span / step).floor() + 1.0).max(DVec2::ZERO);
         let covered = if let Area::Circle { .. } = self.region {

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use jostle_core::internal::{error, invalid, over_limit, point, positive};
 use jostle_core::{
-    ErrorKind, Force, GroupDef, GroupId, ObstacleDef, Result, Substeps, World, limits,
+    ErrorKind, Force, GroupDef, GroupId, Liquid, ObstacleDef, Result, Substeps, World, limits,
 };
 
 use super::keys::{Maybe, area, one_of, register};
@@ -87,10 +87,16 @@ impl tables::Group {
                 "\"default\" is the group of all that has no other; choose another name",
             ));
         }
+        let liquid = self.liquid.as_ref().map(|keys| {
+            Liquid::new()
+                .maybe(keys.viscosity, Liquid::with_viscosity)
+                .maybe(keys.surface_tension, Liquid::with_surface_tension)
+        });
         let group = GroupDef::new()
             .maybe(self.friction, GroupDef::with_friction)
             .maybe(self.spins, GroupDef::with_spins)
-            .maybe(self.rolling_friction, GroupDef::with_rolling_friction);
+            .maybe(self.rolling_friction, GroupDef::with_rolling_friction)
+            .maybe(liquid, GroupDef::with_liquid);
         let id = simulation
             .world
             .add_group(group.maybe(self.restitution, GroupDef::with_restitution))?;

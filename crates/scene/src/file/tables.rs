@@ -177,6 +177,17 @@ table! {
         pub name: String,
         /// The groups that it passes through. The rest of the world is "default".
         pub ignores: Option<Vec<String>>,
+        pub liquid: Option<Liquid>,
+    }
+}
+
+table! {
+    /// Makes a group's balls the drops of a liquid.
+    Liquid {
+        /// Kinematic, in area per second.
+        pub viscosity: Option<f32>,
+        /// The force with which its surface pulls itself together.
+        pub surface_tension: Option<f32>,
     }
 }
 

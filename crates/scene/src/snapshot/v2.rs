@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jostle_core::internal as live;
-use jostle_core::{Ball, BallDef, Result};
+use jostle_core::{Ball, BallDef, Liquid, Result};
 use serde::{Deserialize, Serialize};
 
 use super::sections::damaged;
@@ -27,6 +27,8 @@ pub(super) struct More {
 struct Group {
     spins: Option<bool>,
     rolling_friction: Option<f32>,
+    /// Viscosity and surface tension.
+    liquid: Option<[f32; 2]>,
 }
 
 impl More {
@@ -34,6 +36,7 @@ impl More {
         let group = |group: &live::Group| Group {
             spins: group.spins,
             rolling_friction: group.rolling_friction,
+            liquid: group.liquid.map(live::liquid_properties),
         };
         Self {
             sleep: setup.settings.sleep,
@@ -55,6 +58,11 @@ impl More {
         setup.rolling_friction = self.rolling_friction;
         for (group, more) in setup.groups.iter_mut().zip(self.groups) {
             group.spins = more.spins;
+            group.liquid = more.liquid.map(|[viscosity, tension]| {
+                Liquid::new()
+                    .with_viscosity(viscosity)
+                    .with_surface_tension(tension)
+            });
             group.rolling_friction = more.rolling_friction;
         }
         setup.torques = self.torques;

@@ -153,6 +153,15 @@ columns! {
         spin,
         /// What a unit of impulse along its surface adds to the speed of that. Zero if it cannot turn.
         turn_weight,
+        /// How far it feels other balls: a drop further than its radius, and any other ball that far.
+        reach,
+        /// Those of a drop's liquid.
+        viscosity,
+        surface_tension,
+        /// How crowded a drop is, as in `physics::liquid`. Its pressure is in units of the liquids' stiffness.
+        squeeze,
+        slack,
+        pressure,
     }
 }
 
@@ -230,6 +239,24 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
         self.turn_weight
             .get(row)
             .is_some_and(|&weight| weight > 0.0)
+    }
+
+    #[inline]
+    pub fn is_drop(&self, row: usize) -> bool {
+        self.reach
+            .get(row)
+            .is_some_and(|&reach| reach > self.radius[row])
+    }
+
+    /// With each ball as large as its reach, which is how the search for neighbours sees them.
+    pub fn by_reach(&self) -> Columns<&[f32]> {
+        let columns = self.view();
+        let radius = if columns.reach.is_empty() {
+            columns.radius
+        } else {
+            columns.reach
+        };
+        Columns { radius, ..columns }
     }
 
     #[inline]

@@ -75,7 +75,7 @@ impl Balls {
             },
         );
         self.any_newborn = true;
-        *self.sizes.count_mut(ball.radius, ball.collides) += 1;
+        self.sizes.count(&self.columns.get(self.row_count() - 1), 1);
         self.pinned += usize::from(ball.pinned);
         id
     }
@@ -83,18 +83,18 @@ impl Balls {
     /// Its row stays, empty, until the next sort.
     pub fn remove(&mut self, slot: u32) {
         let row = self.directory.row(slot);
-        let ball = self.describe(row);
-        *self.sizes.count_mut(ball.radius, ball.collides) -= 1;
-        self.pinned -= usize::from(ball.pinned);
+        self.sizes.count(&self.columns.get(row), -1);
+        self.pinned -= usize::from(self.is_pinned(row));
         self.directory.remove(slot);
         self.vacate(row);
     }
 
-    /// The row keeps its anchor and radius, so that the same lists can be made again from a snapshot.
+    /// The row keeps its anchor, radius and reach, so that the same lists can be made again from a snapshot.
     fn vacate(&mut self, row: usize) {
         let Columns {
             anchor,
             radius,
+            reach,
             contact_radius,
             ..
         } = self.columns.get(row);
@@ -104,6 +104,7 @@ impl Balls {
             Columns {
                 anchor,
                 radius,
+                reach,
                 contact_radius,
                 ..Columns::default()
             },

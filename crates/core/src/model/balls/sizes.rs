@@ -2,22 +2,49 @@
 
 use std::collections::BTreeMap;
 
+use super::columns::{Columns, NO_CONTACTS};
+
 /// Radii are rounded up to a sixteenth of an octave.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SizeHistogram {
     colliding: BTreeMap<u32, usize>,
     pub non_colliding: usize,
+    /// By the bits of their own radii. Among the others they count by their reach.
+    drops: BTreeMap<u32, usize>,
 }
 
 impl SizeHistogram {
     /// The count that a ball like this belongs to.
-    pub fn count_mut(&mut self, radius: f32, collides: bool) -> &mut usize {
+    fn count_mut(&mut self, radius: f32, collides: bool) -> &mut usize {
         if collides {
             let rounded = radius.to_bits().next_multiple_of(1 << 19);
             self.colliding.entry(rounded).or_default()
         } else {
             &mut self.non_colliding
         }
+    }
+
+    /// Counts a ball in, or with a `change` of −1 out.
+    pub fn count(&mut self, ball: &Columns<f32>, change: isize) {
+        let count = self.count_mut(
+            ball.radius.max(ball.reach),
+            ball.contact_radius != NO_CONTACTS,
+        );
+        *count = count.strict_add_signed(change);
+        if ball.reach > ball.radius {
+            let count = self.drops.entry(ball.radius.to_bits()).or_default();
+            *count = count.strict_add_signed(change);
+            if *count == 0 {
+                self.drops.remove(&ball.radius.to_bits());
+            }
+        }
+    }
+
+    /// The radii of the smallest drop and of the largest.
+    pub fn drop_radii(&self) -> Option<[f32; 2]> {
+        let (smallest, _) = self.drops.first_key_value()?;
+        let (largest, _) = self.drops.last_key_value()?;
+        Some([smallest, largest].map(|&bits| f32::from_bits(bits)))
     }
 
     /// No ball that collides is larger.

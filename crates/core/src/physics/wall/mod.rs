@@ -2,6 +2,7 @@
 
 mod nearby;
 mod turn;
+mod wetted;
 
 use glam::DVec2;
 

@@ -1,0 +1,132 @@
+//! How stiff the liquids have to be, from what their drops are like and where they are.
+
+use glam::Vec2;
+
+use crate::model::Model;
+use crate::model::forces::Field;
+use crate::model::liquid::REACH;
+use crate::physics::liquid::{
+    COHESION, COURANT, DAMPER_PER_VISCOSITY, LEAST_DAMPER, MOST_DAMPER, RECOVERY, SLOPE, SPACING,
+};
+
+/// The target for the mean squeeze under a liquid's own weight.
+const MEAN_SQUEEZE: f32 = 0.013;
+/// Sound is at least this many times as fast as the drops, by their RMS speed.
+const MACH: f32 = 6.0;
+/// Cohesion may move a drop by this share of its radius in a substep.
+const MOST_COHESION: f32 = 0.004;
+
+/// What all drops share in one substep.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::step) struct LiquidSettings {
+    pub dt: f32,
+    /// Bulk modulus × dt² × π, times the slope of the kernel.
+    pub stiffness: f32,
+    pub least_damper: f32,
+    pub most_cohesion: f32,
+    pub recovery: f32,
+    /// Of the smallest drop, and of the lightest.
+    pub radius: f32,
+    pub least_mass: f32,
+}
+
+/// Totals and extremes over the free drops.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::step) struct Census {
+    count: f64,
+    mass: f64,
+    /// Gravity × depth, and the square of the speed, each times the mass.
+    depth: f64,
+    squared_speed: f64,
+    deepest: f32,
+    least_radius: f32,
+    greatest_inverse_mass: f32,
+    viscosity: f32,
+    surface_tension: f32,
+}
+
+impl Census {
+    /// `None` if there are no free drops.
+    pub fn take(model: &Model) -> Option<Self> {
+        let columns = &model.balls.columns;
+        let gravity = Vec2::from(model.settings.gravity);
+        let mut census = Self {
+            count: 0.0,
+            mass: 0.0,
+            depth: 0.0,
+            squared_speed: 0.0,
+            deepest: f32::MIN,
+            least_radius: model.balls.sizes.drop_radii()?[0],
+            greatest_inverse_mass: 0.0,
+            viscosity: 0.0,
+            surface_tension: 0.0,
+        };
+        for liquid in model.groups.list.iter().filter_map(|group| group.liquid) {
+            census.viscosity = census.viscosity.max(liquid.viscosity);
+            census.surface_tension = census.surface_tension.max(liquid.surface_tension);
+        }
+        for row in (0..columns.len())
+            .filter(|&row| columns.is_drop(row) && columns.inverse_mass[row] > 0.0)
+        {
+            let mass = f64::from(1.0 / columns.inverse_mass[row]);
+            let depth = columns.anchor(row).dot(gravity);
+            census.count += 1.0;
+            census.mass += mass;
+            census.depth += mass * f64::from(depth);
+            census.squared_speed += mass * f64::from(columns.velocity(row).length_squared());
+            census.deepest = census.deepest.max(depth);
+            census.greatest_inverse_mass =
+                census.greatest_inverse_mass.max(columns.inverse_mass[row]);
+        }
+        (census.count > 0.0).then_some(census)
+    }
+
+    /// The substeps in a frame that would make the liquids stiff enough.
+    pub fn firmness(&self, model: &Model) -> f32 {
+        let spacing = SPACING * self.least_radius;
+        let half_width = 0.5 * spacing * (self.count as f32).sqrt();
+        let fields = model.forces.fields.values();
+        let by_fields = half_width
+            * fields
+                .filter(|field| !matches!(field, Field::Wind { .. }))
+                .map(Field::strength)
+                .sum::<f32>();
+        // Each of these is a pressure over the density. A few drops that have fallen far do not make the rest deep.
+        let by_weight = (self.deepest - (self.depth / self.mass) as f32).clamp(
+            0.0,
+            8.0 * half_width * Vec2::from(model.settings.gravity).length(),
+        );
+        let by_motion = MACH * MACH * (self.squared_speed / self.mass) as f32;
+        let heaviness = (self.mass / self.count) as f32 * self.greatest_inverse_mass;
+        let sound = (heaviness
+            * ((by_weight + by_fields) / tune!("SQ", MEAN_SQUEEZE)).max(by_motion))
+        .sqrt();
+        let for_cohesion = (COHESION * self.surface_tension * self.greatest_inverse_mass
+            / (MOST_COHESION * self.least_radius))
+            .sqrt();
+        (sound / (tune!("CO", COURANT) * spacing)).max(for_cohesion) / model.settings.frame_rate
+    }
+
+    /// The substeps in a frame that the thickest liquid needs.
+    pub fn substeps_for_viscosity(&self, frame_rate: f32) -> f32 {
+        let reach = REACH * self.least_radius;
+        self.viscosity * DAMPER_PER_VISCOSITY
+            / ((MOST_DAMPER - LEAST_DAMPER) * reach * reach * frame_rate)
+    }
+
+    /// `share` is the liquids' firmness over the number of substeps.
+    pub fn settings(&self, dt: f32, substeps: f32, share: f32) -> LiquidSettings {
+        let least_mass = 1.0 / self.greatest_inverse_mass;
+        let crossing = tune!("CO", COURANT) * SPACING * share;
+        LiquidSettings {
+            dt,
+            // The lightest drop's density times the square of the distance that sound goes. Their radii cancel.
+            stiffness: least_mass * crossing * crossing * SLOPE,
+            least_damper: tune!("DAMP", LEAST_DAMPER) * share,
+            most_cohesion: MOST_COHESION * self.least_radius * least_mass,
+            recovery: RECOVERY / substeps,
+            radius: self.least_radius,
+            least_mass,
+        }
+    }
+}
