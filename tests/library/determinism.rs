@@ -22,6 +22,22 @@ fn busy() -> Simulation {
     simulation
 }
 
+/// The same for spin, liquids, polygons and sensors.
+fn wet() -> Simulation {
+    let mut simulation = Simulation::load(crate::files::fixture("v2.toml")).unwrap();
+    let world = simulation.world_mut();
+    world
+        .set_container(Container::Box {
+            min: [0.0; 2],
+            max: [300.0, 60.0],
+        })
+        .unwrap();
+    world.set_impact_threshold(2.0).unwrap();
+    crate::liquids::water(world, [60.0, 0.0], [260.0, 14.0]);
+    sand(world, [100.0, 14.0], [300.0, 30.0]);
+    simulation
+}
+
 fn plain() -> Simulation {
     let mut world = boxed(200.0, 60.0);
     sand(&mut world, [0.0, 0.5], [190.0, 18.0]);
@@ -52,7 +68,7 @@ fn assert_same_history<T: PartialEq>(found: &[T], expected: &[T], label: &str) {
 
 #[test]
 fn every_thread_count_gives_the_same_bits() {
-    for scene in [busy, plain] {
+    for scene in [busy, wet, plain] {
         let on = |threads| {
             let mut simulation = scene();
             simulation.world_mut().set_threads(threads).unwrap();
@@ -77,7 +93,7 @@ fn every_thread_count_gives_the_same_bits() {
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
     assert!(InstructionSet::available().len() > 1);
-    for scene in [busy, plain] {
+    for scene in [busy, wet, plain] {
         let expected = history(scene(), 40);
         for instructions in InstructionSet::available() {
             let mut simulation = scene();
@@ -89,18 +105,20 @@ fn every_instruction_set_gives_the_same_bits() {
 
 #[test]
 fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
-    let mut simulation = busy();
-    let expected = history(busy(), 60);
-    for frame in 0..50 {
-        if frame % 7 == 0 {
-            let resumed = Simulation::from_snapshot(&simulation.to_snapshot()).unwrap();
-            assert_same_history(
-                &history(resumed, 10),
-                &expected[frame..],
-                &format!("from frame {frame}"),
-            );
+    for scene in [busy, wet] {
+        let mut simulation = scene();
+        let expected = history(scene(), 60);
+        for frame in 0..50 {
+            if frame % 7 == 0 {
+                let resumed = Simulation::from_snapshot(&simulation.to_snapshot()).unwrap();
+                assert_same_history(
+                    &history(resumed, 10),
+                    &expected[frame..],
+                    &format!("from frame {frame}"),
+                );
+            }
+            simulation.step().unwrap();
         }
-        simulation.step().unwrap();
     }
 }
 

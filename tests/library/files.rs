@@ -247,10 +247,12 @@ fn a_mistake_in_a_scene_shows_its_line_and_the_nearest_name() {
 }
 
 /// Written by this solver, so that its own sections are read too.
-static FRESH_SNAPSHOT: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let mut simulation = Simulation::load(fixture("v1.toml")).unwrap();
-    (0..90).for_each(|_| simulation.step().unwrap());
-    simulation.to_snapshot()
+static FRESH_SNAPSHOTS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+    ["v1.toml", "v2.toml"].map(|name| {
+        let mut simulation = Simulation::load(fixture(name)).unwrap();
+        (0..90).for_each(|_| simulation.step().unwrap());
+        simulation.to_snapshot()
+    })
 });
 
 /// Replaces a few short runs of bytes with others that parsers care about.
@@ -302,8 +304,8 @@ proptest! {
     }
 
     #[test]
-    fn a_snapshot_with_wrong_values_and_right_checksums_runs_or_is_refused(which: Index, place: Index, byte: u8) {
-        let whole = &*FRESH_SNAPSHOT;
+    fn a_snapshot_with_wrong_values_and_right_checksums_runs_or_is_refused(newer: bool, which: Index, place: Index, byte: u8) {
+        let whole = &FRESH_SNAPSHOTS[usize::from(newer)];
         let mut sections: Vec<Vec<u8>> = sections(whole).into_iter().map(Vec::from).collect();
         let mut filled: Vec<&mut Vec<u8>> = sections.iter_mut().filter(|section| section.len() > 16).collect();
         let section = which.get_mut(&mut filled);

@@ -5,12 +5,15 @@ mod contacts;
 mod determinism;
 mod energy;
 mod files;
+mod games;
 mod limits;
 mod links;
+mod liquids;
 mod obstacles;
 mod random_calls;
 mod script;
 mod sleep;
+mod spin;
 mod world;
 
 use jostle::{BallDef, BallId, BallMix, Container, Fill, Region, World};

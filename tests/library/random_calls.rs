@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use jostle::{
-    Broadphase, Event, Force, GroupDef, GroupId, LinkDef, LinkId, ObstacleDef, Simulation, Substeps,
+    Broadphase, Event, Force, GroupDef, GroupId, LinkDef, LinkId, Liquid, ObstacleDef, Simulation,
+    Substeps,
 };
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -111,10 +112,39 @@ fn call(
             )
         }
         29 => {
-            *world = Simulation::from_snapshot(&Simulation::new(world.clone()).to_snapshot())?
+            *world = Simulation::from_snapshot(&Simulation::new(world.clone()).to_snapshot())
+                .expect("whatever saves, opens")
                 .world()
                 .clone()
         }
+        30 => world.set_spins(x > 0.0),
+        31 => world.set_motor(ball, x, y)?,
+        32 => {
+            world.set_radius(ball, 0.2 * z)?;
+            model.radii.insert(ball, 0.2 * z);
+        }
+        33 => world.set_mass(ball, x)?,
+        34 => world.set_collides(ball, x > 0.0)?,
+        35 => {
+            let liquid = world.add_group(
+                GroupDef::new()
+                    .with_liquid(Liquid::new().with_viscosity(x).with_surface_tension(y)),
+            )?;
+            ends.into_iter()
+                .try_for_each(|end| world.set_group(end, liquid))?
+        }
+        36 => drop(
+            world.add_obstacle(
+                ObstacleDef::circle([x, y], z)
+                    .with_sensor(x > 0.0)
+                    .with_kick(y),
+            )?,
+        ),
+        37 => world.apply_forces(|ball| [x * ball.mass, y])?,
+        38 => world
+            .throw_pin(ball)
+            .and(world.contacts_of(ball).map(drop))?,
+        39 => world.set_rolling_friction(x)?,
         _ => {
             let outcome = world.step();
             for event in world.events() {
@@ -130,7 +160,7 @@ fn call(
 
 /// The other choices make several calls, or step.
 fn is_one_edit(choice: u8) -> bool {
-    !matches!(choice, 16 | 22 | 26 | 30..)
+    !matches!(choice, 16 | 22 | 26 | 35 | 40..)
 }
 
 proptest! {
@@ -138,7 +168,7 @@ proptest! {
 
     #[test]
     fn no_sequence_of_calls_panics_or_confuses_ids(
-        calls in prop::collection::vec((0u8..38, any::<[Index; 2]>(), prop::array::uniform3(prop_oneof![
+        calls in prop::collection::vec((0u8..50, any::<[Index; 2]>(), prop::array::uniform3(prop_oneof![
             40 => -10f32..10.0,
             3 => prop::sample::select(vec![0.0, 1.0, 1e-8, 1e9, -1e12, 1e30, f32::NAN]),
         ])), 1..120),

@@ -23,8 +23,8 @@ pub use model::groups::GroupDef;
 pub use model::links::{Link, LinkDef, LinkKind};
 pub use model::liquid::Liquid;
 pub use model::settings::{Broadphase, Container, Substeps};
-pub use model::walls::{Obstacle, ObstacleDef};
-pub use world::{Energy, Overlap, RayHit, World};
+pub use model::walls::{Obstacle, ObstacleDef, Shape};
+pub use world::{Contact, Energy, Overlap, Pose, RayHit, World};
 
 /// What the sibling crates need and users do not.
 pub mod internal {
@@ -37,7 +37,7 @@ pub mod internal {
     pub use crate::model::groups::Group;
     pub use crate::model::links::LinkSpec;
     pub use crate::model::settings::{Clock, Settings};
-    pub use crate::model::walls::{PlacedObstacle, Shape};
+    pub use crate::model::walls::PlacedObstacle;
     pub use crate::world::inspect::*;
     pub use crate::world::progress::*;
     pub use crate::world::state::*;

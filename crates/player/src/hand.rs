@@ -1,8 +1,8 @@
 //! The tools: what the left button does to the world.
 
 use glam::Vec2;
-use jostle_core::internal::{ball_views, fits, index_obstacles, outlines, row_count};
-use jostle_core::{BallDef, BallId, GroupId, ObstacleDef, Result, Target, World};
+use jostle_core::internal::{ball_views, first_liquid, fits, index_obstacles, outlines, row_count};
+use jostle_core::{BallDef, BallId, GroupDef, GroupId, Liquid, ObstacleDef, Result, Target, World};
 
 /// Poured balls run through these.
 const POURED: [[u8; 3]; 5] = [
@@ -12,6 +12,7 @@ const POURED: [[u8; 3]; 5] = [
     [0x19, 0x82, 0xc4],
     [0xb0, 0x7c, 0xe8],
 ];
+const WATER: [u8; 3] = [0x2f, 0x8f, 0xe0];
 const MOST_POURED: usize = 24;
 /// The share of the way to the pointer that a held ball goes in a frame.
 const GRIP: f32 = 0.4;
@@ -29,11 +30,12 @@ pub enum Tool {
     Pin,
     Erase,
     Wall,
+    Water,
 }
 
 impl Tool {
     /// In the order of their keys.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Grab,
         Self::Pour,
         Self::Push,
@@ -42,10 +44,14 @@ impl Tool {
         Self::Pin,
         Self::Erase,
         Self::Wall,
+        Self::Water,
     ];
 
     pub(crate) fn has_brush(self) -> bool {
-        matches!(self, Self::Pour | Self::Push | Self::Pull | Self::Erase)
+        matches!(
+            self,
+            Self::Pour | Self::Water | Self::Push | Self::Pull | Self::Erase
+        )
     }
 }
 
@@ -61,11 +67,7 @@ enum Held {
     /// Steered by its velocity, so walls still stop it.
     Loose(BallId),
     /// Pinned while it is held, or it could not lift what hangs from it.
-    Linked {
-        ball: BallId,
-        was_pinned: bool,
-        velocity: Vec2,
-    },
+    Linked { ball: BallId, was_pinned: bool },
 }
 
 #[derive(Default)]
@@ -118,11 +120,7 @@ impl Hand {
             Some(Held::Linked {
                 ball,
                 was_pinned: false,
-                velocity,
-            }) if world.ball(ball).is_ok() => {
-                world.unpin(ball)?;
-                world.set_velocity(ball, velocity)
-            }
+            }) if world.ball(ball).is_ok() => world.throw_pin(ball),
             _ => Ok(()),
         }
     }
@@ -131,7 +129,7 @@ impl Hand {
     pub fn before_frame(&mut self, world: &mut World, touch: Touch) -> Result<()> {
         match self.tool {
             Tool::Grab => self.carry(world, touch.at),
-            Tool::Pour => self.pour(world, touch),
+            Tool::Pour | Tool::Water => self.pour(world, touch),
             Tool::Push => stir(world, touch, 1.0),
             Tool::Pull => stir(
                 world,
@@ -146,9 +144,7 @@ impl Hand {
     }
 
     fn carry(&mut self, world: &mut World, target: Vec2) -> Result<()> {
-        let Some(held @ &mut (Held::Loose(id) | Held::Linked { ball: id, .. })) =
-            self.held.as_mut()
-        else {
+        let Some(held @ (Held::Loose(id) | Held::Linked { ball: id, .. })) = self.held else {
             return Ok(());
         };
         // A drain may have taken it.
@@ -157,9 +153,9 @@ impl Hand {
         };
         let from = Vec2::from(ball.position);
         let mut to = from.lerp(target, GRIP);
-        let Held::Linked { velocity, .. } = held else {
+        if let Held::Loose(_) = held {
             return world.set_velocity(id, (to - from) * world.frame_rate());
-        };
+        }
         // Nothing stops a pin, so it must not be sent through a wall.
         let is_wall = |target: Target| !matches!(target, Target::Ball(_));
         let is_free = |place: Vec2| fits(world, place.into(), 0.5 * ball.radius, ball.group);
@@ -171,7 +167,7 @@ impl Hand {
         {
             to = from;
         }
-        *velocity = (to - from) * world.frame_rate();
+
         world.move_pin(id, to)
     }
 
@@ -186,7 +182,19 @@ impl Hand {
         let radius = radii
             .get(radii.len() / 2)
             .map_or(0.1 * brush, |&typical| typical.clamp(0.02 * brush, brush));
-        let color = POURED[world.frame() as usize / 40 % POURED.len()];
+        let (group, radius, color) = match (self.tool, first_liquid(world)) {
+            (Tool::Water, Some((group, smallest))) => (group, smallest.unwrap_or(radius), WATER),
+            (Tool::Water, None) => (
+                world.add_group(GroupDef::new().with_liquid(Liquid::new()))?,
+                radius,
+                WATER,
+            ),
+            _ => (
+                GroupId::DEFAULT,
+                radius,
+                POURED[world.frame() as usize / 40 % POURED.len()],
+            ),
+        };
         index_obstacles(world);
         for _ in 0..((0.25 * brush / radius) as usize).clamp(1, MOST_POURED) {
             self.poured = self.poured.wrapping_add(1);
@@ -197,9 +205,14 @@ impl Hand {
                 ) * 0.7
                     * brush;
             if world.balls_in_circle(place, radius)?.is_empty()
-                && fits(world, place.into(), radius, GroupId::DEFAULT)
+                && fits(world, place.into(), radius, group)
             {
-                world.add_ball(BallDef::new(place).with_radius(radius).with_color(color))?;
+                world.add_ball(
+                    BallDef::new(place)
+                        .with_radius(radius)
+                        .with_color(color)
+                        .with_group(group),
+                )?;
             }
         }
         Ok(())
@@ -221,11 +234,7 @@ fn take(world: &mut World, ball: BallId) -> Result<Held> {
     if !was_pinned && !world.links().any(|link| link.ends.contains(&ball)) {
         return Ok(Held::Loose(ball));
     }
-    world.pin(ball).map(|()| Held::Linked {
-        ball,
-        was_pinned,
-        velocity: Vec2::ZERO,
-    })
+    world.pin(ball).map(|()| Held::Linked { ball, was_pinned })
 }
 
 /// Drives the balls under the brush outward, or inward if `sign` is negative.

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use jostle_core::Container;
-use jostle_core::internal::{outlines, visit_cells};
+use jostle_core::internal::{outlines, ring_views, visit_cells};
 
 use crate::camera::corners;
 use crate::canvas::{Canvas, Color, contrast};
@@ -23,11 +23,21 @@ struct Wall {
     radius: f64,
     filled: bool,
     color: Color,
+    /// Sensors are faint.
+    opacity: f64,
+}
+
+/// A blob or a polygon.
+struct Body {
+    sides: Vec<[DVec2; 2]>,
+    color: Color,
+    opacity: f64,
 }
 
 /// The obstacles and cells of one picture, in pixels.
 pub(crate) struct Scenery {
     walls: Vec<Wall>,
+    bodies: Vec<Body>,
     cells: Vec<([DVec2; 2], Color)>,
 }
 
@@ -49,6 +59,19 @@ impl Scenery {
             radius: f64::from(outline.radius) * camera.scale(),
             filled: outline.filled,
             color: outline.color,
+            opacity: if outline.sensor { 0.35 } else { 1.0 },
+        });
+        let bodies = ring_views(world).map(|ring| {
+            let corners = ring.corners.iter().map(|&corner| camera.to_pixel(corner));
+            Body {
+                sides: corners
+                    .clone()
+                    .zip(corners.cycle().skip(1))
+                    .map(Into::into)
+                    .collect(),
+                color: ring.color,
+                opacity: if ring.is_solid { 1.0 } else { 0.5 },
+            }
         });
         let mut cells = Vec::new();
         if show_cells {
@@ -68,11 +91,22 @@ impl Scenery {
         }
         Self {
             walls: walls.collect(),
+            bodies: bodies.collect(),
             cells,
         }
     }
 
     pub fn draw_under(&self, picture: &Picture<'_>, canvas: &mut Canvas<'_>) {
+        let is_above = |[corner, _]: &[DVec2; 2]| corner.y < canvas.rows.start as f64;
+        let is_below = |[corner, _]: &[DVec2; 2]| corner.y > canvas.rows.end as f64;
+        let in_band: Vec<&Body> = self
+            .bodies
+            .iter()
+            .filter(|body| !body.sides.iter().all(is_above) && !body.sides.iter().all(is_below))
+            .collect();
+        for body in in_band {
+            canvas.polygon(&body.sides, body.color, body.opacity);
+        }
         for &drain in picture.drains {
             let [a, b] = corners(drain).map(|corner| picture.camera.to_pixel(corner));
             match drain {
@@ -122,19 +156,24 @@ impl Scenery {
             near.clear();
             near.extend(wall.segments.iter().filter(crosses_band));
             if wall.filled && !near.is_empty() {
-                canvas.polygon(&near, wall.color, 0.45);
+                canvas.polygon(&near, wall.color, 0.45 * wall.opacity);
             }
             for &segment in &near {
                 if wall.radius > 0.0 {
-                    canvas.ring(segment[0], [-1.0, wall.radius], wall.color, 0.45);
+                    canvas.ring(
+                        segment[0],
+                        [-1.0, wall.radius],
+                        wall.color,
+                        0.45 * wall.opacity,
+                    );
                     canvas.ring(
                         segment[0],
                         [wall.radius - 2.0 * WALL, wall.radius],
                         wall.color,
-                        1.0,
+                        wall.opacity,
                     );
                 } else {
-                    canvas.line(segment, WALL, wall.color, 1.0);
+                    canvas.line(segment, WALL, wall.color, wall.opacity);
                 }
             }
         }

@@ -11,8 +11,9 @@ macro_rules! embed {
 
 /// Names and texts, in the order that the viewer goes through them.
 pub const ALL: &[(&str, &str)] = embed!(
-    "splash" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
-    "chain" "cloth" "web" "bridge" "blobs" "pendulum" "cradle" "pool" "sheet" "million"
+    "splash" "water" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
+    "fountain" "oil" "chain" "cloth" "web" "bridge" "blobs" "crates" "cart" "pinball" "pendulum"
+    "cradle" "pool" "sheet" "million"
 );
 
 /// The TOML of the scene with this name.

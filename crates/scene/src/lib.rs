@@ -22,7 +22,7 @@ mod table;
 mod text;
 
 pub use action::Action;
-pub use build::{Assembly, Blob, Cloth, Fill, Lattice, Rope, RopeEnd, Web};
+pub use build::{Assembly, Blob, Cloth, Fill, Lattice, Polygon, Rope, RopeEnd, Web};
 pub use emitter::{EmitterDef, EmitterId};
 pub use mix::BallMix;
 pub use region::Region;

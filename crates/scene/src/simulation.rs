@@ -186,6 +186,24 @@ impl Simulation {
             .ok_or_else(|| foreign("emitter"))
     }
 
+    /// Puts an emitter somewhere else, pointing along `direction`.
+    pub fn move_emitter(
+        &mut self,
+        id: EmitterId,
+        position: impl Into<[f32; 2]>,
+        direction: impl Into<[f32; 2]>,
+    ) -> Result<()> {
+        let emitter = self
+            .script
+            .emitters
+            .get_mut(id.0)
+            .ok_or_else(|| foreign("emitter"))?;
+        let mut moved = emitter.clone();
+        moved.position = position.into();
+        moved.direction = direction.into();
+        moved.check(&self.world).map(|()| *emitter = moved)
+    }
+
     /// How many balls an emitter has made.
     pub fn emitted(&self, id: EmitterId) -> Result<u64> {
         self.script
@@ -230,6 +248,25 @@ impl Simulation {
     /// The ball that the scene gave this name.
     pub fn ball_named(&self, name: &str) -> Result<BallId> {
         look_up(&self.script.names.balls, "ball", name).map(BallId::from_serial)
+    }
+
+    /// The balls of the polygon that the scene gave this name, for [`World::pose_of`].
+    pub fn polygon_named(&self, name: &str) -> Result<Vec<BallId>> {
+        let ball = |index: usize| {
+            self.script
+                .names
+                .balls
+                .get(&format!("{name}.{index}"))
+                .map(|&serial| BallId::from_serial(serial))
+        };
+        let balls: Vec<BallId> = (0..).map_while(ball).collect();
+        if balls.is_empty() {
+            return Err(error(
+                ErrorKind::Missing,
+                format!("no polygon is named {name:?}; give one that `name` in its [[polygon]]"),
+            ));
+        }
+        Ok(balls)
     }
 
     /// The obstacle that the scene gave this name.

@@ -1,3 +1,5 @@
+use glam::Vec2;
+
 use crate::base::ids::{BallId, LinkId, ObstacleId};
 
 /// What a ball or a ray hit.
@@ -10,6 +12,8 @@ pub enum Target {
     Obstacle(ObstacleId),
     /// The container's wall.
     Container,
+    /// A solid link.
+    Link(LinkId),
 }
 
 /// Something that happened during a frame. See [`World::events`](crate::World::events).
@@ -25,6 +29,28 @@ pub enum Event {
         target: Target,
         /// How fast they were closing along the contact's normal.
         speed: f32,
+        /// Where they met.
+        point: [f32; 2],
+        /// The unit normal there. It points at `ball`.
+        normal: [f32; 2],
+        /// The momentum that the blow gave `ball` along that, as if the two had been alone.
+        impulse: f32,
+    },
+    /// A ball began to overlap a sensor.
+    #[non_exhaustive]
+    Enter {
+        /// The ball.
+        ball: BallId,
+        /// The sensor.
+        sensor: ObstacleId,
+    },
+    /// A ball stopped overlapping a sensor. There is no such event if either is removed.
+    #[non_exhaustive]
+    Leave {
+        /// The ball.
+        ball: BallId,
+        /// The sensor.
+        sensor: ObstacleId,
     },
     /// A link passed its tearing limit and is gone.
     #[non_exhaustive]
@@ -42,4 +68,7 @@ pub(crate) struct Impact {
     pub ball: BallId,
     pub target: Target,
     pub speed: f32,
+    pub point: Vec2,
+    pub normal: Vec2,
+    pub impulse: f32,
 }

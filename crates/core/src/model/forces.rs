@@ -128,6 +128,8 @@ pub(crate) struct Forces {
     pub pushes: BTreeMap<BallId, Vec2>,
     /// Where pins are to be at the end of it.
     pub pin_targets: BTreeMap<BallId, Vec2>,
+    /// The velocities at which pins were carried in the last frame.
+    pub carried: BTreeMap<BallId, Vec2>,
     /// For the coming frame, like `pushes`.
     pub torques: BTreeMap<BallId, f32>,
     pub motors: BTreeMap<BallId, Motor>,

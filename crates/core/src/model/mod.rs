@@ -11,6 +11,8 @@ pub(crate) mod settings;
 pub(crate) mod traits;
 pub(crate) mod walls;
 
+use glam::Vec2;
+
 use balls::{Balls, NEWBORN, NONE};
 use edits::{Edit, EditLog};
 use forces::Forces;
@@ -104,6 +106,20 @@ impl Model {
     pub fn wake(&mut self, row: usize) {
         wake(&mut self.balls.columns.calm[row]);
         self.edits.record_row(row);
+    }
+
+    /// Gives each row a force for the coming frame.
+    pub fn set_pushes(&mut self, pushes: Vec<Vec2>) {
+        let columns = &mut self.balls.columns;
+        columns.push_x.resize(pushes.len());
+        columns.push_y.resize(pushes.len());
+        for (row, push) in pushes.into_iter().enumerate() {
+            [columns.push_x[row], columns.push_y[row]] = push.into();
+            if push != Vec2::ZERO && columns.is_asleep(row) {
+                columns.calm[row] = 0.0;
+            }
+        }
+        self.edits.record(Edit::Balls);
     }
 
     pub fn wake_all(&mut self) {

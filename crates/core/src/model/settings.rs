@@ -77,6 +77,8 @@ pub struct Settings {
     pub substeps: Option<u32>,
     pub impact_threshold: Option<f32>,
     pub sleep: bool,
+    /// `None` is a number of frames.
+    pub growth_time: Option<f32>,
 }
 
 impl Default for Settings {
@@ -89,6 +91,7 @@ impl Default for Settings {
             substeps: None,
             impact_threshold: None,
             sleep: true,
+            growth_time: None,
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::model::balls::SizeHistogram;
 /// How far a ball may drift from its anchor, as a share of the typical radius.
 const SKIN: f64 = 0.5;
 /// Drops count by their reach, and have so many neighbours that a thinner skin pays.
-const SKIN_WITH_DROPS: f32 = 0.6;
+const SKIN_WITH_DROPS: f32 = 0.4;
 /// A level's largest ball has at most this many times the mean area of its balls…
 const AREA_RATIO: f64 = 3.0;
 /// …and this many times the radius of its smallest.
@@ -50,7 +50,7 @@ pub(super) fn plan_levels(sizes: &SizeHistogram, naive: bool, levels: &mut Vec<L
             level.skin.min(common.skin)
         };
         if sizes.drop_radii().is_some() {
-            level.skin *= tune!("SKIN", SKIN_WITH_DROPS);
+            level.skin *= SKIN_WITH_DROPS;
         }
         level.cells_per_unit = 0.5 / f64::from(level.largest_radius + level.skin);
     }

@@ -8,24 +8,24 @@ use fearless_simd::prelude::*;
 use crate::base::wide::{Mask, Wide, max, min, only, splat};
 
 /// Sound crosses this many spacings of the drops in a substep, when that is as short as the liquid asks for.
-pub(crate) const COURANT: f32 = 0.5;
+pub(crate) const COURANT: f32 = 0.62;
 /// The spacing, in radii.
 pub(crate) const SPACING: f32 = 1.772_453_9;
 /// What a drop adds to its own density. It makes that of a hexagonal lattice 1.
 pub(crate) const OWN_DENSITY: f32 = 1.0 / 2.624;
 /// What a wall adds for a drop whose centre is on it. It gives a row that lies against the wall a density of 1.
 const WALL_DENSITY: f32 = 0.75;
-/// A viscosity ν is a damper of this times ν × dt / reach² between two drops, as a share of their mass. It comes from the
-/// fourth moment of the kernel's gradient.
-pub(crate) const DAMPER_PER_VISCOSITY: f32 = 55.7;
+/// A viscosity ν is a damper of this times ν × dt / reach² between two drops, as a share of their mass. The fourth moment
+/// of the kernel's gradient gives 56, but drops that shuffle past each other lose more; this is fitted to a decaying vortex.
+pub(crate) const DAMPER_PER_VISCOSITY: f32 = 44.0;
 /// No stronger damper is stable.
-pub(crate) const MOST_DAMPER: f32 = 4.0;
+pub(crate) const MOST_DAMPER: f32 = 3.0;
 /// The damper that every liquid has, to keep its drops from jittering.
-pub(crate) const LEAST_DAMPER: f32 = 0.15;
+pub(crate) const LEAST_DAMPER: f32 = 0.05;
 /// The pull between two drops for each unit of surface tension. It is fitted to the depth of puddles.
 pub(crate) const COHESION: f32 = 5.0;
 /// The pressure also resists the rise of the squeeze in a substep, by this share. That damps sound.
-const SOUND_DAMPING: f32 = 0.2;
+const SOUND_DAMPING: f32 = 0.12;
 /// A drop gives way rather than be squeezed more than this, and takes its room back only while it is squeezed less than that.
 const MOST_SQUEEZE: f32 = 0.2;
 const RECOVERS_BELOW: f32 = 0.06;
@@ -171,9 +171,6 @@ impl<S: Simd> Crowding<S> {
         let per_room = one / room;
         self.slack = room - 1.0;
         self.squeeze = max(density * per_room - 1.0, zero);
-        max(
-            self.squeeze + (self.squeeze - before) * tune!("SD", SOUND_DAMPING),
-            zero,
-        ) * per_room
+        max(self.squeeze + (self.squeeze - before) * SOUND_DAMPING, zero) * per_room
     }
 }

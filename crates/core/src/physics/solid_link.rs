@@ -25,6 +25,9 @@ pub(crate) struct Approach {
     /// From the link to the disc.
     pub normal: Vec2,
     pub gap: f32,
+    pub thickness: f32,
+    /// How fast they were closing when the substep began.
+    pub closing: f32,
     /// The smaller radius of the two.
     pub size: f32,
     /// The fastest that it pushes an overlap apart: no faster than a contact between balls would.
@@ -70,6 +73,8 @@ impl Approach {
             along,
             normal,
             gap,
+            thickness,
+            closing: -travel.dot(normal) / dt,
             size,
             recovery,
         })

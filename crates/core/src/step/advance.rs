@@ -119,7 +119,20 @@ impl Mover<'_> {
                             &mut velocity[axis],
                         );
                         if let Some(threshold) = substep.contacts.impact_threshold {
-                            self.report_box(at, closing.to_array(), threshold);
+                            let is_hard =
+                                closing.abs().simd_ge(threshold) & closing.abs().simd_gt(0.0);
+                            for lane in lanes(is_hard.to_bitmask()) {
+                                let center = Vec2::new(
+                                    anchor[0][lane] + offset[0][lane],
+                                    anchor[1][lane] + offset[1][lane],
+                                );
+                                self.report_box(
+                                    at * LANES + lane,
+                                    center,
+                                    radius[lane],
+                                    Vec2::AXES[axis] * closing[lane],
+                                );
+                            }
                         }
                     }
                     near &= near_obstacle;
@@ -148,23 +161,19 @@ impl Mover<'_> {
         }
     }
 
+    /// `change` is what the box did to the ball's velocity.
     #[cold]
-    fn report_box(&mut self, block: usize, closing: [f32; LANES], threshold: f32) {
-        for (lane, speed) in closing
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, speed)| speed > 0.0 && speed >= threshold)
-        {
-            let ball = self
-                .shared
-                .details(self.first_row + block * LANES + lane)
-                .id;
-            self.observations.impacts.push(Impact {
-                ball,
-                target: Target::Container,
-                speed,
-            });
-        }
+    fn report_box(&mut self, row: usize, center: Vec2, radius: f32, change: Vec2) {
+        let details = self.shared.details(self.first_row + row);
+        let normal = change.normalize_or_zero();
+        self.observations.impacts.push(Impact {
+            ball: details.id,
+            target: Target::Container,
+            speed: change.length(),
+            point: center - normal * radius,
+            normal,
+            impulse: change.length() * details.mass,
+        });
     }
 
     #[inline(always)]
@@ -210,7 +219,7 @@ impl Mover<'_> {
 }
 
 /// All that a box without friction or bounce does, on one axis. It spares the balls along its walls the slow path.
-/// Returns the speed that each ball brought to the wall that stopped it.
+/// Returns the opposite of the velocity that each ball brought into the wall that stopped it.
 #[inline(always)]
 fn stop_between<S: Simd>(
     [lowest, highest]: [Wide<S>; 2],
@@ -229,7 +238,10 @@ fn stop_between<S: Simd>(
         !((below & velocity.simd_lt(0.0)) | (above & velocity.simd_gt(0.0))),
         *velocity,
     );
-    only(above, brought) - only(below, brought)
+    only(
+        (above & brought.simd_gt(0.0)) | (below & brought.simd_lt(0.0)),
+        -brought,
+    )
 }
 
 #[inline(always)]

@@ -112,6 +112,7 @@ impl<'a> Batch<'a> {
         }
         self.exchange_sums(simd);
         self.add_fields();
+        self.add_pushes(simd);
         self.keep_pushes();
         self.spend_surplus(simd);
         if self.state.has_sleepers {
@@ -183,11 +184,9 @@ impl<'a> Batch<'a> {
             table.pack(simd, settings, self.list, &rows, local);
         }
         table.collide(self.workers, settings, self.list);
-        self.state.observations.take_from(
-            table,
-            |entry| self.list.rows_of(entry),
-            |row| self.shared.details(row).id,
-        );
+        self.state
+            .observations
+            .take_from(table, |entry| self.list.rows_of(entry));
     }
 
     /// Leaves the sums of its halo for their owners, and collects what earlier batches and the patch left for it.
@@ -246,6 +245,17 @@ impl<'a> Batch<'a> {
                     sums[row / LANES].add_lane(row % LANES, [push.x, push.y, 0.0, 0.0]);
                 }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn add_pushes<S: Simd>(&mut self, simd: S) {
+        let dt = self.shared.substep.dt;
+        let own = self.own.blocks();
+        let sums = &mut self.buffers.table.sums[FIRST_OWN / LANES..];
+        for (sums, (x, y)) in sums.iter_mut().zip(own.push_x.iter().zip(own.push_y)) {
+            add_to(&mut sums.push[0], load(simd, x) * dt * dt);
+            add_to(&mut sums.push[1], load(simd, y) * dt * dt);
         }
     }
 

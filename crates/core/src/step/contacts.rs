@@ -181,11 +181,7 @@ impl ContactTable {
             turning::pack(simd, &mut self.turns, settings, scale, rows, local);
         }
         let rows = rows.blocks();
-        let sharing = if settings.any_friction {
-            Sharing::ROUGH
-        } else {
-            Sharing::SMOOTH
-        };
+        let sharing = Sharing::of(settings.any_friction);
         let anchors = &list.anchors[local / LANES..][..rows.radius.len()];
         let count = rows.radius.len();
         let records = &mut self.records[local / LANES..][..count];

@@ -10,7 +10,9 @@ use super::liquid::Census;
 use super::statistics::Statistics;
 use crate::base::limits::{AUTO_SUBSTEPS, SUBSTEPS};
 use crate::model::Model;
+use crate::model::balls::Stiffness;
 use crate::physics::dent::DENT;
+use crate::physics::liquid::COURANT;
 
 const CAP: f32 = AUTO_SUBSTEPS as f32;
 const FEWEST: f32 = 4.0;
@@ -221,6 +223,15 @@ impl SubstepControl {
     /// The length of a substep.
     pub fn dt(&self, frame_rate: f32) -> f32 {
         (1.0 / (f64::from(frame_rate) * f64::from(self.substeps))) as f32
+    }
+
+    pub fn rates(&self, frame_rate: f32) -> Stiffness {
+        let contacts = self.firmness * frame_rate;
+        let liquids = COURANT * self.liquid_firmness * frame_rate;
+        Stiffness {
+            contacts: contacts * contacts,
+            liquids: liquids * liquids,
+        }
     }
 
     pub fn stiffness(&self) -> f32 {

@@ -71,12 +71,16 @@ pub(super) fn aim_pins(model: &mut Model) -> f32 {
 pub(super) fn end_frame(model: &mut Model) {
     model.forces.pushes.clear();
     model.forces.torques.clear();
+    model.forces.carried.clear();
+    model.balls.columns.push_x.resize(0);
+    model.balls.columns.push_y.resize(0);
     while let Some((id, target)) = model.forces.pin_targets.pop_first() {
         let Ok(row) = model.balls.row(id) else {
             continue;
         };
         let columns = &mut model.balls.columns;
         [columns.offset[0][row], columns.offset[1][row]] = (target - columns.anchor(row)).into();
+        model.forces.carried.insert(id, columns.velocity(row));
         columns.set_velocity(row, Vec2::ZERO);
         model.wake(row);
     }

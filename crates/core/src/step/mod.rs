@@ -13,6 +13,7 @@ mod patch;
 mod quads;
 mod report;
 mod schedule;
+mod sensors;
 mod sleep;
 mod statistics;
 mod strikes;
@@ -24,6 +25,7 @@ use control::SubstepControl;
 use links::LinkSolver;
 use report::Report;
 use schedule::Stage;
+use sensors::Sensors;
 use statistics::Sampler;
 use strikes::{Striker, Strikes};
 use substep::{Held, Patched, Shared, Substep};
@@ -49,6 +51,7 @@ pub(crate) struct Solver {
     /// The softness and forces under which sleeping batches were last stepped.
     conditions: (f32, Uniform),
     sampler: Sampler,
+    sensors: Sensors,
     strikes: Strikes,
     held: Held,
     patched: Vec<Patched>,
@@ -83,6 +86,7 @@ impl Frame<'_> {
         forces::apply_pushes(self.model, substep.dt);
         forces::apply_torques(self.model, substep.dt);
         self.refresh_neighbours(substep.dt)?;
+        self.watch_sensors(substep.dt);
         self.find_pressures(substep);
         self.hold_balls(substep);
         self.collide_and_move(substep);
@@ -168,6 +172,13 @@ impl Frame<'_> {
         Ok(())
     }
 
+    fn watch_sensors(&mut self, dt: f32) {
+        (self.observe)(Phase::Serial);
+        self.solver
+            .sensors
+            .find_visitors(self.model, &self.solver.neighbours, dt);
+    }
+
     fn find_pressures(&mut self, substep: &Substep) {
         let Some(settings) = &substep.liquid else {
             return;
@@ -239,7 +250,6 @@ impl Frame<'_> {
         }
         schedule::BUFFERS.with_borrow_mut(|buffers| {
             patch::solve(
-                self.model,
                 &mut neighbours.patch,
                 &substep.contacts,
                 self.workers,
@@ -270,6 +280,7 @@ impl Frame<'_> {
         batches
             .iter_mut()
             .for_each(|batch| report.observations.collect(&mut batch.observations));
+        report.observations.note_blows(self.model);
     }
 
     fn strike(&mut self, substep: &Substep) {
@@ -315,8 +326,9 @@ impl Frame<'_> {
 
     fn move_obstacles(&mut self, dt: f32) {
         (self.observe)(Phase::Serial);
+        self.solver.report.end_substep(&self.model.walls);
         self.model.walls.advance(dt);
-        self.solver.report.end_substep();
+        self.solver.sensors.report(self.model, dt);
     }
 
     fn check_finite(&mut self) -> Result<()> {
@@ -354,6 +366,7 @@ impl Frame<'_> {
             .control
             .note_links(solver.links.measure(model, dt, *workers));
         solver.report.end(model, solver.links.take_torn());
+        solver.report.events.append(&mut solver.sensors.events);
         solver.neighbours.cover_unfiled(model);
         solver.neighbours.read_edits(&model.edits);
         model.edits.rows.clear();

@@ -7,13 +7,12 @@ use super::report::Observations;
 use super::substep::Patched;
 use crate::base::parallel::Workers;
 use crate::base::wide::LANES;
-use crate::model::Model;
+
 use crate::neighbours::list::FIRST_OWN;
 use crate::neighbours::patch::Patch;
 
 /// Fills `sums` with what each pair adds to each of its balls, in order of row.
 pub(super) fn solve(
-    model: &Model,
     patch: &mut Patch,
     settings: &ContactSettings,
     workers: Workers,
@@ -40,7 +39,7 @@ pub(super) fn solve(
         }
         sums.sort_by_key(|patched| patched.row);
         let rows_of = |entry| patch.list.rows_of(entry).map(|copy| patch.original(copy));
-        observations.take_from(table, rows_of, |row| model.balls.details(row).id);
+        observations.take_from(table, rows_of);
     }
     patch.remember_shear();
 }

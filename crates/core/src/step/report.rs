@@ -1,6 +1,6 @@
 //! What a frame has to tell: its events, the forces on obstacles, and why it failed.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::contacts::ContactTable;
 use crate::base::error::{Error, ErrorKind, error};
@@ -16,39 +16,62 @@ use crate::physics::wall::WallContact;
 pub(super) struct Observations {
     /// The rows of the pairs that are left to strike.
     pub strikes: Vec<[usize; 2]>,
+    /// Those of the other pairs that met hard enough to report, with their closing speeds.
+    pub blows: Vec<([usize; 2], f32)>,
     pub impacts: Vec<Impact>,
-    /// By the obstacle's place in the world's list.
-    pub obstacle_impulses: Vec<(u32, DVec2)>,
+    /// By the obstacle's place in the world's list: the impulse, and its moment about the origin.
+    pub obstacle_impulses: Vec<(u32, DVec3)>,
 }
 
 impl Observations {
     #[inline]
-    pub fn push_obstacle(&mut self, obstacle: u32, impulse: DVec2) {
+    pub fn push_obstacle(&mut self, obstacle: u32, impulse: DVec2, point: DVec2) {
+        let impulse = impulse.extend(point.perp_dot(impulse));
         match self.obstacle_impulses.last_mut() {
             Some((last, total)) if *last == obstacle => *total += impulse,
             _ => self.obstacle_impulses.push((obstacle, impulse)),
         }
     }
 
-    pub fn note_impact(&mut self, [a, b]: [BallId; 2], speed: f32) {
+    /// Of two balls, at the first one's position then. `normal` points at the first, and `push` is what was added to their
+    /// relative velocity.
+    pub fn note_impact(
+        &mut self,
+        model: &Model,
+        rows: [usize; 2],
+        [position, normal]: [DVec2; 2],
+        [speed, push]: [f32; 2],
+    ) {
+        let columns = &model.balls.columns;
+        let [a, b] = rows.map(|row| model.balls.details(row).id);
         self.impacts.push(Impact {
             ball: a.min(b),
             target: Target::Ball(a.max(b)),
             speed,
+            point: (position - normal * f64::from(columns.radius[rows[0]])).as_vec2(),
+            normal: if a < b { normal } else { -normal }.as_vec2(),
+            impulse: push / (columns.inverse_mass[rows[0]] + columns.inverse_mass[rows[1]]),
         });
     }
 
-    /// Takes what the contact rule has flagged.
-    pub fn take_from(
-        &mut self,
-        table: &mut ContactTable,
-        rows_of: impl Fn(Entry) -> [usize; 2],
-        id_of: impl Fn(usize) -> BallId,
-    ) {
-        self.strikes.extend(table.strikes.drain(..).map(&rows_of));
-        for (entry, speed) in table.impacts.drain(..) {
-            self.note_impact(rows_of(entry).map(&id_of), speed);
+    /// Once the batches have moved the balls.
+    pub fn note_blows(&mut self, model: &Model) {
+        let columns = &model.balls.columns;
+        while let Some((rows @ [a, b], speed)) = self.blows.pop() {
+            let normal = columns.between(b, a).as_dvec2().normalize_or(DVec2::Y);
+            self.note_impact(model, rows, [columns.exact_position(a), normal], [speed; 2]);
         }
+    }
+
+    /// Takes what the contact rule has flagged.
+    pub fn take_from(&mut self, table: &mut ContactTable, rows_of: impl Fn(Entry) -> [usize; 2]) {
+        self.strikes.extend(table.strikes.drain(..).map(&rows_of));
+        self.blows.extend(
+            table
+                .impacts
+                .drain(..)
+                .map(|(entry, speed)| (rows_of(entry), speed)),
+        );
     }
 
     /// Notes what one ball did to the walls that turned it.
@@ -66,6 +89,7 @@ impl Observations {
                 self.push_obstacle(
                     obstacle,
                     contact.velocity_change * f64::from(-1.0 / inverse_mass),
+                    contact.point,
                 );
             }
             let speed = contact.closing_speed as f32;
@@ -77,6 +101,9 @@ impl Observations {
                     ball: id(),
                     target: obstacle.map_or(Target::Container, Target::Obstacle),
                     speed,
+                    point: contact.point.as_vec2(),
+                    normal: contact.normal.as_vec2(),
+                    impulse: contact.velocity_change.dot(contact.normal) as f32 / inverse_mass,
                 });
             }
         }
@@ -85,6 +112,7 @@ impl Observations {
     /// Takes over what a task has found. The impulses stay there too, in case it is skipped in the next substep.
     pub fn collect(&mut self, task: &mut Self) {
         self.strikes.append(&mut task.strikes);
+        self.blows.append(&mut task.blows);
         self.impacts.append(&mut task.impacts);
         self.obstacle_impulses
             .extend_from_slice(&task.obstacle_impulses);
@@ -97,8 +125,8 @@ pub(crate) struct Report {
     /// The impacts of the last frame, in order.
     pub recent_impacts: Vec<(BallId, Target)>,
     pub(super) observations: Observations,
-    /// For each obstacle, in this frame so far.
-    obstacle_impulses: Vec<DVec2>,
+    /// For each obstacle, in this frame so far, with the moment about its pivot.
+    obstacle_impulses: Vec<DVec3>,
 }
 
 impl Report {
@@ -106,12 +134,14 @@ impl Report {
         self.events.clear();
         self.obstacle_impulses.clear();
         self.obstacle_impulses
-            .resize(model.walls.obstacles.len(), DVec2::ZERO);
+            .resize(model.walls.obstacles.len(), DVec3::ZERO);
     }
 
-    pub(super) fn end_substep(&mut self) {
+    pub(super) fn end_substep(&mut self, walls: &Walls) {
         for (obstacle, impulse) in self.observations.obstacle_impulses.drain(..) {
-            self.obstacle_impulses[obstacle as usize] += impulse;
+            let pivot = DVec2::from(walls.obstacles[obstacle as usize].position);
+            self.obstacle_impulses[obstacle as usize] +=
+                impulse - DVec3::Z * pivot.perp_dot(impulse.truncate());
         }
     }
 
@@ -124,7 +154,9 @@ impl Report {
             .iter_mut()
             .zip(&self.obstacle_impulses)
         {
-            obstacle.force = (impulse * frame_rate).as_vec2().into();
+            let [x, y, torque] = (impulse * frame_rate).as_vec3().into();
+            obstacle.force = [x, y];
+            obstacle.torque = torque;
         }
         self.report_impacts();
         for index in torn {
@@ -142,12 +174,15 @@ impl Report {
     fn report_impacts(&mut self) {
         let impacts = &mut self.observations.impacts;
         let pair = |impact: &Impact| (impact.ball, impact.target);
-        impacts.sort_unstable_by(|a, b| pair(a).cmp(&pair(b)).then(b.speed.total_cmp(&a.speed)));
+        impacts.sort_by(|a, b| pair(a).cmp(&pair(b)).then(b.speed.total_cmp(&a.speed)));
         impacts.dedup_by_key(|impact| pair(impact));
         for &Impact {
             ball,
             target,
             speed,
+            point,
+            normal,
+            impulse,
         } in impacts.iter()
         {
             let goes_on = matches!(target, Target::Ball(_))
@@ -157,6 +192,9 @@ impl Report {
                     ball,
                     target,
                     speed,
+                    point: point.into(),
+                    normal: normal.into(),
+                    impulse,
                 });
             }
         }

@@ -258,8 +258,13 @@ impl Striker<'_> {
             .impact_threshold
             .is_some_and(|threshold| speed >= threshold)
         {
-            self.observations
-                .note_impact(rows.map(|row| self.model.balls.details(row).id), speed);
+            let place = [self.position(a, now), -normal];
+            self.observations.note_impact(
+                self.model,
+                rows,
+                place,
+                [speed, change.dot(normal) as f32],
+            );
         }
         for (row, share) in [(a, -weight_a), (b, weight_b)] {
             if share != 0.0 {

@@ -80,7 +80,11 @@ impl Substep {
             liquid: drops
                 .map(|drops| drops.settings(dt, count, (control.liquid_firmness / count).min(1.0))),
             dents: Dents {
-                growth: 1.0 / (GROWING_FRAMES * count),
+                growth: settings
+                    .growth_time
+                    .map_or(1.0 / (GROWING_FRAMES * count), |seconds| {
+                        (dt / seconds).min(1.0)
+                    }),
                 dent: if any_friction { DENT } else { 0.0 },
                 // A pile that needs n substeps is about n² deep, so its slowest wave takes about that many to turn.
                 rate: if any_friction {

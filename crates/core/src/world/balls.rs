@@ -66,6 +66,7 @@ impl World {
 
         model.balls.remove(slot);
         model.forces.pushes.remove(&id);
+        model.forces.carried.remove(&id);
         model.forces.torques.remove(&id);
         model.forces.motors.remove(&id);
         model.forces.pin_targets.remove(&id);
@@ -79,19 +80,23 @@ impl World {
 
     /// One ball.
     pub fn ball(&self, id: BallId) -> Result<Ball> {
+        self.model.balls.row(id).map(|row| self.describe(row))
+    }
+
+    #[inline]
+    pub(super) fn describe(&self, row: usize) -> Ball {
         self.model
             .balls
-            .row(id)
-            .map(|row| self.model.balls.describe(row))
+            .describe(row, self.solver.control.rates(self.frame_rate()))
     }
 
     /// Every ball, in order of id.
     pub fn balls(&self) -> impl Iterator<Item = Ball> {
-        self.model.balls.directory.live_slots().map(|slot| {
-            self.model
-                .balls
-                .describe(self.model.balls.directory.row(slot))
-        })
+        self.model
+            .balls
+            .directory
+            .live_slots()
+            .map(|slot| self.describe(self.model.balls.directory.row(slot)))
     }
 
     /// Puts a ball somewhere else at once, as if it were born there, and leaves its velocity alone.
@@ -187,8 +192,18 @@ impl World {
     pub fn unpin(&mut self, id: BallId) -> Result<()> {
         let row = self.model.balls.row(id)?;
         self.model.forces.pin_targets.remove(&id);
-
+        self.model.forces.carried.remove(&id);
         self.set_pinned(row, false);
+        Ok(())
+    }
+
+    /// Releases a pinned ball with the velocity at which [`move_pin`](Self::move_pin) carried it in the last frame.
+    pub fn throw_pin(&mut self, id: BallId) -> Result<()> {
+        let velocity = self.model.forces.carried.remove(&id);
+        self.unpin(id)?;
+        if let Some(velocity) = velocity {
+            self.replace_velocity(self.model.balls.row(id)?, velocity);
+        }
         Ok(())
     }
 

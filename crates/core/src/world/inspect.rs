@@ -13,13 +13,14 @@ use crate::base::phase::Phase;
 use crate::base::wide::LANES;
 use crate::model::balls::BallDef;
 
-use crate::model::links::{LinkDef, LinkSpec};
+use crate::model::links::{LinkDef, LinkSpec, Ring};
 use crate::model::liquid::Liquid;
 use crate::model::settings::Container;
 
 use crate::base::tree::around;
 use crate::model::Model;
-use crate::model::walls::widen;
+use crate::model::walls::segment::Segment;
+use crate::model::walls::{Shape, widen};
 
 /// Steps, and announces each phase as it begins.
 pub fn step_observed(world: &mut World, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
@@ -79,7 +80,7 @@ pub fn index_obstacles(world: &mut World) {
     world.model.walls.locate_interiors();
 }
 
-/// Whether a ball here would be clear of the container and the obstacles.
+/// Whether a ball here would be clear of the container, the obstacles and the free polygons.
 pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> bool {
     let walls = &world.model.walls;
     let position = widen(position);
@@ -90,7 +91,31 @@ pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> b
         clear &= segment.nearest(position).distance(position) >= segment.radius + radius
             || !stops(walls.obstacles[segment.obstacle as usize].group);
     });
+    let is_in = |ring: &Ring| {
+        let balls = &world.model.balls;
+        let thickness = balls.columns.radius[balls.directory.row(ring.slots[0])].into();
+        let mut is_inside = false;
+        let mut is_near = false;
+        for (&from, &to) in ring.slots.iter().zip(ring.slots.iter().cycle().skip(1)) {
+            let side = Segment {
+                ends: world.end_positions([from, to]),
+                radius: thickness,
+                obstacle: 0,
+                index: 0,
+            };
+            is_inside ^= side.crosses_ray(position, 0);
+            is_near |= side.distance(position) < radius;
+        }
+        (is_inside || is_near) && stops(balls.directory.details(ring.slots[0]).group)
+    };
     clear
+        && !world
+            .model
+            .links
+            .rings
+            .iter()
+            .filter(|ring| ring.is_solid)
+            .any(is_in)
         && walls
             .way_out(position, radius, |obstacle| stops(obstacle.group))
             .is_none()
@@ -230,4 +255,14 @@ pub fn check_radii(world: &World, group: GroupId, radii: [f32; 2]) -> Result<()>
 /// A liquid's viscosity and surface tension.
 pub fn liquid_properties(liquid: Liquid) -> [f32; 2] {
     [liquid.viscosity, liquid.surface_tension]
+}
+
+/// The corners of a free polygon without repeats, if they are acceptable.
+pub fn check_polygon(corners: Vec<[f32; 2]>) -> Result<Vec<[f32; 2]>> {
+    Shape::checked_corners(corners)
+}
+
+/// Makes a ring of balls the outline of a free polygon.
+pub fn add_solid_ring(world: &mut World, ring: &[BallId]) -> Result<()> {
+    world.add_ring(ring, true)
 }

@@ -5,11 +5,9 @@ use crate::base::error::{Result, invalid, over_limit};
 use crate::base::ids::{BallId, LinkId};
 use crate::base::{check, limits};
 
-use crate::model::edits::Edit;
-use crate::model::links::{Link, LinkDef, Ring};
+use crate::model::links::{Link, LinkDef};
 use crate::model::walls::segment::segments_meet;
 use crate::model::walls::widen;
-use crate::physics::ring::signed_area;
 
 impl World {
     /// Joins two balls. If the link holds them closer than their radii allow, they pass through each other.
@@ -120,35 +118,5 @@ impl World {
             tension: record.tension,
             solid: record.spec.solid,
         }
-    }
-
-    /// Makes a ring of balls keep the area that it encloses now, like a balloon of water.
-    /// It bursts when it loses a ball, or a link between two neighbours.
-    pub fn keep_area(&mut self, ring: &[BallId]) -> Result<()> {
-        let slots = ring
-            .iter()
-            .map(|&id| self.model.balls.directory.slot(id))
-            .collect::<Result<Vec<u32>>>()?;
-        if slots.len() < 3 {
-            return Err(invalid(
-                "ring",
-                format_args!("needs at least 3 balls, and has {}", slots.len()),
-            ));
-        }
-        let area = signed_area(slots.len(), |index| {
-            self.model
-                .balls
-                .columns
-                .exact_position(self.model.balls.directory.row(slots[index]))
-        });
-        for &slot in &slots {
-            self.model.wake(self.model.balls.directory.row(slot));
-        }
-        self.model.links.rings.push(Ring {
-            slots,
-            area: area as f32,
-        });
-        self.model.edits.record(Edit::Links);
-        Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! [`World`]. Its methods check their input, edit the model and answer questions. Each file here has one family of them.
 
 mod balls;
+mod contacts;
+mod edit;
 mod forces;
 mod groups;
 pub(crate) mod inspect;
@@ -9,6 +11,7 @@ mod measure;
 mod obstacles;
 pub(crate) mod progress;
 mod query;
+mod rings;
 mod settings;
 mod spin;
 pub(crate) mod state;
@@ -17,8 +20,10 @@ pub(crate) mod views;
 use std::fmt;
 use std::sync::Arc;
 
+pub use contacts::Contact;
 pub use measure::{Energy, Overlap};
 pub use query::RayHit;
+pub use rings::Pose;
 
 use crate::base::error::{ErrorKind, Result, error, invalid, over_limit};
 use crate::base::instructions::InstructionSet;
@@ -74,16 +79,7 @@ impl World {
     }
 
     fn step_observed(&mut self, observe: Observer<'_>) -> Result<()> {
-        let enough = if self.broadphase() == Broadphase::Naive {
-            NAIVE_PARALLEL_FROM
-        } else {
-            PARALLEL_FROM
-        };
-        let parallel = self.ball_count() + self.link_count() / 2 >= enough && self.threads() > 1;
-        let workers = Workers {
-            parallel,
-            instructions: self.instructions,
-        };
+        let workers = self.workers();
         let mut frame = Frame {
             model: &mut self.model,
             solver: &mut self.solver,
@@ -91,10 +87,30 @@ impl World {
             observe,
         };
         match &self.pool {
-            _ if !parallel => frame.step(),
+            _ if !workers.parallel => frame.step(),
             Some(pool) => pool.install(|| with_helper(|| frame.step())),
-
             None => with_helper(|| frame.step()),
+        }
+    }
+
+    fn workers(&self) -> Workers {
+        let enough = if self.broadphase() == Broadphase::Naive {
+            NAIVE_PARALLEL_FROM
+        } else {
+            PARALLEL_FROM
+        };
+        Workers {
+            parallel: self.ball_count() + self.link_count() / 2 >= enough && self.threads() > 1,
+            instructions: self.instructions,
+        }
+    }
+
+    /// For parallel work between steps.
+    fn with_workers(&self, work: impl FnOnce(Workers) + Send) {
+        let workers = self.workers();
+        match self.pool.as_ref().filter(|_| workers.parallel) {
+            Some(pool) => pool.install(|| work(workers)),
+            None => work(workers),
         }
     }
 
@@ -105,7 +121,8 @@ impl World {
         }
     }
 
-    /// What happened in the last frame: impacts in order of their ids, then tears in order of theirs.
+    /// What happened in the last frame: impacts in order of their ids, then tears in order of theirs, then what
+    /// the sensors heard in order of time.
     pub fn events(&self) -> &[Event] {
         &self.solver.report.events
     }

@@ -7,8 +7,7 @@ use crate::base::tree::{Bounds, around, meet};
 use crate::base::{check, limits};
 use crate::model::balls::NONE;
 use crate::model::edits::Edit;
-use crate::model::walls::{Obstacle, ObstacleDef};
-use crate::model::walls::{PlacedObstacle, widen};
+use crate::model::walls::{Obstacle, ObstacleDef, PlacedObstacle, Shape, widen};
 
 impl World {
     /// Adds an obstacle. Free balls inside it are moved out.
@@ -53,6 +52,9 @@ impl World {
     fn place_obstacle(&mut self, index: usize) {
         self.note_obstacle(index);
         let obstacle = &self.model.walls.obstacles[index];
+        if obstacle.sensor {
+            return;
+        }
         let bounds = obstacle.bounds();
         let balls = &self.model.balls;
         let is_enclosed = |&row: &usize| {
@@ -100,7 +102,7 @@ impl World {
         near
     }
 
-    fn obstacle_index(&self, id: ObstacleId) -> Result<usize> {
+    pub(super) fn obstacle_index(&self, id: ObstacleId) -> Result<usize> {
         ids::find(&self.model.walls.obstacles, id.0, |obstacle| obstacle.id)
             .ok_or_else(|| id.missing())
     }
@@ -114,6 +116,10 @@ impl World {
         self.model.walls.note_edit(true);
         self.model.edits.record(Edit::Segments);
         let obstacle = self.model.walls.obstacles.remove(index);
+        self.model
+            .walls
+            .in_sensors
+            .retain(|&(sensor, _)| sensor != id);
         self.model.walls.segment_count -= obstacle.shape.segment_count();
         Ok(())
     }
@@ -164,6 +170,12 @@ impl World {
             .map(|index| describe(&self.model.walls.obstacles[index]))
     }
 
+    /// An obstacle's outline, where it is now.
+    pub fn obstacle_shape(&self, id: ObstacleId) -> Result<Shape> {
+        self.obstacle_index(id)
+            .map(|index| self.model.walls.obstacles[index].placed_shape())
+    }
+
     /// Every obstacle, in order of id.
     pub fn obstacles(&self) -> impl Iterator<Item = Obstacle> {
         self.model.walls.obstacles.iter().map(describe)
@@ -178,5 +190,8 @@ fn describe(obstacle: &PlacedObstacle) -> Obstacle {
         velocity: obstacle.velocity,
         spin: obstacle.spin,
         force: obstacle.force,
+        torque: obstacle.torque,
+        color: obstacle.color,
+        sensor: obstacle.sensor,
     }
 }

@@ -258,6 +258,7 @@ fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) 
             .all(|(value, used)| used || value == 0.0)
     };
     used.surplus_x == used.surplus_y
+        && used.push_x == used.push_y
         && [used.angle, used.spin] == [used.turn_weight; 2]
         && [
             used.viscosity,

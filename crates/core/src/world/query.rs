@@ -111,6 +111,26 @@ impl World {
         from: impl Into<[f32; 2]>,
         to: impl Into<[f32; 2]>,
     ) -> Result<Option<RayHit>> {
+        self.cast(from.into(), to.into(), false, |_| true)
+    }
+
+    /// The same, but it also hits solid links, and passes through whatever `hits` turns down.
+    pub fn cast_ray_where(
+        &self,
+        from: impl Into<[f32; 2]>,
+        to: impl Into<[f32; 2]>,
+        hits: impl FnMut(Target) -> bool,
+    ) -> Result<Option<RayHit>> {
+        self.cast(from.into(), to.into(), true, hits)
+    }
+
+    fn cast(
+        &self,
+        from: [f32; 2],
+        to: [f32; 2],
+        with_links: bool,
+        mut hits: impl FnMut(Target) -> bool,
+    ) -> Result<Option<RayHit>> {
         let (from, to) = (
             Vec2::from(check::point("from", from)?),
             Vec2::from(check::point("to", to)?),
@@ -119,9 +139,9 @@ impl World {
         let travel = to.as_dvec2() - from.as_dvec2();
         let mut first: Option<(f64, Target, DVec2)> = None;
         let mut offer = |hit: Option<(f64, DVec2)>, target: Target| {
-            if let Some((time, normal)) =
-                hit.filter(|hit| first.is_none_or(|first| (hit.0, target) < (first.0, first.1)))
-            {
+            if let Some((time, normal)) = hit.filter(|hit| {
+                first.is_none_or(|first| (hit.0, target) < (first.0, first.1)) && hits(target)
+            }) {
                 first = Some((time, target, normal));
             }
         };
@@ -150,6 +170,21 @@ impl World {
                     )),
                 );
             });
+        for link in self
+            .model
+            .links
+            .iter()
+            .take_while(|_| with_links)
+            .filter(|link| link.spec.solid)
+        {
+            let capsule = self.capsule(link);
+            offer(
+                capsule
+                    .sweep(start, travel, 0.0)
+                    .filter(|_| capsule.distance(start) >= 0.0),
+                Target::Link(link.id),
+            );
+        }
         offer(
             self.model.walls.leave_container(start, travel, 0.0),
             Target::Container,

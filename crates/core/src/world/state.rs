@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::World;
 use crate::base::error::{Error, ErrorKind, Result, error};
-use crate::base::ids::{BallId, GroupId, LinkId};
+use crate::base::ids::{BallId, GroupId, LinkId, ObstacleId};
 use crate::base::{check, limits};
 use crate::model::balls::BallDef;
 use crate::model::forces::{Field, Force};
@@ -43,6 +43,11 @@ pub struct Setup {
     pub rings: Vec<(f32, Vec<u64>)>,
     pub pushes: BTreeMap<u64, [f32; 2]>,
     pub pin_targets: BTreeMap<u64, [f32; 2]>,
+    /// The places of the rings that are polygons.
+    pub solid_rings: Vec<usize>,
+    pub carried: BTreeMap<u64, [f32; 2]>,
+    /// Each sensor with each ball that overlaps it.
+    pub in_sensors: Vec<[u64; 2]>,
     pub torques: BTreeMap<u64, f32>,
     /// The spin and the torque of each.
     pub motors: BTreeMap<u64, [f32; 2]>,
@@ -96,6 +101,19 @@ pub fn setup(world: &World) -> Setup {
             .collect(),
         pushes: by_serial(&world.model.forces.pushes),
         pin_targets: by_serial(&world.model.forces.pin_targets),
+        solid_rings: (0..)
+            .zip(&world.model.links.rings)
+            .filter(|(_, ring)| ring.is_solid)
+            .map(|(place, _)| place)
+            .collect(),
+        carried: by_serial(&world.model.forces.carried),
+        in_sensors: world
+            .model
+            .walls
+            .in_sensors
+            .iter()
+            .map(|(sensor, ball)| [sensor.0, ball.0])
+            .collect(),
         torques: world
             .model
             .forces
@@ -134,6 +152,37 @@ pub fn link_states(world: &World) -> impl Iterator<Item = LinkState> {
     })
 }
 
+/// Gives a ball that has just been assembled its angle and spin. It may spin faster than one may be born.
+pub fn restore_turning(world: &mut World, id: BallId, [angle, spin]: [f32; 2]) -> Result<()> {
+    world.set_angle(id, angle)?;
+    let row = world.model.balls.row(id)?;
+    world.model.balls.columns.spin[row] = check::finite("spin", spin)?;
+    Ok(())
+}
+
+/// The forces that `apply_forces` has left for the coming frame, in order of id. There are none if it has not been called.
+pub fn bulk_forces(world: &World) -> impl Iterator<Item = [f32; 2]> {
+    let balls = &world.model.balls;
+    let slots = balls
+        .directory
+        .live_slots()
+        .take_while(|_| !balls.columns.push_x.is_empty());
+    slots.map(|slot| balls.columns.push(balls.directory.row(slot)).into())
+}
+
+/// Gives them back to a world that has just been assembled.
+pub fn restore_bulk_forces(
+    world: &mut World,
+    forces: impl Iterator<Item = [f32; 2]>,
+) -> Result<()> {
+    let forces: Vec<Vec2> = forces.map(Vec2::from).collect();
+    if !forces.iter().all(|force| force.is_finite()) {
+        return Err(damaged("a force is not finite"));
+    }
+    world.model.set_pushes(forces);
+    Ok(())
+}
+
 /// Checks that ids ascend, and leave room for more.
 fn in_order(id: u64, next: u64) -> Result<u64> {
     if id >= next && id < 1 << 63 {
@@ -166,11 +215,7 @@ pub fn assemble(
     for (id, ball) in balls {
         world.model.balls.directory.next_id = in_order(id, world.model.balls.directory.next_id)?;
         // A ball may have flown further than one may be born.
-        let id = world.add_ball(
-            ball.with_position([0.0; 2])
-                .with_velocity([0.0; 2])
-                .with_spin(ball.spin.clamp(-limits::MAGNITUDE, limits::MAGNITUDE)),
-        )?;
+        let id = world.add_ball(ball.with_position([0.0; 2]).with_velocity([0.0; 2]))?;
         let row = world.model.balls.row(id)?;
         let position = Vec2::from(ball.position);
         let velocity = Vec2::from(ball.velocity);
@@ -192,8 +237,9 @@ pub fn assemble(
             .and_then(|id: LinkId| world.model.links.index(id))?;
         world.model.links.records[index].tension = link.tension;
     }
-    for (area, ids) in setup.rings {
-        world.keep_area(&ids.into_iter().map(BallId).collect::<Vec<_>>())?;
+    for (place, (area, ids)) in setup.rings.into_iter().enumerate() {
+        let ids: Vec<BallId> = ids.into_iter().map(BallId).collect();
+        world.add_ring(&ids, setup.solid_rings.binary_search(&place).is_ok())?;
         world.model.links.rings.last_mut().expect("just added").area =
             check::between("area", area, [f32::MIN, f32::MAX])?;
     }
@@ -205,6 +251,26 @@ pub fn assemble(
         .pin_targets
         .into_iter()
         .try_for_each(|(id, target)| world.move_pin(BallId(id), target))?;
+    for (id, velocity) in setup.carried {
+        world
+            .ball(BallId(id))
+            .and(check::finite("velocity", velocity[0]))
+            .and(check::finite("velocity", velocity[1]))?;
+        world
+            .model
+            .forces
+            .carried
+            .insert(BallId(id), velocity.into());
+    }
+    for [sensor, ball] in setup.in_sensors {
+        world.obstacle_index(ObstacleId(sensor))?;
+        world
+            .model
+            .walls
+            .in_sensors
+            .push((ObstacleId(sensor), BallId(ball)));
+    }
+    world.model.walls.in_sensors.sort_unstable();
     for (id, torque) in setup.torques {
         world.apply_torque(BallId(id), torque)?;
     }
@@ -227,11 +293,15 @@ fn restore_settings(world: &mut World, setup: &Setup) -> Result<()> {
         substeps,
         impact_threshold,
         sleep,
+        growth_time,
         ..
     } = setup.settings;
     world.set_gravity(gravity)?;
     world.set_drag(drag)?;
     world.set_sleep(sleep);
+    growth_time
+        .map(|seconds| world.set_growth_time(seconds))
+        .transpose()?;
     world.set_frame_rate(frame_rate)?;
     world.set_substeps(substeps.map_or(Substeps::Auto, Substeps::Fixed))?;
     world.set_impact_threshold(impact_threshold)?;

@@ -9,7 +9,6 @@ use crate::base::ids::ObstacleId;
 use crate::model::balls::NONE;
 use crate::model::walls::Shape;
 use crate::neighbours::hash::cell_number;
-use crate::physics::liquid::COURANT;
 
 /// What it takes to draw a ball.
 #[derive(Clone, Copy, Debug)]
@@ -40,10 +39,7 @@ pub fn row_count(world: &World) -> usize {
 pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = BallView> {
     let columns = world.model.balls.columns.slice(rows.clone());
     let slots = &world.model.balls.slots[rows];
-    let rate = world.solver.control.firmness * world.model.settings.frame_rate;
-    let scale = rate * rate / (4.0 * std::f32::consts::PI);
-    let sound = COURANT * world.solver.control.liquid_firmness * world.model.settings.frame_rate;
-    let liquid_scale = sound * sound;
+    let stiffness = world.solver.control.rates(world.frame_rate());
     slots
         .iter()
         .enumerate()
@@ -61,12 +57,7 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
                     radius,
                     color: entry.color,
                     pinned: columns.inverse_mass[row] == 0.0,
-                    pressure: entry.mass
-                        * if is_drop {
-                            columns.squeeze[row] * liquid_scale
-                        } else {
-                            columns.overlap_sum[row] * scale / radius
-                        },
+                    pressure: entry.mass * stiffness.pressure_per_mass(&columns, row),
                     is_drop,
                     angle: columns.turns(row).then(|| columns.angle[row]),
                     spin: columns.spin.get(row).copied().unwrap_or(0.0),
@@ -135,6 +126,8 @@ pub struct Outline {
     pub radius: f32,
     /// Whether it is a polygon.
     pub filled: bool,
+    /// Whether it is a sensor.
+    pub sensor: bool,
     /// Red, green and blue.
     pub color: [u8; 3],
 }
@@ -153,7 +146,33 @@ pub fn outlines(world: &World) -> impl Iterator<Item = Outline> {
             0.0
         },
         filled: matches!(obstacle.shape, Shape::Polygon(_)),
+        sensor: obstacle.sensor,
         color: obstacle.color,
+    })
+}
+
+/// A blob or a polygon where it is now.
+#[derive(Clone, Debug)]
+pub struct RingView {
+    /// The centres of its balls.
+    pub corners: Vec<[f32; 2]>,
+    /// Whether it is a polygon.
+    pub is_solid: bool,
+    /// That of its first ball.
+    pub color: [u8; 3],
+}
+
+/// Every ring, in the order that they were made.
+pub fn ring_views(world: &World) -> impl Iterator<Item = RingView> {
+    let balls = &world.model.balls;
+    world.model.links.rings.iter().map(|ring| RingView {
+        corners: ring
+            .slots
+            .iter()
+            .map(|&slot| balls.position_of_slot(slot).as_vec2().into())
+            .collect(),
+        is_solid: ring.is_solid,
+        color: balls.directory.details(ring.slots[0]).color,
     })
 }
 

@@ -4,6 +4,7 @@ mod assembly;
 mod blob;
 mod cloth;
 mod fill;
+mod polygon;
 mod rope;
 mod web;
 
@@ -12,5 +13,6 @@ pub(crate) use assembly::check_room;
 pub use blob::Blob;
 pub use cloth::Cloth;
 pub use fill::{Fill, Lattice};
+pub use polygon::Polygon;
 pub use rope::{Rope, RopeEnd};
 pub use web::Web;

@@ -9,7 +9,7 @@ use super::keys::{Maybe, area, register};
 use super::setting::group_of;
 use super::tables::{self, Kind};
 use super::values::{Colors, Count, End, Radii};
-use crate::build::{Blob, Cloth, Fill, Lattice, Rope, RopeEnd, Web};
+use crate::build::{Blob, Cloth, Fill, Lattice, Polygon, Rope, RopeEnd, Web};
 use crate::emitter::EmitterDef;
 use crate::input::{self, Loaded};
 use crate::mix::BallMix;
@@ -114,7 +114,8 @@ impl tables::Ball {
         let ball = ball!(self, simulation, BallDef::new(self.position))?
             .maybe(self.velocity, BallDef::with_velocity)
             .maybe(self.angle, BallDef::with_angle)
-            .maybe(self.spin, BallDef::with_spin);
+            .maybe(self.spin, BallDef::with_spin)
+            .maybe(self.tag.map(|tag| tag.0), BallDef::with_tag);
         let id = simulation
             .world
             .add_ball(ball.maybe(self.pinned, BallDef::with_pinned))?;
@@ -179,6 +180,22 @@ impl tables::Link {
                 link!(self, self.kind, None)?.maybe(self.length, LinkDef::with_length),
             )
             .map(drop)
+    }
+}
+
+impl tables::Polygon {
+    pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
+        let polygon = Polygon::new(self.corners.iter().copied())
+            .with_group(group_of(simulation, &self.group)?)
+            .maybe(self.density, Polygon::with_density)
+            .maybe(self.velocity, Polygon::with_velocity)
+            .maybe(self.color.map(|color| color.0), Polygon::with_color);
+        let balls = polygon.build(&mut simulation.world)?.balls;
+        for (index, id) in balls.into_iter().enumerate() {
+            let name = self.name.as_ref().map(|name| format!("{name}.{index}"));
+            register(&mut simulation.script.names.balls, &name, id.serial())?;
+        }
+        Ok(())
     }
 }
 

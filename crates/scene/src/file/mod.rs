@@ -68,6 +68,9 @@ pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> R
         })?;
     }
     let simulation = &mut loaded.simulation;
+    each(&document, "polygon", &scene.polygon, |polygon| {
+        polygon.add(simulation)
+    })?;
     each(&document, "link", &scene.link, |link| link.add(simulation))?;
     each(&document, "rope", &scene.rope, |rope| rope.add(simulation))?;
     each(&document, "cloth", &scene.cloth, |cloth| {
@@ -172,6 +175,8 @@ fn check_names(document: &Document<'_>, scene: &Scene) -> Result<()> {
             each(document, stringify!($kind), &scene.$kind, |table| register(&mut seen, &table.name, 0))?;
         )*};
     }
-    check!(force, import, link, rope, cloth, web, blob, fill, event);
+    check!(
+        force, import, polygon, link, rope, cloth, web, blob, fill, event
+    );
     Ok(())
 }

@@ -37,6 +37,9 @@ impl tables::World {
         self.rolling_friction
             .map(|share| world.set_rolling_friction(share))
             .transpose()?;
+        self.growth_time
+            .map(|seconds| world.set_growth_time(seconds))
+            .transpose()?;
         world.set_spins(self.spins.unwrap_or(world.spins()));
         world.set_sleep(self.sleep.unwrap_or(world.sleep()));
         match self.substeps {
@@ -142,6 +145,8 @@ impl tables::Obstacle {
             .maybe(self.pivot.as_ref().map(shifted), ObstacleDef::with_pivot)
             .maybe(self.velocity, ObstacleDef::with_velocity)
             .maybe(self.spin, ObstacleDef::with_spin)
+            .maybe(self.sensor, ObstacleDef::with_sensor)
+            .maybe(self.kick, ObstacleDef::with_kick)
             .maybe(self.friction, ObstacleDef::with_friction)
             .maybe(self.restitution, ObstacleDef::with_restitution)
             .maybe(self.color.map(|color| color.0), ObstacleDef::with_color);

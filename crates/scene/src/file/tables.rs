@@ -111,6 +111,7 @@ table! {
         pub force: Option<Vec<Force>>,
         pub ball: Option<Vec<Ball>>,
         pub import: Option<Vec<Import>>,
+        pub polygon: Option<Vec<Polygon>>,
         pub rope: Option<Vec<Rope>>,
         pub cloth: Option<Vec<Cloth>>,
         pub web: Option<Vec<Web>>,
@@ -145,6 +146,8 @@ table! {
         pub drag: Option<f32>,
         /// Whether what has come to rest may sleep, and stop costing time.
         pub sleep: Option<bool>,
+        /// The seconds in which a ball that has no room grows by its radius.
+        pub growth_time: Option<f32>,
     }
 }
 
@@ -208,6 +211,10 @@ table! {
         /// The name of a group.
         pub group: Option<String>,
         pub repeat: Option<Repeat>,
+        /// With true it stops nothing, and reports the balls that enter and leave it.
+        pub sensor: Option<bool>,
+        /// Whatever touches it leaves at this speed, or faster.
+        pub kick: Option<f32>,
     }
 }
 
@@ -262,6 +269,8 @@ table! {
         /// Radians per second, anticlockwise.
         pub spin: Option<f32>,
         pub motor: Option<Motor>,
+        /// A number of your own, for a program to read.
+        pub tag: Option<Count>,
     }
 }
 
@@ -296,6 +305,20 @@ table! {
         pub kind: Kind,
         /// Its length at rest. The default is the distance between its ends.
         pub length: Option<f32>,
+    }
+}
+
+table! {
+    /// A free, stiff, solid shape.
+    Polygon + named {
+        /// In either winding.
+        pub corners: Vec<Point>,
+        /// Mass per unit of area.
+        pub density: Option<f32>,
+        pub velocity: Option<Point>,
+        pub color: Option<Color>,
+        /// The name of a group.
+        pub group: Option<String>,
     }
 }
 

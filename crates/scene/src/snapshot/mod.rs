@@ -7,7 +7,7 @@ mod v2;
 
 use std::io::{self, Write};
 
-use jostle_core::internal::{any_turns, assemble, error, link_states, setup};
+use jostle_core::internal::{assemble, error, link_states, setup};
 use jostle_core::{ErrorKind, Result, World};
 
 use crate::build::check_room;
@@ -32,8 +32,7 @@ pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result
     write_section(out, b"LINK", &bytes_of(link_states(world).map(pack_link)))?;
     write_section(out, b"SCPT", &serde_json::to_vec(&stored_script)?)?;
     write_section(out, b"MORE", &serde_json::to_vec(&more)?)?;
-    let turning = world.balls().take_while(|_| any_turns(world));
-    write_section(out, b"SPIN", &bytes_of(turning.map(v2::pack_spin)))?;
+    v2::write_for_each_ball(world, out)?;
     solver::write(world, out)?;
     write_section(out, b"END ", &[])
 }
@@ -49,25 +48,10 @@ fn restore(sections: &Sections<'_>, version: u32) -> Result<Simulation> {
             .json::<v2::More>(b"MORE")?
             .add_to(&mut setup, &mut script)?;
     }
-    // Each of these has a record for every ball, or none.
-    let for_each_ball = |tag| {
-        let bytes = if version >= 2 {
-            sections.get(tag)?
-        } else {
-            &[]
-        };
-        let records = records_in::<2>(bytes)?;
-        if ![0, balls.len()].contains(&records.len()) {
-            return Err(damaged("its sections disagree about the balls"));
-        }
-        Ok(records.chain(std::iter::repeat([0; 2])))
-    };
-    let spins = for_each_ball(b"SPIN")?;
-    let balls = balls
-        .map(unpack_ball)
-        .zip(spins)
-        .map(|((id, ball), spin)| (id, v2::with_spin(ball, spin)));
-    let mut world = assemble(setup, balls, links.map(unpack_link))?;
+    let mut world = assemble(setup, balls.map(unpack_ball), links.map(unpack_link))?;
+    if version >= 2 {
+        v2::read_for_each_ball(sections, &mut world)?;
+    }
     solver::read(sections, &mut world)?;
 
     script

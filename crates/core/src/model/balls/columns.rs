@@ -162,6 +162,9 @@ columns! {
         squeeze,
         slack,
         pressure,
+        /// A force for the coming frame.
+        push_x,
+        push_y,
     }
 }
 
@@ -232,6 +235,13 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
             Some(&x) => Vec2::new(x, self.surplus_y[row]),
             None => Vec2::ZERO,
         }
+    }
+
+    #[inline]
+    pub fn push(&self, row: usize) -> Vec2 {
+        self.push_x
+            .get(row)
+            .map_or(Vec2::ZERO, |&x| Vec2::new(x, self.push_y[row]))
     }
 
     #[inline]

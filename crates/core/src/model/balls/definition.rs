@@ -16,6 +16,7 @@ pub struct BallDef {
     pub(crate) group: GroupId,
     pub(crate) angle: f32,
     pub(crate) spin: f32,
+    pub(crate) tag: u64,
 }
 
 impl BallDef {
@@ -32,6 +33,7 @@ impl BallDef {
             group: GroupId::DEFAULT,
             angle: 0.0,
             spin: 0.0,
+            tag: 0,
         }
     }
 
@@ -94,6 +96,11 @@ impl BallDef {
         Self { spin, ..self }
     }
 
+    /// Its [`tag`](Ball::tag).
+    pub fn with_tag(self, tag: u64) -> Self {
+        Self { tag, ..self }
+    }
+
     pub(crate) fn mass(&self) -> f32 {
         self.mass
             .unwrap_or(std::f32::consts::PI * self.radius * self.radius)
@@ -135,4 +142,10 @@ pub struct Ball {
     pub angle: f32,
     /// Radians per second, anticlockwise.
     pub spin: f32,
+    /// A number of your own, which Jostle only keeps. It is zero unless it has been set.
+    pub tag: u64,
+    /// The radius that other balls feel. It is less than `radius` while the ball grows into place, or is crushed.
+    pub present_radius: f32,
+    /// The force on it over its circumference, from the balls that squeeze it; or a drop's pressure. It is an estimate.
+    pub pressure: f32,
 }

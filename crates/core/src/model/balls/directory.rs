@@ -19,6 +19,8 @@ pub(crate) struct Directory {
     pub details: Vec<Details>,
     /// Atomic so that the batches of a sort can each note where their balls went.
     rows: Vec<AtomicU32>,
+    /// By slot. It ends at the last tag that has been set, so a world without tags pays nothing.
+    tags: Vec<u64>,
     pub live: usize,
     pub next_id: u64,
 }
@@ -33,6 +35,7 @@ impl Clone for Directory {
         Self {
             details: self.details.clone(),
             rows,
+            tags: self.tags.clone(),
             ..*self
         }
     }
@@ -73,6 +76,18 @@ impl Directory {
         self.rows[slot as usize].store(row as u32, Relaxed);
     }
 
+    #[inline]
+    pub fn tag(&self, slot: u32) -> u64 {
+        self.tags.get(slot as usize).copied().unwrap_or(0)
+    }
+
+    pub fn set_tag(&mut self, slot: u32, tag: u64) {
+        if tag != self.tag(slot) {
+            self.tags.resize(self.tags.len().max(slot as usize + 1), 0);
+            self.tags[slot as usize] = tag;
+        }
+    }
+
     pub fn is_live(&self, slot: u32) -> bool {
         self.row(slot) != NONE as usize
     }
@@ -92,12 +107,14 @@ impl Directory {
             if self.is_live(slot as u32) {
                 self.details.swap(kept, slot);
                 self.rows.swap(kept, slot);
+                self.set_tag(kept as u32, self.tag(slot as u32));
                 *new_slot = kept as u32;
                 kept += 1;
             }
         }
         self.details.truncate(kept);
         self.rows.truncate(kept);
+        self.tags.truncate(kept);
         Some(renumbered)
     }
 }

@@ -5,7 +5,8 @@ mod definition;
 mod directory;
 mod sizes;
 
-use std::ops::Range;
+use std::f32::consts::PI;
+use std::ops::{Deref, Range};
 
 use glam::DVec2;
 
@@ -36,6 +37,28 @@ pub(crate) struct Balls {
     pub any_newborn: bool,
 }
 
+/// The squares of the rates at which contacts, and liquids, undo a squeeze.
+#[derive(Clone, Copy)]
+pub(crate) struct Stiffness {
+    pub contacts: f32,
+    pub liquids: f32,
+}
+
+impl Stiffness {
+    #[inline]
+    pub fn pressure_per_mass<C: Deref<Target = [f32]>>(
+        self,
+        columns: &Columns<C>,
+        row: usize,
+    ) -> f32 {
+        if columns.is_drop(row) {
+            columns.squeeze[row] * self.liquids
+        } else {
+            columns.overlap_sum[row] * self.contacts / (4.0 * PI * columns.radius[row])
+        }
+    }
+}
+
 /// Puts an anchor this far ahead of its ball, which stays where it is.
 #[inline(always)]
 pub(crate) fn move_anchor(anchor: &mut f32, offset: &mut f32, ahead: f32) {
@@ -58,6 +81,7 @@ impl Balls {
             group: ball.group.0 as u8,
         };
         let slot = self.directory.add(details, self.row_count());
+        self.directory.set_tag(slot, ball.tag);
         self.push_row(
             slot,
             Columns {
@@ -196,8 +220,9 @@ impl Balls {
     }
 
     #[inline]
-    pub fn describe(&self, row: usize) -> Ball {
+    pub fn describe(&self, row: usize, stiffness: Stiffness) -> Ball {
         let details = self.details(row);
+        let collides = self.columns.contact_radius[row] != NO_CONTACTS;
         Ball {
             id: details.id,
             position: self.columns.position(row).into(),
@@ -206,10 +231,17 @@ impl Balls {
             mass: details.mass,
             color: details.color,
             pinned: self.is_pinned(row),
-            collides: self.columns.contact_radius[row] != NO_CONTACTS,
+            collides,
             group: GroupId(details.group.into()),
             angle: self.columns.angle.get(row).copied().unwrap_or(0.0),
             spin: self.columns.spin.get(row).copied().unwrap_or(0.0),
+            tag: self.directory.tag(self.slots[row]),
+            present_radius: if collides {
+                self.columns.contact_radius[row].max(0.0)
+            } else {
+                self.columns.radius[row]
+            },
+            pressure: details.mass * stiffness.pressure_per_mass(&self.columns, row),
         }
     }
 }

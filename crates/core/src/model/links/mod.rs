@@ -45,6 +45,8 @@ pub(crate) struct Ring {
     pub slots: Vec<u32>,
     /// Negative if the balls go round clockwise.
     pub area: f32,
+    /// Whether it is a polygon, inside which nothing is placed.
+    pub is_solid: bool,
 }
 
 impl Ring {

@@ -31,6 +31,32 @@ impl Walls {
         }
     }
 
+    /// The normal and the distance of the nearer side on each axis, or of the rim.
+    pub fn container_sides(&self, point: DVec2) -> [Option<(DVec2, f64)>; 2] {
+        match self.container {
+            None => [None; 2],
+            Some(Container::Circle { center, radius }) => {
+                let inward = widen(center) - point;
+                [
+                    Some((
+                        inward.normalize_or(DVec2::Y),
+                        f64::from(radius) - inward.length(),
+                    )),
+                    None,
+                ]
+            }
+            Some(Container::Box { min, max }) => DVec2::AXES.map(|axis| {
+                let from_min = (point - widen(min)).dot(axis);
+                let from_max = (widen(max) - point).dot(axis);
+                Some(if from_min < from_max {
+                    (axis, from_min)
+                } else {
+                    (-axis, from_max)
+                })
+            }),
+        }
+    }
+
     /// How far a ball is from the container's wall.
     #[inline(always)]
     pub fn container_gap(&self, point: DVec2, radius: f64) -> f64 {

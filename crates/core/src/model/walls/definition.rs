@@ -2,11 +2,19 @@ use crate::base::ids::{GroupId, ObstacleId};
 
 /// The outline of an obstacle.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs, reason = "as in `ObstacleDef`")]
+#[non_exhaustive]
 pub enum Shape {
+    /// A wall of no thickness through these points.
     Polyline(Vec<[f32; 2]>),
+    /// A solid shape with these corners.
     Polygon(Vec<[f32; 2]>),
-    Circle { center: [f32; 2], radius: f32 },
+    /// A solid disc.
+    Circle {
+        /// Its centre.
+        center: [f32; 2],
+        /// Its radius.
+        radius: f32,
+    },
 }
 
 /// Describes an obstacle to [`World::add_obstacle`](crate::World::add_obstacle).
@@ -23,6 +31,8 @@ pub struct ObstacleDef {
     pub(crate) restitution: Option<f32>,
     pub(crate) group: GroupId,
     pub(crate) color: [u8; 3],
+    pub(crate) sensor: bool,
+    pub(crate) kick: f32,
 }
 
 impl ObstacleDef {
@@ -38,6 +48,8 @@ impl ObstacleDef {
             restitution: None,
             group,
             color,
+            sensor: false,
+            kick: 0.0,
         }
     }
 
@@ -100,6 +112,20 @@ impl ObstacleDef {
         }
     }
 
+    /// With `true` it stops nothing, and reports each ball that [enters](crate::Event::Enter) and
+    /// [leaves](crate::Event::Leave) it. Rays pass through it.
+    pub fn with_sensor(self, sensor: bool) -> Self {
+        Self { sensor, ..self }
+    }
+
+    /// Makes it a bumper: whatever touches it leaves at this speed, or at that of its bounce if that is more.
+    pub fn with_kick(self, speed: f32) -> Self {
+        Self {
+            kick: speed,
+            ..self
+        }
+    }
+
     /// The group that decides which balls it stops.
     pub fn with_group(self, group: GroupId) -> Self {
         Self { group, ..self }
@@ -127,4 +153,10 @@ pub struct Obstacle {
     pub spin: f32,
     /// The force that balls and links put on it, averaged over the last frame.
     pub force: [f32; 2],
+    /// Their torque about its pivot, anticlockwise.
+    pub torque: f32,
+    /// Red, green and blue.
+    pub color: [u8; 3],
+    /// Whether it is a sensor.
+    pub sensor: bool,
 }

@@ -12,6 +12,7 @@ pub use obstacle::PlacedObstacle;
 pub(crate) use obstacle::widen;
 use segment::Segment;
 
+use crate::base::ids::{BallId, ObstacleId};
 use crate::base::tree::{Bounds, Tree, around};
 use crate::model::settings::Container;
 
@@ -21,6 +22,10 @@ pub(crate) struct Walls {
     pub obstacles: Vec<PlacedObstacle>,
     pub next_id: u64,
     pub segment_count: usize,
+    /// The places of the sensors among the obstacles. No tree has them.
+    pub sensors: Vec<usize>,
+    /// Each sensor with each ball that overlaps it, in order.
+    pub in_sensors: Vec<(ObstacleId, BallId)>,
     /// No point of any obstacle moves faster.
     pub top_speed: f32,
     /// Whether the trees are out of date: that of the obstacles that stand still, and that of those that move.
@@ -55,10 +60,13 @@ impl Walls {
                 let chosen = obstacles
                     .iter()
                     .zip(0..)
-                    .filter(|(obstacle, _)| obstacle.moves() == moves);
+                    .filter(|(obstacle, _)| obstacle.moves() == moves && !obstacle.sensor);
                 tree.refill(chosen.flat_map(|(obstacle, number)| obstacle.segments(number)));
             }
         }
+        self.sensors = (0..obstacles.len())
+            .filter(|&number| obstacles[number].sensor)
+            .collect();
         self.arms = obstacles.iter().map(PlacedObstacle::arm).collect();
         self.turns = obstacles.iter().map(PlacedObstacle::turn).collect();
         let with_inside = (0..obstacles.len())
@@ -66,12 +74,14 @@ impl Walls {
         self.interiors.refill(
             with_inside.map(|number| (cover(&obstacles[number], self.arms[number]), number)),
         );
-        let moving = obstacles.iter().filter(|obstacle| obstacle.moves());
+        let moving = obstacles
+            .iter()
+            .filter(|obstacle| obstacle.moves() && !obstacle.sensor);
         self.top_speed = moving.map(PlacedObstacle::top_speed).fold(0.0, f64::max) as f32;
     }
 
     pub fn advance(&mut self, dt: f32) {
-        if self.moving.items.is_empty() {
+        if self.moving.items.is_empty() && self.sensors.is_empty() {
             return;
         }
         for (obstacle, turn) in self
@@ -105,6 +115,7 @@ impl Walls {
                 .obstacles
                 .iter()
                 .zip(0..)
+                .filter(|(obstacle, _)| !obstacle.sensor)
                 .flat_map(|(obstacle, number)| obstacle.segments(number));
             all.for_each(|segment| visit(None, &segment));
         } else {
@@ -171,6 +182,7 @@ impl Walls {
         let mut inside: Option<usize> = None;
         let mut test = |number: usize| {
             if inside.is_none_or(|first| number < first)
+                && !self.obstacles[number].sensor
                 && stops(&self.obstacles[number])
                 && self.encloses(number, point)
             {

@@ -25,6 +25,9 @@ pub struct PlacedObstacle {
     pub group: u8,
     pub color: [u8; 3],
     pub force: [f32; 2],
+    pub torque: f32,
+    pub sensor: bool,
+    pub kick: f32,
 }
 
 pub(crate) fn widen(point: [f32; 2]) -> DVec2 {
@@ -75,10 +78,17 @@ impl Shape {
         }
     }
 
-    fn check(&self) -> Result<()> {
+    /// The corners of a free polygon, without repeats.
+    pub(crate) fn checked_corners(corners: Vec<[f32; 2]>) -> Result<Vec<[f32; 2]>> {
+        let mut shape = Self::Polygon(corners);
+        shape.drop_repeats();
+        shape.check("corners").map(|()| shape.points().into())
+    }
+
+    fn check(&self, polygon_key: &'static str) -> Result<()> {
         let (key, fewest) = match *self {
             Self::Polyline(_) => ("polyline", 2),
-            Self::Polygon(_) => ("polygon", 3),
+            Self::Polygon(_) => (polygon_key, 3),
             Self::Circle { radius, .. } => (
                 check::between("radius", radius, limits::RADIUS).map(|_| "center")?,
                 1,
@@ -140,6 +150,8 @@ impl PlacedObstacle {
             friction,
             restitution,
             color,
+            sensor,
+            kick,
             ..
         } = definition;
         shape.drop_repeats();
@@ -162,17 +174,44 @@ impl PlacedObstacle {
             group,
             color,
             force: [0.0; 2],
+            torque: 0.0,
+            sensor,
+            kick,
         };
         obstacle.check().map(|()| obstacle)
     }
 
+    /// Its shape where it is now.
+    pub(crate) fn placed_shape(&self) -> Shape {
+        let mut points: Vec<[f32; 2]> = self
+            .segments(0)
+            .map(|segment| segment.ends[0].as_vec2().into())
+            .collect();
+        match self.shape {
+            Shape::Circle { radius, .. } => Shape::Circle {
+                center: points[0],
+                radius,
+            },
+            Shape::Polygon(_) => Shape::Polygon(points),
+            Shape::Polyline(_) => {
+                points.extend(
+                    self.segments(0)
+                        .last()
+                        .map(|segment| segment.ends[1].as_vec2().to_array()),
+                );
+                Shape::Polyline(points)
+            }
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
-        self.shape.check()?;
+        self.shape.check("polygon")?;
         check::point("pivot", self.pivot)?;
         check::point("position", self.position.map(|value| value as f32))?;
         check::scalar("angle", self.angle as f32)?;
         check::point("velocity", self.velocity)?;
         check::scalar("spin", self.spin)?;
+        check::between("kick", self.kick, [0.0, limits::MAGNITUDE])?;
         check::material(self.friction, self.restitution)
     }
 

@@ -30,15 +30,23 @@ pub(crate) struct Sharing {
 
 impl Sharing {
     /// Balls with few contacts can afford to be stiff, and they carry the force chains.
-    pub const SMOOTH: Self = Self {
+    const SMOOTH: Self = Self {
         least_spring_weight: 0.9,
         damper_weight: 1.5,
     };
     /// Friction holds piles in which four contacts are as stiff as six, and adds springs of its own.
-    pub const ROUGH: Self = Self {
+    const ROUGH: Self = Self {
         least_spring_weight: 1.0,
         damper_weight: 2.25,
     };
+
+    pub fn of(any_friction: bool) -> Self {
+        if any_friction {
+            Self::ROUGH
+        } else {
+            Self::SMOOTH
+        }
+    }
 }
 
 /// What a contact needs to know of eight balls.

@@ -40,6 +40,7 @@ pub(crate) struct MovingBall {
 pub(crate) struct WallContact {
     /// `None` is the container.
     pub obstacle: Option<u32>,
+    pub point: DVec2,
     pub normal: DVec2,
     pub wall_velocity: DVec2,
     pub velocity_change: DVec2,

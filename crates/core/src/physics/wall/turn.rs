@@ -39,22 +39,33 @@ impl WallSweep<'_> {
         let normal = plane.normal;
         let material = self.material(ball, plane);
         let arriving = path.velocity;
+        let until_met = if plane.gap > 0.0 {
+            plane.gap
+                / (plane.velocity * self.dt - path.travel)
+                    .dot(normal)
+                    .max(plane.gap)
+        } else {
+            0.0
+        };
+        let point = ball.position + path.travel * until_met - normal * ball.radius;
         // Only speed that the ball brought bounces. What this substep added is load, and load must come to rest.
         // So is the speed at which a ball that slides round a bend meets it.
         let closing = (plane.velocity - ball.velocity_before).dot(normal).max(0.0);
         let bending = 2.0 * plane.curvature * arriving.length_squared() * self.dt;
         let is_blow = closing > bending;
-        let bounces = material.restitution > 0.0
-            && is_blow
-            && closing > f64::from(strike::slowest(self.gravity, ball.radius as f32));
-        let restitution = if bounces { material.restitution } else { 0.0 };
-        let bounce = closing * f64::from(restitution);
+        let is_fast =
+            is_blow && closing > f64::from(strike::slowest(self.gravity, ball.radius as f32));
+        let restitution = if is_fast { material.restitution } else { 0.0 };
+        let obstacle = plane
+            .obstacle
+            .map(|obstacle| &self.walls.obstacles[obstacle as usize]);
+        let kick = obstacle.map_or(0.0, |obstacle| obstacle.kick);
+        let bounce = (closing * f64::from(restitution)).max(kick.into());
+        let bounces = bounce > 0.0;
         let relative = arriving - plane.velocity;
         let push = (bounce - relative.dot(normal)).max(0.0);
         let sliding = relative.dot(normal.perp());
-        let wall_spin = plane
-            .obstacle
-            .map_or(0.0, |obstacle| self.walls.obstacles[obstacle as usize].spin);
+        let wall_spin = obstacle.map_or(0.0, |obstacle| obstacle.spin);
         let spin = Spin {
             surface_speed: path.surface_speed,
             ..ball.spin
@@ -82,6 +93,7 @@ impl WallSweep<'_> {
         path.travel += normal.perp() * (gripped * self.dt) + normal * across;
         WallContact {
             obstacle: plane.obstacle,
+            point,
             normal,
             wall_velocity: plane.velocity,
             velocity_change: change,

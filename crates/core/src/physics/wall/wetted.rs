@@ -3,9 +3,8 @@
 use glam::DVec2;
 
 use super::{Clearance, MovingBall, WallBuffers, WallSweep};
-use crate::model::settings::Container;
+
 use crate::model::walls::segment::Segment;
-use crate::model::walls::widen;
 
 /// A second segment counts only if it faces another way: the cosine between their normals is less than this.
 const ANOTHER_WAY: f64 = 0.5;
@@ -34,10 +33,18 @@ impl WallSweep<'_> {
                 visit(wall);
             }
         };
-        self.container_sides(ball.position)
+        for (normal, distance) in self
+            .walls
+            .container_sides(ball.position)
             .into_iter()
             .flatten()
-            .for_each(&mut offer);
+        {
+            offer(NearWall {
+                normal,
+                distance,
+                obstacle: None,
+            });
+        }
 
         let near = |segment: &Segment| NearWall {
             normal: segment.normal_at(ball.position),
@@ -63,37 +70,5 @@ impl WallSweep<'_> {
             .map(near)
             .filter(|wall| wall.normal.dot(nearest.normal) < ANOTHER_WAY);
         others.min_by(by_distance).into_iter().for_each(offer);
-    }
-
-    fn container_sides(&self, point: DVec2) -> [Option<NearWall>; 2] {
-        let side = |normal: DVec2, distance: f64| {
-            Some(NearWall {
-                normal,
-                distance,
-                obstacle: None,
-            })
-        };
-        match self.walls.container {
-            None => [None; 2],
-            Some(Container::Circle { center, radius }) => {
-                let inward = widen(center) - point;
-                [
-                    side(
-                        inward.normalize_or_zero(),
-                        f64::from(radius) - inward.length(),
-                    ),
-                    None,
-                ]
-            }
-            Some(Container::Box { min, max }) => [DVec2::X, DVec2::Y].map(|axis| {
-                let from_min = (point - widen(min)).dot(axis);
-                let from_max = (widen(max) - point).dot(axis);
-                if from_min < from_max {
-                    side(axis, from_min)
-                } else {
-                    side(-axis, from_max)
-                }
-            }),
-        }
     }
 }

@@ -203,6 +203,7 @@ impl Bouncer {
                 observations.push_obstacle(
                     obstacle,
                     hit.contact.normal * (reported - hit.impulse * times),
+                    hit.contact.point,
                 );
             }
         }

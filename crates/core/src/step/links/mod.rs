@@ -190,7 +190,7 @@ impl LinkSolver {
             self.bouncer
                 .spread(&mut self.movers, model, &mut self.nodes, observations);
         }
-        self.solid.report(observations);
+        self.solid.report(model, &self.nodes, observations);
         self.movers
             .iter_mut()
             .for_each(|mover| mover.report(observations));

@@ -7,6 +7,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use glam::{DVec2, Vec2};
 
+use crate::base::ids::LinkId;
 use crate::base::tree::{Bounds, around};
 use crate::base::wide::{LANES, Wide, lanes, max, min, splat};
 use crate::model::Model;
@@ -26,6 +27,7 @@ pub(super) enum Other {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Touch {
+    pub link: LinkId,
     /// The slots of the link's balls.
     pub ends: [u32; 2],
     pub other: Other,
@@ -37,6 +39,7 @@ pub(super) struct Touch {
 
 pub(super) struct Probe<'a> {
     model: &'a Model,
+    link: LinkId,
     slots: [u32; 2],
     rows: [usize; 2],
     ends: [Disc; 2],
@@ -65,6 +68,7 @@ impl<'a> Probe<'a> {
         let bounds = around([origin, origin + b.position.as_dvec2()], margin.into());
         Self {
             model,
+            link: model.links.records[link].id,
             slots,
             rows,
             ends,
@@ -165,6 +169,7 @@ impl<'a> Probe<'a> {
         let material = self.material().mixed(self.model.material(row));
         found.extend(
             Approach::new(self.ends, ball, self.dt).map(|approach| Touch {
+                link: self.link,
                 ends: self.slots,
                 other: Other::Ball(row),
                 approach,
@@ -195,6 +200,7 @@ impl<'a> Probe<'a> {
                     let approach = Approach::new(self.ends, corner, self.dt)
                         .filter(|approach| approach.along > 0.0 && approach.along < 1.0);
                     found.extend(approach.map(|approach| Touch {
+                        link: self.link,
                         ends: self.slots,
                         other: Other::Corner {
                             obstacle: segment.obstacle,

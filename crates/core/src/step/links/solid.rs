@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch};
-use glam::{DVec2, Vec2, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::nodes::Nodes;
 use super::probe::{Other, Probe, Touch};
+use crate::base::ids::LinkId;
 use crate::base::parallel::Workers;
 use crate::model::Model;
+use crate::model::event::{Impact, Target};
 use crate::model::groups::Material;
 use crate::model::links::Links;
 use crate::neighbours::Neighbours;
@@ -25,6 +27,7 @@ const CONTACTS_PER_TASK: usize = 1024;
 struct Contact {
     /// The link's two, and that of what it touches.
     nodes: [u32; 3],
+    link: LinkId,
     approach: Approach,
     material: Material,
     obstacle: Option<u32>,
@@ -144,6 +147,7 @@ impl SolidLinks {
         self.probe(model, neighbours, substep.dt, workers);
         self.contacts.clear();
         for &Touch {
+            link,
             ends,
             other,
             approach,
@@ -161,6 +165,7 @@ impl SolidLinks {
             };
             let mut contact = Contact {
                 nodes: [a, b, other].map(|node| node as u32),
+                link,
                 approach,
                 material,
                 obstacle,
@@ -245,7 +250,7 @@ impl SolidLinks {
     }
 
     /// After the last pass.
-    pub fn report(&mut self, observations: &mut Observations) {
+    pub fn report(&mut self, model: &Model, nodes: &Nodes, observations: &mut Observations) {
         self.worst_overlap = 0.0;
         for contact in self
             .contacts
@@ -255,8 +260,31 @@ impl SolidLinks {
             self.worst_overlap = self
                 .worst_overlap
                 .max(-0.5 * contact.approach.gap / contact.approach.size);
+            let Approach {
+                along,
+                normal,
+                closing,
+                thickness,
+                ..
+            } = contact.approach;
+            let [a, b, disc] = contact.nodes.map(|node| node as usize);
+            let point = nodes.position(a).lerp(nodes.position(b), along.into())
+                + (normal * thickness).as_dvec2();
             if let Some(obstacle) = contact.obstacle {
-                observations.push_obstacle(obstacle, DVec2::from(contact.impulse));
+                observations.push_obstacle(obstacle, contact.impulse.as_dvec2(), point);
+            } else if model
+                .settings
+                .impact_threshold
+                .is_some_and(|threshold| closing >= threshold && closing > 0.0)
+            {
+                observations.impacts.push(Impact {
+                    ball: model.balls.directory.details(nodes.balls[disc].slot).id,
+                    target: Target::Link(contact.link),
+                    speed: closing,
+                    point: point.as_vec2(),
+                    normal,
+                    impulse: contact.impulse.dot(normal),
+                });
             }
         }
     }

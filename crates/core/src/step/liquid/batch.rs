@@ -189,9 +189,11 @@ impl Batch<'_> {
                     * (radius / self.own.reach[row]));
             sums[(FIRST_OWN + row) / LANES].add_lane(row % LANES, [push.x, push.y, 0.0, 0.0]);
             if let Some(obstacle) = obstacle {
-                self.state
-                    .observations
-                    .push_obstacle(obstacle, (push / -settings.dt).as_dvec2());
+                self.state.observations.push_obstacle(
+                    obstacle,
+                    (push / -settings.dt).as_dvec2(),
+                    self.own.exact_position(row),
+                );
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::physics::liquid::{
 };
 
 /// The target for the mean squeeze under a liquid's own weight.
-const MEAN_SQUEEZE: f32 = 0.013;
+const MEAN_SQUEEZE: f32 = 0.011;
 /// Sound is at least this many times as fast as the drops, by their RMS speed.
 const MACH: f32 = 6.0;
 /// Cohesion may move a drop by this share of its radius in a substep.
@@ -98,13 +98,11 @@ impl Census {
         );
         let by_motion = MACH * MACH * (self.squared_speed / self.mass) as f32;
         let heaviness = (self.mass / self.count) as f32 * self.greatest_inverse_mass;
-        let sound = (heaviness
-            * ((by_weight + by_fields) / tune!("SQ", MEAN_SQUEEZE)).max(by_motion))
-        .sqrt();
+        let sound = (heaviness * ((by_weight + by_fields) / MEAN_SQUEEZE).max(by_motion)).sqrt();
         let for_cohesion = (COHESION * self.surface_tension * self.greatest_inverse_mass
             / (MOST_COHESION * self.least_radius))
             .sqrt();
-        (sound / (tune!("CO", COURANT) * spacing)).max(for_cohesion) / model.settings.frame_rate
+        (sound / (COURANT * spacing)).max(for_cohesion) / model.settings.frame_rate
     }
 
     /// The substeps in a frame that the thickest liquid needs.
@@ -117,12 +115,12 @@ impl Census {
     /// `share` is the liquids' firmness over the number of substeps.
     pub fn settings(&self, dt: f32, substeps: f32, share: f32) -> LiquidSettings {
         let least_mass = 1.0 / self.greatest_inverse_mass;
-        let crossing = tune!("CO", COURANT) * SPACING * share;
+        let crossing = COURANT * SPACING * share;
         LiquidSettings {
             dt,
             // The lightest drop's density times the square of the distance that sound goes. Their radii cancel.
             stiffness: least_mass * crossing * crossing * SLOPE,
-            least_damper: tune!("DAMP", LEAST_DAMPER) * share,
+            least_damper: LEAST_DAMPER * share,
             most_cohesion: MOST_COHESION * self.least_radius * least_mass,
             recovery: RECOVERY / substeps,
             radius: self.least_radius,

@@ -237,6 +237,9 @@ impl From<Obstacle> for live::PlacedObstacle {
             group: stored.group,
             color: stored.color,
             force: stored.force,
+            torque: 0.0,
+            sensor: false,
+            kick: 0.0,
         }
     }
 }
@@ -249,17 +252,18 @@ enum Shape {
     Circle { center: [f32; 2], radius: f32 },
 }
 
-impl From<live::Shape> for Shape {
-    fn from(live: live::Shape) -> Self {
+impl From<jostle_core::Shape> for Shape {
+    fn from(live: jostle_core::Shape) -> Self {
         match live {
-            live::Shape::Polyline(value) => Self::Polyline(value),
-            live::Shape::Polygon(value) => Self::Polygon(value),
-            live::Shape::Circle { center, radius } => Self::Circle { center, radius },
+            jostle_core::Shape::Polyline(value) => Self::Polyline(value),
+            jostle_core::Shape::Polygon(value) => Self::Polygon(value),
+            jostle_core::Shape::Circle { center, radius } => Self::Circle { center, radius },
+            _ => unreachable!("a new kind of shape needs a new version of the format"),
         }
     }
 }
 
-impl From<Shape> for live::Shape {
+impl From<Shape> for jostle_core::Shape {
     fn from(stored: Shape) -> Self {
         match stored {
             Shape::Polyline(value) => Self::Polyline(value),

@@ -1,0 +1,219 @@
+//! Who touches a ball. It is worked out when it is asked for, so a world that never asks pays nothing.
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::{DVec2, Vec2};
+
+use super::World;
+use crate::base::error::Result;
+use crate::base::ids::{BallId, ObstacleId};
+use crate::base::tree::around;
+use crate::base::wide::splat;
+use crate::model::event::Target;
+use crate::model::links::PlacedLink;
+use crate::model::walls::segment::Segment;
+use crate::model::walls::widen;
+use crate::physics::contact::{Sharing, weights};
+
+/// Things this near, as a share of the ball's radius, touch it.
+const TOUCHING: f64 = 0.005;
+/// The rounds in which a ball's load is shared out among the walls and links that hold it.
+const SHARING_ROUNDS: usize = 32;
+
+/// Something that touches a ball. See [`World::contacts_of`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// What it is.
+    pub target: Target,
+    /// Where they touch.
+    pub point: [f32; 2],
+    /// The unit normal there. It points at the ball.
+    pub normal: [f32; 2],
+    /// How hard it presses along that. For a wall or a link it is what would hold the ball still against gravity, its
+    /// links and the balls that press on it.
+    pub force: f32,
+}
+
+impl World {
+    /// All that touches a ball at the end of the last frame, asleep or not, in order of target. Drops do not touch each other.
+    pub fn contacts_of(&self, id: BallId) -> Result<impl Iterator<Item = Contact> + use<>> {
+        let row = self.model.balls.row(id)?;
+        let mut contacts = self.touching_balls(row);
+        let mut supports = self.touching_walls(row);
+        supports.extend(self.touching_links(row));
+        self.share_load(row, &contacts, &mut supports);
+        contacts.append(&mut supports);
+        contacts.sort_by_key(|contact| contact.target);
+        Ok(contacts.into_iter())
+    }
+
+    fn touching_balls(&self, row: usize) -> Vec<Contact> {
+        let columns = &self.model.balls.columns;
+        let position = columns.position(row);
+        let radius = columns.contact_radius[row];
+        let margin = TOUCHING as f32 * columns.radius[row];
+        let mut contacts = Vec::new();
+        if !columns.collides(row) {
+            return contacts;
+        }
+        let reach = columns.radius[row] + margin;
+        self.visit_rows([position - reach, position + reach], |other| {
+            let apart = columns.between(other, row);
+            let depth = radius + columns.contact_radius[other] - apart.length();
+            if other != row
+                && depth > -margin
+                && self.model.may_touch([row, other])
+                && !self.model.are_drops([row, other])
+            {
+                let normal = apart.normalize_or(Vec2::Y);
+                contacts.push(Contact {
+                    target: Target::Ball(self.model.balls.details(other).id),
+                    point: (position - normal * (radius - 0.5 * depth)).into(),
+                    normal: normal.into(),
+                    force: self.force_between([row, other], depth, normal),
+                });
+            }
+        });
+        contacts.sort_by_key(|contact| contact.target);
+        contacts
+    }
+
+    /// The contact rule's spring and damper.
+    fn force_between(&self, rows @ [row, other]: [usize; 2], depth: f32, normal: Vec2) -> f32 {
+        let columns = &self.model.balls.columns;
+        let control = &self.solver.control;
+        if columns.is_newborn(row) || columns.is_newborn(other) {
+            return 0.0;
+        }
+        let sharing = Sharing::of(self.model.groups.any_friction());
+        let [a, b] = rows.map(|row| {
+            dispatch!(self.instructions.0, simd => {
+                let inverse_mass = splat(simd, columns.inverse_mass[row]);
+                let count = splat(simd, columns.contact_count[row]);
+                weights(inverse_mass, count, 1.0 / control.stiffness(), sharing).map(|weight| weight.to_array()[0])
+            })
+        });
+        let dt = control.dt(self.frame_rate());
+        let parting = (columns.velocity(row) - columns.velocity(other)).dot(normal);
+        ((depth / dt / (a[0] + b[0]) - parting / (a[1] + b[1])) / dt).max(0.0)
+    }
+
+    /// Without its force.
+    fn support(&self, row: usize, target: Target, normal: DVec2, distance: f64) -> Option<Contact> {
+        let columns = &self.model.balls.columns;
+        (distance < f64::from(columns.radius[row]) * (1.0 + TOUCHING)).then(|| Contact {
+            target,
+            point: (columns.exact_position(row) - normal * distance)
+                .as_vec2()
+                .into(),
+            normal: normal.as_vec2().into(),
+            force: 0.0,
+        })
+    }
+
+    fn touching_walls(&self, row: usize) -> Vec<Contact> {
+        let walls = &self.model.walls;
+        let position = self.model.balls.columns.exact_position(row);
+        let reach = f64::from(self.model.balls.columns.radius[row]) * (1.0 + TOUCHING);
+        let mut segments: Vec<Segment> = Vec::new();
+        walls.visit(around([position; 2], reach), |_, segment| {
+            segments.push(*segment)
+        });
+        segments.sort_by(|a, b| {
+            a.distance(position)
+                .total_cmp(&b.distance(position))
+                .then((a.obstacle, a.index).cmp(&(b.obstacle, b.index)))
+        });
+        let sides = walls.container_sides(position).into_iter().flatten();
+        let mut contacts: Vec<Contact> = sides
+            .filter_map(|(normal, distance)| self.support(row, Target::Container, normal, distance))
+            .collect();
+        for segment in segments {
+            let obstacle = &walls.obstacles[segment.obstacle as usize];
+            let target = Target::Obstacle(ObstacleId(obstacle.id));
+            let normal = segment.normal_at(position);
+            // At a seam, two segments are one wall.
+            let is_known =
+                |known: &Contact| known.target == target && widen(known.normal).dot(normal) > 0.99;
+            if self
+                .model
+                .groups
+                .touch(self.model.group(row), obstacle.group)
+                && !contacts.iter().any(is_known)
+            {
+                contacts.extend(self.support(row, target, normal, segment.distance(position)));
+            }
+        }
+        contacts
+    }
+
+    /// A solid link as a segment with a thickness.
+    pub(super) fn capsule(&self, link: &PlacedLink) -> Segment {
+        let balls = &self.model.balls;
+        let [a, b] = link
+            .ends
+            .map(|slot| balls.columns.radius[balls.directory.row(slot)]);
+        Segment {
+            ends: self.end_positions(link.ends),
+            radius: a.min(b).into(),
+            obstacle: 0,
+            index: 0,
+        }
+    }
+
+    fn touching_links(&self, row: usize) -> impl Iterator<Item = Contact> {
+        let balls = &self.model.balls;
+        let slot = balls.slots[row];
+        let position = balls.columns.exact_position(row);
+        let solid = self.model.links.iter().filter(move |link| {
+            link.spec.solid && !link.ends.contains(&slot) && balls.columns.collides(row)
+        });
+        solid.filter_map(move |link| {
+            let capsule = self.capsule(link);
+            let contact = self.support(
+                row,
+                Target::Link(link.id),
+                capsule.normal_at(position),
+                capsule.distance(position),
+            )?;
+            let stops = |&end: &u32| {
+                self.model
+                    .groups
+                    .touch(balls.directory.details(end).group, self.model.group(row))
+                    && !self.model.links.overlap_by_design(
+                        end,
+                        slot,
+                        balls.columns.radius[row] + capsule.radius as f32,
+                    )
+            };
+            link.ends.iter().all(stops).then_some(contact)
+        })
+    }
+
+    /// Walls and links are rigid, so they give whatever force balances the rest.
+    fn share_load(&self, row: usize, pressing: &[Contact], supports: &mut [Contact]) {
+        let balls = &self.model.balls;
+        if balls.is_pinned(row) || supports.is_empty() {
+            return;
+        }
+        let mut load = Vec2::from(self.gravity()) * balls.details(row).mass;
+        for contact in pressing {
+            load += Vec2::from(contact.normal) * contact.force;
+        }
+        for (link, other) in self.model.links.of(balls.slots[row]) {
+            let towards = balls
+                .columns
+                .between(row, balls.directory.row(other))
+                .normalize_or_zero();
+            load += towards * self.model.links.records[link].tension;
+        }
+        for _ in 0..SHARING_ROUNDS {
+            for support in supports.iter_mut() {
+                let normal = Vec2::from(support.normal);
+                let more = (-load.dot(normal)).max(-support.force);
+                support.force += more;
+                load += normal * more;
+            }
+        }
+    }
+}

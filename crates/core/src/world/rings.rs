@@ -1,0 +1,88 @@
+//! Rings of balls that keep their area, and where a set of balls is as a whole.
+
+use glam::DVec2;
+
+use super::World;
+use crate::base::error::{Result, invalid};
+use crate::base::ids::BallId;
+use crate::model::edits::Edit;
+use crate::model::links::Ring;
+use crate::model::walls::widen;
+use crate::physics::ring::signed_area;
+
+/// Where a body of balls is. See [`World::pose_of`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// Its centre of mass.
+    pub position: [f32; 2],
+    /// The direction from its first ball to its second, in radians anticlockwise from the x axis.
+    pub angle: f32,
+}
+
+impl World {
+    /// Makes a ring of balls keep the area that it encloses now, like a balloon of water.
+    /// It bursts when it loses a ball, or a link between two neighbours.
+    pub fn keep_area(&mut self, ring: &[BallId]) -> Result<()> {
+        self.add_ring(ring, false)
+    }
+
+    pub(super) fn add_ring(&mut self, ring: &[BallId], is_solid: bool) -> Result<()> {
+        let balls = &self.model.balls;
+        let slots = ring
+            .iter()
+            .map(|&id| balls.directory.slot(id))
+            .collect::<Result<Vec<u32>>>()?;
+        if slots.len() < 3 {
+            return Err(invalid(
+                "ring",
+                format_args!("needs at least 3 balls, and has {}", slots.len()),
+            ));
+        }
+        let area = signed_area(slots.len(), |index| balls.position_of_slot(slots[index])) as f32;
+        for &slot in &slots {
+            self.model.wake(self.model.balls.directory.row(slot));
+        }
+        self.model.links.rings.push(Ring {
+            slots,
+            area,
+            is_solid,
+        });
+        self.model.edits.record(Edit::Links);
+        Ok(())
+    }
+
+    /// The balls around each blob and polygon that is whole, in the order that they were made.
+    pub fn rings(&self) -> impl Iterator<Item = Vec<BallId>> {
+        let directory = &self.model.balls.directory;
+        let ids = |ring: &Ring| {
+            ring.slots
+                .iter()
+                .map(|&slot| directory.details(slot).id)
+                .collect()
+        };
+        self.model.links.rings.iter().map(ids)
+    }
+
+    /// Where a body of at least two balls is, such as a polygon.
+    pub fn pose_of(&self, balls: &[BallId]) -> Result<Pose> {
+        let [first, second, ..] = *balls else {
+            return Err(invalid(
+                "balls",
+                format_args!("needs at least 2, and has {}", balls.len()),
+            ));
+        };
+        let mut moment = DVec2::ZERO;
+        let mut mass = 0.0;
+        for &id in balls {
+            let ball = self.ball(id)?;
+            moment += widen(ball.position) * f64::from(ball.mass);
+            mass += f64::from(ball.mass);
+        }
+        let side = widen(self.ball(second)?.position) - widen(self.ball(first)?.position);
+        Ok(Pose {
+            position: (moment / mass).as_vec2().into(),
+            angle: libm::atan2(side.y, side.x) as f32,
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! Liquids, against closed forms.
+
+use std::f32::consts::PI;
+
+use jostle::{GroupDef, GroupId, Liquid, ObstacleDef, Polygon};
+
+use crate::*;
+
+const AREA: f32 = PI * 0.25;
+
+fn add_liquid(world: &mut World, liquid: Liquid) -> GroupId {
+    world
+        .add_group(GroupDef::new().with_liquid(liquid))
+        .unwrap()
+}
+
+pub fn water(world: &mut World, min: [f32; 2], max: [f32; 2]) -> Vec<BallId> {
+    let group = add_liquid(world, Liquid::new());
+    pour(world, group, min, max)
+}
+
+fn pour(world: &mut World, group: GroupId, min: [f32; 2], max: [f32; 2]) -> Vec<BallId> {
+    let fill = Fill::new(Region::rectangle(min, max)).with_mix(BallMix::new().with_group(group));
+    fill.build(world).unwrap().balls
+}
+
+fn mean_height(world: &World, balls: &[BallId]) -> f32 {
+    balls.iter().map(|&id| position(world, id)[1]).sum::<f32>() / balls.len() as f32
+}
+
+#[test]
+fn a_deep_cup_of_polyline_holds_its_water_and_feels_its_weight() {
+    let mut world = World::new();
+    world.set_drag(0.5).unwrap();
+    let cup = [[0.0, 100.0], [0.0, 0.0], [20.0, 0.0], [20.0, 100.0]];
+    let cup = world.add_obstacle(ObstacleDef::polyline(cup)).unwrap();
+    let drops = water(&mut world, [0.0; 2], [20.0, 80.0]);
+    run(&mut world, 500);
+    let level = drops.len() as f32 * AREA / 20.0;
+    assert_near(2.0 * mean_height(&world, &drops) / level, 1.0, 0.02);
+    let force: f32 = (0..120)
+        .map(|_| world.step().and(world.obstacle(cup)).unwrap().force[1])
+        .sum();
+    assert_near(
+        -force / 120.0 / (9.81 * AREA * drops.len() as f32),
+        1.0,
+        0.02,
+    );
+    assert_eq!(world.balls_in_box([0.0; 2], [20.0, 100.0]).unwrap(), drops);
+}
+
+#[test]
+fn a_raft_floats_as_archimedes_says() {
+    let mut world = boxed(60.0, 60.0);
+    world.set_drag(1.0).unwrap();
+    let raft = Polygon::new([[15.0, 21.0], [45.0, 21.0], [45.0, 33.0], [15.0, 33.0]]);
+    let raft = raft.with_density(0.5).build(&mut world).unwrap();
+    let drops = water(&mut world, [0.0; 2], [60.0, 20.0]);
+    run(&mut world, 900);
+    let level = (drops.len() as f32 * AREA + 0.5 * 30.0 * 12.0) / 60.0;
+    let pose = world.pose_of(&raft.balls).unwrap();
+    assert_near(pose.position[1], level, 0.5);
+    assert_near(pose.angle, 0.0, 0.05);
+}
+
+#[test]
+fn a_boat_keeps_the_water_out() {
+    let mut world = boxed(60.0, 60.0);
+    world.set_drag(0.5).unwrap();
+    let hull = [
+        [14.0, 36.0],
+        [18.0, 21.0],
+        [42.0, 21.0],
+        [46.0, 36.0],
+        [43.0, 36.0],
+        [40.0, 25.0],
+        [20.0, 25.0],
+        [17.0, 36.0],
+    ];
+    let boat = Polygon::new(hull)
+        .with_density(1.3)
+        .build(&mut world)
+        .unwrap();
+    water(&mut world, [0.0; 2], [60.0, 20.0]);
+    run(&mut world, 600);
+    let [x, y] = world.pose_of(&boat.balls).unwrap().position;
+    assert!(y > 15.0, "{y}");
+    assert_eq!(world.balls_in_circle([x, y + 4.0], 4.0).unwrap(), []);
+}
+
+#[test]
+fn water_seeps_through_gravel() {
+    let mut world = boxed(30.0, 60.0);
+    let gravel = BallMix::new().with_radius(2.0).with_density(3.0);
+    let pegs = Fill::new(Region::rectangle([0.0, 10.0], [30.0, 26.0]))
+        .with_mix(gravel)
+        .with_gap(0.6)
+        .with_jitter(0.0);
+    pegs.build(&mut world)
+        .unwrap()
+        .balls
+        .into_iter()
+        .for_each(|peg| world.pin(peg).unwrap());
+    let drops = water(&mut world, [0.0, 28.0], [30.0, 36.0]);
+    run(&mut world, 900);
+    assert!(mean_height(&world, &drops) < 6.0);
+}
+
+/// One that does not wet its floor is twice the capillary length deep.
+#[test]
+fn a_puddle_is_as_deep_as_its_surface_tension_says() {
+    for depth in [4.0, 7.0] {
+        let mut world = boxed(300.0, 30.0);
+        world.set_drag(0.3).unwrap();
+        let tension = 0.25 * depth * depth * 9.81;
+        let group = add_liquid(&mut world, Liquid::new().with_surface_tension(tension));
+        let drops = pour(&mut world, group, [125.0, 0.0], [175.0, 10.0]);
+        run(&mut world, 1500);
+        assert_near(2.0 * mean_height(&world, &drops) / depth, 1.0, 0.25);
+    }
+}
+
+#[test]
+fn a_vortex_decays_at_the_rate_of_its_viscosity() {
+    let wave = PI / 40.0;
+    let flow = |[x, y]: [f32; 2]| {
+        [
+            (wave * x).sin() * (wave * y).cos(),
+            -(wave * x).cos() * (wave * y).sin(),
+        ]
+    };
+    let mut world = boxed(40.0, 40.0);
+    world.set_gravity([0.0; 2]).unwrap();
+    let group = add_liquid(&mut world, Liquid::new().with_viscosity(20.0));
+    for id in pour(&mut world, group, [0.0; 2], [40.0; 2]) {
+        world
+            .set_velocity(id, flow(position(&world, id)).map(|speed| 3.0 * speed))
+            .unwrap();
+    }
+    let start = world.energy().kinetic;
+    run(&mut world, 180);
+    let rate = (start / world.energy().kinetic).ln() as f32 / 3.0;
+    assert_near(rate / (4.0 * wave * wave), 20.0, 4.0);
+}
+
+#[test]
+fn drops_born_into_each_other_launch_nothing() {
+    let mut world = boxed(20.0, 200.0);
+    let group = add_liquid(&mut world, Liquid::new());
+    let drops = pour(&mut world, group, [0.0; 2], [20.0, 15.0]);
+    run(&mut world, 60);
+    for id in drops {
+        let [x, y] = position(&world, id);
+        world
+            .add_ball(ball_at(x + 0.1, y + 0.1).with_group(group))
+            .unwrap();
+    }
+    for _ in 0..400 {
+        run(&mut world, 1);
+        assert!(top_speed(&world) < (2.0 * 9.81 * 30f32).sqrt());
+    }
+}
+
+#[test]
+fn a_piston_crushes_water_without_a_blast() {
+    let mut world = boxed(10.0, 40.0);
+    water(&mut world, [0.0; 2], [10.0, 8.0]);
+    let piston = ObstacleDef::polygon([[-1.0, 9.0], [11.0, 9.0], [11.0, 12.0], [-1.0, 12.0]]);
+    world
+        .add_obstacle(piston.with_velocity([0.0, -2.0]))
+        .unwrap();
+    run(&mut world, 900);
+    assert!(top_speed(&world) < 10.0);
+}
+
+#[test]
+fn a_bad_liquid_is_refused_by_name() {
+    let mut world = World::new();
+    let refusal = world.add_group(GroupDef::new().with_liquid(Liquid::new().with_viscosity(-1.0)));
+    assert_eq!(refusal.unwrap_err().key(), Some("viscosity"));
+    let drop = ball_at(0.0, 0.0).with_group(add_liquid(&mut world, Liquid::new()));
+    world
+        .add_ball(drop)
+        .and(world.add_ball(drop.with_radius(1.0)))
+        .unwrap();
+    assert_eq!(
+        world.add_ball(drop.with_radius(1.01)).unwrap_err().key(),
+        Some("radius")
+    );
+}
