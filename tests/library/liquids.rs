@@ -109,14 +109,14 @@ fn water_seeps_through_gravel() {
 /// One that does not wet its floor is twice the capillary length deep.
 #[test]
 fn a_puddle_is_as_deep_as_its_surface_tension_says() {
-    for depth in [4.0, 7.0] {
+    for depth in [6.0, 9.0] {
         let mut world = boxed(300.0, 30.0);
         world.set_drag(0.3).unwrap();
         let tension = 0.25 * depth * depth * 9.81;
         let group = add_liquid(&mut world, Liquid::new().with_surface_tension(tension));
         let drops = pour(&mut world, group, [125.0, 0.0], [175.0, 10.0]);
         run(&mut world, 1500);
-        assert_near(2.0 * mean_height(&world, &drops) / depth, 1.0, 0.25);
+        assert_near(2.0 * mean_height(&world, &drops) / depth, 1.0, 0.15);
     }
 }
 
@@ -162,15 +162,23 @@ fn drops_born_into_each_other_launch_nothing() {
 }
 
 #[test]
-fn a_piston_crushes_water_without_a_blast() {
+fn water_that_a_piston_has_crushed_takes_its_room_back() {
     let mut world = boxed(10.0, 40.0);
-    water(&mut world, [0.0; 2], [10.0, 8.0]);
+    let drops = water(&mut world, [0.0; 2], [10.0, 8.0]);
     let piston = ObstacleDef::polygon([[-1.0, 9.0], [11.0, 9.0], [11.0, 12.0], [-1.0, 12.0]]);
     world
         .add_obstacle(piston.with_velocity([0.0, -2.0]))
         .unwrap();
-    run(&mut world, 900);
-    assert!(top_speed(&world) < 10.0);
+    for _ in 0..1500 {
+        run(&mut world, 1);
+        assert!(mean_height(&world, &drops) < 12.0);
+    }
+    assert!(top_speed(&world) < 2.0);
+    assert_near(
+        2.0 * mean_height(&world, &drops),
+        drops.len() as f32 * AREA / 10.0,
+        0.5,
+    );
 }
 
 #[test]

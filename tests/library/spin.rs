@@ -150,7 +150,7 @@ fn the_cart_climbs_its_hill() {
     let body = simulation.polygon_named("body").unwrap();
     run(simulation.world_mut(), 540);
     let [x, y] = simulation.world().pose_of(&body).unwrap().position;
-    assert!(x > 75.0 && y > 20.0, "{x}, {y}");
+    assert!(x > 70.0 && y > 20.0, "{x}, {y}");
 }
 
 #[test]

@@ -4,8 +4,6 @@
 //!
 //! It has six layers, and each uses only those before it: `base`, `model`, `neighbours`, `physics`, `step`, `world`.
 
-#[rustfmt::skip] macro_rules! tune { ($n:literal, $d:expr) => {{ static V: std::sync::OnceLock<f32> = std::sync::OnceLock::new(); *V.get_or_init(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())) }} } // TUNE
-
 mod base;
 mod model;
 mod neighbours;

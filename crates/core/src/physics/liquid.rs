@@ -15,15 +15,15 @@ pub(crate) const SPACING: f32 = 1.772_453_9;
 pub(crate) const OWN_DENSITY: f32 = 1.0 / 2.624;
 /// What a wall adds for a drop whose centre is on it. It gives a row that lies against the wall a density of 1.
 const WALL_DENSITY: f32 = 0.75;
-/// A viscosity ν is a damper of this times ν × dt / reach² between two drops, as a share of their mass. The fourth moment
-/// of the kernel's gradient gives 56, but drops that shuffle past each other lose more; this is fitted to a decaying vortex.
-pub(crate) const DAMPER_PER_VISCOSITY: f32 = 44.0;
+/// A viscosity ν is a damper of this times ν × dt / reach² between two drops, as a share of their mass. It comes from the
+/// fourth moment of the kernel's gradient.
+pub(crate) const DAMPER_PER_VISCOSITY: f32 = 55.7;
 /// No stronger damper is stable.
 pub(crate) const MOST_DAMPER: f32 = 3.0;
 /// The damper that every liquid has, to keep its drops from jittering.
 pub(crate) const LEAST_DAMPER: f32 = 0.05;
 /// The pull between two drops for each unit of surface tension. It is fitted to the depth of puddles.
-pub(crate) const COHESION: f32 = 5.0;
+pub(crate) const COHESION: f32 = 2.2;
 /// The pressure also resists the rise of the squeeze in a substep, by this share. That damps sound.
 const SOUND_DAMPING: f32 = 0.12;
 /// A drop gives way rather than be squeezed more than this, and takes its room back only while it is squeezed less than that.
@@ -96,8 +96,9 @@ impl<S: Simd> Pairs<S> {
         let parting = (b.velocity[0] - a.velocity[0]) * x + (b.velocity[1] - a.velocity[1]) * y;
         let repulsion =
             (a.pressure + b.pressure) * self.per_reach - parting * min(a.damper, b.damper);
-        let push = (repulsion * (self.nearness * self.nearness) - min(a.cohesion, b.cohesion))
-            * self.nearness;
+        // Liquids of different tension do not stick to each other, so they keep apart.
+        let cohesion = only(a.cohesion.simd_eq(b.cohesion), a.cohesion);
+        let push = (repulsion * (self.nearness * self.nearness) - cohesion) * self.nearness;
         [push * x, push * y]
     }
 

@@ -161,7 +161,7 @@ impl SubstepControl {
             self.liquid_firmness = 0.0;
             return 0.0;
         };
-        let wanted = drops.firmness(model).clamp(FEWEST, 2.0 * CAP);
+        let wanted = drops.firmness(model).clamp(1.0, 2.0 * CAP);
         let now = self.liquid_firmness;
         self.liquid_firmness = if now == 0.0 {
             wanted

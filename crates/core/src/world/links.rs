@@ -31,7 +31,11 @@ impl World {
             ));
         }
         let [a, b] = self.end_positions(slots);
-        let length = link.0.length.unwrap_or(a.distance(b) as f32);
+        let length = check::between(
+            "length",
+            link.0.length.unwrap_or(a.distance(b) as f32),
+            [0.0, limits::MAGNITUDE],
+        )?;
         let id = self.model.links.add(slots, length, link.0);
         self.model
             .note_link_change(self.model.links.records.len() - 1);

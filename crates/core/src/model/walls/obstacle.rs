@@ -207,8 +207,11 @@ impl PlacedObstacle {
     pub(crate) fn check(&self) -> Result<()> {
         self.shape.check("polygon")?;
         check::point("pivot", self.pivot)?;
-        check::point("position", self.position.map(|value| value as f32))?;
-        check::scalar("angle", self.angle as f32)?;
+        // It may have moved further than one may be placed.
+        for value in self.position {
+            check::finite("position", value as f32)?;
+        }
+        check::finite("angle", self.angle as f32)?;
         check::point("velocity", self.velocity)?;
         check::scalar("spin", self.spin)?;
         check::between("kick", self.kick, [0.0, limits::MAGNITUDE])?;

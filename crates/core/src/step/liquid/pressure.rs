@@ -77,7 +77,7 @@ impl PressureTable {
             let share = min(viscous + settings.least_damper, splat(simd, MOST_DAMPER));
             let damper = only(inverse_mass.simd_gt(0.0), share / inverse_mass);
             let cohesion = min(
-                load(simd, &rows.surface_tension[at]) * (tune!("COH", COHESION) * dt) * dt,
+                load(simd, &rows.surface_tension[at]) * (COHESION * dt) * dt,
                 splat(simd, settings.most_cohesion),
             );
             let fields = [
