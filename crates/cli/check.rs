@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jostle_core::internal::{contacts, fits, index_obstacles};
+use jostle_core::internal::{clears_walls, contacts, index_obstacles};
 use jostle_core::{Ball, Result, World};
 
 use crate::args::{Overrides, Setup};
@@ -31,7 +31,7 @@ pub fn check(scene: &Path, overrides: &[String]) -> Result<()> {
     warnings.iter().for_each(console::warn);
     let balls = world.ball_count();
     let links = world.link_count();
-    let count = warnings.len() + loaded.warnings.len();
+    let count = warnings.len() + loaded.simulation.warnings().len();
     console::print(format_args!(
         "{} is valid: {balls} balls, {links} links, {count} warnings",
         scene.display()
@@ -42,7 +42,7 @@ fn find_oddities(world: &World) -> Result<Vec<String>> {
     let mut container_only = World::new();
     container_only.set_container(world.container())?;
     let fits_in = |walls: &World, ball: &Ball| {
-        fits(
+        clears_walls(
             walls,
             ball.position,
             (1.0 - HARMLESS_OVERLAP) * ball.radius,

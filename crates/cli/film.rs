@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use jostle_core::internal::{error, invalid};
-use jostle_core::{ErrorKind, Result};
+use jostle_core::{Error, ErrorKind, Result};
 use jostle_render::{Camera, Picture, Renderer, extent};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{Output, drain_outlines, emitter_positions, look};
@@ -63,7 +63,10 @@ impl<'a> Gif<'a> {
         let every = args
             .every
             .unwrap_or((frame_rate / GIF_RATE).round().max(1.0) as u64);
-        let delay = (100.0 * every as f64 / f64::from(frame_rate)).max(SHORTEST_DELAY);
+        let per_frame = 100.0 / f64::from(frame_rate);
+        let every =
+            every.saturating_mul((SHORTEST_DELAY / (per_frame * every as f64)).ceil() as u64);
+        let delay = per_frame * every as f64;
         Ok(Self {
             path,
             encoder,
@@ -115,7 +118,10 @@ pub struct Film<'a> {
     camera: Option<Camera>,
     pixels: Vec<u32>,
     gif: Option<Gif<'a>>,
-    pub pipe_failure: Option<io::Error>,
+    /// Each is `None` or `false` once it has failed.
+    frames_folder: Option<&'a Path>,
+    is_raw: bool,
+    failures: Vec<Error>,
 }
 
 fn numbered(folder: &Path, frame: u64) -> PathBuf {
@@ -158,7 +164,9 @@ impl<'a> Film<'a> {
             camera: None,
             pixels: Vec::new(),
             gif,
-            pipe_failure: None,
+            frames_folder: args.png_frames.as_deref(),
+            is_raw: args.raw,
+            failures: Vec::new(),
         })
     }
 
@@ -193,46 +201,66 @@ impl<'a> Film<'a> {
         Ok(())
     }
 
+    /// Whether any of its outputs has yet to fail.
+    pub fn is_wanted(&self) -> bool {
+        self.gif.is_some() || self.frames_folder.is_some() || self.is_raw || self.args.png.is_some()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.failures.is_empty()
+    }
+
     pub fn record(&mut self, simulation: &Simulation, first: bool) -> Result<()> {
-        let args = self.args;
         let frame = simulation.world().frame();
         let is_due = |every: u64| first || frame.is_multiple_of(every);
         let for_gif = self.gif.as_ref().is_some_and(|gif| is_due(gif.every));
-        let for_others = (args.raw || args.png_frames.is_some()) && is_due(args.every.unwrap_or(1));
+        let for_others =
+            (self.is_raw || self.frames_folder.is_some()) && is_due(self.args.every.unwrap_or(1));
         if for_gif || for_others {
             self.draw(simulation)?;
         }
-        if let Some(gif) = self.gif.as_mut().filter(|_| for_gif) {
-            gif.add(&self.pixels)?;
+        if let Some(Err(failure)) = self
+            .gif
+            .as_mut()
+            .filter(|_| for_gif)
+            .map(|gif| gif.add(&self.pixels))
+        {
+            self.failures.push(failure);
+            self.gif = None;
         }
-        if let Some(folder) = args.png_frames.as_ref().filter(|_| for_others) {
-            write_png(&numbered(folder, frame), &self.pixels, args.size)?;
+        if let Some(folder) = self.frames_folder.filter(|_| for_others)
+            && let Err(failure) = write_png(&numbered(folder, frame), &self.pixels, self.args.size)
+        {
+            self.failures.push(failure);
+            self.frames_folder = None;
         }
-        if args.raw && for_others {
-            self.pipe_failure = io::stdout()
+        if self.is_raw
+            && for_others
+            && let Err(cause) = io::stdout()
                 .write_all(&rgb(&self.pixels))
                 .and_then(|()| io::stdout().flush())
-                .err();
+        {
+            let what = format!("standard output stopped taking frames at frame {frame}: {cause}");
+            self.failures.push(error(
+                ErrorKind::System,
+                format!("{what}; check the program that reads them"),
+            ));
+            self.is_raw = false;
         }
         Ok(())
     }
 
-    pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
-        let film = self.gif.take().map_or(Ok(()), Gif::finish);
-        if let Some(path) = &self.args.png {
+    /// Returns what has failed.
+    pub fn finish(mut self, simulation: &Simulation) -> Vec<Error> {
+        let gif = self.gif.take().map(Gif::finish);
+        let png = self.args.png.as_ref().map(|path| {
             // The last frame is framed and coloured for itself, whether or not there was a film.
             (self.camera, self.renderer) = Default::default();
             self.draw(simulation)?;
-            write_png(path, &self.pixels, self.args.size)?;
-        }
-        self.pipe_failure.map_or(film, |cause| {
-            let frame = simulation.world().frame();
-            Err(error(
-                ErrorKind::System,
-                format!(
-                    "standard output stopped taking frames at frame {frame}: {cause}; check the program that reads them"
-                ),
-            ))
-        })
+            write_png(path, &self.pixels, self.args.size)
+        });
+        self.failures
+            .extend([gif, png].into_iter().flatten().filter_map(Result::err));
+        self.failures
     }
 }

@@ -17,13 +17,22 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, ValueHint};
 use jostle_core::{ErrorKind, Result};
 
 use args::{Cli, Command};
 
 fn main() -> ExitCode {
-    match dispatch(Cli::parse().command) {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        // It may quote what was typed.
+        Err(mistake) if mistake.use_stderr() => {
+            console::tell(mistake.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    match dispatch(command) {
         Ok(()) if interrupt::was_interrupted() => ExitCode::from(interrupt::EXIT_STATUS),
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -49,8 +58,25 @@ fn dispatch(command: Option<Command>) -> Result<()> {
         Some(Command::Schema) => console::print(jostle_scene::internal::schema()),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "jostle", &mut script);
+            clap_complete::generate(
+                shell,
+                &mut with_whole_paths(Cli::command()),
+                "jostle",
+                &mut script,
+            );
             console::print_verbatim(&script)
         }
     }
+}
+
+/// Without this hint, bash's completion splits a path at its spaces.
+fn with_whole_paths(command: clap::Command) -> clap::Command {
+    let hint = |arg: clap::Arg| {
+        if arg.get_value_hint() == ValueHint::AnyPath {
+            arg.value_hint(ValueHint::FilePath)
+        } else {
+            arg
+        }
+    };
+    command.mut_args(hint).mut_subcommands(with_whole_paths)
 }

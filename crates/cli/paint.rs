@@ -1,12 +1,17 @@
 //! The picture trick: the same scene gives the same bits, so a rehearsal shows where each ball will end.
 
+use std::io;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits, RgbaImage, imageops};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage, imageops,
+};
 use jostle_core::internal::error;
 use jostle_core::{Ball, ErrorKind, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::dye;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::args::LARGEST_SIDE;
 use crate::console;
@@ -15,6 +20,28 @@ use crate::course::Course;
 /// The share of the balls on each side that may be strays, and do not stretch the picture.
 const STRAYS: f64 = 0.002;
 
+/// Unless it is strict, the decoder fills in whatever is missing with grey.
+fn check_whole_jpeg(path: &Path) -> io::Result<()> {
+    let bytes = std::fs::read(path)?;
+    let options = DecoderOptions::default().set_strict_mode(true);
+    JpegDecoder::new_with_options(io::Cursor::new(bytes), options)
+        .decode()
+        .map(drop)
+        .map_err(io::Error::other)
+}
+
+/// Averaging would otherwise bring out the colours that transparent pixels hide.
+fn premultiplied(mut image: RgbaImage) -> RgbaImage {
+    for pixel in image.pixels_mut() {
+        let opacity = u32::from(pixel[3]);
+        pixel.0[..3]
+            .iter_mut()
+            .for_each(|part| *part = (u32::from(*part) * opacity / 255) as u8);
+    }
+    image
+}
+
+/// Its colours come multiplied by their opacity.
 pub fn read_image(path: &Path) -> Result<RgbaImage> {
     let decode = || {
         let mut reader = ImageReader::open(path)?.with_guessed_format()?;
@@ -22,11 +49,15 @@ pub fn read_image(path: &Path) -> Result<RgbaImage> {
         limits.max_image_width = Some(LARGEST_SIDE as u32);
         limits.max_image_height = Some(LARGEST_SIDE as u32);
         reader.limits(limits);
+        let format = reader.format();
         let mut decoder = reader.into_decoder()?;
+        if format == Some(ImageFormat::Jpeg) {
+            check_whole_jpeg(path)?;
+        }
         let orientation = decoder.orientation()?;
         let mut image = DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
-        Ok(image.into_rgba8())
+        Ok(premultiplied(image.into_rgba8()))
     };
     decode().map_err(|cause: ImageError| match cause {
         ImageError::Limits(_) => error(
@@ -39,7 +70,7 @@ pub fn read_image(path: &Path) -> Result<RgbaImage> {
         _ => error(
             ErrorKind::Invalid,
             format!(
-                "cannot read the image {}: {cause}; give a PNG or a JPEG",
+                "cannot read the image {}: {cause}; give a whole PNG or JPEG",
                 path.display()
             ),
         ),
@@ -82,7 +113,7 @@ pub fn paint(simulation: &mut Simulation, image: &RgbaImage, mut course: Course)
             .map(u32::from);
         // Where the image is transparent, a ball keeps its own colour.
         std::array::from_fn(|channel| {
-            ((pixel[channel] * pixel[3] + u32::from(ball.color[channel]) * (255 - pixel[3])) / 255)
+            (pixel[channel] + u32::from(ball.color[channel]) * (255 - pixel[3]) / 255).min(255)
                 as u8
         })
     };

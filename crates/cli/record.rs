@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use jostle_core::internal::error;
-use jostle_core::{ErrorKind, Result};
+use jostle_core::{Error, ErrorKind, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{
-    Loaded, Output, drain_counts, drain_names, state_header, write_balls,
+    Loaded, Output, drain_counts, drain_names, printable, state_header, write_balls,
 };
 
 use crate::args::RunArgs;
+use crate::console;
 use crate::film::Film;
 
 /// Refuses outputs that cannot be written, or that would replace an input or each other.
@@ -47,20 +48,39 @@ struct Log<'a> {
     output: Output,
 }
 
+/// A name as a cell of a header. It stays text in a terminal, and one cell in a spreadsheet.
+fn cell(name: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-.".contains(letter);
+    if name.chars().all(is_plain) {
+        name.into()
+    } else {
+        format!(
+            "\"{}\"",
+            printable(name).replace('\n', "\\n").replace('"', "\"\"")
+        )
+    }
+}
+
 impl<'a> Log<'a> {
     fn start(path: &'a Path, columns: impl IntoIterator<Item = String>) -> Result<Self> {
         let mut output = Output::create(path)?;
-        let mut header = csv::Writer::from_writer(&mut output);
-        header
-            .write_record(columns)
-            .and_then(|()| Ok(header.flush()?))
-            .map_err(|cause| Output::failure(path, cause))?;
-        drop(header);
+        let cells: Vec<String> = columns.into_iter().map(|name| cell(&name)).collect();
+        writeln!(output, "{}", cells.join(",")).map_err(|cause| Output::failure(path, cause))?;
         Ok(Self { path, output })
     }
 
-    fn add(&mut self, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
-        write(&mut self.output).map_err(|cause| Output::failure(self.path, cause))
+    /// A log that fails is given up, and the run goes on for the sake of the others.
+    fn add(
+        log: &mut Option<Self>,
+        failures: &mut Vec<Error>,
+        write: impl FnOnce(&mut Output) -> io::Result<()>,
+    ) {
+        if let Some(Self { path, output }) = log
+            && let Err(cause) = write(output)
+        {
+            failures.push(Output::failure(path, cause));
+            *log = None;
+        }
     }
 }
 
@@ -69,6 +89,8 @@ pub struct Recorder<'a> {
     trace: Option<Log<'a>>,
     metrics: Option<Log<'a>>,
     film: Film<'a>,
+    failures: Vec<Error>,
+    is_on_standard_output: bool,
 }
 
 impl<'a> Recorder<'a> {
@@ -117,25 +139,42 @@ impl<'a> Recorder<'a> {
                 .map(|path| Log::start(path, measures.split(',').map(String::from).chain(drains)))
                 .transpose()?,
             film: Film::new(args, &loaded.simulation, &inputs)?,
+            failures: Vec::new(),
+            is_on_standard_output: args.raw
+                || outputs
+                    .iter()
+                    .any(|(_, path)| Output::descriptor(path) == Some(1)),
         })
     }
 
-    pub fn has_lost_its_reader(&self) -> bool {
-        self.film.pipe_failure.is_some()
+    pub fn is_on_standard_output(&self) -> bool {
+        self.is_on_standard_output
+    }
+
+    /// Whether it had outputs, and all have failed.
+    pub fn has_nothing_left(&self) -> bool {
+        let is_wanted = self.trace.is_some()
+            || self.metrics.is_some()
+            || self.args.save.is_some()
+            || self.args.state.is_some()
+            || self.film.is_wanted();
+        !is_wanted && (!self.failures.is_empty() || self.film.has_failed())
     }
 
     pub fn record(&mut self, simulation: &Simulation, first: bool) -> Result<()> {
         let world = simulation.world();
         let frame = simulation.world().frame();
         let is_due = first || frame.is_multiple_of(self.args.every.unwrap_or(1));
-        if let Some(trace) = self.trace.as_mut().filter(|_| is_due) {
-            trace.add(|output| write_balls(world, &format!("{frame},"), output))?;
+        if is_due {
+            Log::add(&mut self.trace, &mut self.failures, |output| {
+                write_balls(world, &format!("{frame},"), output)
+            });
         }
-        if let Some(metrics) = self.metrics.as_mut().filter(|_| is_due) {
+        if is_due && self.metrics.is_some() {
             let energy = world.energy();
             let overlap = world.overlap()?;
             let substeps = if frame == 0 { 0 } else { world.substeps_used() };
-            metrics.add(|output| {
+            Log::add(&mut self.metrics, &mut self.failures, |output| {
                 write!(
                     output,
                     "{frame},{},{},{},{substeps}",
@@ -150,11 +189,12 @@ impl<'a> Recorder<'a> {
                 )?;
                 drain_counts(simulation).try_for_each(|count| write!(output, ",{count}"))?;
                 writeln!(output)
-            })?;
+            });
         }
         match (&self.args.save, self.args.save_every) {
             (Some(path), Some(every)) if !first && frame.is_multiple_of(every) => {
-                simulation.save(path)?
+                // The next one may succeed.
+                simulation.save(path).unwrap_or_else(console::warn)
             }
             _ => {}
         }
@@ -175,8 +215,14 @@ impl<'a> Recorder<'a> {
                 .map(|path| Output::write_all_with(path, write_state)),
             self.trace.map(|log| log.output.finish()),
             self.metrics.map(|log| log.output.finish()),
-            Some(self.film.finish(simulation)),
         ];
-        outcomes.into_iter().flatten().collect()
+        let mut failures = self.failures;
+        failures.extend(outcomes.into_iter().flatten().filter_map(Result::err));
+        failures.extend(self.film.finish(simulation));
+        let last = failures.pop();
+        failures
+            .iter()
+            .for_each(|failure| console::tell(format_args!("error: {failure}")));
+        last.map_or(Ok(()), Err)
     }
 }

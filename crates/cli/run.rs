@@ -66,7 +66,7 @@ pub fn run(args: &RunArgs) -> Result<()> {
     let mut tally = Tally::default();
     let bar = console::progress(&name, course.frames);
     recorder.record(simulation, true)?;
-    while course.goes_on() && !recorder.has_lost_its_reader() {
+    while course.goes_on() && !recorder.has_nothing_left() {
         let start = Instant::now();
         simulation.step()?;
         tally.note(simulation.world(), start.elapsed().as_secs_f64());
@@ -75,6 +75,7 @@ pub fn run(args: &RunArgs) -> Result<()> {
         bar.inc(1);
     }
     drop(bar);
+    let is_output_taken = recorder.is_on_standard_output();
     recorder.finish(simulation)?;
 
     let report = Report {
@@ -98,7 +99,7 @@ pub fn run(args: &RunArgs) -> Result<()> {
     } else {
         report.text()
     };
-    if args.raw {
+    if is_output_taken {
         console::tell(text);
         return Ok(());
     }

@@ -68,7 +68,7 @@ pub fn open(scene: &Path, setup: &Setup) -> Result<Loaded> {
         BroadphaseArg::Grid => Broadphase::Grid,
         BroadphaseArg::Naive => Broadphase::Naive,
     });
-    loaded.warnings.iter().for_each(console::warn);
+    loaded.simulation.warnings().iter().for_each(console::warn);
     Ok(loaded)
 }
 

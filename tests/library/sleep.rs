@@ -37,7 +37,8 @@ fn sleeping_sand_stays_put_and_still_weighs_on_its_cup() {
 fn every_kind_of_disturbance_wakes_it() {
     let (asleep, cup, balls) = sleeping_sand();
     let top = balls[balls.len() - 20];
-    let disturbances: [&dyn Fn(&mut World) -> jostle::Result<()>; 9] = [
+    type Disturbance<'a> = &'a dyn Fn(&mut World) -> jostle::Result<()>;
+    let disturbances: [Disturbance<'_>; 9] = [
         &|world| world.set_gravity([0.0, 9.81]),
         &|world| world.remove_obstacle(cup),
         &|world| world.set_obstacle_motion(cup, [0.0, -3.0], 0.0),

@@ -30,6 +30,7 @@ pub mod internal {
     pub use crate::base::error::{error, invalid, over_limit, with_kind};
     pub use crate::base::ids::Serial;
     pub use crate::base::instructions::InstructionSet;
+    pub use crate::base::parallel::HAS_THREADS;
     pub use crate::base::phase::Phase;
     pub use crate::model::forces::Field;
     pub use crate::model::groups::Group;
@@ -38,6 +39,7 @@ pub mod internal {
     pub use crate::model::walls::PlacedObstacle;
     pub use crate::world::inspect::*;
     pub use crate::world::progress::*;
+    pub use crate::world::start_pool;
     pub use crate::world::state::*;
     pub use crate::world::views::*;
 }

@@ -1,7 +1,9 @@
 //! The tools: what the left button does to the world.
 
 use glam::Vec2;
-use jostle_core::internal::{ball_views, first_liquid, fits, index_obstacles, outlines, row_count};
+use jostle_core::internal::{
+    ball_views, clears_walls, first_liquid, fits, index_obstacles, outlines, row_count,
+};
 use jostle_core::{BallDef, BallId, GroupDef, GroupId, Liquid, ObstacleDef, Result, Target, World};
 
 /// Poured balls run through these.
@@ -158,7 +160,8 @@ impl Hand {
         }
         // Nothing stops a pin, so it must not be sent through a wall.
         let is_wall = |target: Target| !matches!(target, Target::Ball(_));
-        let is_free = |place: Vec2| fits(world, place.into(), 0.5 * ball.radius, ball.group);
+        let is_free =
+            |place: Vec2| clears_walls(world, place.into(), 0.5 * ball.radius, ball.group);
         if is_free(from)
             && (!is_free(to)
                 || world

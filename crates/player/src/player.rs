@@ -113,10 +113,9 @@ impl<H: Host> Player<H> {
         self.hand = Hand::with(self.hand.tool);
         self.pacer = Pacer::default();
         self.hud.fault = None;
-        loaded
-            .warnings
-            .into_iter()
-            .for_each(|warning| self.hud.announce(warning));
+        for warning in self.simulation.warnings() {
+            self.hud.announce(warning.clone());
+        }
         if reframed {
             self.fit();
         }

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 use glam::{DVec2, Vec2};
-use jostle_core::internal::{ball_views, link_place_count, link_views, on_threads, row_count};
+use jostle_core::internal::{
+    HAS_THREADS, ball_views, link_place_count, link_views, on_threads, row_count,
+};
 use jostle_scene::internal::ColorBy;
 
 use rayon::prelude::*;
@@ -63,34 +65,36 @@ impl Renderer {
         }
         let scale = Scale::new(picture.world, picture.look, self.scale.as_ref());
         let scenery = Scenery::new(picture);
-        let least_work = if picture.world.threads() == 1 {
-            usize::MAX
-        } else {
-            1
-        };
         let level = Level::new();
-        on_threads(picture.world, || {
-            let parts = self
-                .parts
-                .par_iter_mut()
-                .enumerate()
-                .with_min_len(least_work);
-            parts.for_each(|(part, bins)| sort_into_bands(picture, &scale, part, bins));
+        let sort =
+            |(part, bins): (usize, &mut Vec<Bin>)| sort_into_bands(picture, &scale, part, bins);
+        let draw = |parts: &[Vec<Bin>; PARTS], (band, pixels): (usize, &mut [u32])| {
+            let bins = parts.each_ref().map(|bins| &bins[band]);
+            draw_band(
+                picture,
+                &scenery,
+                level,
+                &bins,
+                &mut Canvas::band(pixels, width, band * BAND_ROWS),
+            );
+        };
+        let parts = &mut self.parts;
+        // Even a parallel loop that is never split would start rayon's threads.
+        if !HAS_THREADS || picture.world.threads() == 1 {
+            parts.iter_mut().enumerate().for_each(sort);
             pixels
-                .par_chunks_mut(width * BAND_ROWS)
+                .chunks_mut(width * BAND_ROWS)
                 .enumerate()
-                .with_min_len(least_work)
-                .for_each(|(band, pixels)| {
-                    let bins = self.parts.each_ref().map(|bins| &bins[band]);
-                    draw_band(
-                        picture,
-                        &scenery,
-                        level,
-                        &bins,
-                        &mut Canvas::band(pixels, width, band * BAND_ROWS),
-                    );
-                });
-        });
+                .for_each(|band| draw(parts, band));
+        } else {
+            on_threads(picture.world, || {
+                parts.par_iter_mut().enumerate().for_each(sort);
+                pixels
+                    .par_chunks_mut(width * BAND_ROWS)
+                    .enumerate()
+                    .for_each(|band| draw(parts, band));
+            });
+        }
         scale.draw_legend(&mut Canvas::new(pixels, width));
         self.scale = Some(scale);
     }

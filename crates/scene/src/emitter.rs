@@ -1,11 +1,13 @@
 use std::collections::HashMap;
 
 use glam::Vec2;
-use jostle_core::internal::{between, fits, groups_touch, invalid, point, positive};
+use jostle_core::internal::{between, fits, groups_touch, invalid, over_limit, point, positive};
 use jostle_core::{BallDef, Result, Target, World, limits};
 
+use crate::build::check_room;
 use crate::mix::{BallMix, Mix};
 use crate::random::Random;
+use crate::region::Area;
 
 /// Balls stand this many diameters apart as they leave.
 const SPACING: f32 = 1.02;
@@ -136,8 +138,39 @@ impl Emitter {
         )
     }
 
-    /// Says so if the balls cannot get out of each other's way fast enough to keep the rate.
-    pub fn bottleneck(&self, world: &World) -> Option<String> {
+    /// Refuses an emitter that could make more balls in a frame than the limit.
+    pub fn check_flow(&self, world: &World) -> Result<()> {
+        let (lanes, pitch) = self.lanes();
+        let room = lanes as f32 * (1.0 + self.speed / world.frame_rate() / pitch);
+        let most = (self.rate / world.frame_rate())
+            .min(room)
+            .min(self.total.map_or(f32::MAX, |total| total as f32));
+        if most > limits::EMITTED as f32 {
+            return Err(over_limit(
+                "balls from an emitter in a frame",
+                most.round(),
+                limits::EMITTED,
+                "lower its `rate`, or use a [[fill]]",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Says so if it cannot pour at all, or if the balls cannot get out of each other's way fast enough to keep the rate.
+    pub fn warning(&self, world: &World) -> Option<String> {
+        let half_width = 0.5 * self.width;
+        if world
+            .container()
+            .and_then(Area::inside)
+            .is_some_and(|area| {
+                !area.holds(self.position.into(), self.mix.largest_radius() - half_width)
+            })
+        {
+            return Some(
+                "it is outside the container, so it will pour nothing; move its `position` inside"
+                    .into(),
+            );
+        }
         let (lanes, pitch) = self.lanes();
         let speed = self.speed + (0.5 * Vec2::from(world.gravity()).length() * pitch).sqrt();
         let rate = self.rate;
@@ -154,6 +187,7 @@ impl Emitter {
     /// The balls that are due after the frame just stepped, each as far along as it would have got since.
     /// Only for an emitter that is pouring.
     pub fn emit(&mut self, world: &World) -> Result<Vec<BallDef>> {
+        self.check_flow(world)?;
         let mut born = Vec::new();
 
         let rate = f64::from(self.rate);
@@ -202,7 +236,7 @@ impl Emitter {
         }
         self.due = self.due.min(1.0);
         self.draws = random.draws;
-        Ok(born)
+        check_room(world, born.len() as f64, 0.0).map(|()| born)
     }
 
     fn is_clear(&self, world: &World, [mouth, place]: [Vec2; 2], radius: f32) -> Result<bool> {

@@ -18,8 +18,6 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
     /// Whether it was a snapshot.
     pub resumed: bool,
-    /// What was odd, but no reason to stop.
-    pub warnings: Vec<String>,
 }
 
 /// Reads a file of at most `limit` bytes.

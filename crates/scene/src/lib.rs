@@ -35,12 +35,14 @@ pub mod internal {
         pub use crate::built_in::*;
     }
 
+    pub use crate::build::check_room;
     pub use crate::file::schema;
+    pub use crate::file::single::{add_table, ball_from_json, force_from_json};
     pub use crate::input::Loaded;
     pub use crate::inspect::*;
     pub use crate::load::{load_file, load_text};
     pub use crate::look::{ColorBy, Look, Palette};
     pub use crate::output::Output;
     pub use crate::table::write::{state_header, write_balls};
-    pub use crate::text::{printable, suggestion};
+    pub use crate::text::{parse_color, printable, suggestion};
 }

@@ -36,7 +36,7 @@ pub fn load_file(path: &Path, overrides: &[String]) -> Result<Loaded> {
         file::load(
             Source {
                 name: &name,
-                text: &decode(bytes),
+                text: &decode(&bytes),
             },
             path.parent().unwrap_or(Path::new("")),
             overrides,

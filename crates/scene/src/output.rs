@@ -15,31 +15,80 @@ pub struct Output {
     draft: Option<(TempPath, PathBuf)>,
 }
 
+const DRAFT_PREFIX: &str = ".jostle-";
+const DRAFT_SUFFIX: &str = ".part";
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| *folder != Path::new(""))
+        .unwrap_or(Path::new("."))
+}
+
+/// The path, and each that its symbolic links lead to.
+fn follow_links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let next = |path: &PathBuf| Some(folder_of(path).join(path.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS)
+}
+
+/// Removes the drafts that killed runs have left. A living run holds a lock on each of its own.
+fn clear_drafts(folder: &Path) {
+    let is_draft = |name: &str| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_draft)) {
+        // A draft that has only just been made may have no lock yet.
+        let is_old = |found: fs::Metadata| {
+            found.is_file()
+                && (found.len() > 0
+                    || found
+                        .modified()
+                        .is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_millis() > 200)))
+        };
+        if entry.metadata().is_ok_and(is_old)
+            && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            // If it cannot go, it does no harm.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 impl Output {
     /// The file that writing to a path would replace, through any symbolic links.
     pub fn destination(path: &Path) -> PathBuf {
-        const MOST_LINKS: usize = 40;
-        let folder = |path: &Path| {
-            path.parent()
-                .filter(|folder| *folder != Path::new(""))
-                .unwrap_or(Path::new("."))
-                .to_owned()
+        let path = follow_links(path).last().unwrap_or_default();
+        let in_folder = || {
+            Some(
+                folder_of(&path)
+                    .canonicalize()
+                    .ok()?
+                    .join(path.file_name()?),
+            )
         };
-        let followed = std::iter::successors(Some(path.to_owned()), |path| {
-            Some(folder(path).join(path.read_link().ok()?))
-        });
-        let path = followed.take(MOST_LINKS).last().unwrap_or_default();
-        let in_folder = || Some(folder(&path).canonicalize().ok()?.join(path.file_name()?));
         path.canonicalize().ok().or_else(in_folder).unwrap_or(path)
     }
 
-    /// Whether the path is a device or a pipe.
+    /// The number of the open descriptor that a path such as `/dev/stdout` names.
+    pub fn descriptor(path: &Path) -> Option<u32> {
+        let is_table = |folder: PathBuf| {
+            folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
+        };
+        let entry =
+            follow_links(path).find(|path| folder_of(path).canonicalize().is_ok_and(is_table))?;
+        entry.file_name()?.to_str()?.parse().ok()
+    }
+
+    /// Whether the path is a device, a pipe, or a descriptor that the shell has opened.
     pub fn is_stream(path: &Path) -> bool {
-        fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+        Self::descriptor(path).is_some()
+            || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
     }
 
     /// Starts the file. The error is [`ErrorKind::Invalid`], because the path is at fault.
     pub fn create(path: &Path) -> Result<Self> {
+        if !Self::is_stream(path) {
+            clear_drafts(folder_of(&Self::destination(path)));
+        }
         Self::open(path).map_err(|cause| {
             let remedy = match cause.kind() {
                 io::ErrorKind::NotFound => "create its folder first",
@@ -57,7 +106,7 @@ impl Output {
         if Self::is_stream(path) {
             return Ok(Self {
                 path: path.into(),
-                file: buffered(File::options().write(true).open(path)?),
+                file: buffered(File::options().append(true).open(path)?),
                 draft: None,
             });
         }
@@ -78,10 +127,12 @@ impl Output {
             .ok_or_else(|| io::Error::other("it has no name"))?;
         let mut builder = tempfile::Builder::new();
         let draft = builder
-            .prefix(".jostle-")
-            .suffix(".part")
+            .prefix(DRAFT_PREFIX)
+            .suffix(DRAFT_SUFFIX)
             .make_in(folder, |path| File::create_new(path))?;
         let (file, draft) = draft.into_parts();
+        // Where files cannot be locked, no other run can lock this one to clear it either.
+        let _ = file.try_lock();
         permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
         Ok(Self {
             path: path.into(),

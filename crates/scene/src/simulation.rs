@@ -21,6 +21,7 @@ pub struct DrainId(pub(crate) usize);
 pub struct Simulation {
     pub(crate) world: World,
     pub(crate) script: Script,
+    pub(crate) warnings: Vec<String>,
 }
 
 fn look_up(names: &BTreeMap<String, u64>, noun: &str, name: &str) -> Result<u64> {
@@ -46,8 +47,13 @@ impl Simulation {
     pub fn new(world: World) -> Self {
         Self {
             world,
-            script: Script::default(),
+            ..Self::default()
         }
+    }
+
+    /// What was odd about the scene that it was loaded from, though no reason to refuse it.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The world.
@@ -173,6 +179,7 @@ impl Simulation {
     /// Adds a source of balls.
     pub fn add_emitter(&mut self, emitter: EmitterDef) -> Result<EmitterId> {
         emitter.0.check(&self.world)?;
+        emitter.0.check_flow(&self.world)?;
         self.script.emitters.push(emitter.0);
         Ok(EmitterId(self.script.emitters.len() - 1))
     }

@@ -2,33 +2,15 @@
 
 use std::borrow::Cow;
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and ends every line with `\n` alone.
-/// Anything else is taken as Latin-1, which leaves its numbers and keys intact.
-pub(crate) fn decode(bytes: Vec<u8>) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks::<2>();
-        let units = pairs
-            .iter()
-            .copied()
-            .map(unit)
-            .chain(odd.iter().map(|_| 0xfffd));
-        char::decode_utf16(units)
-            .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect()
-    };
-    let mut text: String = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(&bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(&bytes, u16::from_be_bytes),
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()),
-    };
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+/// Decodes UTF-8, or UTF-16 with its byte-order mark, and ends every line with `\n` alone.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\r') {
         text.replace("\r\r\n", "\n")
             .replace("\r\n", "\n")
             .replace('\r', "\n")
     } else {
-        text
+        text.into_owned()
     }
 }
 
@@ -104,7 +86,7 @@ impl Source<'_> {
 }
 
 /// `#rrggbb` or `#rgb`.
-pub(crate) fn parse_color(text: &str) -> Option<[u8; 3]> {
+pub fn parse_color(text: &str) -> Option<[u8; 3]> {
     let digits = text
         .strip_prefix('#')
         .filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;

@@ -31,6 +31,7 @@ impl InstructionSet {
         );
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         levels.push(widest);
+        #[cfg(not(target_family = "wasm"))]
         levels.push(Level::fallback());
         let mut sets: Vec<Self> = levels.into_iter().map(Self).collect();
         sets.dedup_by_key(|set| set.name());

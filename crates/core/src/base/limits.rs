@@ -36,3 +36,5 @@ pub const DATA_BYTES: u64 = 64 << 30;
 pub const FILLS: usize = 1000;
 /// The radius of the largest drop in a world, over that of the smallest.
 pub const DROP_RATIO: f32 = 2.0;
+/// Balls that one emitter makes in a frame.
+pub const EMITTED: usize = 1_000_000;

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::base::instructions::InstructionSet;
 
+/// Where this is false, the code for threads is left out.
+pub const HAS_THREADS: bool = cfg!(not(target_family = "wasm"));
 /// About a millisecond.
 const IDLE_ROUNDS: usize = 1000;
 
@@ -157,7 +159,7 @@ impl<Start: Sync, Work: Sync> Job<Start, Work> {
                 let (front_data, back_data) = data.split(front_len);
                 let do_front = || self.run(first, front, front_outputs, front_data);
                 let do_back = || self.run(first + half, back, back_outputs, back_data);
-                if self.workers.parallel {
+                if HAS_THREADS && self.workers.parallel {
                     join(do_front, do_back);
                 } else {
                     do_front();

@@ -2,10 +2,13 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec2;
 
 use super::World;
+use super::spin::cannot_turn;
+use crate::base::check;
 use crate::base::error::Result;
 use crate::base::ids::{BallId, GroupId};
 use crate::base::instructions::InstructionSet;
@@ -80,19 +83,11 @@ pub fn index_obstacles(world: &mut World) {
     world.model.walls.locate_interiors();
 }
 
-/// Whether a ball here would be clear of the container, the obstacles and the free polygons.
+/// Whether a ball here would be clear of the walls and the free polygons.
 pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> bool {
-    let walls = &world.model.walls;
-    let position = widen(position);
-    let radius = 0.999 * f64::from(radius);
-    let stops = |own: u8| groups_touch(world, group, GroupId(own.into()));
-    let mut clear = walls.contained(position, radius) == position;
-    walls.visit(around([position; 2], radius), |_, segment| {
-        clear &= segment.nearest(position).distance(position) >= segment.radius + radius
-            || !stops(walls.obstacles[segment.obstacle as usize].group);
-    });
+    let balls = &world.model.balls;
+    let point = widen(position);
     let is_in = |ring: &Ring| {
-        let balls = &world.model.balls;
         let thickness = balls.columns.radius[balls.directory.row(ring.slots[0])].into();
         let mut is_inside = false;
         let mut is_near = false;
@@ -103,12 +98,13 @@ pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> b
                 obstacle: 0,
                 index: 0,
             };
-            is_inside ^= side.crosses_ray(position, 0);
-            is_near |= side.distance(position) < radius;
+            is_inside ^= side.crosses_ray(point, 0);
+            is_near |= side.distance(point) < 0.999 * f64::from(radius);
         }
-        (is_inside || is_near) && stops(balls.directory.details(ring.slots[0]).group)
+        let own = GroupId(balls.directory.details(ring.slots[0]).group.into());
+        (is_inside || is_near) && groups_touch(world, group, own)
     };
-    clear
+    clears_walls(world, position, radius, group)
         && !world
             .model
             .links
@@ -116,6 +112,20 @@ pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> b
             .iter()
             .filter(|ring| ring.is_solid)
             .any(is_in)
+}
+
+/// Whether a ball here would be clear of the container and the obstacles.
+pub fn clears_walls(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> bool {
+    let walls = &world.model.walls;
+    let position = widen(position);
+    let radius = 0.999 * f64::from(radius);
+    let stops = |own: u8| groups_touch(world, group, GroupId(own.into()));
+    let mut clear = walls.contained(position, radius) == position;
+    walls.visit(around([position; 2], radius), |_, segment| {
+        clear &= segment.nearest(position).distance(position) >= segment.radius + radius
+            || !stops(walls.obstacles[segment.obstacle as usize].group);
+    });
+    clear
         && walls
             .way_out(position, radius, |obstacle| stops(obstacle.group))
             .is_none()
@@ -265,4 +275,21 @@ pub fn check_polygon(corners: Vec<[f32; 2]>) -> Result<Vec<[f32; 2]>> {
 /// Makes a ring of balls the outline of a free polygon.
 pub fn add_solid_ring(world: &mut World, ring: &[BallId]) -> Result<()> {
     world.add_ring(ring, true)
+}
+
+/// Whether a ball like this could have the motor.
+pub fn check_motor(world: &World, ball: &BallDef, spin: f32, torque: f32) -> Result<()> {
+    check::scalar("spin", spin)?;
+    check::at_least_zero("torque", torque)?;
+    if world.model.groups.turns(world.group_number(ball.group)?) {
+        Ok(())
+    } else {
+        Err(cannot_turn("motor"))
+    }
+}
+
+/// Has the world use threads that outlive it.
+pub fn share_pool(world: &mut World, pool: Arc<rayon::ThreadPool>) {
+    world.threads = Some(pool.current_num_threads());
+    world.pool = Some(pool);
 }

@@ -28,7 +28,7 @@ pub use rings::Pose;
 use crate::base::error::{ErrorKind, Result, error, invalid, over_limit};
 use crate::base::instructions::InstructionSet;
 use crate::base::limits;
-use crate::base::parallel::{Workers, with_helper};
+use crate::base::parallel::{HAS_THREADS, Workers, with_helper};
 use crate::base::phase::Observer;
 use crate::model::Model;
 use crate::model::event::Event;
@@ -87,7 +87,7 @@ impl World {
             observe,
         };
         match &self.pool {
-            _ if !workers.parallel => frame.step(),
+            _ if !(HAS_THREADS && workers.parallel) => frame.step(),
             Some(pool) => pool.install(|| with_helper(|| frame.step())),
             None => with_helper(|| frame.step()),
         }
@@ -108,7 +108,11 @@ impl World {
     /// For parallel work between steps.
     fn with_workers(&self, work: impl FnOnce(Workers) + Send) {
         let workers = self.workers();
-        match self.pool.as_ref().filter(|_| workers.parallel) {
+        match self
+            .pool
+            .as_ref()
+            .filter(|_| HAS_THREADS && workers.parallel)
+        {
             Some(pool) => pool.install(|| work(workers)),
             None => work(workers),
         }
@@ -139,32 +143,41 @@ impl World {
 
     /// How many threads a step may use.
     pub fn threads(&self) -> usize {
-        self.threads.unwrap_or_else(rayon::current_num_threads)
+        if HAS_THREADS {
+            self.threads.unwrap_or_else(rayon::current_num_threads)
+        } else {
+            1
+        }
     }
 
     /// Gives this world threads of its own. By default it shares rayon's, one for each core.
     pub fn set_threads(&mut self, threads: usize) -> Result<()> {
-        if threads == 0 {
-            return Err(invalid("threads", "must be at least 1"));
-        } else if threads > limits::THREADS {
-            return Err(over_limit(
-                "threads",
-                threads,
-                limits::THREADS,
-                "ask for one per core",
-            ));
-        }
-        let pool = (threads > 1)
-            .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build())
-            .transpose();
-        let refused = |cause| {
-            error(
-                ErrorKind::System,
-                format!("cannot start {threads} threads: {cause}; ask for fewer"),
-            )
-        };
-        self.pool = pool.map_err(refused)?.map(Arc::new);
+        self.pool = start_pool(threads)?;
         self.threads = Some(threads);
         Ok(())
     }
+}
+
+/// Starts this many threads. One needs no pool.
+pub fn start_pool(threads: usize) -> Result<Option<Arc<rayon::ThreadPool>>> {
+    if threads == 0 {
+        return Err(invalid("threads", "must be at least 1"));
+    } else if threads > limits::THREADS {
+        return Err(over_limit(
+            "threads",
+            threads,
+            limits::THREADS,
+            "ask for one per core",
+        ));
+    }
+    let pool = (threads > 1)
+        .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build())
+        .transpose();
+    let refused = |cause| {
+        error(
+            ErrorKind::System,
+            format!("cannot start {threads} threads: {cause}; ask for fewer"),
+        )
+    };
+    Ok(pool.map_err(refused)?.map(Arc::new))
 }

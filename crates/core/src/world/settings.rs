@@ -147,6 +147,11 @@ impl World {
         Ok(())
     }
 
+    /// The least closing speed of an impact that is reported.
+    pub fn impact_threshold(&self) -> Option<f32> {
+        self.model.settings.impact_threshold
+    }
+
     /// Reports impacts at this closing speed or more as [`events`](Self::events). `None`, the default, reports none.
     pub fn set_impact_threshold(&mut self, speed: impl Into<Option<f32>>) -> Result<()> {
         self.model.settings.impact_threshold = speed

@@ -128,12 +128,17 @@ pub fn setup(world: &World) -> Setup {
             .iter()
             .map(|(id, motor)| (id.0, [motor.spin, motor.torque]))
             .collect(),
-        next_ids: NextIds {
-            ball: world.model.balls.directory.next_id,
-            link: world.model.links.next_id,
-            obstacle: world.model.walls.next_id,
-            force: world.model.forces.next_id,
-        },
+        next_ids: next_ids(world),
+    }
+}
+
+/// The serial numbers that are to be given out next.
+pub fn next_ids(world: &World) -> NextIds {
+    NextIds {
+        ball: world.model.balls.directory.next_id,
+        link: world.model.links.next_id,
+        obstacle: world.model.walls.next_id,
+        force: world.model.forces.next_id,
     }
 }
 

@@ -4,6 +4,9 @@ use glam::Vec2;
 use jostle_core::internal::{check_ball, check_link, error, invalid, over_limit};
 use jostle_core::{BallDef, BallId, ErrorKind, LinkDef, LinkId, Result, World, limits};
 
+/// Balls and links together.
+const MOST_IN_32_BITS: usize = 3_000_000;
+
 /// What a builder added to the world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15,7 +18,7 @@ pub struct Assembly {
 }
 
 /// Refuses a request that is past the limits, or that the machine has no memory for, before any of it is made.
-pub(crate) fn check_room(world: &World, balls: f64, links: f64) -> Result<()> {
+pub fn check_room(world: &World, balls: f64, links: f64) -> Result<()> {
     const BYTES_EACH: f64 = 170.0;
     let all_balls = balls + world.ball_count() as f64;
     let all_links = links + world.link_count() as f64;
@@ -34,11 +37,16 @@ pub(crate) fn check_room(world: &World, balls: f64, links: f64) -> Result<()> {
             "use fewer, longer links",
         ));
     }
+    if cfg!(target_pointer_width = "32") && all_balls + all_links > MOST_IN_32_BITS as f64 {
+        return Err(over_limit(
+            "balls and links",
+            (all_balls + all_links).round(),
+            MOST_IN_32_BITS,
+            "32-bit memory holds no more, so use fewer",
+        ));
+    }
     let bytes = ((balls + links) * BYTES_EACH) as usize;
-    let mut probe = Vec::<u8>::new();
-    let refused = probe.try_reserve_exact(bytes).is_err();
-    std::hint::black_box(probe);
-    if refused {
+    if !has_memory(bytes) {
         let need = format!(
             "{} balls and {} links need about {} MB",
             balls.round(),
@@ -51,6 +59,14 @@ pub(crate) fn check_room(world: &World, balls: f64, links: f64) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Whether this much could be allocated now.
+pub(crate) fn has_memory(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let is_granted = probe.try_reserve_exact(bytes).is_ok();
+    std::hint::black_box(probe);
+    is_granted
 }
 
 pub(super) fn at_least(key: &'static str, count: usize, fewest: usize) -> Result<()> {

@@ -8,8 +8,8 @@ mod polygon;
 mod rope;
 mod web;
 
-pub use assembly::Assembly;
-pub(crate) use assembly::check_room;
+pub(crate) use assembly::has_memory;
+pub use assembly::{Assembly, check_room};
 pub use blob::Blob;
 pub use cloth::Cloth;
 pub use fill::{Fill, Lattice};

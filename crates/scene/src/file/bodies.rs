@@ -110,15 +110,18 @@ fn mix_of(
 }
 
 impl tables::Ball {
-    pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
-        let ball = ball!(self, simulation, BallDef::new(self.position))?
+    pub fn definition(&self, simulation: &Simulation) -> Result<BallDef> {
+        Ok(ball!(self, simulation, BallDef::new(self.position))?
             .maybe(self.velocity, BallDef::with_velocity)
+            .maybe(self.pinned, BallDef::with_pinned)
             .maybe(self.angle, BallDef::with_angle)
             .maybe(self.spin, BallDef::with_spin)
-            .maybe(self.tag.map(|tag| tag.0), BallDef::with_tag);
-        let id = simulation
-            .world
-            .add_ball(ball.maybe(self.pinned, BallDef::with_pinned))?;
+            .maybe(self.tag.map(|tag| tag.0), BallDef::with_tag))
+    }
+
+    pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
+        let ball = self.definition(simulation)?;
+        let id = simulation.world.add_ball(ball)?;
         if let Some(motor) = &self.motor {
             simulation.world.set_motor(id, motor.spin, motor.torque)?;
         }
@@ -134,6 +137,12 @@ impl tables::Import {
         loaded: &mut Loaded,
         locate: impl Fn(Error) -> Error,
     ) -> Result<()> {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            return Err(locate(invalid(
+                "file",
+                "cannot be imported where there are no files; add its balls from an array instead",
+            )));
+        }
         let template = ball!(self, &loaded.simulation, BallDef::new([0.0; 2])).map_err(&locate)?;
         check_ball(&loaded.simulation.world, &template).map_err(&locate)?;
         let written = folder.join(&self.file);
@@ -146,16 +155,13 @@ impl tables::Import {
             let refusal = invalid("file", format_args!("cannot be imported: {cause}"));
             locate(with_kind(refusal, cause.kind()))
         };
-        let text = decode(input::read(&path, limits::DATA_BYTES).map_err(unreadable)?);
+        let text = decode(&input::read(&path, limits::DATA_BYTES).map_err(unreadable)?);
         let source = Source {
             name: &path.display().to_string(),
             text: &text,
         };
-        loaded.warnings.extend(table::read::import(
-            source,
-            template,
-            &mut loaded.simulation.world,
-        )?);
+        let warnings = table::read::import(source, template, &mut loaded.simulation.world)?;
+        loaded.simulation.warnings.extend(warnings);
         loaded.files.push(path);
         Ok(())
     }
@@ -169,10 +175,7 @@ impl tables::Link {
                 format_args!("needs the names of two balls, and has {}", self.ends.len()),
             ));
         };
-        let ends = [
-            simulation.ball_named(first)?,
-            simulation.ball_named(second)?,
-        ];
+        let ends = [first.ball(simulation)?, second.ball(simulation)?];
         simulation
             .world
             .add_link(
@@ -207,10 +210,10 @@ impl tables::Rope {
         ) {
             (End::At(point), false) => Ok(RopeEnd::Free(point.0)),
             (End::At(point), true) => Ok(RopeEnd::Pinned(point.0)),
-            (End::Ball(name), false) => simulation.ball_named(name).map(RopeEnd::Tied),
-            (End::Ball(name), true) => Err(invalid(
+            (End::Ball(name), false) => name.ball(simulation).map(RopeEnd::Tied),
+            (End::Ball(_), true) => Err(invalid(
                 key,
-                format_args!("cannot pin {name:?}; set `pinned` in its [[ball]]"),
+                "cannot pin a ball that the rope is tied to; set `pinned` in its [[ball]]",
             )),
         };
         let rope = Rope::new(

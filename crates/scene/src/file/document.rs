@@ -1,4 +1,4 @@
-//! A parsed scene that remembers where everything came from, so that errors can point at it.
+//! Parses a scene, and points errors at their places in it.
 
 use std::ops::Range;
 
@@ -10,18 +10,46 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::overrides;
 use super::tables::Scene;
+use crate::build::has_memory;
 use crate::text::{Source, suggestion};
 
 pub(super) const VERSION: u64 = 1;
 
+/// What the parsed tree takes, for each table and for each byte of text.
+const BYTES_PER_TABLE: usize = 1200;
+const BYTES_PER_BYTE: usize = 32;
+
+type Tree<'a> = Spanned<DeValue<'a>>;
+
+/// The tree is large, so it is not kept: an error parses the text again to find its place.
+#[derive(Clone, Copy)]
 pub(super) struct Document<'a> {
-    source: Source<'a>,
-    overrides: &'a [String],
-    pub root: Spanned<DeValue<'a>>,
+    pub source: Source<'a>,
+    pub overrides: &'a [String],
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(source: Source<'a>, overrides: &'a [String]) -> Result<Self> {
+    fn check_memory(&self) -> Result<()> {
+        let Source { name, text } = self.source;
+        let tables = text.matches("[[").count() + text.matches('{').count();
+        let bytes = tables
+            .saturating_mul(BYTES_PER_TABLE)
+            .saturating_add(text.len().saturating_mul(BYTES_PER_BYTE));
+        if has_memory(bytes) {
+            return Ok(());
+        }
+        let need = format!(
+            "{name} needs about {} MB to read, which is over this process's memory limit",
+            bytes >> 20
+        );
+        Err(error(
+            ErrorKind::Limit,
+            format!("{need}; put its balls in a CSV file, and [[import]] that"),
+        ))
+    }
+
+    fn parse(&self) -> Result<Tree<'a>> {
+        let Self { source, overrides } = *self;
         let root = DeTable::parse(source.text).map_err(|cause| {
             let message = match cause.message() {
                 message if message.contains("recursion") || message.contains("recurse") => {
@@ -34,23 +62,19 @@ impl<'a> Document<'a> {
                 source.underline(cause.span().unwrap_or(0..0), &message),
             )
         })?;
-        let mut document = Self {
-            source,
-            overrides,
-            root: Spanned::new(0..0, DeValue::Table(root.into_inner())),
-        };
+        let mut root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
         for (index, text) in overrides.iter().enumerate() {
             // Places past the end of the text stand for the overrides.
             let span = source.text.len() + 1 + index..source.text.len() + 2 + index;
-            let applied = overrides::apply(document.root.get_mut(), text, span.clone());
-            applied.map_err(|message| document.fault(ErrorKind::Invalid, span, &message))?;
+            let applied = overrides::apply(root.get_mut(), text, span.clone());
+            applied.map_err(|message| self.fault(ErrorKind::Invalid, span, &message))?;
         }
-        Ok(document)
+        Ok(root)
     }
 
     /// Comes before all else, because a newer format may have keys that this one does not know.
-    pub fn check_version(&self) -> Result<()> {
-        let Some(version) = self.root.get_ref().get("version") else {
+    fn check_version(&self, root: &Tree<'_>) -> Result<()> {
+        let Some(version) = root.get_ref().get("version") else {
             let message =
                 format!("the scene has no `version`; start it with the line `version = {VERSION}`");
             return Err(self.fault(ErrorKind::Invalid, 0..usize::MAX, &message));
@@ -67,17 +91,31 @@ impl<'a> Document<'a> {
         Err(self.fault(ErrorKind::Invalid, version.span(), &message))
     }
 
+    pub fn read_versioned(&self) -> Result<Scene> {
+        self.check_memory()?;
+        let root = self.parse()?;
+        self.check_version(&root)?;
+        self.read_from(root)
+    }
+
     pub fn read(&self) -> Result<Scene> {
-        Scene::deserialize(ValueDeserializer::from(self.root.clone())).map_err(|cause| {
+        self.read_from(self.parse()?)
+    }
+
+    fn read_from(&self, root: Tree<'_>) -> Result<Scene> {
+        Scene::deserialize(ValueDeserializer::from(root)).or_else(|cause| {
             let span = cause.span().unwrap_or(0..0);
-            let message = explain(cause.message(), key_of(self.root.get_ref(), &span));
-            self.fault(ErrorKind::Invalid, span, &message)
+            let message = explain(cause.message(), key_of(self.parse()?.get_ref(), &span));
+            Err(self.fault(ErrorKind::Invalid, span, &message))
         })
     }
 
     /// Points an error from the nth table of a kind at the value to blame, or else at the table.
     pub fn locate(&self, cause: Error, table: &str, index: usize) -> Error {
-        let tables = self.root.get_ref().get(table).unwrap_or(&self.root);
+        let Ok(root) = self.parse() else {
+            return cause;
+        };
+        let tables = root.get_ref().get(table).unwrap_or(&root);
         let table = tables.get_ref().get(index).unwrap_or(tables);
         let message = cause.to_string();
         let quoted = |value: &DeValue<'_>| {
@@ -138,26 +176,46 @@ fn search(value: &DeValue<'_>, test: &dyn Fn(&str, &DeValue<'_>) -> bool) -> Opt
         .map(|(_, value)| value.span())
 }
 
-fn key_of<'v>(root: &'v DeValue<'_>, span: &Range<usize>) -> Option<&'v str> {
+pub(super) fn key_of<'v>(root: &'v DeValue<'_>, span: &Range<usize>) -> Option<&'v str> {
     descendants(root)
         .into_iter()
         .rfind(|(_, value)| value.span() == *span)
         .map(|(key, _)| key)
 }
 
+/// How serde's messages start, and how they end, with the words that a scene file has for the same. What a user typed
+/// stands between the two, and is left alone.
+const STARTS: [(&str, &str); 7] = [
+    ("unknown field", "unknown key"),
+    ("missing field", "missing key"),
+    ("duplicate field", "duplicate key"),
+    ("unknown variant", "unknown value"),
+    ("invalid type: sequence", "invalid type: list"),
+    ("invalid type: map", "invalid type: table"),
+    ("invalid type: floating point", "invalid type: number"),
+];
+const ENDS: [(&str, &str); 4] = [
+    ("expected f32", "expected a number"),
+    ("expected f64", "expected a number"),
+    ("expected a sequence", "expected a list"),
+    ("there are no fields", "there are no keys"),
+];
+
 /// Puts one of serde's messages in the words of a scene file.
-fn explain(message: &str, key: Option<&str>) -> String {
-    let message = message
-        .replace("field", "key")
-        .replace("variant", "value")
-        .replace("f32", "a number")
-        .replace("f64", "a number");
-    let message = message
-        .replace("a sequence", "a list")
-        .replace("sequence", "list")
-        .replace("type: map", "type: table");
+pub(super) fn explain(message: &str, key: Option<&str>) -> String {
+    let mut message = message.to_string();
+    for (theirs, ours) in STARTS {
+        if let Some(rest) = message.strip_prefix(theirs) {
+            message = format!("{ours}{rest}");
+        }
+    }
+    for (theirs, ours) in ENDS {
+        if let Some(rest) = message.strip_suffix(theirs) {
+            message = format!("{rest}{ours}");
+        }
+    }
     if let Some((unknown, expected)) = message
-        .split_once("`, expected ")
+        .rsplit_once("`, expected ")
         .filter(|_| message.starts_with("unknown"))
     {
         let given = unknown.split_once('`').map_or("", |(_, given)| given);

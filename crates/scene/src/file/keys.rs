@@ -3,10 +3,17 @@
 use std::collections::BTreeMap;
 
 use jostle_core::internal::{error, invalid};
-use jostle_core::{ErrorKind, Result};
+use jostle_core::{Error, ErrorKind, Result};
 
 use super::tables::{Circle, Rectangle};
 use crate::region::Area;
+
+pub(super) fn duplicate(name: &str) -> Error {
+    invalid(
+        "name",
+        format_args!("{name:?} is a duplicate; give each its own name"),
+    )
+}
 
 pub(super) fn register(
     names: &mut BTreeMap<String, u64>,
@@ -14,10 +21,7 @@ pub(super) fn register(
     serial: u64,
 ) -> Result<()> {
     match name {
-        Some(name) if names.insert(name.clone(), serial).is_some() => Err(invalid(
-            "name",
-            format_args!("{name:?} is a duplicate; give each its own name"),
-        )),
+        Some(name) if names.insert(name.clone(), serial).is_some() => Err(duplicate(name)),
         _ => Ok(()),
     }
 }

@@ -5,6 +5,7 @@ mod document;
 mod keys;
 mod overrides;
 mod setting;
+pub(crate) mod single;
 mod tables;
 mod values;
 
@@ -19,7 +20,7 @@ use crate::input::Loaded;
 use crate::simulation::Simulation;
 use crate::text::Source;
 use document::Document;
-use keys::{area, register};
+use keys::register;
 use tables::Scene;
 
 /// A JSON Schema of the scene format.
@@ -32,9 +33,8 @@ pub fn schema() -> String {
 }
 
 pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> Result<Loaded> {
-    let document = Document::parse(source, overrides)?;
-    document.check_version()?;
-    let scene = document.read()?;
+    let document = Document { source, overrides };
+    let scene = document.read_versioned()?;
     let mut loaded = Loaded::default();
     let fills = scene.fill.as_ref().map_or(0, Vec::len);
     if fills > limits::FILLS {
@@ -90,8 +90,8 @@ pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> R
     })?;
     check_names(&document, &scene)?;
     for (index, emitter) in simulation.script.emitters.iter().enumerate() {
-        let warning = emitter.bottleneck(&simulation.world);
-        loaded
+        let warning = emitter.warning(&simulation.world);
+        simulation
             .warnings
             .extend(warning.map(|warning| format!("{}: emitter {index}: {warning}", source.name)));
     }
@@ -111,13 +111,13 @@ pub(crate) fn adjust(simulation: &mut Simulation, overrides: &[String]) -> Resul
         );
         return Err(error(ErrorKind::Invalid, message));
     }
-    let document = Document::parse(
-        Source {
+    let document = Document {
+        source: Source {
             name: "--set",
             text: "",
         },
         overrides,
-    )?;
+    };
     apply_settings(&document, &document.read()?, simulation)
 }
 
@@ -143,15 +143,10 @@ fn apply_settings(
         .iter()
         .try_for_each(|world| world.apply(&mut simulation.world))
         .map_err(located("world"))?;
-    let contain = |wall: &tables::Container| {
-        simulation
-            .world
-            .set_container(area(&wall.r#box, &wall.circle)?.wall())
-    };
     scene
         .container
         .iter()
-        .try_for_each(contain)
+        .try_for_each(|container| container.apply(&mut simulation.world))
         .map_err(located("container"))
 }
 

@@ -8,7 +8,7 @@ use jostle_core::{
 
 use super::keys::{Maybe, area, one_of, register};
 use super::tables;
-use super::values::{Point, SubstepCount};
+use super::values::{Point, Reference, SubstepCount};
 use crate::action::Action;
 use crate::look::Look;
 use crate::region::{Area, Region};
@@ -55,6 +55,12 @@ impl tables::World {
             Some(SubstepCount::Auto(())) => world.set_substeps(Substeps::Auto),
             None => Ok(()),
         }
+    }
+}
+
+impl tables::Container {
+    pub fn apply(&self, world: &mut World) -> Result<()> {
+        world.set_container(area(&self.r#box, &self.circle)?.wall())
     }
 }
 
@@ -202,6 +208,10 @@ impl tables::Obstacle {
 
 impl tables::Force {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
+        simulation.world.add_force(self.field()?).map(drop)
+    }
+
+    pub fn field(&self) -> Result<Force> {
         let choices = [
             self.shake
                 .as_ref()
@@ -216,10 +226,7 @@ impl tables::Force {
                 .as_ref()
                 .map(|wind| Force::wind(wind.velocity, wind.drag)),
         ];
-        simulation
-            .world
-            .add_force(one_of("`shake`, `attract`, `vortex` and `wind`", choices)?)
-            .map(drop)
+        one_of("`shake`, `attract`, `vortex` and `wind`", choices)
     }
 }
 
@@ -232,16 +239,16 @@ impl tables::Drain {
 
 impl tables::Event {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
-        let switch = |name: &String, on: bool| {
-            simulation
-                .emitter_named(name)
+        let switch = |name: &Reference, on: bool| {
+            name.emitter(simulation)
                 .map(|id| Action::set_emitter_on(id, on))
         };
         let moving = |change: &tables::Move| {
             let velocity = change.velocity.unwrap_or_default();
             let spin = change.spin.unwrap_or(0.0);
-            simulation
-                .obstacle_named(&change.obstacle)
+            change
+                .obstacle
+                .obstacle(simulation)
                 .map(|id| Action::set_obstacle_motion(id, velocity, spin))
         };
         let actions = [
@@ -249,12 +256,12 @@ impl tables::Event {
             self.r#move.as_ref().map(moving),
             self.remove
                 .as_ref()
-                .map(|name| simulation.obstacle_named(name).map(Action::remove_obstacle)),
+                .map(|name| name.obstacle(simulation).map(Action::remove_obstacle)),
             self.start.as_ref().map(|name| switch(name, true)),
             self.stop.as_ref().map(|name| switch(name, false)),
             self.unpin
                 .as_ref()
-                .map(|name| simulation.ball_named(name).map(Action::unpin)),
+                .map(|name| name.ball(simulation).map(Action::unpin)),
         ];
         if actions.iter().all(Option::is_none) {
             let message = "this event does nothing; give it `gravity`, `remove`, `move`, `start`, `stop` or `unpin`";

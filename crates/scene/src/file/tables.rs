@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::values::{Color, Colors, Count, End, Point, Radii, SubstepCount};
+use super::values::{Color, Colors, Count, End, Point, Radii, Reference, SubstepCount};
 use crate::look::{ColorBy, Palette};
 
 /// Declares a table, and adds the sets of keys that it shares with others. serde's `flatten` would lose line numbers.
@@ -299,9 +299,9 @@ pub(super) enum Kind {
 table! {
     /// One link.
     Link + named + link {
-        /// The names of two balls.
+        /// The names or ids of two balls.
         #[schemars(length(equal = 2))]
-        pub ends: Vec<String>,
+        pub ends: Vec<Reference>,
         pub kind: Kind,
         /// Its length at rest. The default is the distance between its ends.
         pub length: Option<f32>,
@@ -430,14 +430,14 @@ table! {
         /// The new gravity.
         pub gravity: Option<Point>,
         /// The name of an obstacle to remove.
-        pub remove: Option<String>,
+        pub remove: Option<Reference>,
         pub r#move: Option<Move>,
         /// The name of an emitter to start.
-        pub start: Option<String>,
+        pub start: Option<Reference>,
         /// The name of an emitter to stop.
-        pub stop: Option<String>,
+        pub stop: Option<Reference>,
         /// The name of a ball to release.
-        pub unpin: Option<String>,
+        pub unpin: Option<Reference>,
     }
 }
 
@@ -445,7 +445,7 @@ table! {
     /// An obstacle's new motion. What is left out is zero.
     Move {
         /// Its name.
-        pub obstacle: String,
+        pub obstacle: Reference,
         pub velocity: Option<Point>,
         /// Radians per second, anticlockwise.
         pub spin: Option<f32>,

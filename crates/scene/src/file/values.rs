@@ -1,10 +1,14 @@
 //! The values in scene files that need more than serde's own reading.
 
+use jostle_core::internal::Serial;
+use jostle_core::{BallId, ObstacleId};
 use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
 
+use crate::emitter::EmitterId;
+use crate::simulation::Simulation;
 use crate::text::parse_color;
 
 /// `[x, y]`.
@@ -160,20 +164,62 @@ impl<'de> Deserialize<'de> for SubstepCount {
     }
 }
 
-/// A point, or the name of a ball to tie to.
+/// A thing's name, or its id.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub(super) enum Reference {
+    Name(String),
+    Id(u64),
+}
+
+impl<'de> Deserialize<'de> for Reference {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting("a name, or an id")
+            .string(|name| Ok(Self::Name(name.into())))
+            .u64(|id| Ok(Self::Id(id)))
+            .deserialize(value)
+    }
+}
+
+impl Reference {
+    pub fn ball(&self, simulation: &Simulation) -> jostle_core::Result<BallId> {
+        match self {
+            Self::Name(name) => simulation.ball_named(name),
+            &Self::Id(id) => Ok(BallId::from_serial(id)),
+        }
+    }
+
+    pub fn obstacle(&self, simulation: &Simulation) -> jostle_core::Result<ObstacleId> {
+        match self {
+            Self::Name(name) => simulation.obstacle_named(name),
+            &Self::Id(id) => Ok(ObstacleId::from_serial(id)),
+        }
+    }
+
+    pub fn emitter(&self, simulation: &Simulation) -> jostle_core::Result<EmitterId> {
+        match self {
+            Self::Name(name) => simulation.emitter_named(name),
+            &Self::Id(id) => Ok(EmitterId(Count(id).size())),
+        }
+    }
+}
+
+/// A point, or a ball to tie to.
 #[derive(JsonSchema)]
 #[schemars(untagged)]
 pub(super) enum End {
     At(Point),
-    Ball(String),
+    Ball(Reference),
 }
 
 impl<'de> Deserialize<'de> for End {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
         let visitor =
-            UntaggedEnumVisitor::new().expecting("a point, [x, y], or the name of a ball");
+            UntaggedEnumVisitor::new().expecting("a point, [x, y], or the name or id of a ball");
         visitor
-            .string(|name| Ok(Self::Ball(name.into())))
+            .string(|name| Ok(Self::Ball(Reference::Name(name.into()))))
+            .u64(|id| Ok(Self::Ball(Reference::Id(id))))
             .seq(|point| point.deserialize().map(Self::At))
             .deserialize(value)
     }

@@ -66,7 +66,11 @@ fn restore(sections: &Sections<'_>, version: u32) -> Result<Simulation> {
         .events
         .iter()
         .try_for_each(|(_, change)| change.check_values())?;
-    Ok(Simulation { world, script })
+    Ok(Simulation {
+        world,
+        script,
+        warnings: Vec::new(),
+    })
 }
 
 pub(crate) fn read(bytes: &[u8], name: &str) -> Result<Simulation> {

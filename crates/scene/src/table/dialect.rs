@@ -1,5 +1,7 @@
 //! Works out how a CSV file was saved: where its header is, what parts its cells, and how it writes numbers.
 
+use super::units;
+
 /// A title may take this many lines above the header.
 const MOST_TITLE_LINES: usize = 200;
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
@@ -8,6 +10,8 @@ pub(super) struct Dialect {
     pub delimiter: u8,
     /// The names in the header, in lower case.
     pub columns: Vec<String>,
+    /// The unit that each states, or nothing.
+    pub units: Vec<String>,
     /// Where the header's line starts and ends.
     pub header: std::ops::Range<usize>,
 }
@@ -43,12 +47,13 @@ impl Dialect {
             let line = line.trim_start_matches(['#', '%', ' ']);
             let candidate = DELIMITERS.into_iter().find_map(|delimiter| {
                 let record = reader(line, delimiter).records().next()?.ok()?;
-                let columns: Vec<String> =
-                    cells(&record, delimiter).map(str::to_lowercase).collect();
+                let (columns, units): (Vec<String>, Vec<String>) =
+                    cells(&record, delimiter).map(units::split).unzip();
                 let has = |name: &str| columns.iter().any(|column| column == name);
                 (has("x") && has("y")).then(|| Self {
                     delimiter,
                     columns,
+                    units,
                     header: header.clone(),
                 })
             });

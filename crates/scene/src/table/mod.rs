@@ -2,4 +2,5 @@
 
 mod dialect;
 pub(crate) mod read;
+mod units;
 pub(crate) mod write;

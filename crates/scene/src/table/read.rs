@@ -2,6 +2,7 @@ use jostle_core::internal::{any_turns, error};
 use jostle_core::{BallDef, Error, ErrorKind, Result, World};
 
 use super::dialect::{Dialect, Numbers, cells, could_be_thousands, reader};
+use super::units;
 use crate::build::check_room;
 use crate::text::{Source, parse_color, suggestion};
 
@@ -10,6 +11,7 @@ const COLUMNS: [&str; 9] = [
 ];
 /// These are read only where something turns.
 const TURNING: [&str; 2] = ["angle", "spin"];
+const RADIUS: usize = 4;
 const COLOR: usize = 8;
 
 struct Table<'a> {
@@ -20,6 +22,8 @@ struct Table<'a> {
     numbers: Numbers,
     /// The first number like 1,234, and where its row starts.
     doubtful: Option<(usize, String)>,
+    /// Whether the next row is the first, which may hold units.
+    is_first: bool,
 }
 
 /// Adds a ball like `template` for each row, and returns any warnings.
@@ -43,8 +47,10 @@ pub(crate) fn import(
         roles: Vec::new(),
         numbers: Numbers::default(),
         doubtful: None,
+        is_first: true,
     };
     let mut warnings = table.assign_roles(any_turns(world))?;
+    table.check_units(table.dialect.header.start)?;
     let lines = source.text[body..]
         .lines()
         .filter(|line| !line.is_empty())
@@ -52,7 +58,8 @@ pub(crate) fn import(
     check_room(world, lines as f64, 0.0)
         .map_err(|cause| error(cause.kind(), format!("{}: {cause}", source.name)))?;
 
-    let mut rows = reader(&source.text[body..], delimiter);
+    let mut from = body;
+    let mut rows = reader(&source.text[from..], delimiter);
     let mut record = csv::StringRecord::new();
     let before = world.ball_count();
     let unreadable = |cause: csv::Error| {
@@ -62,11 +69,18 @@ pub(crate) fn import(
         )
     };
     while rows.read_record(&mut record).map_err(unreadable)? {
-        let start = body
+        let start = from
             + record
                 .position()
                 .map_or(0, |position| position.byte() as usize);
-        table.add_row(&record, start, template, world)?;
+        if !table.is_comment(&record) {
+            table.add_row(&record, start, template, world)?;
+        } else if record.as_slice().contains('\n') {
+            // A quote in a comment opens nothing.
+            let rest = source.text[start..].trim_start_matches('\n');
+            from = source.text.len() - rest.split_once('\n').map_or(0, |(_, after)| after.len());
+            rows = reader(&source.text[from..], delimiter);
+        }
     }
     if let Some((start, cell)) = table
         .doubtful
@@ -98,6 +112,12 @@ fn is_comment(first: &str, second: Option<&str>) -> bool {
 impl Table<'_> {
     fn assign_roles(&mut self, any_turns: bool) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
+        // Beside `g` and `b` it is red.
+        let r_is_radius = !self
+            .dialect
+            .columns
+            .iter()
+            .any(|name| ["radius", "g", "b"].contains(&name.as_str()));
         for name in &self.dialect.columns {
             if !any_turns && TURNING.contains(&name.as_str()) {
                 let remedy = "set `spins = true` in [world] to use it";
@@ -111,7 +131,8 @@ impl Table<'_> {
             let role = COLUMNS
                 .iter()
                 .position(|known| known == name)
-                .or((name == "colour").then_some(COLOR));
+                .or((name == "colour").then_some(COLOR))
+                .or((name == "r" && r_is_radius).then_some(RADIUS));
             if role.is_some() && self.roles.contains(&role) {
                 return Err(self.fault(
                     self.dialect.header.start,
@@ -136,6 +157,38 @@ impl Table<'_> {
         Ok(warnings)
     }
 
+    fn check_units(&self, start: usize) -> Result<()> {
+        let named = self
+            .roles
+            .iter()
+            .zip(&self.dialect.units)
+            .filter_map(|(role, unit)| Some((COLUMNS[(*role)?], unit.as_str())));
+        units::disagreement(named).map_or(Ok(()), |message| Err(self.fault(start, "", &message)))
+    }
+
+    fn is_comment(&self, record: &csv::StringRecord) -> bool {
+        let first = cells(record, self.dialect.delimiter).next();
+        first.is_some_and(|first| is_comment(first, record.get(1)))
+            && !self.roles.starts_with(&[Some(COLOR)])
+    }
+
+    /// A note may go on over several lines, but one that holds what looks like a row has an open quote.
+    fn has_swallowed_rows(&self, record: &csv::StringRecord) -> bool {
+        let is_row = |line: &str| {
+            let cells = line.split(char::from(self.dialect.delimiter));
+            cells
+                .filter(|cell| {
+                    Numbers::default()
+                        .parse(cell.trim_matches([' ', '"']))
+                        .is_ok()
+                })
+                .count()
+                >= 2
+        };
+        record.as_slice().contains('\n')
+            && record.iter().any(|cell| cell.lines().skip(1).any(is_row))
+    }
+
     fn add_row(
         &mut self,
         record: &csv::StringRecord,
@@ -147,12 +200,7 @@ impl Table<'_> {
         let mut count = 0;
         let mut filled = 0;
         for (index, cell) in cells(record, self.dialect.delimiter).enumerate() {
-            if index == 0
-                && is_comment(cell, record.get(1))
-                && !self.roles.starts_with(&[Some(COLOR)])
-            {
-                return Ok(());
-            } else if let Some(&Some(role)) = self.roles.get(index) {
+            if let Some(&Some(role)) = self.roles.get(index) {
                 row[role] = cell;
             }
             count = index + 1;
@@ -166,6 +214,22 @@ impl Table<'_> {
             .map_or(0, |last| last + 1);
         if filled == 0 {
             return Ok(());
+        }
+        if std::mem::take(&mut self.is_first) && row[..2].iter().all(|cell| units::is_length(cell))
+        {
+            self.dialect.units = cells(record, self.dialect.delimiter)
+                .map(units::bare)
+                .collect();
+            return self.check_units(start);
+        }
+        if self.has_swallowed_rows(record)
+            || (record.as_slice().contains('\n') && row.iter().any(|cell| cell.contains('\n')))
+        {
+            return Err(self.fault(
+                start,
+                "\"",
+                "a quote is not closed on its line; close or remove it",
+            ));
         } else if count < named || filled > named {
             let remedy = if count < named {
                 "complete or remove it"
@@ -176,12 +240,6 @@ impl Table<'_> {
                 start,
                 "",
                 &format!("this row has {count} cells and the header has {named}; {remedy}"),
-            ));
-        } else if record.as_slice().contains('\n') && row.iter().any(|cell| cell.contains('\n')) {
-            return Err(self.fault(
-                start,
-                "\"",
-                "a quote is not closed on its line; close or remove it",
             ));
         }
 
@@ -211,7 +269,7 @@ impl Table<'_> {
             .with_velocity([vx, vy])
             .with_angle(angle)
             .with_spin(spin);
-        ball = values[4].map_or(ball, |radius| ball.with_radius(radius));
+        ball = values[RADIUS].map_or(ball, |radius| ball.with_radius(radius));
         ball = values[5].map_or(ball, |mass| ball.with_mass(mass));
         if let color @ [_, ..] = row[COLOR].as_bytes() {
             let message = || {

@@ -54,14 +54,14 @@ impl Batch<'_> {
         self.add_wall_densities(simd);
         let sums = &self.buffers.wet.densities.0.sums[FIRST_OWN / LANES..];
         let own = self.own.blocks_mut();
-        for at in 0..own.radius.len() {
+        for (at, sums) in sums.iter().enumerate().take(own.radius.len()) {
             let is_drop = load(simd, &own.reach[at]).simd_gt(load(simd, &own.radius[at]))
                 & load(simd, &own.contact_radius[at]).simd_gt(GONE);
             let mut crowding = Crowding {
                 squeeze: load(simd, &own.squeeze[at]),
                 slack: load(simd, &own.slack[at]),
             };
-            let density = only(is_drop, load(simd, &sums[at]) + OWN_DENSITY);
+            let density = only(is_drop, load(simd, sums) + OWN_DENSITY);
             crowding
                 .update(density, settings.recovery)
                 .store_array(&mut own.pressure[at]);

@@ -1,0 +1,177 @@
+// What goes in and comes out. Options are the keys of a scene file's tables, in camel case.
+
+export type Point = readonly [number, number] | ArrayLike<number>;
+export type Pair = [number, number];
+/** "#rrggbb" or "#rgb". */
+export type Color = string;
+export type Box = { min: Point; max: Point };
+export type Circle = { center: Point; radius: number };
+export type Region = { box: Box } | { circle: Circle };
+export type LinkKind = "string" | "rod" | "spring";
+
+type Named = { name?: string };
+type Material = { friction?: number; restitution?: number };
+type BallKeys = { radius?: number; mass?: number; color?: Color; collides?: boolean; group?: string };
+type LinkKeys = { stiffness?: number; damping?: number; tearStrain?: number; tearForce?: number; solid?: boolean };
+type Linked = BallKeys & LinkKeys & { kind?: LinkKind };
+type Mix = {
+  radius?: number | number[] | { min: number; max: number };
+  density?: number;
+  color?: Color | Color[];
+  gradient?: Color[];
+  group?: string;
+  seed?: number;
+};
+type Well = Circle & { strength: number };
+
+export type BallOptions = Named &
+  BallKeys & {
+    velocity?: Point;
+    pinned?: boolean;
+    angle?: number;
+    spin?: number;
+    motor?: { spin: number; torque: number };
+    tag?: number;
+  };
+/** The first four are one value for all, or a flat array with one for each. The rest hold for all. */
+export type BallsOptions = {
+  radius?: number | ArrayLike<number>;
+  mass?: number | ArrayLike<number>;
+  velocity?: ArrayLike<number>;
+  /** In an array: red, green and blue from 0 to 255. */
+  color?: Color | ArrayLike<number>;
+} & Pick<BallOptions, "collides" | "group" | "pinned" | "angle" | "spin" | "tag">;
+export type LinkOptions = LinkKeys & { kind?: LinkKind; length?: number };
+export type FillOptions = Region &
+  Mix & {
+    count?: number;
+    lattice?: "hexagonal" | "square";
+    gap?: number;
+    jitter?: number;
+    velocity?: Point;
+    scatter?: number;
+  };
+/** An end is a point, or the id of a ball to tie it to. */
+export type RopeOptions = Linked & {
+  from: Point | number;
+  to: Point | number;
+  pinFrom?: boolean;
+  pinTo?: boolean;
+  links?: number;
+  length?: number;
+};
+export type ClothOptions = Linked & { box: Box; columns: number; rows: number; pinEvery?: number };
+export type WebOptions = Linked & { circle: Circle; spokes?: number; turns?: number };
+export type BlobOptions = BallKeys & LinkKeys & { circle: Circle; count?: number; velocity?: Point };
+export type PolygonOptions = Named & {
+  corners: Point[];
+  density?: number;
+  velocity?: Point;
+  color?: Color;
+  group?: string;
+};
+export type ObstacleOptions = ({ polyline: Point[] } | { polygon: Point[] } | { circle: Circle }) &
+  Named &
+  Material & {
+    pivot?: Point;
+    velocity?: Point;
+    spin?: number;
+    color?: Color;
+    group?: string;
+    sensor?: boolean;
+    kick?: number;
+  };
+export type GroupOptions = Material & {
+  spins?: boolean;
+  rollingFriction?: number;
+  ignores?: string[];
+  liquid?: { viscosity?: number; surfaceTension?: number };
+};
+export type ForceOptions =
+  | { shake: { acceleration: Point; frequency: number } }
+  | { attract: Well }
+  | { vortex: Well }
+  | { wind: { velocity: Point; drag: number } };
+export type EmitterOptions = Named &
+  Mix & {
+    position: Point;
+    rate: number;
+    direction?: Point;
+    speed?: number;
+    spread?: number;
+    width?: number;
+    total?: number;
+    on?: boolean;
+  };
+export type DrainOptions = Region & Named;
+/** Things are named by their ids, or by their names. */
+export type EventOptions = {
+  gravity?: Point;
+  remove?: number | string;
+  move?: { obstacle: number | string; velocity?: Point; spin?: number };
+  start?: number | string;
+  stop?: number | string;
+  unpin?: number | string;
+};
+export type ViewOptions = {
+  colorBy?: "own" | "speed" | "pressure" | "strain" | "spin";
+  palette?: "viridis" | "plasma" | "inferno" | "magma" | "cividis";
+  colorMax?: number;
+  background?: Color;
+  camera?: Box;
+};
+/** A target with no id stands for all of its kind. */
+export type RayOptions = { ignore?: { kind: Target["kind"]; id?: number | null }[]; ignoreGroups?: string[] };
+
+/** The ids of what a builder added. */
+export type Assembly = { balls: number[]; links: number[] };
+/** The container has no id. */
+export type Target = { kind: "ball" | "obstacle" | "link"; id: number } | { kind: "container"; id: null };
+export type Ball = {
+  id: number;
+  position: Pair;
+  velocity: Pair;
+  radius: number;
+  /** Less than `radius` while it grows into place. */
+  presentRadius: number;
+  mass: number;
+  angle: number;
+  spin: number;
+  pressure: number;
+  color: Color;
+  pinned: boolean;
+  collides: boolean;
+  group: string | null;
+  tag: number;
+};
+export type Link = {
+  id: number;
+  ends: Pair;
+  kind: LinkKind;
+  length: number;
+  strain: number;
+  tension: number;
+  solid: boolean;
+};
+export type Obstacle = {
+  id: number;
+  kind: "polyline" | "polygon" | "circle";
+  /** Where it is now. A circle has one, its centre. */
+  points: Pair[];
+  radius: number;
+  position: Pair;
+  angle: number;
+  velocity: Pair;
+  spin: number;
+  force: Pair;
+  torque: number;
+  color: Color;
+  sensor: boolean;
+};
+/** The normal points at the ball. */
+export type Contact = { target: Target; point: Pair; normal: Pair; force: number };
+export type RayHit = { target: Target; point: Pair; normal: Pair; distance: number };
+export type Event =
+  | { kind: "impact"; ball: number; target: Target; speed: number; point: Pair; normal: Pair; impulse: number }
+  | { kind: "tear"; link: number; ends: Pair }
+  | { kind: "enter" | "leave"; ball: number; sensor: number };
