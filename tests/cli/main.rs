@@ -1,6 +1,7 @@
 //! The `jostle` command, run in a folder of its own.
 
 mod commands;
+mod habits;
 mod outputs;
 mod pictures;
 

@@ -61,6 +61,8 @@ fn assert_has_the_fixtures_setting(simulation: &Simulation) {
 fn the_released_fixtures_are_untouched() {
     for (name, checksum) in [
         ("v1.toml", 0x54ffb696),
+        ("v2.toml", 0xc9118ee2),
+        ("v2.jostle", 0xe8347e46),
         ("v1.csv", 0x4ba1d326),
         ("v1.jostle", 0xa20e7643),
         ("v1-state.csv", 0xaf5d455c),
@@ -101,17 +103,22 @@ fn sections(snapshot: &[u8]) -> Vec<&[u8]> {
     sections
 }
 
-#[test]
-fn the_snapshot_of_version_1_opens_whole_with_or_without_its_solver_sections() {
-    let whole = fs::read(fixture("v1.jostle")).unwrap();
-    let physical = sections(&whole)
+/// The snapshot without the sections that only its own solver reads.
+fn physical_part(whole: &[u8]) -> Vec<u8> {
+    let physical = sections(whole)
         .into_iter()
         .filter(|section| section[0].is_ascii_uppercase());
-    let physical: Vec<u8> = whole[..12]
+    whole[..12]
         .iter()
         .chain(physical.flatten())
         .copied()
-        .collect();
+        .collect()
+}
+
+#[test]
+fn the_snapshot_of_version_1_opens_whole_with_or_without_its_solver_sections() {
+    let whole = fs::read(fixture("v1.jostle")).unwrap();
+    let physical = physical_part(&whole);
     for bytes in [&whole, &physical] {
         let mut simulation = Simulation::from_snapshot(bytes).unwrap();
         assert_has_the_fixtures_setting(&simulation);
@@ -163,6 +170,48 @@ fn the_snapshot_of_version_1_opens_whole_with_or_without_its_solver_sections() {
 }
 
 #[test]
+fn the_snapshot_of_version_2_opens_whole_with_or_without_its_solver_sections() {
+    let whole = fs::read(fixture("v2.jostle")).unwrap();
+    for bytes in [physical_part(&whole), whole] {
+        let mut simulation = Simulation::from_snapshot(&bytes).unwrap();
+        let world = simulation.world();
+        assert_eq!(
+            (
+                world.spins(),
+                world.rolling_friction(),
+                world.sleep(),
+                world.growth_time()
+            ),
+            (true, 0.05, false, 0.5)
+        );
+        let roller = world
+            .ball(simulation.ball_named("roller").unwrap())
+            .unwrap();
+        assert_eq!((roller.spin, roller.tag), (-3.0, 123_456_789_012));
+        assert!(
+            world
+                .obstacle(simulation.obstacle_named("gate").unwrap())
+                .unwrap()
+                .sensor
+        );
+        assert_eq!(
+            world.rings().next().unwrap(),
+            simulation.polygon_named("crate").unwrap()[..4]
+        );
+        let honey = simulation.group_named("honey").unwrap();
+        let drop = ball_at(0.0, 0.0).with_group(honey).with_radius(5.0);
+        assert_eq!(
+            simulation.world_mut().add_ball(drop).unwrap_err().key(),
+            Some("radius")
+        );
+
+        simulation.world_mut().set_spin(roller.id, 0.0).unwrap();
+        (0..30).for_each(|_| simulation.step().unwrap());
+        assert_near(simulation.world().ball(roller.id).unwrap().spin, -3.0, 0.01);
+    }
+}
+
+#[test]
 fn a_snapshot_that_is_newer_or_cut_short_is_refused_by_name() {
     let mut bytes = fs::read(fixture("v1.jostle")).unwrap();
     assert!(
@@ -198,6 +247,10 @@ fn csv_as_people_save_it_reads_like_a_clean_file() {
         "# x y radius\n1.5e+00 2.0e+00 2.5e-01\n-3.0e+00 4.75e+00 1.0e+00\n",
         "x,y,radius\n#Two balls, one left out\n1.5,2,0.25\n#9,9,9\n-3,4.75,1\n",
         ",x,y,radius\n0,1.5,2,0.25\n1,-3,4.75,1\n",
+        "x,y,radius\n# sieved,\"coarse\n1.5,2,0.25\n-3,4.75,1\n",
+        "x,y,radius,note\n1.5,2,0.25,\"two\nlines\"\n-3,4.75,1,\n",
+        "X (mm),Y (mm),R [mm]\n1.5,2,0.25\n-3,4.75,1\n",
+        "x,y,r\n(µm),(µm),(µm)\n1.5,2,0.25\n-3,4.75,1\n",
     ];
     for variant in variants.map(str::as_bytes).into_iter().chain([&utf_16[..]]) {
         assert_eq!(
@@ -219,6 +272,8 @@ fn csv_that_could_be_misread_is_refused_with_its_line() {
         "x,y\n1,2\n3\n",
         "x,y\n1,2\n#DIV/0!,4\n",
         "x,y\n1,2\n#N/A,#N/A\n",
+        "x,y,note\n1,2,\n3,4,\"big\n5,6,small\n",
+        "A title\nx,y,radius\nmm,mm,px\n1,2,3\n",
     ] {
         let message = import(csv.as_bytes()).unwrap_err().to_string();
         assert!(message.contains("balls.csv:3"), "{message}");
@@ -226,9 +281,16 @@ fn csv_that_could_be_misread_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_program_can_read_a_scenes_warnings() {
+    let text = "version = 1\ncontainer.circle = { center = [0, 0], radius = 5 }\nemitter = [{ position = [9, 9], rate = 1 }]";
+    assert!(Simulation::from_toml(text).unwrap().warnings()[0].contains("outside the container"));
+}
+
+#[test]
 fn a_mistake_in_a_scene_shows_its_line_and_the_nearest_name() {
     for (text, hint) in [
         ("[world]\ngravty = [0, 1]", "gravity"),
+        ("[world]\nairfield = 1", "`airfield`"),
         ("[[ball]]\nposition = [1, 2, 3]", "two numbers"),
         ("[world]\nfriction = nan", "finite"),
         (

@@ -1,7 +1,8 @@
 //! Each limit is accepted, where that is affordable, and what lies past it is refused.
 
 use jostle::{
-    Cloth, ErrorKind, GroupDef, ObstacleDef, Rope, RopeEnd, Simulation, Substeps, limits,
+    Cloth, EmitterDef, ErrorKind, GroupDef, ObstacleDef, Rope, RopeEnd, Simulation, Substeps,
+    limits,
 };
 
 use crate::*;
@@ -31,6 +32,10 @@ fn counts() {
     assert_over_limit(fill.build(&mut world), limits::BALLS);
     let cloth = Cloth::new([0.0; 2], [1e4; 2], 8000, 8000);
     assert_over_limit(cloth.build(&mut world), limits::LINKS);
+    let flood = EmitterDef::new([0.0; 2], 1e12)
+        .with_width(1e9)
+        .with_speed(100.0);
+    assert_over_limit(Simulation::default().add_emitter(flood), limits::EMITTED);
     let wall = |segments: usize| ObstacleDef::polyline((0..=segments).map(|x| [x as f32, 0.0]));
     world.add_obstacle(wall(limits::OBSTACLE_PIECES)).unwrap();
     assert_over_limit(world.add_obstacle(wall(1)), limits::OBSTACLE_PIECES);

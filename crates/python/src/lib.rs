@@ -35,16 +35,29 @@ struct Native(Mutex<State>);
 impl Native {
     fn holding(simulation: bindings::Result<Simulation>) -> PyResult<Self> {
         let simulation = simulation.map_err(raised)?;
-        Ok(Self(Mutex::new(State { simulation, painter: Painter::default() })))
+        Ok(Self(Mutex::new(State {
+            simulation,
+            painter: Painter::default(),
+        })))
     }
 
     /// Waits for its turn without the GIL, so another Python thread may be stepping it.
-    fn with<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&mut State) -> bindings::Result<T> + Send) -> PyResult<T> {
-        py.detach(|| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))).map_err(raised)
+    fn with<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut State) -> bindings::Result<T> + Send,
+    ) -> PyResult<T> {
+        py.detach(|| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+            .map_err(raised)
     }
 
     /// The same, for work that may be shared among threads.
-    fn on_threads<T: Send>(&self, py: Python<'_>, threads: usize, work: impl FnOnce(&mut State) -> bindings::Result<T> + Send) -> PyResult<T> {
+    fn on_threads<T: Send>(
+        &self,
+        py: Python<'_>,
+        threads: usize,
+        work: impl FnOnce(&mut State) -> bindings::Result<T> + Send,
+    ) -> PyResult<T> {
         let pool = pools::of_size(threads).map_err(raised)?;
         self.with(py, |state| {
             pools::attach(state.simulation.world_mut(), pool)?;
@@ -89,7 +102,9 @@ impl Native {
     }
 
     fn call(&self, py: Python<'_>, name: &str, arguments: &str) -> PyResult<String> {
-        self.with(py, |state| bindings::call(&mut state.simulation, name, arguments))
+        self.with(py, |state| {
+            bindings::call(&mut state.simulation, name, arguments)
+        })
     }
 
     /// Steps some of the frames, and returns how many.
@@ -105,37 +120,74 @@ impl Native {
         })
     }
 
-    fn add_balls<'py>(&self, py: Python<'py>, shared: &str, columns: [PyReadonlyArray1<'py, f32>; 4], color: &[u8]) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        let [positions, velocity, radius, mass] = columns.each_ref().map(|column| column.as_slice());
-        let new = NewBalls { shared, positions: positions?, velocity: velocity?, radius: radius?, mass: mass?, color };
+    fn add_balls<'py>(
+        &self,
+        py: Python<'py>,
+        shared: &str,
+        columns: [PyReadonlyArray1<'py, f32>; 4],
+        color: &[u8],
+    ) -> PyResult<Bound<'py, PyArray1<u64>>> {
+        let [positions, velocity, radius, mass] =
+            columns.each_ref().map(|column| column.as_slice());
+        let new = NewBalls {
+            shared,
+            positions: positions?,
+            velocity: velocity?,
+            radius: radius?,
+            mass: mass?,
+            color,
+        };
         let ids = self.with(py, |state| bindings::add_balls(&mut state.simulation, new))?;
         Ok(ids.into_pyarray(py))
     }
 
     fn ids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        Ok(self.with(py, |state| Ok(bindings::ids(&state.simulation)))?.into_pyarray(py))
+        Ok(self
+            .with(py, |state| Ok(bindings::ids(&state.simulation)))?
+            .into_pyarray(py))
     }
 
     fn read<'py>(&self, py: Python<'py>, array: &str) -> PyResult<Bound<'py, PyArray1<f32>>> {
         let values = self.with(py, |state| {
-            let mut values = vec![0.0; bindings::width_of(array) * state.simulation.world().ball_count()];
+            let mut values =
+                vec![0.0; bindings::width_of(array) * state.simulation.world().ball_count()];
             bindings::read(&state.simulation, array, &mut values).map(|()| values)
         })?;
         Ok(values.into_pyarray(py))
     }
 
-    fn read_into(&self, py: Python<'_>, array: &str, mut out: PyReadwriteArray1<'_, f32>) -> PyResult<()> {
+    fn read_into(
+        &self,
+        py: Python<'_>,
+        array: &str,
+        mut out: PyReadwriteArray1<'_, f32>,
+    ) -> PyResult<()> {
         let out = out.as_slice_mut()?;
         self.with(py, |state| bindings::read(&state.simulation, array, out))
     }
 
-    fn write(&self, py: Python<'_>, array: &str, values: PyReadonlyArray1<'_, f32>, threads: usize) -> PyResult<()> {
+    fn write(
+        &self,
+        py: Python<'_>,
+        array: &str,
+        values: PyReadonlyArray1<'_, f32>,
+        threads: usize,
+    ) -> PyResult<()> {
         let values = values.as_slice()?;
-        self.on_threads(py, threads, |state| bindings::write(&mut state.simulation, array, values))
+        self.on_threads(py, threads, |state| {
+            bindings::write(&mut state.simulation, array, values)
+        })
     }
 
-    fn draw<'py>(&self, py: Python<'py>, size: [usize; 2], threads: usize) -> PyResult<Bound<'py, PyArray1<u8>>> {
-        let pixels = self.on_threads(py, threads, |state| state.painter.draw(&state.simulation, size))?;
+    fn draw<'py>(
+        &self,
+        py: Python<'py>,
+        size: [usize; 2],
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<u8>>> {
+        let pixels = self.on_threads(py, threads, |state| {
+            state.painter.draw(&state.simulation, size)
+        })?;
         Ok(pixels.into_pyarray(py))
     }
 }
@@ -158,7 +210,9 @@ fn check_threads(threads: usize) -> PyResult<()> {
 
 #[pyfunction]
 fn core_count() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(jostle_core::limits::THREADS)
+    std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(jostle_core::limits::THREADS)
 }
 
 #[pymodule]

@@ -5,6 +5,7 @@ mod document;
 mod keys;
 mod overrides;
 mod setting;
+mod shared_keys;
 pub(crate) mod single;
 mod tables;
 mod values;
