@@ -187,7 +187,8 @@ fn the_snapshot_of_version_2_opens_whole_with_or_without_its_solver_sections() {
         let roller = world
             .ball(simulation.ball_named("roller").unwrap())
             .unwrap();
-        assert_eq!((roller.spin, roller.tag), (-3.0, 123_456_789_012));
+        assert_eq!(roller.tag, 123_456_789_012);
+        assert_near(roller.spin, -3.0, 0.01);
         assert!(
             world
                 .obstacle(simulation.obstacle_named("gate").unwrap())

@@ -1,5 +1,6 @@
 """Times Jostle and pymunk on one thread, on a pile of 5,000 balls. It needs pymunk."""
 
+import itertools
 import time
 
 import numpy as np
@@ -27,7 +28,7 @@ def with_pymunk(positions: NDArray[np.float64]) -> NDArray[np.float32]:
     space = pymunk.Space()
     space.gravity = (0, -20)
     corners = [(-5.0, HEIGHT), (-5.0, -5.0), (WIDTH + 5, -5.0), (WIDTH + 5, HEIGHT)]
-    space.add(*(pymunk.Segment(space.static_body, a, b, 5) for a, b in zip(corners, corners[1:], strict=False)))
+    space.add(*(pymunk.Segment(space.static_body, a, b, 5) for a, b in itertools.pairwise(corners)))
     bodies = [pymunk.Body(1, float("inf")) for _ in positions]
     for body, (x, y) in zip(bodies, positions, strict=True):
         body.position = (x, y)

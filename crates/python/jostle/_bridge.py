@@ -78,7 +78,7 @@ def rows(values: ArrayLike, key: str, width: int, count: int | None = None) -> F
 class Bridge:
     """The native simulation, and the ways to talk to it."""
 
-    __slots__ = ("_native", "_threads", "__weakref__")
+    __slots__ = ("__weakref__", "_native", "_threads")
     _native: Native
     _threads: int
 

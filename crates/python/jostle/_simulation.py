@@ -1,11 +1,13 @@
 """A simulation: loading, stepping, copying and drawing."""
 
+from __future__ import annotations
+
 import sys
 import warnings
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +19,8 @@ from ._edits import Edits
 from ._questions import Questions
 from ._records import Picture
 
-Self = TypeVar("Self", bound="Simulation")
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 # Browsers show a frame with a shorter delay, in seconds, for much longer.
 SHORTEST_DELAY = 0.02
@@ -52,7 +55,7 @@ class Simulation(Arrays, Edits, Questions):
         self._threads = _native.core_count()
 
     @classmethod
-    def _holding(cls: type[Self], native: _native.Native) -> Self:
+    def _holding(cls, native: _native.Native) -> Self:
         simulation = cls()
         simulation._native = native
         for warning in simulation._call("status")["warnings"]:
@@ -60,19 +63,19 @@ class Simulation(Arrays, Edits, Questions):
         return simulation
 
     @classmethod
-    def load(cls: type[Self], path_or_name: str | PathLike[str]) -> Self:
+    def load(cls, path_or_name: str | PathLike[str]) -> Self:
         """Loads a built-in scene, a .toml scene or a .jostle snapshot. A built-in name wins over a file."""
         path = Path(path_or_name)
         is_name = path_or_name in scene_names() or not (path.suffix or path.exists())
         return cls._holding(_native.Native.built_in(str(path)) if is_name else _native.Native.load(path))
 
     @classmethod
-    def from_toml(cls: type[Self], text: str) -> Self:
+    def from_toml(cls, text: str) -> Self:
         """Loads a scene from its text."""
         return cls._holding(_native.Native.from_toml(text))
 
     @classmethod
-    def from_snapshot(cls: type[Self], data: bytes | bytearray | memoryview) -> Self:
+    def from_snapshot(cls, data: bytes | bytearray | memoryview) -> Self:
         """Resumes the bytes of a .jostle file."""
         return cls._holding(_native.Native.from_snapshot(bytes(memoryview(data))))
 

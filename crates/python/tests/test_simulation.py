@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import pickle
 import re
+import runpy
 import signal
 import subprocess
 import threading
@@ -33,9 +34,10 @@ def test_it_has_the_bits_of_the_command(name):
 
 def test_the_manual_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     assert blocks
-    exec("\n".join(blocks), {})
+    Path("manual.py").write_text("\n".join(blocks))
+    runpy.run_path("manual.py")
 
 
 def test_arrays_go_in_as_people_have_them_and_come_out_in_order():

@@ -123,10 +123,10 @@ export class Bridge {
 
   /** @internal */
   protected call<T = void>(name: string, args: object = {}): T {
-return decode(this.native.call(inSnakeCase(name), text("arguments", encode(args))));
-}
+    return decode(this.native.call(inSnakeCase(name), text("arguments", encode(args))));
+  }
 
-/** @internal */
+  /** @internal */
   protected add(kind: string, keys: object): Used {
     return this.call("add", { kind, keys });
   }

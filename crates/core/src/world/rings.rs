@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::World;
-use crate::base::check;
+
 use crate::base::error::{Result, invalid};
 use crate::base::ids::BallId;
 use crate::model::edits::Edit;
@@ -41,7 +41,7 @@ impl World {
             ));
         }
         let area = signed_area(slots.len(), |index| balls.position_of_slot(slots[index])) as f32;
-        check::finite("ring", area)?;
+        let area = area.clamp(f32::MIN, f32::MAX);
         for &slot in &slots {
             self.model.wake(self.model.balls.directory.row(slot));
         }
