@@ -1,7 +1,7 @@
 use crate::*;
 
 #[test]
-fn every_scene_file_is_built_in_and_runs() {
+fn every_scene_file_is_built_in_and_runs_and_resumes() {
     let desk = Desk::new();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/scenes");
     let list = desk.run("scenes");
@@ -15,6 +15,12 @@ fn every_scene_file_is_built_in_and_runs() {
         let [original, copy] =
             [name, "copy.toml"].map(|scene| desk.json(&format!("run {scene} --frames 5")));
         assert_eq!(original["state_hash"], copy["state_hash"]);
+        desk.run(&format!("run {name} --frames 3 --save part.jostle"));
+        assert_eq!(
+            desk.json("run part.jostle --frames 2")["state_hash"],
+            original["state_hash"],
+            "{name}"
+        );
         assert!(
             desk.run(&format!("check {name}")).contains(" 0 warnings"),
             "{name}"

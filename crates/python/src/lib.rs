@@ -29,16 +29,17 @@ struct State {
     painter: Painter,
 }
 
+/// The box matters: Python aligns its objects to 16 bytes, and a world needs 32.
 #[pyclass(frozen, module = "jostle._native")]
-struct Native(Mutex<State>);
+struct Native(Box<Mutex<State>>);
 
 impl Native {
     fn holding(simulation: bindings::Result<Simulation>) -> PyResult<Self> {
         let simulation = simulation.map_err(raised)?;
-        Ok(Self(Mutex::new(State {
+        Ok(Self(Box::new(Mutex::new(State {
             simulation,
             painter: Painter::default(),
-        })))
+        }))))
     }
 
     /// Waits for its turn without the GIL, so another Python thread may be stepping it.

@@ -24,6 +24,7 @@ test.after(() => browser.close().then(() => fs.rmSync(folder, { recursive: true 
 async function visit(context, root, address) {
   const server = await preview({
     configFile: false,
+    logLevel: "error",
     root,
     appType: "mpa",
     build: { outDir: "." },

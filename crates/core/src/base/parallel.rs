@@ -149,7 +149,7 @@ impl<Start: Sync, Work: Sync> Job<Start, Work> {
     {
         match tasks {
             [] => {}
-            [task] => (self.work)(first, task, &mut outputs[0], data),
+            [task] => in_own_frame(|| (self.work)(first, task, &mut outputs[0], data)),
             _ => {
                 let half = tasks.len() / 2;
                 let (front, back) = tasks.split_at_mut(half);
@@ -168,6 +168,12 @@ impl<Start: Sync, Work: Sync> Job<Start, Work> {
             }
         }
     }
+}
+
+/// Keeps the work's large stack frame out of the recursion that leads to it.
+#[inline(never)]
+fn in_own_frame(work: impl FnOnce()) {
+    work();
 }
 
 /// Runs the pool's tasks until the flag is set, or there have been none for a good while.

@@ -27,9 +27,14 @@ pub(super) fn cut_batches(line_counts: &[u32], grid: &mut Grid) {
         } else {
             wanted.next_multiple_of(4)
         };
-        for (skipped, leads) in [(0, true), (1, false)] {
+        // Balls that touch nothing need only one colour, and so keep their order from sort to sort.
+        let colours = if level.non_colliding { 1 } else { 2 };
+        for (skipped, leads) in [(0, true), (1, false)].into_iter().take(colours) {
             let first = batch_count;
-            for (lines, balls) in cuts(line_counts, level, wanted).skip(skipped).step_by(2) {
+            for (lines, balls) in cuts(line_counts, level, wanted)
+                .skip(skipped)
+                .step_by(colours)
+            {
                 if batch_count == grid.batches.len() {
                     grid.batches.push(Batch::default());
                 }
