@@ -169,7 +169,7 @@ impl Sorter {
             });
             move_rows(balls, &source[..batch.ball_count], columns, slots);
             let moved = slots.iter().zip(batch.balls());
-for (&slot, row) in moved.filter(|&(&slot, _)| slot != NONE) {
+            for (&slot, row) in moved.filter(|&(&slot, _)| slot != NONE) {
                 balls.directory.set_row(slot, row);
             }
         });

@@ -31,6 +31,10 @@ impl Default for Column {
 
 impl Column {
     pub fn resize(&mut self, len: usize) {
+        if len > self.0.capacity() {
+            // Each sort pads the rows a little differently, and a column that moves for that leaves a hole in the heap.
+            self.0.reserve(len + len / 16 - self.0.len());
+        }
         self.0.resize(len, 0.0);
     }
 }
