@@ -49,22 +49,47 @@ proptest! {
     #![proptest_config(cases(48))]
 
     #[test]
-    fn the_grid_finds_every_contact_that_the_naive_solver_does(balls in clusters(), frames in 0usize..8) {
+    fn the_grid_finds_every_contact_that_the_naive_solver_does(
+        balls in clusters(),
+        frames in 0usize..8,
+    ) {
         let mut world = World::new();
-        balls.into_iter().for_each(|ball| _ = world.add_ball(ball).unwrap());
+        balls
+            .into_iter()
+            .for_each(|ball| _ = world.add_ball(ball).unwrap());
         run(&mut world, frames);
         let found = contacts(&world).unwrap();
-        assert!(overlapping_by_definition(&world).iter().all(|pair| found.binary_search(pair).is_ok()));
+        assert!(
+            overlapping_by_definition(&world)
+                .iter()
+                .all(|pair| found.binary_search(pair).is_ok())
+        );
         world.set_broadphase(Broadphase::Naive);
         assert_eq!(contacts(&world).unwrap(), found);
     }
 
     #[test]
-    fn contacts_conserve_momentum(balls in clusters(), friction in 0f32..1.0, restitution in 0f32..1.0) {
+    fn contacts_conserve_momentum(
+        balls in clusters(),
+        friction in 0f32..1.0,
+        restitution in 0f32..1.0,
+    ) {
         let mut world = weightless();
-        world.set_friction(friction).and(world.set_restitution(restitution)).unwrap();
-        balls.into_iter().for_each(|ball| _ = world.add_ball(ball).unwrap());
-        let momentum = |world: &World| [0, 1].map(|axis| world.balls().map(|ball| ball.mass * ball.velocity[axis]).sum());
+        world
+            .set_friction(friction)
+            .and(world.set_restitution(restitution))
+            .unwrap();
+        balls
+            .into_iter()
+            .for_each(|ball| _ = world.add_ball(ball).unwrap());
+        let momentum = |world: &World| {
+            [0, 1].map(|axis| {
+                world
+                    .balls()
+                    .map(|ball| ball.mass * ball.velocity[axis])
+                    .sum()
+            })
+        };
         let before = momentum(&world);
         let scale = 30.0 * world.balls().map(|ball| ball.mass).sum::<f32>();
         run(&mut world, 20);
@@ -72,13 +97,27 @@ proptest! {
     }
 
     #[test]
-    fn a_lone_pair_parts_at_the_ratio_it_claims(restitution in 0f32..=1.0, speed in 1f32..40.0, mass in 0.01f32..100.0) {
+    fn a_lone_pair_parts_at_the_ratio_it_claims(
+        restitution in 0f32..=1.0,
+        speed in 1f32..40.0,
+        mass in 0.01f32..100.0,
+    ) {
         let mut world = weightless();
         world.set_restitution(restitution).unwrap();
-        let left = world.add_ball(ball_at(0.0, 0.0).with_velocity([speed, 0.0]).with_mass(mass)).unwrap();
+        let left = world
+            .add_ball(
+                ball_at(0.0, 0.0)
+                    .with_velocity([speed, 0.0])
+                    .with_mass(mass),
+            )
+            .unwrap();
         let right = world.add_ball(ball_at(1.7, 0.0)).unwrap();
         run(&mut world, 60);
-        assert_near((velocity(&world, right)[0] - velocity(&world, left)[0]) / speed, restitution, 1e-3);
+        assert_near(
+            (velocity(&world, right)[0] - velocity(&world, left)[0]) / speed,
+            restitution,
+            1e-3,
+        );
     }
 }
 

@@ -345,10 +345,15 @@ proptest! {
     #![proptest_config(cases(600))]
 
     #[test]
-    fn a_mutated_scene_runs_or_names_its_fault(text in mutated(fs::read(fixture("v1.toml")).unwrap())) {
-        let text = String::from_utf8_lossy(&text).replace("\"v1.csv\"", &format!("{:?}", fixture("v1.csv")));
+    fn a_mutated_scene_runs_or_names_its_fault(
+        text in mutated(fs::read(fixture("v1.toml")).unwrap()),
+    ) {
+        let text = String::from_utf8_lossy(&text)
+            .replace("\"v1.csv\"", &format!("{:?}", fixture("v1.csv")));
         match Simulation::from_toml(&text) {
-            Ok(mut simulation) => assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite()),
+            Ok(mut simulation) => {
+                assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite())
+            }
             Err(error) => assert!(error.to_string().contains("scene"), "{error}"),
         }
     }
@@ -356,29 +361,52 @@ proptest! {
     #[test]
     fn a_mutated_csv_loads_or_names_its_file(csv in mutated(fs::read(fixture("v1.csv")).unwrap())) {
         match import(&csv) {
-            Ok(balls) => assert!(balls.iter().all(|ball| distance(ball.position, ball.velocity).is_finite())),
+            Ok(balls) => assert!(
+                balls
+                    .iter()
+                    .all(|ball| distance(ball.position, ball.velocity).is_finite())
+            ),
             Err(error) => assert!(error.to_string().contains("balls.csv"), "{error}"),
         }
     }
 
     #[test]
-    fn no_damage_to_a_snapshot_goes_unnoticed(bytes in mutated(fs::read(fixture("v1.jostle")).unwrap())) {
-        assert_eq!(Simulation::from_snapshot(&bytes).is_ok(), bytes == fs::read(fixture("v1.jostle")).unwrap());
+    fn no_damage_to_a_snapshot_goes_unnoticed(
+        bytes in mutated(fs::read(fixture("v1.jostle")).unwrap()),
+    ) {
+        assert_eq!(
+            Simulation::from_snapshot(&bytes).is_ok(),
+            bytes == fs::read(fixture("v1.jostle")).unwrap()
+        );
     }
 
     #[test]
-    fn a_snapshot_with_wrong_values_and_right_checksums_runs_or_is_refused(newer: bool, which: Index, place: Index, byte: u8) {
+    fn a_snapshot_with_wrong_values_and_right_checksums_runs_or_is_refused(
+        newer: bool,
+        which: Index,
+        place: Index,
+        byte: u8,
+    ) {
         let whole = &FRESH_SNAPSHOTS[usize::from(newer)];
         let mut sections: Vec<Vec<u8>> = sections(whole).into_iter().map(Vec::from).collect();
-        let mut filled: Vec<&mut Vec<u8>> = sections.iter_mut().filter(|section| section.len() > 16).collect();
+        let mut filled: Vec<&mut Vec<u8>> = sections
+            .iter_mut()
+            .filter(|section| section.len() > 16)
+            .collect();
         let section = which.get_mut(&mut filled);
         let end = section.len() - 4;
         let target = place.get_mut(&mut section[12..end]);
-        *target = if target.is_ascii_digit() { b'0' + byte % 10 } else { byte };
+        *target = if target.is_ascii_digit() {
+            b'0' + byte % 10
+        } else {
+            byte
+        };
         let checksum = crc32fast::hash(&section[..end]);
         section[end..].copy_from_slice(&checksum.to_le_bytes());
         match Simulation::from_snapshot(&[&whole[..12], &sections.concat()].concat()) {
-            Ok(mut simulation) => assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite()),
+            Ok(mut simulation) => {
+                assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite())
+            }
             Err(error) => assert!(error.to_string().contains("the snapshot"), "{error}"),
         }
     }

@@ -7,12 +7,25 @@ proptest! {
     #![proptest_config(cases(64))]
 
     #[test]
-    fn no_ball_leaves_a_closed_wall_at_any_speed(power in 0f32..7.0, angle in 0f32..7.0, restitution in 0f32..=1.0) {
+    fn no_ball_leaves_a_closed_wall_at_any_speed(
+        power in 0f32..7.0,
+        angle in 0f32..7.0,
+        restitution in 0f32..=1.0,
+    ) {
         let mut world = World::new();
         world.set_restitution(restitution).unwrap();
-        world.add_obstacle(ObstacleDef::polyline([[-9.0, -3.0], [9.0, -3.0], [0.0, 30.0], [-9.0, -3.0]])).unwrap();
+        world
+            .add_obstacle(ObstacleDef::polyline([
+                [-9.0, -3.0],
+                [9.0, -3.0],
+                [0.0, 30.0],
+                [-9.0, -3.0],
+            ]))
+            .unwrap();
         let speed = 10f32.powf(power);
-        let ball = world.add_ball(ball_at(0.0, 0.0).with_velocity([speed * angle.cos(), speed * angle.sin()])).unwrap();
+        let ball = world
+            .add_ball(ball_at(0.0, 0.0).with_velocity([speed * angle.cos(), speed * angle.sin()]))
+            .unwrap();
         for _ in 0..30 {
             world.step().unwrap();
             let [x, y] = position(&world, ball);

@@ -230,7 +230,12 @@ fn cast_ray(simulation: &Simulation, given: Arguments<'_>) -> Result<Value> {
         .collect::<Result<Vec<_>>>()?;
     let hits = |target| {
         let (kind, id) = reply::target_parts(target);
-        let is_in_groups = matches!(target, Target::Ball(ball) if world.ball(ball).is_ok_and(|ball| groups.contains(&ball.group)));
+        let is_in_groups = match target {
+            Target::Ball(ball) => world
+                .ball(ball)
+                .is_ok_and(|ball| groups.contains(&ball.group)),
+            _ => false,
+        };
         !(is_in_groups || ignored.contains(&(kind, id)) || ignored.contains(&(kind, None)))
     };
     Ok(world

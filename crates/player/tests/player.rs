@@ -8,6 +8,8 @@ use jostle_core::{Ball, Broadphase, Result};
 use jostle_player::{Command, Host, Input, NAIVE_BALLS, Player};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{Loaded, load_file};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 
 const SIZE: [usize; 2] = [400, 400];
 const SCENE: &str = "version = 1
@@ -269,6 +271,60 @@ fn every_overlay_draws_at_every_size() {
         assert!(user.player.draw(SIZE)[100 * SIZE[0]..] != before, "{key}");
         for size in [[0, 0], [1, 300], [300, 1], [17, 17]] {
             assert_eq!(user.player.draw(size).len(), size[0] * size[1]);
+        }
+    }
+}
+
+const OBSTACLES: &str = "obstacle = [
+    { circle = { center = [20, 20], radius = 8 } },
+    { polygon = [[60, 10], [90, 10], [80, 30]] },
+]";
+
+#[test]
+fn a_rope_can_be_dragged_to_where_an_erased_obstacle_was() {
+    let mut user = User::new(&format!("{SCENE}{OBSTACLES}"));
+    user.types(" 7");
+    user.drags([20.0, 20.0], [20.0, 28.0]);
+    assert_eq!(user.world().obstacles().count(), 1);
+    user.types("1");
+    user.drags([40.0, 90.0], [20.0, 20.0]);
+    user.types(".");
+    assert_eq!(user.world().frame(), 1);
+}
+
+/// A key, then a stroke between two places where the scene has something.
+fn gesture() -> impl Strategy<Value = (char, [[f32; 2]; 2])> {
+    let keys: Vec<char> = "123456789[]+-f .srbgc".chars().collect();
+    let places = vec![
+        [50.0, 50.0],
+        [40.0, 90.0],
+        [10.0, 90.0],
+        [20.0, 20.0],
+        [80.0, 15.0],
+        [-30.0, 50.0],
+    ];
+    (
+        prop::sample::select(keys),
+        prop::array::uniform2(prop::sample::select(places)),
+    )
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn random_play_leaves_a_world_that_steps(gestures in prop::collection::vec(gesture(), 12)) {
+        let mut user = User::new(&format!("{SCENE}{OBSTACLES}"));
+        for (key, [from, to]) in gestures {
+            user.types(&key.to_string());
+            user.drags(from, to);
+            prop_assert_eq!(user.player.draw(SIZE).len(), SIZE[0] * SIZE[1]);
+            prop_assert!(user.world().clone().step().is_ok());
         }
     }
 }

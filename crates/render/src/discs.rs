@@ -60,7 +60,11 @@ impl Sums {
                 }
             }
             if any {
-                for (pixels, sums) in canvas.pixels.chunks_exact_mut(canvas.width).zip(self.0.chunks_exact_mut(stride)) {
+                for (pixels, sums) in canvas
+                    .pixels
+                    .chunks_exact_mut(canvas.width)
+                    .zip(self.0.chunks_exact_mut(stride))
+                {
                     resolve(sums, pixels);
                     sums.fill([0.0; 4]);
                 }

@@ -29,7 +29,11 @@ struct Keyboard {
 
 impl InputCallback for Keyboard {
     fn add_char(&mut self, code: u32) {
-        let command = char::from_u32(code).and_then(Command::typed);
+        // On a layout without Latin letters, a key means the letter that it also carries.
+        let typed = char::from_u32(code).filter(char::is_ascii);
+        let command = typed
+            .or_else(|| self.held.and_then(latin_letter))
+            .and_then(Command::typed);
         self.commands
             .borrow_mut()
             .extend(command.filter(|command| !self.repeating || command.repeats()));
@@ -48,6 +52,11 @@ impl InputCallback for Keyboard {
         };
         self.commands.borrow_mut().extend(down.then_some(command));
     }
+}
+
+fn latin_letter(key: Key) -> Option<char> {
+    let place = (key as usize).checked_sub(Key::A as usize)?;
+    ('a'..='z').nth(place)
 }
 
 /// Mean seconds, over the whole time that the window was open.

@@ -195,8 +195,12 @@ impl Neighbours {
         let filed = &mut self.lists[..self.grid.batches.len()];
         let stale = filed.iter().filter(|list| list.drift.is_stale).count();
         if stale > 0 {
-            workers.parallel_if(stale > 4).each(filed, |_, list| if list.drift.is_stale {
-                dispatch!(workers.instructions.0, simd => list.measure_drift(simd, &columns.slice(list.rows.clone()), self.dt));
+            workers.parallel_if(stale > 4).each(filed, |_, list| {
+                if list.drift.is_stale {
+                    dispatch!(workers.instructions.0, simd => {
+                        list.measure_drift(simd, &columns.slice(list.rows.clone()), self.dt)
+                    });
+                }
             });
         }
         let colliding = filed.iter().filter(|list| list.skin.is_finite());
@@ -207,7 +211,9 @@ impl Neighbours {
     pub fn is_finite(&mut self, model: &Model, workers: Workers) -> bool {
         self.measure_drift(model, workers);
         if let Some(list) = self.lists.last_mut().filter(|list| list.drift.is_stale) {
-            dispatch!(workers.instructions.0, simd => list.measure_drift(simd, &model.balls.columns.slice(list.rows.clone()), self.dt));
+            dispatch!(workers.instructions.0, simd => {
+                list.measure_drift(simd, &model.balls.columns.slice(list.rows.clone()), self.dt)
+            });
         }
         self.lists
             .iter()
@@ -250,9 +256,17 @@ impl Neighbours {
             let mut found = std::mem::take(&mut self.found);
             found.resize_with(self.lists.len(), Vec::new);
             let lookout = self.lookout(model, self.dt);
-            workers.parallel_if(looking >= PARALLEL_LOOKING).each(&mut found, |batch, found| dispatch!(workers.instructions.0, simd => {
-                if batch < self.grid.batches.len() { lookout.for_outliers(simd, &self.lists[batch], found); } else { lookout.for_unfiled(simd, &self.unfiled, found); }
-            }));
+            workers
+                .parallel_if(looking >= PARALLEL_LOOKING)
+                .each(&mut found, |batch, found| {
+                    dispatch!(workers.instructions.0, simd => {
+                        if batch < self.grid.batches.len() {
+                            lookout.for_outliers(simd, &self.lists[batch], found);
+                        } else {
+                            lookout.for_unfiled(simd, &self.unfiled, found);
+                        }
+                    })
+                });
             found
                 .iter_mut()
                 .for_each(|found| self.patch.pairs.append(found));
@@ -267,9 +281,13 @@ impl Neighbours {
                 .pairs
                 .extend(self.patch.pairs.iter().filter(is_wet));
             self.patch.pairs.retain(|&rows| !model.are_drops(rows));
-            dispatch!(workers.instructions.0, simd => self.wet_patch.lay_out_wet(simd, model));
+            dispatch!(workers.instructions.0, simd => {
+                self.wet_patch.lay_out_wet(simd, model)
+            });
         }
-        dispatch!(workers.instructions.0, simd => self.patch.lay_out(simd, model, self.dt));
+        dispatch!(workers.instructions.0, simd => {
+            self.patch.lay_out(simd, model, self.dt)
+        });
     }
 
     /// Between frames: the rows of at least every pair that touches. The lists must be current.
@@ -277,7 +295,9 @@ impl Neighbours {
         let lookout = self.lookout(model, 0.0);
         let mut unlisted = Vec::new();
         dispatch!(workers.instructions.0, simd => {
-            for list in &self.lists { lookout.for_outliers(simd, list, &mut unlisted); }
+            for list in &self.lists {
+                lookout.for_outliers(simd, list, &mut unlisted);
+            }
             lookout.for_unfiled(simd, &Tree::new(unfiled_paths(model, 0.0)), &mut unlisted);
         });
         self.lists

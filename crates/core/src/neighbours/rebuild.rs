@@ -80,8 +80,14 @@ impl Neighbours {
         workers.each(&mut self.shear, |index, history| {
             let list = &self.lists[index];
             history.refill(list.rows.clone(), |history| {
-                dispatch!(workers.instructions.0, _ => list.visit_shear(|rows, shear| history.insert(rows, shear)));
-                let patched = self.patch.shear.iter().filter(|(rows, _)| list.rows.contains(&rows[0]));
+                dispatch!(workers.instructions.0, _ => {
+                    list.visit_shear(|rows, shear| history.insert(rows, shear))
+                });
+                let patched = self
+                    .patch
+                    .shear
+                    .iter()
+                    .filter(|(rows, _)| list.rows.contains(&rows[0]));
                 patched.for_each(|&(rows, shear)| history.insert(rows, shear));
             });
         });
@@ -106,7 +112,11 @@ impl Neighbours {
         workers.each(filed, |index, list| {
             let batch = &grid.batches[index];
             let level = &grid.levels[batch.level];
-            list.skin = if level.non_colliding { f32::INFINITY } else { level.skin };
+            list.skin = if level.non_colliding {
+                f32::INFINITY
+            } else {
+                level.skin
+            };
             list.range = 2.0 * (level.largest_radius + (1.0 + FURTHEST) * thickest_skin);
             if model.settings.broadphase == Broadphase::Naive && !level.non_colliding {
                 search.naively(batch, list);
@@ -115,7 +125,9 @@ impl Neighbours {
             }
             drop_pairs_that_cannot_touch(list, model);
             if !search.rows.reach.is_empty() {
-                dispatch!(workers.instructions.0, simd => list.part_wet_pairs(simd, &model.balls.columns.view()));
+                dispatch!(workers.instructions.0, simd => {
+                    list.part_wet_pairs(simd, &model.balls.columns.view())
+                });
             }
             list.mix_materials(model, |row| row);
             dispatch!(workers.instructions.0, simd => {
@@ -123,7 +135,11 @@ impl Neighbours {
                 list.weigh(simd, search.rows.inverse_mass);
                 list.measure_drift(simd, &search.rows.slice(list.rows.clone()), self.dt);
                 if model.groups.any_friction() {
-                    list.recall_shear(&self.shear, &self.sorter.source, model.groups.any_rolling_friction());
+                    list.recall_shear(
+                        &self.shear,
+                        &self.sorter.source,
+                        model.groups.any_rolling_friction(),
+                    );
                 }
             });
         });

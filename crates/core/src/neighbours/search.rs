@@ -70,23 +70,41 @@ impl Search<'_> {
         };
         let cells_per_unit = level.cells_per_unit * CELLS_PER_WIDTH as f64;
 
-        CANDIDATES.with_borrow_mut(|candidates| dispatch!(self.workers.instructions.0, simd => {
-            let output = (&mut list.blocks, &mut list.passes);
-            let mut search = LineSearch {
-                scanner: Scanner::new(simd, &self.rows, grid.across, 2.0 * level.skin, output, &self.budget),
-                along: self.rows.anchor[1 - grid.across],
-                cells_per_unit,
-                candidates,
-            };
-            for number in lines.clone() {
-                let next = if number + 1 < lines.end { Some(own_line(number + 1)) } else { after };
-                search.scan_line(own_line(number), true, next, batch.balls().end)?;
-            }
-            if let Some(border) = before {
-                search.scan_line(border, false, Some(own_line(lines.start)), border.0.rows().end)?;
-            }
-            search.scanner.report()
-        }))
+        CANDIDATES.with_borrow_mut(|candidates| {
+            dispatch!(self.workers.instructions.0, simd => {
+                let output = (&mut list.blocks, &mut list.passes);
+                let mut search = LineSearch {
+                    scanner: Scanner::new(
+                        simd,
+                        &self.rows,
+                        grid.across,
+                        2.0 * level.skin,
+                        output,
+                        &self.budget,
+                    ),
+                    along: self.rows.anchor[1 - grid.across],
+                    cells_per_unit,
+                    candidates,
+                };
+                for number in lines.clone() {
+                    let next = if number + 1 < lines.end {
+                        Some(own_line(number + 1))
+                    } else {
+                        after
+                    };
+                    search.scan_line(own_line(number), true, next, batch.balls().end)?;
+                }
+                if let Some(border) = before {
+                    search.scan_line(
+                        border,
+                        false,
+                        Some(own_line(lines.start)),
+                        border.0.rows().end,
+                    )?;
+                }
+                search.scanner.report()
+            })
+        })
     }
 
     fn finer_levels(
@@ -145,9 +163,24 @@ impl Search<'_> {
                 .collect();
         self.workers.each(&mut parts, |_, (rows, blocks, passes)| {
             dispatch!(self.workers.instructions.0, simd => {
-                let mut scanner = Scanner::new(simd, &self.rows, self.grid.across, margin, (blocks, passes), &self.budget);
-                for block in rows.clone().step_by(LANES).take_while(|_| !self.budget.is_exceeded()) {
-                    let seekers = Seekers { first_row: block, balls: batch.balls(), to_local };
+                let mut scanner = Scanner::new(
+                    simd,
+                    &self.rows,
+                    self.grid.across,
+                    margin,
+                    (blocks, passes),
+                    &self.budget,
+                );
+                for block in rows
+                    .clone()
+                    .step_by(LANES)
+                    .take_while(|_| !self.budget.is_exceeded())
+                {
+                    let seekers = Seekers {
+                        first_row: block,
+                        balls: batch.balls(),
+                        to_local,
+                    };
                     scanner.scan::<true>(&seekers, batch.balls(), to_local)?;
                     scanner.add_passes(&seekers)?;
                 }
@@ -158,7 +191,10 @@ impl Search<'_> {
             for (_, blocks, passes) in parts {
                 list.blocks.extend(blocks);
                 for pass in 0..passes.len() {
-                    list.passes.push(WideInt::load_array(simd, passes.indices(pass).map(u32::cast_signed)));
+                    list.passes.push(WideInt::load_array(
+                        simd,
+                        passes.indices(pass).map(u32::cast_signed),
+                    ));
                 }
             }
         });
@@ -285,9 +321,13 @@ impl NeighbourList {
                 }
                 let passes = lanes.iter().map(|lane| lane.len()).max().unwrap_or(0);
                 for pass in 0..passes {
-                    let others = std::array::from_fn(|lane| lanes[lane].get(pass).map_or(lane as i32, |&[_, other]| other as i32));
+                    let others = std::array::from_fn(|lane| {
+                        lanes[lane]
+                            .get(pass)
+                            .map_or(lane as i32, |&[_, other]| other as i32)
+                    });
                     self.passes.push(WideInt::load_array(simd, others));
-                self.blocks.push(block_of(&block[0]));
+                    self.blocks.push(block_of(&block[0]));
                 }
             }
         });

@@ -114,7 +114,9 @@ impl Sorter {
             &mut self.chunks,
             balls.columns.view_mut(),
             |chunk, mut own| {
-                dispatch!(workers.instructions.0, _ => chunk.survey(&mut own, slots, lead));
+                dispatch!(workers.instructions.0, _ => {
+                    chunk.survey(&mut own, slots, lead)
+                });
             },
         );
         grid.bounds = [Vec2::MAX, Vec2::MIN];
@@ -140,9 +142,11 @@ impl Sorter {
         self.survey(workers, grid, balls, lead);
         let line_count = lay_out_lines(grid);
         workers.each(&mut self.chunks, |_, chunk| {
-            BUFFERS.with_borrow_mut(
-                |buffers| dispatch!(workers.instructions.0, _ => sort_by_line(chunk, grid, balls, buffers)),
-            );
+            BUFFERS.with_borrow_mut(|buffers| {
+                dispatch!(workers.instructions.0, _ => {
+                    sort_by_line(chunk, grid, balls, buffers)
+                })
+            });
         });
         self.count_lines(line_count);
         cut_batches(&self.line_counts, grid);
@@ -165,7 +169,9 @@ impl Sorter {
             let along = &balls.columns.anchor[1 - *across];
             let cells_per_unit = levels[batch.level].cells_per_unit * CELLS_PER_WIDTH as f64;
             BUFFERS.with_borrow_mut(|buffers| {
-                dispatch!(workers.instructions.0, _ => sort_by_cell(batch, &self.chunks, along, cells_per_unit, source, buffers));
+                dispatch!(workers.instructions.0, _ => {
+                    sort_by_cell(batch, &self.chunks, along, cells_per_unit, source, buffers)
+                });
             });
             move_rows(balls, &source[..batch.ball_count], columns, slots);
             let moved = slots.iter().zip(batch.balls());

@@ -224,7 +224,9 @@ impl ContactTable {
         settings: &ContactSettings,
         list: &mut NeighbourList,
     ) {
-        dispatch!(workers.instructions.0, simd => self.collide_with(simd, settings, list));
+        dispatch!(workers.instructions.0, simd => {
+            self.collide_with(simd, settings, list)
+        });
     }
 
     #[inline(always)]

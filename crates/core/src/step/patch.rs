@@ -23,7 +23,9 @@ pub(super) fn solve(
     sums.clear();
     if !patch.pairs.is_empty() {
         table.prepare(settings, patch.list.local_count());
-        dispatch!(workers.instructions.0, simd => table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN));
+        dispatch!(workers.instructions.0, simd => {
+            table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN)
+        });
         table.collide(workers, settings, &mut patch.list);
         for (copy, row) in patch.copies_and_rows() {
             let block = (FIRST_OWN + copy) / LANES;

@@ -60,9 +60,13 @@ pub(super) fn step_batches(
                     buffers,
                 };
                 match stage {
-Stage::FindPressures(settings) => dispatch!(workers.instructions.0, simd => batch.find_pressures(simd, settings)),
-Stage::CollideAndMove => dispatch!(workers.instructions.0, simd => batch.step(simd)),
-}
+                    Stage::FindPressures(settings) => dispatch!(workers.instructions.0, simd => {
+                        batch.find_pressures(simd, settings)
+                    }),
+                    Stage::CollideAndMove => {
+                        dispatch!(workers.instructions.0, simd => batch.step(simd))
+                    }
+                }
             });
         });
     }

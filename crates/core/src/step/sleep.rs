@@ -177,11 +177,18 @@ pub(super) fn judge(
     }
     let gravity = Vec2::from(model.settings.gravity).length();
     let ends_window = model.clock.frame % WINDOW == WINDOW - 1;
-    workers.each_with_output(&mut neighbours.lists, states, model.balls.columns.view_mut(), |list, state, mut own| {
-        if !state.is_asleep() || list.is_disturbed {
-            dispatch!(workers.instructions.0, simd => watch(simd, &mut own, gravity, ends_window));
-        }
-    });
+    workers.each_with_output(
+        &mut neighbours.lists,
+        states,
+        model.balls.columns.view_mut(),
+        |list, state, mut own| {
+            if !state.is_asleep() || list.is_disturbed {
+                dispatch!(workers.instructions.0, simd => {
+                    watch(simd, &mut own, gravity, ends_window)
+                });
+            }
+        },
+    );
     if ends_window {
         neighbours.disturb_all();
     }

@@ -159,7 +159,11 @@ impl Sampler {
         self.0.clear();
         self.0
             .extend(runs(columns.len(), PART_ROWS).map(|rows| (rows, Statistics::default())));
-        workers.each(&mut self.0, |_, (rows, part)| *part = dispatch!(workers.instructions.0, simd => take(simd, &columns.slice(rows.clone()), gravity)));
+        workers.each(&mut self.0, |_, (rows, part)| {
+            *part = dispatch!(workers.instructions.0, simd => {
+                take(simd, &columns.slice(rows.clone()), gravity)
+            })
+        });
         model.balls.trim();
         self.0
             .iter()

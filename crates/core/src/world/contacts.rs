@@ -90,7 +90,8 @@ impl World {
             dispatch!(self.instructions.0, simd => {
                 let inverse_mass = splat(simd, columns.inverse_mass[row]);
                 let count = splat(simd, columns.contact_count[row]);
-                weights(inverse_mass, count, 1.0 / control.stiffness(), sharing).map(|weight| weight.to_array()[0])
+                weights(inverse_mass, count, 1.0 / control.stiffness(), sharing)
+                    .map(|weight| weight.to_array()[0])
             })
         });
         let dt = control.dt(self.frame_rate());

@@ -59,7 +59,12 @@ proptest! {
     #![proptest_config(Config { cases: 5000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn the_vector_rule_has_the_bits_of_the_plain_one(a in ball(), b in ball(), friction in 0f32..2.0, shear in -1e15f32..1e15) {
+    fn the_vector_rule_has_the_bits_of_the_plain_one(
+        a in ball(),
+        b in ball(),
+        friction in 0f32..2.0,
+        shear in -1e15f32..1e15,
+    ) {
         let mut new_shear = shear;
         let [x, y] = reference::impulse(&a, &b, friction, &mut new_shear);
         for set in InstructionSet::available() {

@@ -130,7 +130,11 @@ impl LinkSolver {
         if restarts {
             self.nodes.restart(model, workers);
             let dt = substep.dt * (1.0 / self.passes as f32);
-            workers.each(&mut self.chunks, |_, chunk| dispatch!(workers.instructions.0, simd => chunk.restart(simd, &self.nodes.balls, self.firmness, dt)));
+            workers.each(&mut self.chunks, |_, chunk| {
+                dispatch!(workers.instructions.0, simd => {
+                    chunk.restart(simd, &self.nodes.balls, self.firmness, dt)
+                })
+            });
         }
         self.solid
             .find_contacts(model, neighbours, substep, workers, &mut self.nodes);
@@ -208,9 +212,16 @@ impl LinkSolver {
 
     /// Finds every link's impulse.
     fn pull(&mut self, pass: Pass, substep: &Substep, workers: Workers) {
-        workers.each_with_chunk(&mut self.chunks, &mut self.impulses[1..], CHUNK_LINKS, |chunk, impulses| {
-            dispatch!(workers.instructions.0, simd => chunk.pull(simd, &self.nodes.motion, pass, substep, impulses));
-        });
+        workers.each_with_chunk(
+            &mut self.chunks,
+            &mut self.impulses[1..],
+            CHUNK_LINKS,
+            |chunk, impulses| {
+                dispatch!(workers.instructions.0, simd => {
+                    chunk.pull(simd, &self.nodes.motion, pass, substep, impulses)
+                });
+            },
+        );
     }
 
     /// Stores the tensions of the last substep, which lasted `dt`, and returns its strain.

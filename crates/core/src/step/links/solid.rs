@@ -131,7 +131,9 @@ impl SolidLinks {
         workers.each(&mut self.searches, |task, search| {
             let links = &self.links[task * LINKS_PER_TASK..];
             let links = &links[..links.len().min(LINKS_PER_TASK)];
-            dispatch!(workers.instructions.0, simd => search.run(simd, model, neighbours, links, dt));
+            dispatch!(workers.instructions.0, simd => {
+                search.run(simd, model, neighbours, links, dt)
+            });
         });
     }
 

@@ -25,7 +25,9 @@ pub(in crate::step) fn patch_densities(
     }
     let table = &mut buffers.densities;
     table.prepare(&patch.list);
-    dispatch!(workers.instructions.0, simd => table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN));
+    dispatch!(workers.instructions.0, simd => {
+        table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN)
+    });
     table.sum(workers, &patch.list.wet);
     let densities = &table.0.sums.as_flattened()[FIRST_OWN..];
     found.extend(patch.copies_and_rows().map(|(copy, row)| Patched {
@@ -57,7 +59,9 @@ pub(in crate::step) fn patch_pressures(
     sums.clear();
     sums.resize(patch.list.local_count() / LANES, Sums::default());
     table.prepare(&patch.list);
-    dispatch!(workers.instructions.0, simd => table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN));
+    dispatch!(workers.instructions.0, simd => {
+        table.pack(simd, settings, &patch.list, &patch.copies.view(), FIRST_OWN)
+    });
     table.push(workers, &patch.list.wet, sums);
     found.extend(patch.copies_and_rows().map(|(copy, row)| Patched {
         row,
