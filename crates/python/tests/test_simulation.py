@@ -180,10 +180,12 @@ def test_two_threads_take_turns():
 
 
 def test_ctrl_c_stops_a_long_step():
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     simulation = Simulation.load("bowl")
     with pytest.raises(KeyboardInterrupt):
-        simulation.step(10**9, progress=lambda done, frames: signal.raise_signal(signal.SIGINT))
-    assert simulation.frame > 0
+        simulation.step(10_000, progress=lambda done, frames: signal.raise_signal(signal.SIGINT))
+    assert 0 < simulation.frame < 10_000
 
 
 def test_it_shows_as_a_picture_and_as_a_film():
