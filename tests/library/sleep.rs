@@ -104,3 +104,17 @@ fn a_slow_slide_never_sleeps() {
     run(&mut world, 1200);
     assert_near(position(&world, ball)[0], 5.02, 1e-4);
 }
+
+#[test]
+fn a_deep_pile_whose_columns_sway_sleeps_whole() {
+    let mut world = boxed(44.2, 100.0);
+    world.set_gravity([0.0, -20.0]).unwrap();
+    world.set_friction(0.4).unwrap();
+    for index in 0..3200 {
+        let jitter = 0.04 * ((index * index) as f32).sin();
+        let [x, y] = [index % 40, index / 40].map(|place| 0.6 + 1.1 * place as f32);
+        world.add_ball(ball_at(x + jitter, y)).unwrap();
+    }
+    run(&mut world, 1500);
+    assert_eq!(sleepers(&world), 3200);
+}

@@ -18,13 +18,14 @@ use crate::model::traits::DISC;
 use crate::neighbours::Neighbours;
 
 /// A ball sleeps after two whole windows of this many frames in which it only trembled: it stayed slow, and on each axis
-/// it went both ways or neither. What goes one way is going somewhere, however slowly.
+/// it went both ways or neither. What goes one way is going somewhere.
 pub(super) const WINDOW: u64 = 60;
 /// Slow, and not going at all, as shares of √(gravity × radius).
-const SLOW: f32 = 1e-2;
-const MOTIONLESS: f32 = 1e-5;
-/// A net force of this share of its weight wakes a ball.
-const WAKING_FORCE: f32 = 0.1;
+const SLOW: f32 = 0.03;
+const MOTIONLESS: f32 = 5e-5;
+/// A net force of this share of its weight wakes a ball. With less, the last swaying columns of a deep pile keep waking
+/// their neighbours.
+const WAKING_FORCE: f32 = 0.25;
 
 // An awake ball's `calm` is a whole number: a bit for each way that it has gone in this window, one for speed, and the
 // count of windows. The first window after waking is not a whole one.
