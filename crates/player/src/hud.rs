@@ -79,7 +79,7 @@ impl Hud {
             ),
             format!("{broadphase}, {} substeps{capped}", world.substeps_used()),
             format!(
-                "tool: {} (1-8), ? for help",
+                "tool: {} (1-9), ? for help",
                 format!("{tool:?}").to_lowercase()
             ),
         ];

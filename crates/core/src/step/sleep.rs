@@ -18,7 +18,7 @@ use crate::model::traits::DISC;
 use crate::neighbours::Neighbours;
 
 /// A ball sleeps after two whole windows of this many frames in which it only trembled: it stayed slow, and on each axis
-/// it went both ways or neither. What goes one way is going somewhere.
+/// it turned or stood still. What goes one way is going somewhere.
 pub(super) const WINDOW: u64 = 60;
 /// Slow, and not going at all, as shares of √(gravity × radius).
 const SLOW: f32 = 0.03;
@@ -27,8 +27,8 @@ const MOTIONLESS: f32 = 5e-5;
 /// their neighbours.
 const WAKING_FORCE: f32 = 0.25;
 
-// An awake ball's `calm` is a whole number: a bit for each way that it has gone in this window, one for speed, and the
-// count of windows. The first window after waking is not a whole one.
+// An awake ball's `calm` is a whole number: a bit for each way that it has gone in this window (standing sets both),
+// one for speed, and the count of windows. The first window after waking is not a whole one.
 const WAYS: [i32; 3] = [0b00_0011, 0b00_1100, 0b11_0000];
 const TOO_FAST: i32 = 1 << 6;
 const ONE_WINDOW: i32 = 1 << 7;
@@ -208,10 +208,8 @@ fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_win
             let squared = velocity * velocity;
             let forward = ways & (ways - 1);
             let way = (velocity.simd_gt(0.0).to_vector() & ways) ^ forward;
-            seen |= squared
-                .simd_gt(scale * (MOTIONLESS * MOTIONLESS))
-                .to_vector()
-                & way;
+            let stands = squared.simd_le(scale * (MOTIONLESS * MOTIONLESS));
+            seen |= way | (stands.to_vector() & ways);
             seen |= squared.simd_gt(scale * (SLOW * SLOW)).to_vector() & TOO_FAST;
         }
         // Drops never sleep.
@@ -222,7 +220,7 @@ fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_win
         if ends_window {
             let mut trembled = (seen & TOO_FAST).simd_eq(0);
             for ways in WAYS {
-                trembled &= (seen & ways).simd_eq(0) | (seen & ways).simd_eq(ways);
+                trembled &= (seen & ways).simd_eq(ways);
             }
             let windows = (seen & trembled.to_vector() & !(ONE_WINDOW - 1)) + ONE_WINDOW;
             let sleeps = windows.simd_eq(3 * ONE_WINDOW) & !is_still;
