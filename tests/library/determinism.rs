@@ -3,9 +3,9 @@ use jostle_core::internal::{InstructionSet, set_instruction_set, workload};
 
 use crate::*;
 
-/// Every feature at once, with enough balls and links for several batches.
-fn busy() -> Simulation {
-    let mut simulation = Simulation::load(crate::files::fixture("v1.toml")).unwrap();
+/// A fixture with room for more, that reports its impacts.
+fn widened(name: &str) -> Simulation {
+    let mut simulation = Simulation::load(crate::files::fixture(name)).unwrap();
     let world = simulation.world_mut();
     world
         .set_container(Container::Box {
@@ -14,6 +14,13 @@ fn busy() -> Simulation {
         })
         .unwrap();
     world.set_impact_threshold(2.0).unwrap();
+    simulation
+}
+
+/// Every feature at once, with enough balls and links for several batches.
+fn busy() -> Simulation {
+    let mut simulation = widened("v1.toml");
+    let world = simulation.world_mut();
     sand(world, [100.0, 1.0], [300.0, 17.0]);
     Cloth::new([120.0, 18.0], [180.0, 50.0], 50, 30)
         .with_pin_every(0)
@@ -24,15 +31,8 @@ fn busy() -> Simulation {
 
 /// The same for spin, liquids, polygons and sensors.
 fn wet() -> Simulation {
-    let mut simulation = Simulation::load(crate::files::fixture("v2.toml")).unwrap();
+    let mut simulation = widened("v2.toml");
     let world = simulation.world_mut();
-    world
-        .set_container(Container::Box {
-            min: [0.0; 2],
-            max: [300.0, 60.0],
-        })
-        .unwrap();
-    world.set_impact_threshold(2.0).unwrap();
     crate::liquids::water(world, [60.0, 0.0], [260.0, 14.0]);
     sand(world, [100.0, 14.0], [300.0, 30.0]);
     simulation

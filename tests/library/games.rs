@@ -20,18 +20,19 @@ fn solid_bar(world: &mut World, y: f32) -> Target {
     )
 }
 
+fn container_floor(world: &mut World) -> Target {
+    let container = Container::Box {
+        min: [-5.0, 0.0],
+        max: [5.0; 2],
+    };
+    world.set_container(container).unwrap();
+    Target::Container
+}
+
 #[test]
 fn contacts_at_rest_carry_the_weight_on_any_floor() {
     let floors: [fn(&mut World) -> Target; 3] = [
-        |world| {
-            world
-                .set_container(Container::Box {
-                    min: [-5.0, 0.0],
-                    max: [5.0; 2],
-                })
-                .map(|()| Target::Container)
-                .unwrap()
-        },
+        container_floor,
         |world| {
             Target::Obstacle(
                 world
@@ -65,15 +66,7 @@ fn contacts_at_rest_carry_the_weight_on_any_floor() {
 #[test]
 fn an_impact_says_where_and_how_hard_whatever_is_hit() {
     let targets: [fn(&mut World) -> Target; 4] = [
-        |world| {
-            world
-                .set_container(Container::Box {
-                    min: [-5.0, 0.0],
-                    max: [5.0; 2],
-                })
-                .map(|()| Target::Container)
-                .unwrap()
-        },
+        container_floor,
         |world| {
             Target::Obstacle(
                 world
