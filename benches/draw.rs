@@ -25,13 +25,13 @@ fn main() -> jostle::Result<()> {
         ("draw/own colours", ColorBy::Own),
         ("draw/speed", ColorBy::Speed),
     ] {
-        let look = &Look {
+        let look = Look {
             color_by,
             ..Look::default()
         };
         let picture = Picture {
             world: &world,
-            drains: &[],
+            drains: Vec::new(),
             look,
             camera,
             show_cells: false,

@@ -23,7 +23,7 @@ pub fn check(scene: &Path, overrides: &[String]) -> Result<()> {
     )?;
     let world = loaded.simulation.world_mut();
     index_obstacles(world);
-    let warnings = if loaded.resumed {
+    let warnings = if loaded.origin.is_none() {
         Vec::new()
     } else {
         find_oddities(world)?

@@ -9,7 +9,7 @@ use jostle_core::internal::{error, invalid};
 use jostle_core::{Error, ErrorKind, Result};
 use jostle_render::{Camera, Picture, Renderer, extent};
 use jostle_scene::Simulation;
-use jostle_scene::internal::{Output, drain_outlines, emitter_positions, look};
+use jostle_scene::internal::Output;
 
 use crate::args::RunArgs;
 
@@ -171,16 +171,10 @@ impl<'a> Film<'a> {
     }
 
     fn draw(&mut self, simulation: &Simulation) -> Result<()> {
-        let world = simulation.world();
-        let look = &look(simulation);
-        let drains = &drain_outlines(simulation);
         let size = self.args.size;
-        let camera = self.camera.get_or_insert_with(|| {
-            Camera::fit(
-                extent(world, look, drains, &emitter_positions(simulation)),
-                size,
-            )
-        });
+        let camera = self
+            .camera
+            .get_or_insert_with(|| Camera::fit(extent(simulation), size));
         if self.pixels.is_empty() {
             // The encoders need a few times as much again.
             self.pixels
@@ -188,16 +182,8 @@ impl<'a> Film<'a> {
                 .map_err(|_| invalid("--size", "is over this process's memory limit"))?;
             self.pixels = vec![0; size[0] * size[1]];
         }
-        self.renderer.draw(
-            &Picture {
-                world,
-                drains,
-                look,
-                camera,
-                show_cells: false,
-            },
-            &mut self.pixels,
-        );
+        self.renderer
+            .draw(&Picture::of(simulation, camera), &mut self.pixels);
         Ok(())
     }
 

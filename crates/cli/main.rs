@@ -6,6 +6,8 @@ mod check;
 mod compare;
 mod console;
 mod course;
+#[cfg(feature = "viewer")]
+mod desk;
 mod film;
 mod interrupt;
 mod paint;

@@ -117,7 +117,7 @@ impl<'a> Recorder<'a> {
             .filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
             .collect();
         let inputs: Vec<PathBuf> = loaded.files.iter().chain(&args.paint).cloned().collect();
-        check_outputs(&outputs, &inputs, loaded.resumed)?;
+        check_outputs(&outputs, &inputs, loaded.origin.is_none())?;
 
         let trace_columns = ["frame"]
             .into_iter()

@@ -30,13 +30,8 @@ pub fn show(name: Option<&str>) -> Result<()> {
                 .trim_end(),
         );
     }
-    let line = |&(name, text): &(&str, &str)| {
-        let description = text
-            .lines()
-            .find_map(|line| line.strip_prefix("description = "))
-            .unwrap_or("");
-        format!("{name:<10} {}", description.trim_matches('"'))
-    };
+    let line =
+        |&(name, text): &(&str, &str)| format!("{name:<10} {}", built_in::description_in(text));
     console::print(
         built_in::ALL
             .iter()

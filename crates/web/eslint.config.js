@@ -3,7 +3,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["pkg", "target"] },
+  { ignores: ["pkg", "site", "page/native", "target"] },
   js.configs.recommended,
   ...typescript.configs.strict,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },

@@ -25,7 +25,7 @@ fn every_scene_file_is_built_in_and_runs_and_resumes() {
             desk.run(&format!("check {name}")).contains(" 0 warnings"),
             "{name}"
         );
-        assert!(original["balls"].as_u64() > Some(0), "{name}");
+        assert_eq!(original["balls"] == 0, name == "empty", "{name}");
     }
 }
 

@@ -63,6 +63,7 @@ fn the_released_fixtures_are_untouched() {
         ("v1.toml", 0x54ffb696),
         ("v2.toml", 0xc9118ee2),
         ("v2.jostle", 0xe8347e46),
+        ("sandbox.toml", 0xda396e69),
         ("v1.csv", 0x4ba1d326),
         ("v1.jostle", 0xa20e7643),
         ("v1-state.csv", 0xaf5d455c),

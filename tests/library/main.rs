@@ -5,6 +5,7 @@ mod contacts;
 mod determinism;
 mod energy;
 mod files;
+mod fills;
 mod games;
 mod limits;
 mod links;

@@ -4,7 +4,7 @@ use jostle_core::Result;
 use jostle_core::internal::{invalid, over_limit};
 use jostle_render::{Camera, Picture, Renderer, extent};
 use jostle_scene::Simulation;
-use jostle_scene::internal::{drain_outlines, emitter_positions, look};
+use jostle_scene::internal::look;
 
 /// The most pixels on a side.
 const LARGEST_SIDE: usize = 8192;
@@ -37,27 +37,17 @@ impl Painter {
             }
         }
         let world = simulation.world();
-        let look = &look(simulation);
-        let drains = &drain_outlines(simulation);
-        let fitted = || extent(world, look, drains, &emitter_positions(simulation));
-        let is_chosen = look.camera.is_some() || world.container().is_some() || world.frame() == 0;
+        let is_chosen =
+            look(simulation).camera.is_some() || world.container().is_some() || world.frame() == 0;
         let view = self
             .first_view
             .filter(|_| !is_chosen)
-            .unwrap_or_else(fitted);
+            .unwrap_or_else(|| extent(simulation));
         self.first_view = Some(view);
         let camera = &Camera::fit(view, size);
         self.pixels.resize(width * height, 0);
-        self.renderer.draw(
-            &Picture {
-                world,
-                drains,
-                look,
-                camera,
-                show_cells: false,
-            },
-            &mut self.pixels,
-        );
+        self.renderer
+            .draw(&Picture::of(simulation, camera), &mut self.pixels);
         Ok(self
             .pixels
             .iter()

@@ -27,7 +27,9 @@ pub use world::{Contact, Energy, Overlap, Pose, RayHit, World};
 /// What the sibling crates need and users do not.
 pub mod internal {
     pub use crate::base::check::{at_least_zero, between, fraction, point, positive, scalar};
-    pub use crate::base::error::{error, invalid, over_limit, with_kind};
+    pub use crate::base::error::{
+        Place, error, invalid, over_limit, place_of, with_kind, with_place,
+    };
     pub use crate::base::ids::Serial;
     pub use crate::base::instructions::InstructionSet;
     pub use crate::base::parallel::HAS_THREADS;

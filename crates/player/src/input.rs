@@ -1,101 +1,129 @@
-//! What keys mean.
+//! Plain input, and what keys mean.
 
 use glam::DVec2;
 
+use crate::controls::{ACTIONS, TOOLS, VIEWS};
 use crate::hand::Tool;
+use crate::sliders::Setting;
 
-/// Something that a key asks for.
+/// How far an arrow moves the picture, and the pointer.
+const PAN_POINTS: f64 = 40.0;
+const NUDGE_POINTS: f64 = 12.0;
+
+/// Something that a key, a button or a slider asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the help text describes them")]
+#[allow(missing_docs, reason = "`controls.rs` describes them")]
 pub enum Command {
     Pick(Tool),
-    /// Scales the brush.
-    Brush(f64),
+    /// Puts a slider at a position from 0 to 1.
+    Slide(Setting, f64),
+    /// Moves a slider by a share of its length.
+    SlideBy(Setting, f64),
     Zoom(f64),
-    /// Moves the world by this many pixels.
+    /// Moves the world by this many points.
     Pan(DVec2),
+    /// Moves the pointer by this many points.
+    Nudge(DVec2),
+    /// Presses the left button, or lets it go.
+    Click,
     Fit,
     Pause,
     Step,
     Slow,
     Reset,
+    Undo,
+    Redo,
     NextScene,
+    /// Opens the scene at this place on the menu.
+    Scene(usize),
     Broadphase,
     Cells,
     Colors,
     Screenshot,
+    Snapshot,
     Save,
     Help,
     Quit,
 }
 
+/// A key, by what it means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Key {
+    /// A character, whichever key the layout puts it on.
+    Typed(char),
+    /// An arrow, by its direction on the screen.
+    Arrow(DVec2),
+    Enter,
+    Escape,
+}
+
 impl Command {
-    /// The command of a typed character, whichever key the layout puts it on.
+    /// The command of a typed character.
     pub fn typed(letter: char) -> Option<Self> {
-        Some(match letter.to_ascii_lowercase() {
-            digit @ '1'..='9' => Self::Pick(*Tool::ALL.get(digit as usize - '1' as usize)?),
-            '[' => Self::Brush(0.8),
-            ']' => Self::Brush(1.25),
+        Some(match letter.to_ascii_uppercase() {
+            '[' => Self::SlideBy(Setting::Brush, -0.05),
+            ']' => Self::SlideBy(Setting::Brush, 0.05),
+            '<' => Self::SlideBy(Setting::Size, -0.05),
+            '>' => Self::SlideBy(Setting::Size, 0.05),
             '+' | '=' => Self::Zoom(1.25),
             '-' => Self::Zoom(0.8),
-            'f' => Self::Fit,
-            ' ' => Self::Pause,
-            '.' => Self::Step,
-            's' => Self::Slow,
-            'r' => Self::Reset,
-            'n' => Self::NextScene,
-            'b' => Self::Broadphase,
-            'g' => Self::Cells,
-            'c' => Self::Colors,
-            'p' => Self::Screenshot,
-            'k' => Self::Save,
-            '?' | 'h' => Self::Help,
-            'q' => Self::Quit,
-            _ => return None,
+            'N' => Self::NextScene,
+            'H' => Self::Help,
+            'Q' => Self::Quit,
+            key => {
+                let mut controls = TOOLS.iter().chain(ACTIONS).chain(VIEWS);
+                controls.find(|control| control.key == key)?.command
+            }
         })
+    }
+
+    /// The command of a key, with Shift and Control as they are held.
+    pub fn of_key(key: Key, shift: bool, control: bool) -> Option<Self> {
+        match key {
+            Key::Typed(letter) if control => match letter.to_ascii_uppercase() {
+                'Z' if shift => Some(Self::Redo),
+                'Z' => Some(Self::Undo),
+                'Y' => Some(Self::Redo),
+                'S' => Some(Self::Save),
+                _ => None,
+            },
+            Key::Typed(letter) => Self::typed(letter),
+            Key::Arrow(way) if shift => Some(Self::Nudge(way * NUDGE_POINTS)),
+            Key::Arrow(way) => Some(Self::Pan(-way * PAN_POINTS)),
+            Key::Enter => Some(Self::Click),
+            Key::Escape => Some(Self::Quit),
+        }
     }
 
     /// Whether holding its key does it again.
     pub fn repeats(self) -> bool {
-        matches!(
-            self,
-            Self::Brush(_) | Self::Zoom(_) | Self::Pan(_) | Self::Step
-        )
+        use Command::{Nudge, Pan, SlideBy, Step, Zoom};
+        matches!(self, SlideBy(..) | Zoom(_) | Pan(_) | Nudge(_) | Step)
     }
 }
 
-pub(crate) const HELP: &[&str] = &[
-    "Tools, on the left button             Time",
-    "  1  grab and throw                     Space  pause",
-    "  2  pour balls                         .      single step",
-    "  3  push                               S      slow motion",
-    "  4  pull                               R      reset",
-    "  5  cut links                          N      next scene",
-    "  6  pin and unpin",
-    "  7  erase balls and walls            Solver",
-    "  8  draw a wall                        B      naive or grid",
-    "  9  pour water                         G      show the grid's cells",
-    "  [ ]  brush size",
-    "",
-    "Camera                                Other",
-    "  wheel, + -           zoom             C      colour by speed, pressure, ...",
-    "  right drag, arrows   pan              P      screenshot",
-    "  F                    fit              K      save a snapshot",
-    "                                        ?      this help",
-    "                                        Esc    quit",
-];
+/// A button of the mouse, by its job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Button {
+    /// The left one, or a finger.
+    Tool,
+    /// The right or the middle one.
+    Pan,
+}
 
-/// All that happened since the last refresh.
-#[derive(Clone, Debug, Default)]
-pub struct Input {
-    /// In the order that their keys were pressed.
-    pub commands: Vec<Command>,
-    /// The pixel under the pointer.
-    pub pointer: Option<DVec2>,
-    /// Whether the left button is down.
-    pub using: bool,
-    /// Whether the right or middle button is down.
-    pub panning: bool,
+/// One thing that the user did. Places are in the picture's pixels, from its top left corner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Event {
+    Move(DVec2),
+    /// The pointer is no longer over the picture.
+    Leave,
+    Press(Button),
+    Release(Button),
+    /// Takes back the stroke that is under way.
+    Cancel,
     /// Notches of the wheel, away from the user.
-    pub scroll: f64,
+    Scroll(f64),
+    Command(Command),
 }

@@ -1,16 +1,29 @@
-//! A scene being played with: plain input goes in, and pixels come out. It knows no window.
+//! A scene being played with and built on: plain input goes in, and pixels and a status come out. It knows no window.
 //!
 //! This crate is internal and may change in any release. Depend on `jostle`, which exports the stable part.
 
+mod controls;
+mod geometry;
 mod hand;
-mod hud;
+mod history;
+mod host;
+mod icons;
 mod input;
+mod inspect;
+mod notation;
+mod overlay;
 mod pacing;
 mod player;
+mod sliders;
 mod stage;
+mod status;
 
+pub use controls::{ACTIONS, Control, MORE_KEYS, TOOLS, VIEWS};
 pub use hand::Tool;
-pub use input::{Command, Input};
+pub use host::{Host, Saved};
+pub use icons::{ICON_SIDE, Mark};
+pub use input::{Button, Command, Event, Key};
 pub use pacing::Gauge;
 pub use player::{NAIVE_BALLS, Player};
-pub use stage::Host;
+pub use sliders::{Setting, Slider};
+pub use status::Status;

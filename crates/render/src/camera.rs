@@ -1,7 +1,8 @@
 use glam::{DVec2, Vec2};
+use jostle_core::Container;
 use jostle_core::internal::{ball_views, outlines, row_count};
-use jostle_core::{Container, World};
-use jostle_scene::internal::Look;
+use jostle_scene::Simulation;
+use jostle_scene::internal::{drain_outlines, emitter_views, look};
 
 /// The share of the picture that a fitted box takes.
 const FILL: f64 = 0.96;
@@ -96,14 +97,10 @@ pub(crate) fn corners(wall: Container) -> [[f32; 2]; 2] {
     }
 }
 
-/// The box to show: the scene's own choice, else the container, else everything, these drains and points too.
-pub fn extent(
-    world: &World,
-    look: &Look,
-    drains: &[Container],
-    points: &[[f32; 2]],
-) -> [[f32; 2]; 2] {
-    if let Some(chosen) = look.camera.or(world.container().map(corners)) {
+/// The box to show: the scene's own choice, else the container, else everything.
+pub fn extent(simulation: &Simulation) -> [[f32; 2]; 2] {
+    let world = simulation.world();
+    if let Some(chosen) = look(simulation).camera.or(world.container().map(corners)) {
         return chosen;
     }
     let balls = ball_views(world, 0..row_count(world)).map(|disc| (disc.position, disc.radius));
@@ -113,11 +110,10 @@ pub fn extent(
             .flatten()
             .map(move |end| (end, wall.radius))
     });
-    let marks = drains
-        .iter()
-        .copied()
+    let marks = drain_outlines(simulation)
+        .into_iter()
         .flat_map(corners)
-        .chain(points.iter().copied())
+        .chain(emitter_views(simulation).map(|emitter| emitter.position))
         .map(|point| (point, 0.0));
     let widen = |[low, high]: [Vec2; 2], (point, radius): ([f32; 2], f32)| {
         [

@@ -24,6 +24,8 @@ const BAND_ROWS: usize = 16;
 const PARTS: usize = 16;
 /// A ball that turns has a mark from this radius on, in pixels.
 const MARKED_FROM: f32 = 3.5;
+/// A spring is drawn as a coil once it is this many times as long as the radius of its ends.
+const COILED_FROM: f64 = 8.0;
 
 thread_local! {
     static SUMS: RefCell<Sums> = RefCell::default();
@@ -63,7 +65,7 @@ impl Renderer {
         if pixels.is_empty() {
             return;
         }
-        let scale = Scale::new(picture.world, picture.look, self.scale.as_ref());
+        let scale = Scale::new(picture.world, &picture.look, self.scale.as_ref());
         let scenery = Scenery::new(picture);
         let level = Level::new();
         let sort =
@@ -171,15 +173,39 @@ fn sort_into_bands(
         } else {
             (0.3 * thickness).max(thread)
         };
-        let stroke = Stroke {
-            ends,
-            half_width,
-            color: scale.link_color(&link),
+        let color = scale.link_color(&link);
+        let mut add = |ends: [DVec2; 2], half_width: f32| {
+            let stroke = Stroke {
+                ends,
+                half_width,
+                color,
+            };
+            let [low, high] =
+                [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|corner| corner.as_vec2().into());
+            bands(low, high, half_width + 1.0).for_each(|band| bins[band].strokes.push(stroke));
         };
-        let [low, high] =
-            [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|corner| corner.as_vec2().into());
-        bands(low, high, half_width + 1.0).for_each(|band| bins[band].strokes.push(stroke));
+        let is_long = ends[0].distance(ends[1]) > COILED_FROM * f64::from(thickness).max(3.0);
+        if link.is_spring && !link.solid && is_long {
+            coil(ends, thickness.into()).for_each(|ends| add(ends, (0.2 * thickness).max(0.6)));
+        } else {
+            add(ends, half_width);
+        }
     }
+}
+
+/// The sides of a zigzag that strays `half_width` from the line between two ends.
+fn coil([from, to]: [DVec2; 2], half_width: f64) -> impl Iterator<Item = [DVec2; 2]> {
+    const SIDES: usize = 20;
+    let aside = (to - from).normalize().perp() * (1.2 * half_width).max(3.0);
+    let corner = move |index: usize| {
+        let swing = match index {
+            _ if !(2..=SIDES - 2).contains(&index) => 0.0,
+            _ if index.is_multiple_of(2) => 1.0,
+            _ => -1.0,
+        };
+        from.lerp(to, index as f64 / SIDES as f64) + aside * swing
+    };
+    (0..SIDES).map(move |index| [corner(index), corner(index + 1)])
 }
 
 fn mark_on(spot: Spot, angle: f32) -> Stroke {

@@ -107,7 +107,7 @@ impl Scenery {
         for body in in_band {
             canvas.polygon(&body.sides, body.color, body.opacity);
         }
-        for &drain in picture.drains {
+        for &drain in &picture.drains {
             let [a, b] = corners(drain).map(|corner| picture.camera.to_pixel(corner));
             match drain {
                 Container::Circle { .. } => {

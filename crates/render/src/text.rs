@@ -59,45 +59,4 @@ impl Canvas<'_> {
         )
         .draw(&mut Target(self));
     }
-
-    /// Lines on a dark panel. `align` runs from 0 to 1 on each axis, and says where in the picture it goes.
-    pub fn panel(&mut self, align: DVec2, lines: &[impl AsRef<str>], color: Color) {
-        const PADDING: f64 = 6.0;
-        let room = self.size() - 4.0 * PADDING;
-        let longest = (room.x / LETTER_WIDTH).max(8.0) as usize;
-        let letters = lines.iter().map(|line| {
-            line.as_ref()
-                .chars()
-                .take(4 * longest)
-                .collect::<Vec<char>>()
-        });
-        let wrap = |letters: Vec<char>| match letters.is_empty() {
-            true => vec![String::new()],
-            false => letters.chunks(longest).map(String::from_iter).collect(),
-        };
-        let lines: Vec<String> = letters.flat_map(wrap).collect();
-        let widest = lines
-            .iter()
-            .map(|line| line.chars().count())
-            .max()
-            .unwrap_or(0);
-        let size = DVec2::new(
-            widest as f64 * LETTER_WIDTH,
-            lines.len() as f64 * LINE_HEIGHT,
-        );
-        let corner = ((room - size).max(DVec2::ZERO) * align + 2.0 * PADDING).round();
-        self.rectangle(
-            corner - PADDING,
-            corner + size + PADDING,
-            [0x08, 0x0a, 0x0e],
-            0.8,
-        );
-        for (index, line) in lines.iter().enumerate() {
-            self.text(
-                corner + DVec2::new(0.0, 2.0 + index as f64 * LINE_HEIGHT),
-                line,
-                color,
-            );
-        }
-    }
 }

@@ -11,7 +11,7 @@ macro_rules! embed {
 
 /// Names and texts, in the order that the viewer goes through them.
 pub const ALL: &[(&str, &str)] = embed!(
-    "splash" "water" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
+    "splash" "playground" "empty" "water" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
     "fountain" "oil" "chain" "cloth" "web" "bridge" "blobs" "crates" "cart" "pinball" "pendulum"
     "cradle" "pool" "sheet" "million"
 );
@@ -21,4 +21,12 @@ pub fn text_of(name: &str) -> Option<&'static str> {
     ALL.iter()
         .find(|(known, _)| *known == name)
         .map(|&(_, text)| text)
+}
+
+/// The line on what a built-in scene shows.
+pub fn description_in(text: &str) -> &str {
+    let mut values = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("description = "));
+    values.next().unwrap_or("").trim_matches('"')
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jostle_core::internal::error;
@@ -16,8 +17,33 @@ pub struct Loaded {
     pub simulation: Simulation,
     /// The scene and its imports, or the snapshot.
     pub files: Vec<PathBuf>,
-    /// Whether it was a snapshot.
-    pub resumed: bool,
+    /// `None` for a snapshot.
+    pub origin: Option<Origin>,
+    /// What each `[[table]]` made.
+    pub parts: Vec<Part>,
+}
+
+/// What it takes to load a scene again.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// Its TOML.
+    pub text: String,
+    /// Where its imports are.
+    pub folder: PathBuf,
+    /// Each is `KEY=VALUE`.
+    pub overrides: Vec<String>,
+}
+
+/// The ids of what one table made.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Part {
+    pub kind: &'static str,
+    /// Among the tables of its kind.
+    pub index: usize,
+    pub balls: Range<u64>,
+    pub links: Range<u64>,
+    pub obstacles: Range<u64>,
 }
 
 /// Reads a file of at most `limit` bytes.

@@ -1,8 +1,11 @@
 //! Views into a simulation for the player and the command line.
 
+use std::collections::BTreeMap;
+
 use jostle_core::internal::Phase;
 use jostle_core::{BallId, Container, GroupId, Result};
 
+use crate::action::Change;
 use crate::emitter::{Emitter, EmitterId};
 use crate::look::Look;
 use crate::simulation::{DrainId, Simulation};
@@ -41,14 +44,67 @@ pub fn drain_outlines(simulation: &Simulation) -> Vec<Container> {
         .collect()
 }
 
-/// Where each emitter is.
-pub fn emitter_positions(simulation: &Simulation) -> Vec<[f32; 2]> {
+/// What it takes to draw and describe an emitter.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "as in `EmitterDef`")]
+pub struct EmitterView {
+    pub position: [f32; 2],
+    pub direction: [f32; 2],
+    pub speed: f32,
+    pub width: f32,
+    pub rate: f32,
+    pub emitted: u64,
+    pub is_pouring: bool,
+    /// That of its largest ball.
+    pub radius: f32,
+    pub group: GroupId,
+}
+
+/// Every emitter, in order.
+pub fn emitter_views(simulation: &Simulation) -> impl Iterator<Item = EmitterView> {
     simulation
         .script
         .emitters
         .iter()
-        .map(|emitter| emitter.position)
-        .collect()
+        .map(|emitter| EmitterView {
+            position: emitter.position,
+            direction: emitter.direction,
+            speed: emitter.speed,
+            width: emitter.width,
+            rate: emitter.rate,
+            emitted: emitter.emitted,
+            is_pouring: emitter.is_pouring(),
+            radius: emitter.mix.largest_radius(),
+            group: emitter.mix.group(),
+        })
+}
+
+fn close_gap(names: &mut BTreeMap<String, u64>, removed: usize) {
+    names.retain(|_, number| *number != removed as u64);
+    for number in names.values_mut() {
+        *number -= u64::from(*number > removed as u64);
+    }
+}
+
+/// Removes an emitter, and the events that switch it. The later ones move down by one.
+pub fn remove_emitter(simulation: &mut Simulation, number: usize) {
+    let script = &mut simulation.script;
+    script.emitters.remove(number);
+    close_gap(&mut script.names.emitters, number);
+    script.events.retain_mut(|(_, change)| {
+        let Change::Switch { emitter, .. } = change else {
+            return true;
+        };
+        let is_kept = *emitter != number;
+        *emitter -= usize::from(*emitter > number);
+        is_kept
+    });
+}
+
+/// Removes a drain. The later ones move down by one.
+pub fn remove_drain(simulation: &mut Simulation, number: usize) {
+    simulation.script.drains.remove(number);
+    close_gap(&mut simulation.script.names.drains, number);
 }
 
 /// Each drain's name, or else its number from 0, with a `_` added for as long as that is another's name.

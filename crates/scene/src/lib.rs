@@ -18,6 +18,7 @@ mod region;
 mod script;
 mod simulation;
 mod snapshot;
+mod stroke;
 mod table;
 mod text;
 
@@ -35,14 +36,15 @@ pub mod internal {
         pub use crate::built_in::*;
     }
 
-    pub use crate::build::check_room;
-    pub use crate::file::schema;
+    pub use crate::build::{check_room, limit_balls_and_links};
     pub use crate::file::single::{add_table, ball_from_json, force_from_json};
-    pub use crate::input::Loaded;
+    pub use crate::file::{extend, overridden_values, schema};
+    pub use crate::input::{Loaded, Origin, Part};
     pub use crate::inspect::*;
-    pub use crate::load::{load_file, load_text};
+    pub use crate::load::{load_bytes, load_file, load_text, load_text_in};
     pub use crate::look::{ColorBy, Look, Palette};
     pub use crate::output::Output;
+    pub use crate::stroke::{STROKE_POINTS, bounds_of, distance_to_segment};
     pub use crate::table::write::{state_header, write_balls};
-    pub use crate::text::{parse_color, printable, suggestion};
+    pub use crate::text::{decode, parse_color, printable, suggestion};
 }

@@ -12,38 +12,46 @@ use crate::{file, snapshot};
 
 /// Loads a scene or a snapshot. Each override is `KEY=VALUE`.
 pub fn load_file(path: &Path, overrides: &[String]) -> Result<Loaded> {
-    let named_snapshot = path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("jostle"));
     let bytes = read(
         path,
-        if named_snapshot {
+        if is_named_snapshot(path) {
             limits::DATA_BYTES
         } else {
             limits::SCENE_BYTES
         },
     )?;
+    load_bytes(path, &bytes, overrides)
+}
+
+fn is_named_snapshot(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("jostle"))
+}
+
+/// The same, for a file that has been read already.
+pub fn load_bytes(path: &Path, bytes: &[u8], overrides: &[String]) -> Result<Loaded> {
     let name = path.display().to_string();
-    let mut loaded = if named_snapshot || bytes.starts_with(snapshot::MAGIC) {
-        let mut simulation = snapshot::read(&bytes, &name)?;
+    let mut loaded = if is_named_snapshot(path) || bytes.starts_with(snapshot::MAGIC) {
+        let mut simulation = snapshot::read(bytes, &name)?;
         file::adjust(&mut simulation, overrides)?;
         Loaded {
             simulation,
-            resumed: true,
             ..Loaded::default()
         }
     } else {
-        file::load(
-            Source {
-                name: &name,
-                text: &decode(&bytes),
-            },
-            path.parent().unwrap_or(Path::new("")),
-            overrides,
-        )?
+        let source = Source {
+            name: &name,
+            text: &decode(bytes),
+        };
+        file::load(source, path.parent().unwrap_or(Path::new("")), overrides)?
     };
     loaded.files.insert(0, path.into());
     Ok(loaded)
+}
+
+/// Loads a scene from its text, with its imports in this folder.
+pub fn load_text_in(folder: &Path, name: &str, text: &str) -> Result<Loaded> {
+    file::load(Source { name, text }, folder, &[])
 }
 
 /// Loads a scene from its text. Imports are looked for in the current folder.

@@ -1,3 +1,4 @@
+use glam::Vec2;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
@@ -12,6 +13,12 @@ impl Random {
         let mut generator = Pcg32::seed_from_u64(seed);
         generator.advance(draws);
         Self { generator, draws }
+    }
+
+    /// A stream that belongs to one place.
+    pub fn at(seed: u64, place: Vec2) -> Self {
+        let bits = u64::from(place.x.to_bits()) << 32 | u64::from(place.y.to_bits());
+        Self::new(seed ^ bits, 0)
     }
 
     fn draw(&mut self) -> u32 {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Decodes UTF-8, or UTF-16 with its byte-order mark, and ends every line with `\n` alone.
-pub(crate) fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\r') {
         text.replace("\r\r\n", "\n")
@@ -57,6 +57,11 @@ pub(crate) struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// The number of the line that a byte is on, from 1.
+    pub fn line_at(self, offset: usize) -> usize {
+        let before = self.text.bytes().take(offset);
+        1 + before.filter(|&byte| byte == b'\n').count()
+    }
     /// The message, then `name:line:column` and the line with the span underlined.
     pub fn underline(self, span: std::ops::Range<usize>, message: &str) -> String {
         use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -71,13 +76,9 @@ impl Source<'_> {
         let line_end = self.text[start..]
             .find('\n')
             .map_or(self.text.len(), |at| start + at);
-        let number = 1 + self.text[..line_start]
-            .bytes()
-            .filter(|&byte| byte == b'\n')
-            .count();
         let marked = start - line_start..boundary(span.end).clamp(start, line_end) - line_start;
         let snippet = Snippet::source(&self.text[line_start..line_end])
-            .line_start(number)
+            .line_start(self.line_at(start))
             .path(self.name);
         let report = Level::ERROR.no_name().primary_title(message);
         Renderer::plain()

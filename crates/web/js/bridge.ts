@@ -1,12 +1,9 @@
 // Carries calls and arrays to the WebAssembly part, and its answers back.
 
 import load, { type InitInput, type Native } from "./native.js";
+import { checkSimd } from "./simd.js";
 import type { Assembly, Point } from "./types.js";
 
-/** The smallest module that uses a vector instruction. */
-const SIMD_PROBE = [
-  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11,
-];
 /** No longer text or snapshot is copied into the module's memory. */
 const MOST_BYTES = 2 ** 29;
 
@@ -15,9 +12,7 @@ let isLoaded = false;
 
 /** Loads the WebAssembly: from beside this file, or from the URL, bytes or module that is given. Call it first. */
 export async function init(source?: InitInput | Promise<InitInput>): Promise<void> {
-  if (!WebAssembly.validate(new Uint8Array(SIMD_PROBE))) {
-    throw new Error("Jostle needs WebAssembly SIMD, which this browser lacks; use a newer one");
-  }
+  checkSimd();
   const url = new URL("./native_bg.wasm", import.meta.url);
   // Node cannot fetch a file, and a bundler would try to follow an import of its `fs`.
   const files = url.protocol === "file:" ? globalThis.process?.getBuiltinModule?.("node:fs") : undefined;

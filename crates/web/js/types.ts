@@ -22,6 +22,7 @@ type Mix = {
   group?: string;
   seed?: number;
 };
+type Stroke = { path: Point[]; radius: number };
 type Well = Circle & { strength: number };
 
 export type BallOptions = Named &
@@ -42,8 +43,9 @@ export type BallsOptions = {
   color?: Color | ArrayLike<number>;
 } & Pick<BallOptions, "collides" | "group" | "pinned" | "angle" | "spin" | "tag">;
 export type LinkOptions = LinkKeys & { kind?: LinkKind; length?: number };
-export type FillOptions = Region &
+export type FillOptions = (Region | { stroke: Stroke } | { points: Point[] }) &
   Mix & {
+ holes?: Stroke[];
     count?: number;
     lattice?: "hexagonal" | "square";
     gap?: number;

@@ -1,41 +1,33 @@
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import test from "node:test";
 
-import { chromium } from "playwright-core";
-import { build, preview } from "vite";
+import { build } from "vite";
 
 import init, { Simulation } from "../pkg/index.js";
+import { launch, serve } from "./chromium.js";
 
 await init();
 const expected = Simulation.builtIn("bridge");
 expected.step(20);
 
 const STEP = `await init(); const s = Simulation.builtIn("bridge"); s.step(20);`;
-const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim();
-const browser = await chromium.launch({ executablePath });
+const browser = await launch();
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "jostle-"));
 test.after(() => browser.close().then(() => fs.rmSync(folder, { recursive: true })));
 
 /** Serves a folder as it is, and opens a page of it. */
 async function visit(context, root, address) {
-  const server = await preview({
-    configFile: false,
-    logLevel: "error",
-    root,
-    appType: "mpa",
-    build: { outDir: "." },
-    preview: { port: 0, host: "127.0.0.1" },
-  });
+  const server = await serve(root);
   const page = await browser.newPage();
   context.after(() => page.close().then(() => server.close()));
   const faults = [];
   page.on("pageerror", (error) => faults.push(error));
   context.after(() => assert.deepEqual(faults, []));
-  await page.goto(server.resolvedUrls.local[0] + address);
+  await page.goto(server.address + address);
   return page;
 }
 

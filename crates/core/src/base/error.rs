@@ -25,6 +25,16 @@ pub struct Error {
     kind: ErrorKind,
     key: Option<&'static str>,
     message: String,
+    place: Place,
+}
+
+/// Where in a scene a fault is, as far as that is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// From 1.
+    pub line: Option<usize>,
+    /// The kind of the table, and its number among those from 0.
+    pub table: Option<(&'static str, usize)>,
 }
 
 impl Error {
@@ -53,15 +63,15 @@ pub fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
         kind,
         key: None,
         message: message.into(),
+        place: Place::default(),
     }
 }
 
 /// A bad value. The complaint continues a sentence that starts with the key.
 pub fn invalid(key: &'static str, complaint: impl fmt::Display) -> Error {
     Error {
-        kind: ErrorKind::Invalid,
         key: Some(key),
-        message: format!("`{key}` {complaint}"),
+        ..error(ErrorKind::Invalid, format!("`{key}` {complaint}"))
     }
 }
 
@@ -81,4 +91,14 @@ pub fn over_limit(
 /// The same error in another class.
 pub fn with_kind(error: Error, kind: ErrorKind) -> Error {
     Error { kind, ..error }
+}
+
+/// The same error, at a place in a scene.
+pub fn with_place(error: Error, place: Place) -> Error {
+    Error { place, ..error }
+}
+
+/// Where in a scene an error is.
+pub fn place_of(error: &Error) -> Place {
+    error.place
 }

@@ -231,6 +231,13 @@ pub fn any_turns(world: &World) -> bool {
     world.model.groups.any_turns()
 }
 
+/// Whether the balls of this group do.
+pub fn group_turns(world: &World, group: GroupId) -> bool {
+    world
+        .group_number(group)
+        .is_ok_and(|group| world.model.groups.turns(group))
+}
+
 /// Whether the balls of a group are drops.
 pub fn is_liquid(world: &World, group: GroupId) -> bool {
     world
@@ -238,23 +245,22 @@ pub fn is_liquid(world: &World, group: GroupId) -> bool {
         .is_ok_and(|group| world.model.groups.liquid(group).is_some())
 }
 
-/// The first group that is a liquid, and the radius of the smallest drop if there is one.
-pub fn first_liquid(world: &World) -> Option<(GroupId, Option<f32>)> {
-    let group = world
-        .model
-        .groups
-        .list
-        .iter()
-        .position(|group| group.liquid.is_some())?;
-    Some((
-        GroupId(group as u64),
-        world
-            .model
-            .balls
-            .sizes
-            .drop_radii()
-            .map(|[smallest, _]| smallest),
-    ))
+/// The radii of the smallest and the largest drop.
+pub fn drop_radii(world: &World) -> Option<[f32; 2]> {
+    world.model.balls.sizes.drop_radii()
+}
+
+/// The spin and the torque of a ball's motor.
+pub fn motor_of(world: &World, ball: BallId) -> Option<[f32; 2]> {
+    let motor = world.model.forces.motors.get(&ball)?;
+    Some([motor.spin, motor.torque])
+}
+
+/// Has a world use the threads and the instructions of another.
+pub fn run_like(world: &mut World, other: &World) {
+    world.threads = other.threads;
+    world.pool.clone_from(&other.pool);
+    world.instructions = other.instructions;
 }
 
 /// Whether the world would accept balls of the group with radii in this range.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::World;
-use crate::base::ids::ObstacleId;
+use crate::base::ids::{LinkId, ObstacleId};
 use crate::model::balls::NONE;
+use crate::model::links::LinkKind;
 use crate::model::walls::Shape;
 use crate::neighbours::hash::cell_number;
 
@@ -70,10 +71,12 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "as in `Link`")]
 pub struct LinkView {
+    pub id: LinkId,
     pub ends: [[f32; 2]; 2],
     /// The radius of its thinner end.
     pub thickness: f32,
     pub solid: bool,
+    pub is_spring: bool,
     pub color: [u8; 3],
     pub strain: f32,
 }
@@ -97,9 +100,11 @@ pub fn link_views(world: &World, places: Range<usize>) -> impl Iterator<Item = L
             let to = columns.position(b);
             let thinner = usize::from(columns.radius[b] <= columns.radius[a]);
             LinkView {
+                id: record.id,
                 ends: [from.into(), to.into()],
                 thickness: columns.radius[a].min(columns.radius[b]),
                 solid: record.spec.solid,
+                is_spring: record.spec.kind == LinkKind::Spring,
                 color: world
                     .model
                     .balls

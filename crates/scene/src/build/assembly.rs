@@ -1,11 +1,22 @@
 //! What all the builders share.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use glam::Vec2;
 use jostle_core::internal::{check_ball, check_link, error, invalid, over_limit};
 use jostle_core::{BallDef, BallId, ErrorKind, LinkDef, LinkId, Result, World, limits};
 
-/// Balls and links together.
-const MOST_IN_32_BITS: usize = 3_000_000;
+/// The most balls and links together that a world in this process may have.
+static MOST_TOGETHER: AtomicUsize = AtomicUsize::new(if cfg!(target_pointer_width = "32") {
+    3_000_000
+} else {
+    usize::MAX
+});
+
+/// Lowers that limit, for a program that opens strangers' scenes.
+pub fn limit_balls_and_links(most: usize) {
+    MOST_TOGETHER.fetch_min(most, Ordering::Relaxed);
+}
 
 /// What a builder added to the world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,12 +48,13 @@ pub fn check_room(world: &World, balls: f64, links: f64) -> Result<()> {
             "use fewer, longer links",
         ));
     }
-    if cfg!(target_pointer_width = "32") && all_balls + all_links > MOST_IN_32_BITS as f64 {
+    let most = MOST_TOGETHER.load(Ordering::Relaxed);
+    if all_balls + all_links > most as f64 {
         return Err(over_limit(
             "balls and links",
             (all_balls + all_links).round(),
-            MOST_IN_32_BITS,
-            "32-bit memory holds no more, so use fewer",
+            most,
+            "use fewer, or run it with the `jostle` command",
         ));
     }
     let bytes = ((balls + links) * BYTES_EACH) as usize;

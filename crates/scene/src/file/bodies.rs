@@ -2,19 +2,21 @@
 
 use std::path::Path;
 
+use glam::Vec2;
 use jostle_core::internal::{check_ball, invalid, point, with_kind};
 use jostle_core::{BallDef, Error, LinkDef, Result, limits};
 
-use super::keys::{Maybe, area, register};
+use super::keys::{Maybe, area, one_of, register};
 use super::setting::group_of;
 use super::tables::{self, Kind};
-use super::values::{Colors, Count, End, Radii};
-use crate::build::{Blob, Cloth, Fill, Lattice, Polygon, Rope, RopeEnd, Web};
+use super::values::{Colors, Count, End, Point, Radii};
+use crate::build::{Blob, Cloth, Fill, Ground, Lattice, Polygon, Rope, RopeEnd, Web};
 use crate::emitter::EmitterDef;
 use crate::input::{self, Loaded};
 use crate::mix::BallMix;
-use crate::region::Region;
+
 use crate::simulation::Simulation;
+use crate::stroke::Stroke;
 use crate::table;
 use crate::text::{Source, decode};
 
@@ -279,13 +281,51 @@ impl tables::Blob {
     }
 }
 
+impl tables::Pin {
+    pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
+        let ball = self.ball.ball(simulation)?;
+        if self.on == Some(false) {
+            simulation.world.unpin(ball)
+        } else {
+            simulation.world.pin(ball)
+        }
+    }
+}
+
+fn vectors(points: &[Point]) -> Vec<Vec2> {
+    points.iter().map(|point| point.0.into()).collect()
+}
+
+impl tables::Stroke {
+    fn checked(&self) -> Result<Stroke> {
+        Stroke::new(vectors(&self.path), self.radius)
+    }
+}
+
 impl tables::Fill {
+    fn ground(&self) -> Result<Ground> {
+        let has_region = self.r#box.is_some() || self.circle.is_some();
+        let region = has_region.then(|| area(&self.r#box, &self.circle).map(Ground::Region));
+        let stroke = self
+            .stroke
+            .as_ref()
+            .map(|stroke| stroke.checked().map(Ground::Stroke));
+        let points = self
+            .points
+            .as_deref()
+            .map(|points| Ok(Ground::Points(vectors(points))));
+        one_of(
+            "`box`, `circle`, `stroke` and `points`",
+            [region, stroke, points],
+        )?
+    }
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
         let lattice = self.lattice.map(|lattice| match lattice {
             tables::Lattice::Hexagonal => Lattice::Hexagonal,
             tables::Lattice::Square => Lattice::Square,
         });
-        let fill = Fill::new(Region(area(&self.r#box, &self.circle)?))
+        let holes = self.holes.iter().flatten().map(tables::Stroke::checked);
+        let fill = Fill::on(self.ground()?, holes.collect::<Result<_>>()?)
             .with_mix(mix!(self, simulation)?)
             .maybe(lattice, Fill::with_lattice)
             .maybe(self.count.map(Count::size), Fill::with_count)

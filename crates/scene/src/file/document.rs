@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jostle_core::internal::error;
+use jostle_core::internal::{Place, error, place_of, with_place};
 use jostle_core::{Error, ErrorKind, Result};
 use serde::Deserialize;
 use toml::Spanned;
@@ -48,7 +48,7 @@ impl<'a> Document<'a> {
         ))
     }
 
-    fn parse(&self) -> Result<Tree<'a>> {
+    pub fn parse(&self) -> Result<Tree<'a>> {
         let Self { source, overrides } = *self;
         let root = DeTable::parse(source.text).map_err(|cause| {
             let message = match cause.message() {
@@ -57,10 +57,7 @@ impl<'a> Document<'a> {
                 }
                 message => format!("this is not valid TOML: {message}"),
             };
-            error(
-                ErrorKind::Invalid,
-                source.underline(cause.span().unwrap_or(0..0), &message),
-            )
+            self.fault(ErrorKind::Invalid, cause.span().unwrap_or(0..0), &message)
         })?;
         let mut root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
         for (index, text) in overrides.iter().enumerate() {
@@ -111,11 +108,11 @@ impl<'a> Document<'a> {
     }
 
     /// Points an error from the nth table of a kind at the value to blame, or else at the table.
-    pub fn locate(&self, cause: Error, table: &str, index: usize) -> Error {
+    pub fn locate(&self, cause: Error, kind: &'static str, index: usize) -> Error {
         let Ok(root) = self.parse() else {
             return cause;
         };
-        let tables = root.get_ref().get(table).unwrap_or(&root);
+        let tables = root.get_ref().get(kind).unwrap_or(&root);
         let table = tables.get_ref().get(index).unwrap_or(tables);
         let message = cause.to_string();
         let quoted = |value: &DeValue<'_>| {
@@ -129,7 +126,12 @@ impl<'a> Document<'a> {
                 key != "name" && quoted(value)
             }),
         };
-        self.fault(cause.kind(), span.unwrap_or(table.span()), &message)
+        let fault = self.fault(cause.kind(), span.unwrap_or(table.span()), &message);
+        let place = Place {
+            table: Some((kind, index)),
+            ..place_of(&fault)
+        };
+        with_place(fault, place)
     }
 
     fn fault(&self, kind: ErrorKind, span: Range<usize>, message: &str) -> Error {
@@ -139,7 +141,11 @@ impl<'a> Document<'a> {
             .and_then(|index| self.overrides.get(index))
         {
             Some(text) => error(kind, format!("--set {text}: {message}")),
-            None => error(kind, self.source.underline(span, message)),
+            None => {
+                let line = Some(self.source.line_at(span.start));
+                let fault = error(kind, self.source.underline(span, message));
+                with_place(fault, Place { line, table: None })
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod bodies;
 mod document;
 mod keys;
+mod loader;
 mod overrides;
 mod setting;
 mod shared_keys;
@@ -16,12 +17,13 @@ use std::path::Path;
 use jostle_core::internal::{error, over_limit};
 use jostle_core::{ErrorKind, Result, limits};
 
-use crate::input::Loaded;
+use crate::input::{Loaded, Origin, Part};
 
 use crate::simulation::Simulation;
 use crate::text::Source;
 use document::Document;
 use keys::register;
+use loader::Loader;
 use tables::Scene;
 
 /// A JSON Schema of the scene format.
@@ -36,7 +38,6 @@ pub fn schema() -> String {
 pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> Result<Loaded> {
     let document = Document { source, overrides };
     let scene = document.read_versioned()?;
-    let mut loaded = Loaded::default();
     let fills = scene.fill.as_ref().map_or(0, Vec::len);
     if fills > limits::FILLS {
         let refusal = over_limit(
@@ -47,56 +48,53 @@ pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> R
         );
         return Err(document.locate(refusal, "fill", limits::FILLS));
     }
-    // This order decides the ids, and so is part of the format.
-    let simulation = &mut loaded.simulation;
-    apply_settings(&document, &scene, simulation)?;
-    each(&document, "group", &scene.group, |group| {
-        group.add(simulation)
-    })?;
-    each(&document, "group", &scene.group, |group| {
-        group.filter(simulation)
-    })?;
-    each(&document, "obstacle", &scene.obstacle, |obstacle| {
-        obstacle.add(simulation)
-    })?;
-    each(&document, "force", &scene.force, |force| {
-        force.add(simulation)
-    })?;
-    each(&document, "ball", &scene.ball, |ball| ball.add(simulation))?;
-    for (index, import) in scene.import.iter().flatten().enumerate() {
-        import.add(folder, &mut loaded, |cause| {
-            document.locate(cause, "import", index)
-        })?;
-    }
-    let simulation = &mut loaded.simulation;
-    each(&document, "polygon", &scene.polygon, |polygon| {
-        polygon.add(simulation)
-    })?;
-    each(&document, "link", &scene.link, |link| link.add(simulation))?;
-    each(&document, "rope", &scene.rope, |rope| rope.add(simulation))?;
-    each(&document, "cloth", &scene.cloth, |cloth| {
-        cloth.add(simulation)
-    })?;
-    each(&document, "web", &scene.web, |web| web.add(simulation))?;
-    each(&document, "blob", &scene.blob, |blob| blob.add(simulation))?;
-    each(&document, "fill", &scene.fill, |fill| fill.add(simulation))?;
-    each(&document, "emitter", &scene.emitter, |emitter| {
-        emitter.add(simulation)
-    })?;
-    each(&document, "drain", &scene.drain, |drain| {
-        drain.add(simulation)
-    })?;
-    each(&document, "event", &scene.event, |event| {
-        event.add(simulation)
-    })?;
+    let mut loaded = Loaded::default();
+    apply_settings(&document, &scene, &mut loaded.simulation)?;
+    Loader::new(document, &scene, &mut loaded).add_tables(folder)?;
     check_names(&document, &scene)?;
+    let simulation = &mut loaded.simulation;
     for (index, emitter) in simulation.script.emitters.iter().enumerate() {
         let warning = emitter.warning(&simulation.world);
         simulation
             .warnings
             .extend(warning.map(|warning| format!("{}: emitter {index}: {warning}", source.name)));
     }
+    loaded.origin = Some(Origin {
+        text: source.text.into(),
+        folder: folder.into(),
+        overrides: overrides.into(),
+    });
     Ok(loaded)
+}
+
+/// Each key at the top of a scene that an override reaches into, with its whole new value as TOML.
+pub fn overridden_values(text: &str, overrides: &[String]) -> Result<Vec<(String, String)>> {
+    let source = Source {
+        name: "scene",
+        text,
+    };
+    let root = Document { source, overrides }.parse()?;
+    let results = overrides
+        .iter()
+        .map(|text| overrides::result(root.get_ref(), text));
+    Ok(results.flatten().collect())
+}
+
+/// Adds the tables of a piece of a scene to a simulation, and says what each made. An error leaves those before it.
+pub fn extend(simulation: &mut Simulation, text: &str) -> Result<Vec<Part>> {
+    let document = Document {
+        source: Source { name: "new", text },
+        overrides: &[],
+    };
+    let scene = document.read()?;
+    apply_settings(&document, &scene, simulation)?;
+    let mut loaded = Loaded {
+        simulation: std::mem::take(simulation),
+        ..Loaded::default()
+    };
+    let outcome = Loader::new(document, &scene, &mut loaded).add_tables(Path::new(""));
+    *simulation = loaded.simulation;
+    outcome.map(|()| loaded.parts)
 }
 
 /// Applies overrides to a snapshot, which has settings but no tables.
@@ -151,24 +149,15 @@ fn apply_settings(
         .map_err(located("container"))
 }
 
-fn each<T>(
-    document: &Document<'_>,
-    kind: &str,
-    tables: &Option<Vec<T>>,
-    mut add: impl FnMut(&T) -> Result<()>,
-) -> Result<()> {
-    let mut numbered = tables.iter().flatten().enumerate();
-    numbered.try_for_each(|(index, table)| {
-        add(table).map_err(|cause| document.locate(cause, kind, index))
-    })
-}
-
 /// The names that only `--set` uses have to be as unique as the others.
 fn check_names(document: &Document<'_>, scene: &Scene) -> Result<()> {
     macro_rules! check {
         ($($kind:ident),*) => {$(
             let mut seen = BTreeMap::new();
-            each(document, stringify!($kind), &scene.$kind, |table| register(&mut seen, &table.name, 0))?;
+            for (index, table) in scene.$kind.iter().flatten().enumerate() {
+                register(&mut seen, &table.name, 0)
+                    .map_err(|cause| document.locate(cause, stringify!($kind), index))?;
+            }
         )*};
     }
     check!(

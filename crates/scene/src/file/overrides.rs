@@ -31,6 +31,33 @@ pub(super) fn apply<'i>(
     Ok(())
 }
 
+/// The key at the top of the scene that an override has reached into, and its value as TOML.
+pub(super) fn result(root: &DeValue<'_>, text: &str) -> Option<(String, String)> {
+    let key = *split_path(text.split('=').next()?).first()?;
+    Some((key.into(), inline(root.get(key)?.get_ref())))
+}
+
+fn inline(value: &DeValue<'_>) -> String {
+    let joined = |items: Vec<String>| items.join(", ");
+    match value {
+        DeValue::String(text) => serde_json::Value::from(&**text).to_string(),
+        DeValue::Integer(number) => number.to_string(),
+        DeValue::Float(number) => number.to_string(),
+        DeValue::Boolean(truth) => truth.to_string(),
+        DeValue::Datetime(time) => time.to_string(),
+        DeValue::Array(items) => {
+            let items = items.iter().map(|item| inline(item.get_ref()));
+            format!("[{}]", joined(items.collect()))
+        }
+        DeValue::Table(table) => {
+            let pairs = table
+                .iter()
+                .map(|(key, value)| format!("{} = {}", key.get_ref(), inline(value.get_ref())));
+            format!("{{ {} }}", joined(pairs.collect()))
+        }
+    }
+}
+
 /// `a.b`, `a[0].b`, `a."b.c"` and `a["b"]` all give their parts.
 fn split_path(key: &str) -> Vec<&str> {
     let parts = key

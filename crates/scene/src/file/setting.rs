@@ -1,5 +1,7 @@
 //! The tables that set the stage: the world, its walls and forces, and what happens when.
 
+use std::collections::BTreeSet;
+
 use glam::Vec2;
 use jostle_core::internal::{error, invalid, over_limit, point, positive};
 use jostle_core::{
@@ -202,7 +204,23 @@ impl tables::Obstacle {
                 (copy / columns) as f32,
             ) * step
         };
-        Ok((0..copies).map(shift).collect())
+        let skipped: BTreeSet<usize> = repeat
+            .skip
+            .iter()
+            .flatten()
+            .map(|copy| copy.size())
+            .collect();
+        if let Some(last) = skipped.last().filter(|&&last| last >= copies) {
+            return Err(invalid(
+                "skip",
+                format_args!(
+                    "has {last}, but the copies are numbered from 0 to {}",
+                    copies - 1
+                ),
+            ));
+        }
+        let kept = (0..copies).filter(|copy| !skipped.contains(copy));
+        Ok(kept.map(shift).collect())
     }
 }
 

@@ -33,6 +33,7 @@ table! {
         pub blob: Option<Vec<Blob>>,
         pub fill: Option<Vec<Fill>>,
         pub link: Option<Vec<Link>>,
+        pub pin: Option<Vec<Pin>>,
         pub emitter: Option<Vec<Emitter>>,
         pub drain: Option<Vec<Drain>>,
         pub event: Option<Vec<Event>>,
@@ -47,6 +48,11 @@ table! {
 table! {
     /// A disc.
     Circle { pub center: Point, pub radius: f32, }
+}
+
+table! {
+    /// All that is within a radius of a path.
+    Stroke { pub path: Vec<Point>, pub radius: f32, }
 }
 
 table! {
@@ -142,6 +148,8 @@ table! {
         pub step: Point,
         /// Shifts every second row by half a column.
         pub stagger: Option<bool>,
+        /// The copies to leave out, numbered from 0 along each row in turn.
+        pub skip: Option<Vec<Count>>,
     }
 }
 
@@ -296,8 +304,13 @@ pub(super) enum Lattice {
 }
 
 table! {
-    /// A box or a circle full of balls.
+    /// A box, a circle or a stroke full of balls.
     Fill + named + region + mix {
+        pub stroke: Option<Stroke>,
+        /// Instead, one ball at each of these, even where there are balls already.
+        pub points: Option<Vec<Point>>,
+        /// The balls that reach into these are left out.
+        pub holes: Option<Vec<Stroke>>,
         pub lattice: Option<Lattice>,
         /// Exactly this many balls, from the bottom up. By default, as many as fit.
         pub count: Option<Count>,
@@ -308,6 +321,16 @@ table! {
         pub velocity: Option<Point>,
         /// Adds a random velocity of up to this much on each axis.
         pub scatter: Option<f32>,
+    }
+}
+
+table! {
+    /// Pins a ball that another table has made.
+    Pin {
+        /// Its name or id.
+        pub ball: Reference,
+        /// With false, it takes a pin out.
+        pub on: Option<bool>,
     }
 }
 

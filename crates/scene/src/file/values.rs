@@ -183,6 +183,12 @@ impl<'de> Deserialize<'de> for Reference {
 }
 
 impl Reference {
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => Some(name),
+            Self::Id(_) => None,
+        }
+    }
     pub fn ball(&self, simulation: &Simulation) -> jostle_core::Result<BallId> {
         match self {
             Self::Name(name) => simulation.ball_named(name),

@@ -1,0 +1,133 @@
+//! The text of a scene, changed table by table. Its comments and layout are kept.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use jostle_core::internal::error;
+use jostle_core::{Error, ErrorKind, Result};
+use jostle_scene::internal::{Loaded, Origin, load_text_in, overridden_values};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
+
+#[derive(Clone, Default)]
+pub(super) struct Plan {
+    /// As of the last [`Plan::close`].
+    text: Rc<str>,
+    folder: PathBuf,
+    /// Only while it is being changed, since a large scene is slow to parse.
+    document: Option<DocumentMut>,
+}
+
+fn unreadable(cause: toml_edit::TomlError) -> Error {
+    let message = format!("the scene cannot be changed: {}", cause.message());
+    error(ErrorKind::Invalid, message)
+}
+
+pub(super) fn value(text: &str) -> Result<Value> {
+    text.parse().map_err(unreadable)
+}
+
+/// A table with these keys, after an empty line.
+pub(super) fn table(keys: &str) -> Result<Table> {
+    let document: DocumentMut = keys.parse().map_err(unreadable)?;
+    Ok(document.into_table().into_iter().collect())
+}
+
+/// Turns `ball = [{ … }]` into `[[ball]]`, and `world = { … }` into `[world]`, so that all tables are alike.
+fn spell_out(document: &mut DocumentMut) {
+    document.retain(|_, item| !item.as_array().is_some_and(|list| list.is_empty()));
+    for (mut key, item) in document.iter_mut() {
+        if item.is_array() || item.is_inline_table() {
+            *item = match std::mem::take(item).into_array_of_tables() {
+                Ok(tables) => tables.into(),
+                Err(other) => other.into_table().map_or_else(|other| other, Item::from),
+            };
+            key.fmt();
+        }
+    }
+}
+
+impl Plan {
+    /// The scene, with what `--set` has changed written into it.
+    pub fn new(origin: Origin) -> Result<Self> {
+        let mut plan = Self {
+            text: origin.text.as_str().into(),
+            folder: origin.folder,
+            document: None,
+        };
+        if !origin.overrides.is_empty() {
+            let document = plan.open()?;
+            for (key, result) in overridden_values(&origin.text, &origin.overrides)? {
+                document.insert(&key, value(&result)?.into());
+            }
+            spell_out(document);
+            plan.close();
+        }
+        Ok(plan)
+    }
+
+    pub fn text(&self) -> &Rc<str> {
+        &self.text
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.document.is_some()
+    }
+
+    pub fn open(&mut self) -> Result<&mut DocumentMut> {
+        let document = match self.document.take() {
+            Some(document) => document,
+            None => {
+                let mut document = self.text.parse().map_err(unreadable)?;
+                spell_out(&mut document);
+                document
+            }
+        };
+        Ok(self.document.insert(document))
+    }
+
+    pub fn discard(&mut self) {
+        self.document = None;
+    }
+
+    pub fn close(&mut self) {
+        if let Some(document) = self.document.take() {
+            self.text = document.to_string().into();
+        }
+    }
+
+    pub fn load(&self, name: &str) -> Result<Loaded> {
+        load_text_in(&self.folder, name, &self.text)
+    }
+
+    /// The `[[tables]]` of a kind.
+    pub fn tables(&mut self, kind: &str) -> Result<&mut ArrayOfTables> {
+        debug_assert!(
+            self.is_open(),
+            "the stage opens it, and names its ids first"
+        );
+        let item = self.open()?.entry(kind).or_insert_with(toml_edit::array);
+        let misshapen = || {
+            error(
+                ErrorKind::Invalid,
+                format!("`{kind}` is not a list of tables"),
+            )
+        };
+        item.as_array_of_tables_mut().ok_or_else(misshapen)
+    }
+
+    pub fn set_in_world(&mut self, key: &str, text: &str) -> Result<()> {
+        let world = self.open()?.entry("world").or_insert_with(toml_edit::table);
+        replace(&mut world[key], value(text)?);
+        Ok(())
+    }
+}
+
+/// Changes a value, and keeps the comment beside it.
+pub(super) fn replace(item: &mut Item, mut value: Value) {
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    } else {
+        value.decor_mut().clear();
+    }
+    *item = value.into();
+}
