@@ -10,12 +10,13 @@ use crate::canvas::{Canvas, Color};
 /// The coverage of a whole pixel.
 const FULL: f32 = 2048.0;
 /// Adding this leaves the nearest whole number in the low bits.
-const ROUNDER: f32 = (1 << 23) as f32;
+pub(crate) const ROUNDER: f32 = (1 << 23) as f32;
 /// A smaller disc could fall between the middles of the pixels, so it is drawn this large, and fainter.
 const LEAST_RADIUS: f32 = 0.6;
 /// No disc is fainter than one of this radius.
 const FAINTEST_RADIUS: f32 = 0.1;
-const GROUP: usize = 4;
+/// The pixels of a row that are drawn at once.
+pub(crate) const GROUP: usize = 4;
 
 /// A ball, in pixels.
 #[derive(Clone, Copy)]

@@ -231,7 +231,7 @@ fn draw_band(
     };
     let links_on_top = picture.look.color_by == ColorBy::Strain;
     canvas.pixels.fill(pack(picture.look.background));
-    FIELD.with_borrow_mut(|field| field.draw(bins.iter().flat_map(|bin| &bin.drops), canvas));
+    FIELD.with_borrow_mut(|field| field.draw(level, bins.iter().map(|bin| &bin.drops[..]), canvas));
     scenery.draw_under(picture, canvas);
     if !links_on_top {
         draw_links(canvas);

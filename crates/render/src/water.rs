@@ -2,8 +2,12 @@
 //!
 //! As with the discs, the sums are whole numbers, so the order of the drops does not matter.
 
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, f32x4, prelude::*};
+
 use crate::canvas::{Canvas, Color};
-use crate::discs::{Spot, nearest};
+use crate::discs::{GROUP, ROUNDER, Spot, nearest};
 
 /// A bump is this many times as wide as its drop, and no narrower than this many pixels in radius.
 const SPREAD: f32 = 2.3;
@@ -23,65 +27,90 @@ pub(crate) fn frothed(color: Color, speed: f32) -> Color {
     color.map(|part| part + (f32::from(255 - part) * share) as u8)
 }
 
-/// Red, green, blue and height for each pixel of a band.
+/// Red, green, blue and height, each for every pixel of a band. All zero between bands.
 #[derive(Default)]
-pub(crate) struct Field(Vec<[u32; 4]>);
+pub(crate) struct Field([Vec<f32>; 4]);
 
 impl Field {
-    pub fn draw<'a>(&mut self, drops: impl Iterator<Item = &'a Spot>, canvas: &mut Canvas<'_>) {
-        let mut drops = drops.peekable();
-        if drops.peek().is_none() {
+    pub fn draw<'a>(
+        &mut self,
+        level: Level,
+        bins: impl Iterator<Item = &'a [Spot]>,
+        canvas: &mut Canvas<'_>,
+    ) {
+        let mut bins = bins.filter(|drops| !drops.is_empty()).peekable();
+        if bins.peek().is_none() {
             return;
         }
-        self.0.clear();
-        self.0.resize(canvas.pixels.len(), [0; 4]);
-        let mut widest = 0f32;
-        for drop in drops {
-            self.add(drop, canvas);
-            widest = widest.max(reach_of(drop));
+        let stride = canvas.width + GROUP;
+        for plane in &mut self.0 {
+            plane.resize(stride * canvas.rows.len(), 0.0);
         }
-        // The field rises by about this much from one pixel to the next at the surface.
-        let edge = (1.5 * TOP / widest).min(2.0 * SURFACE);
-        for (pixel, &[red, green, blue, height]) in canvas
-            .pixels
-            .iter_mut()
-            .zip(&self.0)
-            .filter(|(_, sums)| sums[3] > 0)
-        {
-            let opacity = ((height as f32 - SURFACE) / edge + 0.5).clamp(0.0, 1.0);
-            let scale = opacity / height as f32;
-            let channel = |sum: u32, shift: u32| {
-                let under = (*pixel >> shift & 0xff) as f32;
-                (nearest(sum as f32 * scale + under * (1.0 - opacity), 0, 255) as u32) << shift
-            };
-            *pixel = channel(red, 16) | channel(green, 8) | channel(blue, 0);
-        }
+        dispatch!(level, simd => {
+            let mut widest = 0f32;
+            let mut left = canvas.width;
+            let mut right = 0;
+            for drop in bins.flatten() {
+                let columns = self.add(simd, drop, canvas);
+                left = left.min(columns.start);
+                right = right.max(columns.end);
+                widest = widest.max(reach_of(drop));
+            }
+            // The field rises by about this much from one pixel to the next at the surface.
+            let edge = (1.5 * TOP / widest).min(2.0 * SURFACE);
+            for (row, pixels) in canvas.pixels.chunks_exact_mut(canvas.width).enumerate() {
+                let start = row * stride + left;
+                let sums = self.0.each_ref().map(|plane| &plane[start..][..right - left]);
+                resolve(sums, edge, &mut pixels[left..right]);
+                for plane in &mut self.0 {
+                    plane[start..][..right - left + GROUP].fill(0.0);
+                }
+            }
+        });
     }
 
-    #[inline]
-    fn add(&mut self, drop: &Spot, canvas: &Canvas<'_>) {
+    /// Returns the columns that the drop reaches.
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, drop: &Spot, canvas: &Canvas<'_>) -> Range<usize> {
         let [x, y] = drop.center;
         let reach = reach_of(drop);
         let per_area = 1.0 / (reach * reach);
         // A bump that had to be widened is lower, so that it holds as much.
         let top = TOP * (SPREAD * SPREAD * drop.radius * drop.radius * per_area);
-        let [red, green, blue] = drop.color.map(u32::from);
-        let columns = nearest(x - reach, 0, canvas.width)..nearest(x + reach, 0, canvas.width);
-        let rows = &canvas.rows;
-        for row in
-            nearest(y - reach, rows.start, rows.end)..nearest(y + reach, rows.start, rows.end)
-        {
-            let down = row as f32 + 0.5 - y;
-            let line = &mut self.0[(row - rows.start) * canvas.width..][columns.clone()];
-            let mut across = columns.start as f32 + 0.5 - x;
-            for sums in line {
-                let nearness = (1.0 - (across * across + down * down) * per_area).max(0.0);
-                let height = nearest(top * nearness * nearness, 0, TOP as usize) as u32;
-                for (sum, part) in sums.iter_mut().zip([red, green, blue, 1]) {
-                    *sum = sum.wrapping_add(part * height);
+        let [red, green, blue] = drop.color.map(f32::from);
+        let span = |middle: f32, low: usize, high: usize| {
+            nearest(middle - reach, low, high)..nearest(middle + reach, low, high)
+        };
+        let columns = span(x, 0, canvas.width);
+        for row in span(y, canvas.rows.start, canvas.rows.end) {
+            let down = row as i32 as f32 + 0.5 - y;
+            let start = (row - canvas.rows.start) * (canvas.width + GROUP);
+            for column in columns.clone().step_by(GROUP) {
+                let across =
+                    f32x4::load_array(simd, [0.5, 1.5, 2.5, 3.5]) + (column as i32 as f32 - x);
+                let nearness = ((across * across + down * down) * -per_area + 1.0).max(0.0);
+                let height = (nearness * nearness * top + ROUNDER) - ROUNDER;
+                for (plane, part) in self.0.iter_mut().zip([red, green, blue, 1.0]) {
+                    let sums = &mut plane[start + column..][..GROUP];
+                    (f32x4::from_slice(simd, sums) + height * part).store_slice(sums);
                 }
-                across += 1.0;
             }
         }
+        columns
+    }
+}
+
+#[inline(always)]
+fn resolve([reds, greens, blues, heights]: [&[f32]; 4], edge: f32, pixels: &mut [u32]) {
+    let per_edge = 1.0 / edge;
+    for (index, pixel) in pixels.iter_mut().enumerate() {
+        let height = heights[index];
+        let opacity = ((height - SURFACE) * per_edge + 0.5).clamp(0.0, 1.0);
+        let scale = opacity / if height > 1.0 { height } else { 1.0 };
+        let channel = |sum: f32, shift: u32| {
+            let under = (*pixel >> shift & 0xff) as i32 as f32;
+            ((sum * scale + under * (1.0 - opacity) + ROUNDER).to_bits() & 0xff) << shift
+        };
+        *pixel = channel(reds[index], 16) | channel(greens[index], 8) | channel(blues[index], 0);
     }
 }

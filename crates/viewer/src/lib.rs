@@ -78,8 +78,24 @@ impl Screen {
         Ok(Self { window, input })
     }
 
+    /// Returns the seconds that it took.
+    fn blit(&mut self, pixels: &[u32], [width, height]: [usize; 2]) -> Result<f64> {
+        let start = Instant::now();
+        if pixels.is_empty() {
+            self.window.update();
+        } else if let Err(cause) = self.window.update_with_buffer(pixels, width, height) {
+            let message = format!("cannot draw in the window: {cause:?}");
+            return Err(error(ErrorKind::System, message));
+        }
+        Ok(start.elapsed().as_secs_f64())
+    }
+
     /// Plays until the window is closed, refreshing at most this many times a second.
-    pub fn play<H: Host>(mut self, player: &mut Player<H>, refresh_rate: u32) -> Result<Averages> {
+    pub fn play<H: Host + Send>(
+        mut self,
+        player: &mut Player<H>,
+        refresh_rate: u32,
+    ) -> Result<Averages> {
         let interval = Duration::from_secs(1) / refresh_rate;
         let mut last = Instant::now();
         let mut next = Instant::now();
@@ -91,24 +107,24 @@ impl Screen {
             for event in (self.input)(&self.window) {
                 panel.handle(player, event);
             }
-            player.advance((now - std::mem::replace(&mut last, now)).as_secs_f64());
             if title != player.name() {
                 title = player.name().into();
                 self.window
                     .set_title(&format!("jostle: {}", printable(&title)));
             }
-            let (width, height) = self.window.get_size();
-            let pixels = panel.draw(player, [width, height]);
-            let drawn = Instant::now();
-            if pixels.is_empty() {
-                self.window.update();
-            } else if let Err(cause) = self.window.update_with_buffer(pixels, width, height) {
-                return Err(error(
-                    ErrorKind::System,
-                    format!("cannot draw in the window: {cause:?}"),
-                ));
-            }
-            blit.note(drawn.elapsed().as_secs_f64());
+            let size = self.window.get_size().into();
+            let pixels = panel.draw(player, size);
+            let seconds = (now - std::mem::replace(&mut last, now)).as_secs_f64();
+            // A blit is mostly waiting for the display, so the next frame is stepped meanwhile.
+            let blitted = if player.simulation().world().threads() > 1 {
+                rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| player.advance(seconds));
+                    self.blit(pixels, size)
+                })
+            } else {
+                self.blit(pixels, size).inspect(|_| player.advance(seconds))
+            };
+            blit.note(blitted?);
             // Counting from the plan, not from now, keeps late wake-ups from lowering the rate.
             next = (next + interval).max(now);
             std::thread::sleep(next.saturating_duration_since(Instant::now()));

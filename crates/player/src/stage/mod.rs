@@ -8,7 +8,7 @@ mod parts;
 mod plan;
 mod restate;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use jostle_core::internal::{place_of, run_like};
 use jostle_core::{ErrorKind, Result, World};
@@ -25,7 +25,7 @@ pub(crate) struct Stage {
     pub parts: Parts,
     plan: Plan,
     /// Where a reset goes. `None` if it has to be loaded from the plan.
-    start: Option<Rc<(Simulation, Parts)>>,
+    start: Option<Arc<(Simulation, Parts)>>,
     /// A snapshot has no text. Its plan is only scratch, and a reset goes back to the last change.
     is_snapshot: bool,
     /// Whether nothing has happened that the plan does not say.
@@ -44,7 +44,7 @@ impl Stage {
         let parts = Parts::new(loaded.parts, loaded.simulation.world());
         Ok(Self {
             name,
-            start: Some(Rc::new((loaded.simulation.clone(), parts.clone()))),
+            start: Some(Arc::new((loaded.simulation.clone(), parts.clone()))),
             simulation: loaded.simulation,
             parts,
             plan: Plan::new(loaded.origin.unwrap_or_default())?,
@@ -79,7 +79,7 @@ impl Stage {
     }
 
     /// What was built. A snapshot has no text.
-    pub fn text(&self) -> Option<&Rc<str>> {
+    pub fn text(&self) -> Option<&Arc<str>> {
         (!self.is_snapshot).then(|| self.plan.text())
     }
 
@@ -94,7 +94,7 @@ impl Stage {
             None => {
                 let loaded = self.plan.load(&self.name)?;
                 let parts = Parts::new(loaded.parts, loaded.simulation.world());
-                Rc::new((loaded.simulation, parts))
+                Arc::new((loaded.simulation, parts))
             }
         };
         Ok(self.start.insert(start))
@@ -127,7 +127,7 @@ impl Stage {
         self.plan.close();
         self.is_unsaved = true;
         match &mut self.start {
-            Some(start) if self.is_snapshot => drop(extend(&mut Rc::make_mut(start).0, &setting)?),
+            Some(start) if self.is_snapshot => drop(extend(&mut Arc::make_mut(start).0, &setting)?),
             start => *start = None,
         }
         Ok(())
@@ -141,7 +141,7 @@ impl Stage {
         self.is_edited |= is_built_on;
         self.is_unsaved |= is_built_on;
         if self.is_snapshot && is_touched {
-            self.start = Some(Rc::new((self.simulation.clone(), self.parts.clone())));
+            self.start = Some(Arc::new((self.simulation.clone(), self.parts.clone())));
         }
         if self.is_snapshot || !is_built_on {
             return Ok(());

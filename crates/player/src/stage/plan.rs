@@ -1,7 +1,7 @@
 //! The text of a scene, changed table by table. Its comments and layout are kept.
 
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use jostle_core::internal::error;
 use jostle_core::{Error, ErrorKind, Result};
@@ -11,7 +11,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 #[derive(Clone, Default)]
 pub(super) struct Plan {
     /// As of the last [`Plan::close`].
-    text: Rc<str>,
+    text: Arc<str>,
     folder: PathBuf,
     /// Only while it is being changed, since a large scene is slow to parse.
     document: Option<DocumentMut>,
@@ -65,7 +65,7 @@ impl Plan {
         Ok(plan)
     }
 
-    pub fn text(&self) -> &Rc<str> {
+    pub fn text(&self) -> &Arc<str> {
         &self.text
     }
 
