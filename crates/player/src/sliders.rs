@@ -97,7 +97,7 @@ impl Sliders {
         let taps = emitter_views(simulation).map(|tap| tap.radius);
         let mut radii: Vec<f32> = taps.chain(balls.take(999)).collect();
         radii.sort_by(f32::total_cmp);
-        let median = radii.get(radii.len() / 2).copied().unwrap_or(span / 250.0);
+        let median = radii.get(radii.len() / 2).copied().unwrap_or(span / 320.0);
         self.usual_radius = median.max(span / 2000.0).min(span / 150.0);
         let gravity = Vec2::from(world.gravity());
         self.usual_gravity = if gravity.length() > 0.0 {

@@ -45,7 +45,7 @@ export type BallsOptions = {
 export type LinkOptions = LinkKeys & { kind?: LinkKind; length?: number };
 export type FillOptions = (Region | { stroke: Stroke } | { points: Point[] }) &
   Mix & {
- holes?: Stroke[];
+    holes?: Stroke[];
     count?: number;
     lattice?: "hexagonal" | "square";
     gap?: number;

@@ -13,6 +13,8 @@ use crate::stage::Stage;
 
 /// A pour of no more balls than this gives each a table of its own.
 const FEW: usize = 12;
+/// In points of the screen a second. Balls that started at rest would be in the way of the next ones.
+const STREAM_SPEED: f32 = 150.0;
 /// A new drop is at most this many times as large or as small as another. The limit is 2.
 const DROP_RATIO: f32 = 1.9;
 
@@ -169,8 +171,13 @@ impl Pour {
         } else {
             format!("stroke = {}", ruler.stroke(&way, stroke.brush))
         };
-        // A new seed in each frame keeps the balls from landing on top of each other in towers.
-        let table = format!("[[fill]]\n{}{ground}\nseed = {}", self.keys, world.frame());
+        let down = Vec2::from(world.gravity()).normalize_or_zero();
+        let velocity = ruler.point(down * STREAM_SPEED * stroke.point);
+        // Without it, and a new seed in each frame, the balls would land on each other in towers.
+        let scatter = brief(0.05 * STREAM_SPEED * stroke.point);
+        let seed = world.frame();
+        let motion = format!("velocity = {velocity}\nscatter = {scatter}\nseed = {seed}");
+        let table = format!("[[fill]]\n{}{ground}\n{motion}", self.keys);
         let made = extend(&mut stage.simulation, &table)?;
         let serials = made.into_iter().flat_map(|part| part.balls);
         self.poured.extend(serials.map(BallId::from_serial));

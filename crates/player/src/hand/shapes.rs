@@ -126,7 +126,7 @@ pub(super) fn tap(stage: &mut Stage, stroke: &Stroke, stuff: Stuff) -> Result<()
     /// The share of what its mouth could let out. More would make it stutter.
     const FLOW: f32 = 0.6;
     let pitch = 2.1 * stuff.radius;
-    let lanes = (0.6 * stroke.brush / pitch).round().max(1.0);
+    let lanes = (stroke.brush / pitch).round().max(1.0);
     let drag = stroke.drag().unwrap_or(Vec2::NEG_Y * stroke.point);
     let speed = (3.0 * drag.length()).max(SLOWEST_SPOUT * stroke.point);
     let position = contained(stage.world(), stroke.start(), 0.5 * lanes * pitch);

@@ -12,8 +12,10 @@ use crate::stage::Stage;
 
 // Radii, in points of the screen.
 const ROPE: f32 = 3.0;
-const ANCHOR: f32 = 4.0;
+const JOINT: f32 = 4.0;
 const BOB: f32 = 8.0;
+/// A rope between two pins is this much longer than the gap. A taut one could carry nothing without stretching.
+const SLACK: f32 = 1.05;
 /// The share of its length by which a spring's load stretches it.
 const SAG: f32 = 0.25;
 const DAMPING_RATIO: f32 = 0.05;
@@ -72,6 +74,9 @@ pub(super) fn rope(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
             End::Free(place) => format!("{key} = {}\n", stroke.ruler().point(place)),
         };
     }
+    if let [End::Pinned(from), End::Pinned(to)] = ends {
+        keys += &format!("length = {}\n", brief(SLACK * from.distance(to)));
+    }
     keys += &format!(
         "radius = {}\ncolor = \"#e9c46a\"\n",
         brief(ROPE * stroke.point)
@@ -80,15 +85,15 @@ pub(super) fn rope(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
 }
 
 /// The two balls for a link. An end that is on nothing gets a new one.
-fn balls_for(stage: &mut Stage, stroke: &Stroke) -> Result<Option<[Ball; 2]>> {
+fn balls_for(stage: &mut Stage, stroke: &Stroke, free_radius: f32) -> Result<Option<[Ball; 2]>> {
     let Some([first, second]) = ends_of(stage, stroke)? else {
         return Ok(None);
     };
     let mut ball_for = |end: End| {
         let (place, radius, pin) = match end {
             End::Tied(ball) => return Ok(ball),
-            End::Pinned(place) => (place, ANCHOR, "pinned = true\n"),
-            End::Free(place) => (place, BOB, ""),
+            End::Pinned(place) => (place, JOINT, "pinned = true\n"),
+            End::Free(place) => (place, free_radius, ""),
         };
         let position = stroke.ruler().point(place);
         let radius = brief(radius * stroke.point);
@@ -114,7 +119,7 @@ fn body_of(stage: &Stage, ball: &Ball) -> Vec<Ball> {
 }
 
 pub(super) fn rod(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
-    let Some(balls) = balls_for(stage, stroke)? else {
+    let Some(balls) = balls_for(stage, stroke, JOINT)? else {
         return Ok(());
     };
     // A solid rod would jam against the body that it starts from.
@@ -124,7 +129,7 @@ pub(super) fn rod(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
 }
 
 pub(super) fn spring(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
-    let Some(balls) = balls_for(stage, stroke)? else {
+    let Some(balls) = balls_for(stage, stroke, BOB)? else {
         return Ok(());
     };
     let mass_of = |ball: &Ball| {

@@ -39,7 +39,7 @@ fn a_drawn_cup_holds_what_is_poured_until_a_hole_is_erased_in_it() {
 
 #[test]
 fn what_is_poured_has_the_chosen_size_and_does_not_overlap() {
-    for (position, radius) in [(0.2, 0.4), (0.6, 1.6), (1.0, 6.4)] {
+    for (position, radius) in [(0.2, 0.31), (0.8, 2.5), (1.0, 5.0)] {
         let mut user = paused_in(ROOM);
         user.slides(Setting::Size, position);
         user.uses('2', &[[10.0, 50.0], [90.0, 50.0]]);
@@ -56,8 +56,8 @@ fn new_drops_stay_near_the_size_of_the_others() {
     user.uses('9', &[[20.0, 50.0]]);
     user.slides(Setting::Size, 1.0);
     user.uses('9', &[[80.0, 50.0]]);
-    assert_eq!(user.world().balls().last().unwrap().radius, 0.76);
-    assert!(user.player.status().notice.unwrap().contains("0.76"));
+    assert_eq!(user.world().balls().last().unwrap().radius, 0.589);
+    assert!(user.player.status().notice.unwrap().contains("0.589"));
 }
 
 #[test]
