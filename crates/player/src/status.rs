@@ -90,7 +90,7 @@ impl Readout {
         let links = grouped(world.link_count() as u64);
         let substeps = world.substeps_used();
         let capped = if world.substeps_capped() {
-            " (at the cap)"
+            " (capped)"
         } else {
             ""
         };

@@ -25,7 +25,7 @@ export function listenToKeys(canvas: HTMLCanvasElement, send: (input: Input) => 
     const isTyping = target.closest("#editor, select, dialog") !== null;
     if (!isSave && (isTyping || (event.altKey && !isAltGr) || (!isForPicture && CONTROLS_OWN.test(key)))) return;
     if (CONTROLS_OWN.test(key) || isSave || (control && /^[yz]$/i.test(key))) event.preventDefault();
-    send({ key: { key, shift: event.shiftKey, control, repeat: event.repeat } });
+    send(key === "Escape" ? "cancel" : { key: { key, shift: event.shiftKey, control, repeat: event.repeat } });
   };
 
   // After a click the keys go back to the picture, or Space would press the same button again.

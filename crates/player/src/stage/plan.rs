@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jostle_core::internal::error;
 use jostle_core::{Error, ErrorKind, Result};
 use jostle_scene::internal::{Loaded, Origin, load_text_in, overridden_values};
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, RawString, Table, Value};
 
 #[derive(Clone, Default)]
 pub(super) struct Plan {
@@ -36,13 +36,23 @@ pub(super) fn table(keys: &str) -> Result<Table> {
 fn spell_out(document: &mut DocumentMut) {
     document.retain(|_, item| !item.as_array().is_some_and(|list| list.is_empty()));
     for (mut key, item) in document.iter_mut() {
-        if item.is_array() || item.is_inline_table() {
-            *item = match std::mem::take(item).into_array_of_tables() {
-                Ok(tables) => tables.into(),
-                Err(other) => other.into_table().map_or_else(|other| other, Item::from),
-            };
-            key.fmt();
+        if !item.is_array() && !item.is_inline_table() {
+            continue;
         }
+        *item = match std::mem::take(item).into_array_of_tables() {
+            Ok(tables) => tables.into(),
+            Err(other) => other.into_table().map_or_else(|other| other, Item::from),
+        };
+        let above = key.leaf_decor().prefix().and_then(RawString::as_str);
+        let comments = above.filter(|above| above.contains('#')).map(String::from);
+        let first = match item {
+            Item::ArrayOfTables(tables) => tables.get_mut(0),
+            other => other.as_table_mut(),
+        };
+        if let Some((table, comments)) = first.zip(comments) {
+            table.decor_mut().set_prefix(comments);
+        }
+        key.fmt();
     }
 }
 

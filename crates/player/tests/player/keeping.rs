@@ -2,8 +2,9 @@
 
 use glam::Vec2;
 use jostle_core::World;
-use jostle_player::{Button, Command, Event};
+use jostle_player::{Button, Command, Event, Setting};
 use jostle_scene::Simulation;
+use jostle_scene::internal::built_in;
 
 use crate::playing::SCENE;
 use crate::{Desk, ROOM, User, counts};
@@ -136,14 +137,21 @@ fn a_stroke_that_is_cancelled_or_changes_nothing_leaves_no_trace() {
 
 #[test]
 fn the_comments_and_the_overrides_of_a_scene_are_kept() {
-    let scene = "version = 1 # first\n\n# The room\n[container]\nbox = { min = [0, 0], max = [100, 100] }\n\n\
-        [world]\ngravity = [0, -1] # weak\n\n[[ball]]\nname = \"bob\"\nposition = [50, 50]\n";
+    let scene = "version = 1 # first
+# The room
+container = { box = { min = [0, 0], max = [100, 100] } }
+world.gravity = [0, -1] # weak
+
+[[ball]]
+name = 'bob'
+position = [50, 50]
+";
     let mut user = User::at(Desk {
         file: scene.into(),
         overrides: vec!["ball.bob.radius=3".into(), "description=a \"b\"".into()],
         ..Desk::default()
     });
-    user.slides(jostle_player::Setting::Gravity, 1.0);
+    user.slides(Setting::Gravity, 1.0);
     user.uses('8', &[[10.0, 10.0], [30.0, 10.0]]);
     for kept in ["# first", "# The room", "gravity = [0, -3] # weak"] {
         assert!(user.text().contains(kept), "{}", user.text());
@@ -242,4 +250,21 @@ fn a_snapshot_can_be_built_on_and_saves_as_a_snapshot() {
     );
     user.types("v");
     assert!(user.fault().unwrap().contains("Snapshot (K)"));
+}
+
+#[test]
+fn every_built_in_scene_can_be_built_on() {
+    let is_quick = |name: &str| !["million", "sheet", "pile", "dam-break"].contains(&name);
+    for (name, text) in built_in::ALL.iter().filter(|(name, _)| is_quick(name)) {
+        let mut user = User::new(text);
+        let camera = *user.player.camera();
+        let at = |x: f64, y: f64| camera.to_world((x, y).into()).to_array();
+        user.types(".");
+        user.slides(Setting::Friction, 0.5);
+        user.uses('l', &[at(200.0, 180.0), at(250.0, 250.0)]);
+        user.uses('w', &[at(300.0, 300.0)]);
+        user.uses('9', &[at(150.0, 200.0)]);
+        user.uses('7', &[at(0.0, 340.0), at(500.0, 260.0)]);
+        assert!(user.reopens().step().is_ok(), "{name}");
+    }
 }

@@ -16,7 +16,8 @@ extern "C" {
     fn now() -> f64;
 
     /// The worker defines it. With a width, the bytes are a picture's pixels.
-    fn offerDownload(name: &str, bytes: &[u8], width: usize);
+    #[wasm_bindgen(js_name = offerDownload)]
+    fn offer_download(name: &str, bytes: &[u8], width: usize);
 }
 
 /// From `0x00RRGGBB` to the bytes that a canvas takes.
@@ -50,12 +51,12 @@ impl Host for Browser {
         let stem = Path::new(name).file_stem().unwrap_or("scene".as_ref());
         let file = format!("{}.{}", stem.display(), saved.extension());
         match saved {
-            Saved::Scene(text) => offerDownload(&file, text.as_bytes(), 0),
-            Saved::Snapshot(simulation) => offerDownload(&file, &simulation.to_snapshot(), 0),
+            Saved::Scene(text) => offer_download(&file, text.as_bytes(), 0),
+            Saved::Snapshot(simulation) => offer_download(&file, &simulation.to_snapshot(), 0),
             Saved::Picture(pixels, [width, _]) => {
                 let mut pixels = pixels.to_vec();
                 to_rgba(&mut pixels);
-                offerDownload(&file, bytemuck::cast_slice(&pixels), width);
+                offer_download(&file, bytemuck::cast_slice(&pixels), width);
             }
         }
         Ok(file)
