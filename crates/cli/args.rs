@@ -8,7 +8,7 @@ use jostle_core::internal::InstructionSet;
 /// The most pixels on a side of a picture that is read or written.
 pub const LARGEST_SIDE: usize = 16_384;
 
-/// Very many 2D balls, ropes and cloth. With no command, shows the default scene.
+/// Very many 2D balls, ropes, cloth and liquids. With no command, shows the default scene.
 #[derive(Parser)]
 #[command(
     name = "jostle",

@@ -45,9 +45,13 @@ impl Ruler {
         }
     }
 
+    /// The nearest place on its marks.
+    pub fn snap(self, point: Vec2) -> Vec2 {
+        ((point.as_dvec2() / self.step).round() * self.step).as_vec2()
+    }
+
     pub fn point(self, point: Vec2) -> String {
-        let marks = (point.as_dvec2() / self.step).round();
-        let [x, y] = (marks * self.step).as_vec2().to_array().map(exact);
+        let [x, y] = self.snap(point).to_array().map(exact);
         format!("[{x}, {y}]")
     }
 

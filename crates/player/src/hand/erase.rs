@@ -10,6 +10,7 @@ use jostle_scene::internal::{STROKE_POINTS, distance_to_segment, drain_outlines,
 use super::Stroke;
 use super::pick::{body_at, linked};
 use crate::geometry::{distance_to_region, gap, outside_disc, simplified};
+use crate::notation::Ruler;
 use crate::stage::{Part, PartId, Stage};
 
 /// Touching one of these anywhere removes all of it.
@@ -176,15 +177,16 @@ fn skip_copy(stage: &mut Stage, part: &Part, wall: &Outline) -> Result<()> {
 
 /// A plain wall keeps what the brush has not touched. Any other obstacle goes whole.
 fn erase_from_wall(stage: &mut Stage, part: &Part, places: &[Vec2], stroke: &Stroke) -> Result<()> {
-    let mut pieces = match stage.world().obstacle_shape(part.obstacles[0])? {
-        Shape::Polyline(points) => vec![points.into_iter().map(Vec2::from).collect::<Vec<_>>()],
-        _ => Vec::new(),
+    let points: Vec<Vec2> = match stage.world().obstacle_shape(part.obstacles[0])? {
+        Shape::Polyline(points) => points.into_iter().map(Vec2::from).collect(),
+        _ => return stage.remove(part.id),
     };
     for key in INDIVISIBLE {
         if stage.get(part.id, key)?.is_some() {
-            pieces.clear();
+            return stage.remove(part.id);
         }
     }
+    let mut pieces = vec![points.clone()];
     for &place in places {
         pieces = pieces
             .iter()
@@ -193,13 +195,19 @@ fn erase_from_wall(stage: &mut Stage, part: &Part, places: &[Vec2], stroke: &Str
     }
     let other_keys = stage.keys_but(part.id, "polyline")?;
     stage.remove(part.id)?;
-    let is_seen = |piece: &&Vec<Vec2>| {
+    let is_seen = |piece: &Vec<Vec2>| {
         piece
             .iter()
             .any(|point| point.distance(piece[0]) > 2.0 * stroke.point)
     };
-    for piece in pieces.iter().filter(is_seen) {
-        let polyline = stroke.ruler().points(piece);
+    for mut piece in pieces.into_iter().filter(is_seen) {
+        // Only the new ends are rounded.
+        for end in [0, piece.len() - 1] {
+            if !points.contains(&piece[end]) {
+                piece[end] = stroke.ruler().snap(piece[end]);
+            }
+        }
+        let polyline = Ruler::finer_than(0.0).points(&piece);
         stage.add("obstacle", &format!("polyline = {polyline}\n{other_keys}"))?;
     }
     Ok(())

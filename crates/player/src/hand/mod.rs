@@ -6,6 +6,7 @@ mod pick;
 mod pour;
 mod shapes;
 mod stir;
+mod stuff;
 mod ties;
 
 use glam::Vec2;
@@ -17,7 +18,7 @@ use carry::Carry;
 use erase::Eraser;
 pub(crate) use pick::body_at;
 use pour::Pour;
-pub(crate) use pour::{Material, Stuff};
+pub(crate) use stuff::{Material, Stuff};
 
 /// New things run through these.
 const COLORS: [&str; 5] = ["#ff595e", "#ffca3a", "#8ac926", "#4d96ff", "#b07ce8"];
@@ -135,20 +136,23 @@ impl Gesture {
             || (tool == Tool::Grab && is_paused);
         let before = changes_as_it_goes.then(|| stage.clone());
         let work = match tool {
-            Tool::Grab => Work::Carry(Carry::begin(stage, &stroke, is_paused)?),
-            Tool::Push | Tool::Pull => Work::Stir,
-            Tool::Cut => Work::Cut,
-            Tool::Erase => Work::Erase(Eraser::default()),
+            Tool::Grab => Carry::begin(stage, &stroke, is_paused).map(Work::Carry),
+            Tool::Push | Tool::Pull => Ok(Work::Stir),
+            Tool::Cut => Ok(Work::Cut),
+            Tool::Erase => Ok(Work::Erase(Eraser::default())),
             Tool::Balls | Tool::Water | Tool::Sand => {
-                Work::Pour(Pour::begin(stage, &stroke, stuff, is_paused)?)
+                Pour::begin(stage, &stroke, stuff, is_paused).map(Work::Pour)
             }
-            _ => Work::Draft,
+            _ => Ok(Work::Draft),
         };
+        if let (Err(_), Some(before)) = (&work, &before) {
+            stage.clone_from(before);
+        }
         Ok(Self {
             tool,
             stroke,
             stuff,
-            work,
+            work: work?,
             followed: None,
             before,
         })
@@ -217,10 +221,10 @@ impl Gesture {
     }
 
     fn complete(&mut self, stage: &mut Stage) -> Result<()> {
-        // What stops a pour has been told already, and must not cost what it has poured.
         let followed = self.follow(stage);
         let stroke = &self.stroke;
         match (&mut self.work, self.tool) {
+            // What stops a pour must not cost what it has poured.
             (Work::Pour(pour), _) => pour.finish(stage, stroke),
             _ if followed.is_err() => followed,
             (Work::Carry(carry), _) => carry.finish(stage, stroke),

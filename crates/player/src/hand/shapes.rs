@@ -11,7 +11,7 @@ use toml_edit::Value;
 
 use super::erase::make_room;
 use super::pick::body_at;
-use super::pour::group_for;
+use super::stuff::group_for;
 use super::{Stroke, Stuff, next_color};
 use crate::geometry::{contained, simplified};
 use crate::notation::{Ruler, brief, significant};

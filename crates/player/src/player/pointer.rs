@@ -99,6 +99,11 @@ impl<H: Host> Player<H> {
     pub(super) fn follow(&mut self) {
         if let Some(gesture) = &mut self.gesture {
             let outcome = gesture.follow(&mut self.stage);
+            // An eraser that has been refused may have left its work half done.
+            if outcome.is_err() && gesture.tool == Tool::Erase {
+                let undone = self.cancel();
+                self.announce_refusal(undone);
+            }
             self.announce_refusal(outcome);
         }
     }

@@ -69,6 +69,7 @@ impl<H: Host> Player<H> {
         let framing = self.framing();
         let before = std::mem::replace(&mut self.stage, stage);
         self.greet(Some(framing));
+        self.sliders.suit(&self.stage.simulation);
         Ok(before)
     }
 

@@ -268,3 +268,39 @@ fn every_built_in_scene_can_be_built_on() {
         assert!(user.reopens().step().is_ok(), "{name}");
     }
 }
+
+#[test]
+fn the_rest_of_a_wall_keeps_its_exact_points_and_its_keys() {
+    let wall = "obstacle = [{ polyline = [[10.125, 50], [90, 50], [95.0625, 60]], friction = 2 }]";
+    let mut user = User::new(format!("{ROOM}{wall}"));
+    user.uses('7', &[[50.0, 50.0]]);
+    for piece in [
+        "[[10.125, 50], [45, 50]]",
+        "[[55, 50], [90, 50], [95.0625, 60]]",
+    ] {
+        let table = format!("[[obstacle]]\npolyline = {piece}\nfriction = 2\n");
+        assert!(user.text().contains(&table), "{}", user.text());
+    }
+}
+
+#[test]
+fn a_scene_that_cannot_be_built_on_says_why_and_is_left_alone() {
+    let pegs = "obstacle = [{ circle = { center = [10, 50], radius = 1 }, repeat = { columns = 5, step = [20, 0] } }]
+    event = [{ time = 1, remove = 2 }]
+    ball = [{ position = [50, 80] }]";
+    let scene = format!("{ROOM}{pegs}");
+    for key in ["9", "x", "7", "1"] {
+        let mut user = User::new(&scene);
+        user.types(&format!(" {key}"));
+        user.strokes(&[[50.0, 80.0], [30.0, 50.0]], 3);
+        assert!(
+            user.fault().unwrap().contains("an [[obstacle]] of its own"),
+            "{key}"
+        );
+        assert_eq!(
+            (user.text(), counts(user.world())),
+            (&*scene, [1, 0, 5]),
+            "{key}"
+        );
+    }
+}
