@@ -28,6 +28,12 @@ pub fn bounds_of(points: impl IntoIterator<Item = Vec2>) -> [Vec2; 2] {
     points.into_iter().fold([Vec2::MAX, Vec2::MIN], widen)
 }
 
+/// Stretches, in order of their starts.
+pub(crate) fn by_start(mut spans: Vec<[f32; 2]>) -> Vec<[f32; 2]> {
+    spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    spans
+}
+
 impl Stroke {
     pub fn new(path: Vec<Vec2>, radius: f32) -> Result<Self> {
         if path.is_empty() {
@@ -88,8 +94,6 @@ impl Stroke {
             let is_level = low.y - self.radius <= y && y <= high.y + self.radius;
             is_level.then(|| [a.min(b) - self.radius, a.max(b) + self.radius])
         };
-        let mut spans: Vec<[f32; 2]> = self.segments().filter_map(span).collect();
-        spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        spans
+        by_start(self.segments().filter_map(span).collect())
     }
 }

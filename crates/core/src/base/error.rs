@@ -21,7 +21,11 @@ pub enum ErrorKind {
 
 /// A refusal. Its text names the cause and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
+pub struct Error(Box<Details>);
+
+/// Boxed, so that a `Result` is hardly larger than its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
     kind: ErrorKind,
     key: Option<&'static str>,
     message: String,
@@ -40,18 +44,18 @@ pub struct Place {
 impl Error {
     /// The class of the fault.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
     /// The property at fault, by its name in scene files, if it was a single one.
     pub fn key(&self) -> Option<&str> {
-        self.key
+        self.0.key
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
+        formatter.write_str(&self.0.message)
     }
 }
 
@@ -59,20 +63,19 @@ impl std::error::Error for Error {}
 
 /// An error that no single property is to blame for.
 pub fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
-    Error {
+    Error(Box::new(Details {
         kind,
         key: None,
         message: message.into(),
         place: Place::default(),
-    }
+    }))
 }
 
 /// A bad value. The complaint continues a sentence that starts with the key.
 pub fn invalid(key: &'static str, complaint: impl fmt::Display) -> Error {
-    Error {
-        key: Some(key),
-        ..error(ErrorKind::Invalid, format!("`{key}` {complaint}"))
-    }
+    let mut refusal = error(ErrorKind::Invalid, format!("`{key}` {complaint}"));
+    refusal.0.key = Some(key);
+    refusal
 }
 
 /// A request for more of `what` than the limit allows.
@@ -89,16 +92,18 @@ pub fn over_limit(
 }
 
 /// The same error in another class.
-pub fn with_kind(error: Error, kind: ErrorKind) -> Error {
-    Error { kind, ..error }
+pub fn with_kind(mut error: Error, kind: ErrorKind) -> Error {
+    error.0.kind = kind;
+    error
 }
 
 /// The same error, at a place in a scene.
-pub fn with_place(error: Error, place: Place) -> Error {
-    Error { place, ..error }
+pub fn with_place(mut error: Error, place: Place) -> Error {
+    error.0.place = place;
+    error
 }
 
 /// Where in a scene an error is.
 pub fn place_of(error: &Error) -> Place {
-    error.place
+    error.0.place
 }

@@ -36,7 +36,9 @@ fn called_in(scene: &Scene) -> BTreeSet<&str> {
     let pins = scene.pin.iter().flatten().map(|pin| &pin.ball);
     let releases = scene.event.iter().flatten().flat_map(|event| &event.unpin);
     let balls = ends.chain(ties).chain(pins).chain(releases);
-    balls.filter_map(Reference::name).collect()
+    let mut called = BTreeSet::new();
+    called.extend(balls.filter_map(Reference::name));
+    called
 }
 
 impl<'a> Loader<'a> {
@@ -55,7 +57,7 @@ impl<'a> Loader<'a> {
         macro_rules! add_each {
             ($kind:ident $(, $name:ident)?) => {
                 for (index, table) in scene.$kind.iter().flatten().enumerate() {
-                    self.add(stringify!($kind), index, |simulation| table.add(simulation))?;
+                    self.add(stringify!($kind), index, &|simulation| table.add(simulation))?;
                     $(self.name_balls(&table.$name);)?
                 }
             };
@@ -90,10 +92,10 @@ impl<'a> Loader<'a> {
         &mut self,
         kind: &'static str,
         index: usize,
-        add: impl FnOnce(&mut Simulation) -> Result<()>,
+        add: &dyn Fn(&mut Simulation) -> Result<()>,
     ) -> Result<()> {
         let document = self.document;
-        self.note(kind, index, |loaded| {
+        self.note(kind, index, &|loaded| {
             add(&mut loaded.simulation).map_err(|cause| document.locate(cause, kind, index))
         })
     }
@@ -102,7 +104,7 @@ impl<'a> Loader<'a> {
         &mut self,
         kind: &'static str,
         index: usize,
-        add: impl FnOnce(&mut Loaded) -> Result<()>,
+        add: &dyn Fn(&mut Loaded) -> Result<()>,
     ) -> Result<()> {
         let before = next_ids(&self.loaded.simulation.world);
         add(self.loaded)?;
@@ -143,7 +145,9 @@ impl<'a> Loader<'a> {
         let document = self.document;
         for (index, import) in self.scene.import.iter().flatten().enumerate() {
             let locate = |cause| document.locate(cause, "import", index);
-            self.note("import", index, |loaded| import.add(folder, loaded, locate))?;
+            self.note("import", index, &|loaded| {
+                import.add(folder, loaded, locate)
+            })?;
             self.name_balls(&import.name);
         }
         Ok(())
@@ -170,7 +174,7 @@ impl<'a> Loader<'a> {
             if may_wait && !link.ends.iter().all(|end| self.has(end)) {
                 waiting.push((index, link));
             } else {
-                self.add("link", index, |simulation| link.add(simulation))?;
+                self.add("link", index, &|simulation| link.add(simulation))?;
             }
         }
         Ok(waiting)
@@ -187,7 +191,7 @@ impl<'a> Loader<'a> {
             if may_wait && !ties_of(rope).all(|end| self.has(end)) {
                 waiting.push((index, rope));
             } else {
-                self.add("rope", index, |simulation| rope.add(simulation))?;
+                self.add("rope", index, &|simulation| rope.add(simulation))?;
                 self.name_balls(&rope.name);
             }
         }

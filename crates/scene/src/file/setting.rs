@@ -1,7 +1,5 @@
 //! The tables that set the stage: the world, its walls and forces, and what happens when.
 
-use std::collections::BTreeSet;
-
 use glam::Vec2;
 use jostle_core::internal::{error, invalid, over_limit, point, positive};
 use jostle_core::{
@@ -204,22 +202,19 @@ impl tables::Obstacle {
                 (copy / columns) as f32,
             ) * step
         };
-        let skipped: BTreeSet<usize> = repeat
-            .skip
-            .iter()
-            .flatten()
-            .map(|copy| copy.size())
-            .collect();
-        if let Some(last) = skipped.last().filter(|&&last| last >= copies) {
-            return Err(invalid(
-                "skip",
-                format_args!(
-                    "has {last}, but the copies are numbered from 0 to {}",
+        let mut is_kept = vec![true; copies];
+        for copy in repeat.skip.iter().flatten().map(|copy| copy.size()) {
+            let complaint = || {
+                format!(
+                    "has {copy}, but the copies are numbered from 0 to {}",
                     copies - 1
-                ),
-            ));
+                )
+            };
+            *is_kept
+                .get_mut(copy)
+                .ok_or_else(|| invalid("skip", complaint()))? = false;
         }
-        let kept = (0..copies).filter(|copy| !skipped.contains(copy));
+        let kept = (0..copies).filter(|&copy| is_kept[copy]);
         Ok(kept.map(shift).collect())
     }
 }

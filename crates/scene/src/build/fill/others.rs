@@ -4,6 +4,8 @@ use glam::Vec2;
 use jostle_core::internal::groups_touch;
 use jostle_core::{Ball, GroupId, World};
 
+use crate::stroke::by_start;
+
 /// The balls already in a region, swept from the bottom up.
 pub(super) struct Others {
     /// The lowest last.
@@ -46,8 +48,6 @@ impl Others {
             let half = (reach * reach - rise * rise).max(0.0).sqrt();
             [ball.position[0] - half, ball.position[0] + half]
         };
-        let mut spans: Vec<[f32; 2]> = self.level.iter().map(span).collect();
-        spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        spans
+        by_start(self.level.iter().map(span).collect())
     }
 }
