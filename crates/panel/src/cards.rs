@@ -79,33 +79,32 @@ fn help(context: &Context, picture: Rect, commands: &mut Vec<Command>) {
             row(ui, key, meaning);
         }
     };
+    let layout = if picture.width() >= SIDE_BY_SIDE {
+        Layout::left_to_right(Align::TOP)
+    } else {
+        Layout::top_down(Align::LEFT)
+    };
+    let columns = |ui: &mut Ui| {
+        ui.vertical(|ui| {
+            Grid::new("tools").spacing(GAPS).show(ui, tools);
+            ui.add_space(12.0);
+            if ui.button("Close").clicked() {
+                commands.push(Command::Help);
+            }
+        });
+        ui.add_space(16.0);
+        ui.vertical(|ui| Grid::new("others").spacing(GAPS).show(ui, others));
+    };
+    let scrolled = |ui: &mut Ui| ScrollArea::both().show(ui, |ui| ui.with_layout(layout, columns));
     let area = Area::new("help".into())
         .order(Order::Foreground)
         .pivot(Align2::CENTER_CENTER);
-    area.fixed_pos(picture.center())
-        .default_size(picture.size())
-        .show(context, |ui| {
-            ui.set_max_size(picture.shrink(12.0).size());
-            ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
-            Frame::popup(ui.style()).inner_margin(14).show(ui, |ui| {
-                ScrollArea::both().show(ui, |ui| {
-                    let layout = if picture.width() >= SIDE_BY_SIDE {
-                        Layout::left_to_right(Align::TOP)
-                    } else {
-                        Layout::top_down(Align::LEFT)
-                    };
-                    ui.with_layout(layout, |ui| {
-                        ui.vertical(|ui| {
-                            Grid::new("tools").spacing(GAPS).show(ui, tools);
-                            ui.add_space(12.0);
-                            if ui.button("Close").clicked() {
-                                commands.push(Command::Help);
-                            }
-                        });
-                        ui.add_space(16.0);
-                        ui.vertical(|ui| Grid::new("others").spacing(GAPS).show(ui, others));
-                    });
-                });
-            });
-        });
+    let area = area
+        .fixed_pos(picture.center())
+        .default_size(picture.size());
+    area.show(context, |ui| {
+        ui.set_max_size(picture.shrink(12.0).size());
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
+        Frame::popup(ui.style()).inner_margin(14).show(ui, scrolled);
+    });
 }

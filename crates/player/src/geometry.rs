@@ -45,8 +45,8 @@ pub(crate) fn encloses(sides: impl Iterator<Item = [Vec2; 2]>, point: Vec2) -> b
 
 /// What is left of a path once a disc has been taken out of it.
 pub(crate) fn outside_disc(path: &[Vec2], center: Vec2, radius: f32) -> Vec<Vec<Vec2>> {
-    let mut pieces = vec![path[..1].to_vec()];
-    let mut piece = 0;
+    let mut pieces = Vec::new();
+    let mut piece = vec![path[0]];
     for &[from, to] in path.array_windows() {
         let length = from.distance(to);
         let heading = (to - from).normalize_or_zero();
@@ -58,12 +58,13 @@ pub(crate) fn outside_disc(path: &[Vec2], center: Vec2, radius: f32) -> Vec<Vec<
                 along if along >= length => to,
                 along => from + heading * along,
             };
-            pieces[piece].push(at(nearest - half_chord));
-            pieces.push(vec![at(nearest + half_chord)]);
-            piece += 1;
+            piece.push(at(nearest - half_chord));
+            pieces.push(piece);
+            piece = vec![at(nearest + half_chord)];
         }
-        pieces[piece].push(to);
+        piece.push(to);
     }
+    pieces.push(piece);
     pieces.iter_mut().for_each(Vec::dedup);
     pieces.retain(|piece| piece.len() > 1);
     pieces

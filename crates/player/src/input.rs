@@ -117,7 +117,7 @@ pub enum Button {
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Event {
     Move(DVec2),
-    /// The pointer is no longer over the picture.
+    /// The pointer has left the picture.
     Leave,
     Press(Button),
     Release(Button),

@@ -1,7 +1,7 @@
 //! Says what the pointer is on, and how that moves.
 
 use glam::Vec2;
-use jostle_core::internal::{Outline, is_liquid, link_place_count, link_views, motor_of, outlines};
+use jostle_core::internal::{Outline, is_liquid, motor_of, outlines};
 use jostle_core::{Ball, BallId, LinkKind, World};
 use jostle_scene::internal::{
     distance_to_segment, drain_counts, drain_outlines, emitter_views, printable,
@@ -11,6 +11,7 @@ use crate::geometry::{distance_to_region, encloses};
 use crate::hand::body_at;
 use crate::notation::{brief, grouped};
 use crate::stage::Stage;
+use crate::things::{all_links, survivors};
 
 /// How many points from something still count as on it.
 const REACH_POINTS: f32 = 5.0;
@@ -118,7 +119,7 @@ fn thing_with(stage: &Stage, ball: &Ball, point: f32) -> Finding {
         Some(part) if ["Crate", "Blob"].contains(&noun) => part.balls.clone(),
         _ => vec![ball.id],
     };
-    let balls: Vec<Ball> = ids.iter().flat_map(|&id| world.ball(id)).collect();
+    let balls = survivors(world, &ids);
     let mass = brief(balls.iter().map(|ball| ball.mass).sum());
     let group = stage.group_of(ball).map(|name| {
         printable(name)
@@ -141,7 +142,7 @@ fn thing_with(stage: &Stage, ball: &Ball, point: f32) -> Finding {
 }
 
 fn link_at(world: &World, place: Vec2, reach: f32) -> Option<Finding> {
-    let mut views = link_views(world, 0..link_place_count(world));
+    let mut views = all_links(world);
     let view = views.find(|link| distance_to_segment(place, link.ends.map(Vec2::from)) <= reach)?;
     let link = world.link(view.id).ok()?;
     let noun = match link.kind {

@@ -17,6 +17,7 @@ mod player;
 mod sliders;
 mod stage;
 mod status;
+mod things;
 
 pub use controls::{ACTIONS, Control, MORE_KEYS, TOOLS, VIEWS};
 pub use hand::Tool;

@@ -1,13 +1,14 @@
 //! What is drawn over the world: taps, the brush, what is being drawn, and what is pointed at.
 
 use glam::{DVec2, Vec2};
-use jostle_core::{Ball, BallId, World};
+use jostle_core::{BallId, World};
 use jostle_render::{Camera, Canvas, Color};
 use jostle_scene::Simulation;
 use jostle_scene::internal::emitter_views;
 
 use crate::hand::{Gesture, Tool};
 use crate::inspect::center_of;
+use crate::things::survivors;
 
 /// An arrow shows where its ball would be after this many seconds.
 const ARROW_SECONDS: f32 = 0.25;
@@ -109,7 +110,7 @@ impl Overlay<'_> {
 
     /// Marks some balls, and shows their velocity.
     pub fn finding(&mut self, world: &World, ids: &[BallId]) {
-        let balls: Vec<Ball> = ids.iter().flat_map(|&id| world.ball(id)).collect();
+        let balls = survivors(world, ids);
         if balls.is_empty() {
             return;
         }

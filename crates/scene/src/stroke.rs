@@ -23,7 +23,7 @@ pub fn distance_to_segment(point: Vec2, [from, to]: [Vec2; 2]) -> f32 {
 }
 
 /// The corners of the box that holds every point.
-pub fn bounds_of(points: impl IntoIterator<Item = Vec2>) -> [Vec2; 2] {
+fn bounds_of(points: impl IntoIterator<Item = Vec2>) -> [Vec2; 2] {
     let widen = |[low, high]: [Vec2; 2], point: Vec2| [low.min(point), high.max(point)];
     points.into_iter().fold([Vec2::MAX, Vec2::MIN], widen)
 }

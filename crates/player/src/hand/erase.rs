@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::Vec2;
-use jostle_core::internal::{Outline, link_place_count, link_views, outlines};
+use jostle_core::internal::{Outline, outlines};
 use jostle_core::{Ball, BallId, LinkId, Result, Shape};
 use jostle_scene::internal::{STROKE_POINTS, distance_to_segment, drain_outlines, emitter_views};
 
@@ -12,6 +12,7 @@ use super::pick::{body_at, linked};
 use crate::geometry::{distance_to_region, gap, outside_disc, simplified};
 use crate::notation::Ruler;
 use crate::stage::{Part, PartId, Stage};
+use crate::things::all_links;
 
 /// Touching one of these anywhere removes all of it.
 const WHOLES: [&str; 5] = ["ball", "polygon", "blob", "rope", "link"];
@@ -121,7 +122,7 @@ impl Eraser {
 
 fn erase_links(stage: &mut Stage, way: [Vec2; 2], brush: f32) -> Result<()> {
     let world = stage.world();
-    let views = link_views(world, 0..link_place_count(world));
+    let views = all_links(world);
     let touched = views.filter(|link| gap(link.ends.map(Vec2::from), way) <= brush);
     let links: Vec<LinkId> = touched.map(|link| link.id).collect();
     for link in links {

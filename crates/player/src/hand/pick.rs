@@ -7,6 +7,7 @@ use jostle_core::internal::{RingView, link_states, ring_views};
 use jostle_core::{Ball, Result, World};
 
 use crate::geometry::encloses;
+use crate::things::survivors;
 
 /// How many points from a ball still count as on it.
 const REACH_POINTS: f32 = 9.0;
@@ -23,7 +24,7 @@ pub(crate) fn body_at(world: &World, point: Vec2) -> Option<Vec<Ball>> {
         )
     };
     let ring = world.rings().nth(ring_views(world).position(holds)?)?;
-    Some(ring.into_iter().flat_map(|id| world.ball(id)).collect())
+    Some(survivors(world, &ring))
 }
 
 pub(super) fn nearest(balls: impl IntoIterator<Item = Ball>, point: Vec2) -> Option<Ball> {
@@ -43,7 +44,7 @@ pub(super) fn handle_at(world: &World, place: Vec2, point: f32) -> Result<Option
         ball.pinned || ball.radius >= GRAIN_POINTS * point || linked.contains(&ball.id.serial())
     };
     let near = world.balls_in_circle(place, REACH_POINTS * point)?;
-    let balls = near.into_iter().flat_map(|id| world.ball(id));
+    let balls = survivors(world, &near).into_iter();
     Ok(nearest(balls.filter(is_handle), place))
 }
 
@@ -53,6 +54,6 @@ pub(super) fn anything_at(world: &World, stroke: &super::Stroke) -> Result<Optio
     let handle = handle_at(world, place, stroke.point)?;
     let in_body = || nearest(body_at(world, place)?, place);
     let near = world.balls_in_circle(place, stroke.brush)?;
-    let any = || nearest(near.into_iter().flat_map(|id| world.ball(id)), place);
+    let any = || nearest(survivors(world, &near), place);
     Ok(handle.or_else(in_body).or_else(any))
 }

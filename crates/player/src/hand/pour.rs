@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use jostle_core::internal::{Serial, fits, index_obstacles};
-use jostle_core::{Ball, BallId, GroupId, Result};
+use jostle_core::{BallId, GroupId, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{STROKE_POINTS, extend};
 
@@ -10,6 +10,7 @@ use super::{Stroke, Stuff};
 use crate::geometry::simplified;
 use crate::notation::{Ruler, brief};
 use crate::stage::Stage;
+use crate::things::survivors;
 
 /// A pour of no more balls than this gives each a table of its own.
 const FEW: usize = 12;
@@ -97,32 +98,23 @@ impl Pour {
     }
 
     pub fn finish(&mut self, stage: &mut Stage, stroke: &Stroke) -> Result<()> {
-        let keys = self.painted(stroke);
         if let Some(ground) = self.ground.take() {
             stage.simulation = *ground;
-            let part = stage.add("fill", &keys)?;
+            let part = stage.add("fill", &self.painted(stroke))?;
             return if part.balls.is_empty() {
                 stage.remove(part.id)
             } else {
                 Ok(())
             };
         }
-        let balls: Vec<Ball> = self
-            .poured
-            .iter()
-            .flat_map(|&id| stage.world().ball(id))
-            .collect();
+        let balls = survivors(stage.world(), &self.poured);
         if balls.len() <= FEW {
-            return balls
-                .iter()
-                .try_for_each(|ball| stage.record_ball(ball).map(drop));
+            return balls.iter().try_for_each(|ball| stage.record_ball(ball));
         }
         let points: Vec<Vec2> = balls.iter().map(|ball| ball.position.into()).collect();
         let points = Ruler::finer_than(0.1 * self.stuff.radius).points(&points);
         let ids = balls.iter().map(|ball| ball.id).collect();
-        stage
-            .record("fill", &format!("{}points = {points}\n", self.keys), ids)
-            .map(drop)
+        stage.record("fill", &format!("{}points = {points}\n", self.keys), ids)
     }
 }
 

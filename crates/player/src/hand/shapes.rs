@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::Vec2;
-use jostle_core::internal::{LinkView, group_turns, link_place_count, link_views};
+use jostle_core::internal::{LinkView, group_turns};
 use jostle_core::{Ball, GroupId, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::distance_to_segment;
@@ -12,10 +12,12 @@ use toml_edit::Value;
 use super::erase::make_room;
 use super::pick::body_at;
 use super::stuff::group_for;
+use super::ties::add_link;
 use super::{Stroke, Stuff, next_color};
 use crate::geometry::{contained, simplified};
 use crate::notation::{Ruler, brief, significant};
 use crate::stage::{Part, Stage};
+use crate::things::{all_links, survivors};
 
 // Lengths are in points of the screen, and speeds in points a second, so that what is built suits any units and zoom.
 const THINNEST: f32 = 10.0;
@@ -145,7 +147,7 @@ pub(super) fn tap(stage: &mut Stage, stroke: &Stroke, stuff: Stuff) -> Result<()
 /// The polygon that a wheel would touch.
 fn crate_at(stage: &Stage, center: Vec2, radius: f32) -> Option<Part> {
     let world = stage.world();
-    let sides = link_views(world, 0..link_place_count(world)).filter(|link| link.solid);
+    let sides = all_links(world).filter(|link| link.solid);
     let reach =
         |side: &LinkView| distance_to_segment(center, side.ends.map(Vec2::from)) - side.thickness;
     let mut touched: Vec<LinkView> = sides.filter(|side| reach(side) < radius).collect();
@@ -189,8 +191,8 @@ pub(super) fn wheel(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
     let radius = stroke.radius();
     let center = contained(stage.world(), stroke.start(), 0.0);
     let body = crate_at(stage, center, radius);
-    let ids = body.iter().flat_map(|body| &body.balls);
-    let mut carried: Vec<Ball> = ids.flat_map(|&id| stage.world().ball(id)).collect();
+    let ids = body.as_ref().map_or(&[][..], |body| &body.balls);
+    let mut carried = survivors(stage.world(), ids);
     let group = match body.as_ref().zip(carried.first()) {
         Some((body, ball)) => {
             stage.anchor(ball.id)?;
@@ -231,8 +233,7 @@ pub(super) fn wheel(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
     let distance = |ball: &Ball| center.distance(ball.position.into());
     carried.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     for ball in carried.iter().take(3) {
-        let ends = format!("ends = [{}, {}]", wheel.serial(), ball.id.serial());
-        stage.add("link", &format!("{ends}\nkind = \"rod\"\n"))?;
+        add_link(stage, [wheel, ball.id], "kind = \"rod\"\n")?;
     }
     Ok(())
 }

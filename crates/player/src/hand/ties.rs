@@ -2,13 +2,14 @@
 
 use glam::Vec2;
 use jostle_core::internal::{clears_walls, index_obstacles};
-use jostle_core::{Ball, GroupId, Result, World};
+use jostle_core::{Ball, BallId, GroupId, Result, World};
 
 use super::Stroke;
 use super::pick::{anything_at, body_at, handle_at, nearest};
 use crate::geometry::contained;
 use crate::notation::brief;
 use crate::stage::Stage;
+use crate::things::survivors;
 
 // Radii, in points of the screen.
 const ROPE: f32 = 3.0;
@@ -104,18 +105,15 @@ fn balls_for(stage: &mut Stage, stroke: &Stroke, free_radius: f32) -> Result<Opt
     Ok(Some([ball_for(first)?, ball_for(second)?]))
 }
 
-fn add_link(stage: &mut Stage, [a, b]: [Ball; 2], keys: &str) -> Result<()> {
-    let ends = format!("ends = [{}, {}]", a.id.serial(), b.id.serial());
+pub(super) fn add_link(stage: &mut Stage, [a, b]: [BallId; 2], keys: &str) -> Result<()> {
+    let ends = format!("ends = [{}, {}]", a.serial(), b.serial());
     stage.add("link", &format!("{ends}\n{keys}")).map(drop)
 }
 
 /// The balls that make one thing with this one.
 fn body_of(stage: &Stage, ball: &Ball) -> Vec<Ball> {
     let part = stage.parts.with_ball(ball.id);
-    let ids = part.map_or(vec![ball.id], |part| part.balls.clone());
-    ids.into_iter()
-        .flat_map(|id| stage.world().ball(id))
-        .collect()
+    part.map_or(vec![*ball], |part| survivors(stage.world(), &part.balls))
 }
 
 pub(super) fn rod(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
@@ -125,7 +123,11 @@ pub(super) fn rod(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
     // A solid rod would jam against the body that it starts from.
     let is_beam = balls.iter().all(|ball| body_of(stage, ball).len() == 1);
     let solid = if is_beam { "solid = true\n" } else { "" };
-    add_link(stage, balls, &format!("kind = \"rod\"\n{solid}"))
+    add_link(
+        stage,
+        balls.map(|ball| ball.id),
+        &format!("kind = \"rod\"\n{solid}"),
+    )
 }
 
 pub(super) fn spring(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
@@ -148,7 +150,7 @@ pub(super) fn spring(stage: &mut Stage, stroke: &Stroke) -> Result<()> {
     let damping = brief(2.0 * DAMPING_RATIO * mass * frequency);
     add_link(
         stage,
-        balls,
+        balls.map(|ball| ball.id),
         &format!("kind = \"spring\"\nstiffness = {stiffness}\ndamping = {damping}\n"),
     )
 }

@@ -130,7 +130,7 @@ impl<H: Host> Player<H> {
 
     /// What was built, as the text of a scene. A snapshot has none.
     pub fn scene_text(&self) -> Option<&str> {
-        self.stage.text().map(|text| &**text)
+        self.stage.text()
     }
 
     /// What was built, as a reset would show it.

@@ -79,7 +79,7 @@ impl Stage {
     }
 
     /// What was built. A snapshot has no text.
-    pub fn text(&self) -> Option<&Arc<str>> {
+    pub fn text(&self) -> Option<&str> {
         (!self.is_snapshot).then(|| self.plan.text())
     }
 

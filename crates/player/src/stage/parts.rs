@@ -152,9 +152,10 @@ impl Stage {
     }
 
     /// Adds a table for balls that exist already.
-    pub fn record(&mut self, kind: &'static str, keys: &str, balls: Vec<BallId>) -> Result<PartId> {
+    pub fn record(&mut self, kind: &'static str, keys: &str, balls: Vec<BallId>) -> Result<()> {
         self.write(kind, keys)?;
-        Ok(self.parts.push(kind, balls, self.simulation.world()).id)
+        self.parts.push(kind, balls, self.simulation.world());
+        Ok(())
     }
 
     fn write(&mut self, kind: &'static str, keys: &str) -> Result<()> {

@@ -75,7 +75,7 @@ impl Plan {
         Ok(plan)
     }
 
-    pub fn text(&self) -> &Arc<str> {
+    pub fn text(&self) -> &str {
         &self.text
     }
 

@@ -9,6 +9,7 @@ use toml_edit::{Item, Value};
 
 use super::{Part, PartId, Stage, plan};
 use crate::notation::{Ruler, brief, exact};
+use crate::things::survivors;
 
 /// The kinds of table that can say where they are now.
 const MOVABLE: [&str; 6] = ["ball", "polygon", "blob", "rope", "link", "pin"];
@@ -70,7 +71,11 @@ impl Stage {
             if !MOVABLE.contains(&part.kind) {
                 return Ok(None);
             }
-            balls.extend(self.survivors(part).iter().map(|ball| ball.id));
+            balls.extend(
+                survivors(self.world(), &part.balls)
+                    .iter()
+                    .map(|ball| ball.id),
+            );
         }
         Ok(Some(balls))
     }
@@ -93,11 +98,11 @@ impl Stage {
             let hole = ruler_for(&ball).stroke(&[ball.position.into()], PRECISION * ball.radius);
             self.note_losses(fill, &[hole])?;
         }
-        self.record_ball(&ball).map(drop)
+        self.record_ball(&ball)
     }
 
     /// Adds a `[[ball]]` for one that exists already.
-    pub fn record_ball(&mut self, ball: &Ball) -> Result<PartId> {
+    pub fn record_ball(&mut self, ball: &Ball) -> Result<()> {
         let [red, green, blue] = ball.color;
         let mut keys = format!(
             "position = {}\nradius = {}\ncolor = \"#{red:02x}{green:02x}{blue:02x}\"\n",
@@ -119,19 +124,12 @@ impl Stage {
         name.filter(|&name| name != "default")
     }
 
-    fn survivors(&self, part: &Part) -> Vec<Ball> {
-        part.balls
-            .iter()
-            .flat_map(|&ball| self.world().ball(ball))
-            .collect()
-    }
-
     /// Tells the plan that a part has lost balls to these strokes, as far as it can say so.
     pub fn note_losses(&mut self, id: PartId, holes: &[String]) -> Result<()> {
         let Ok(part) = self.parts.get(id).cloned() else {
             return Ok(());
         };
-        let survivors = self.survivors(&part);
+        let survivors = survivors(self.world(), &part.balls);
         if survivors.is_empty() {
             self.remove(id)
         } else if part.kind != "fill" {
@@ -173,7 +171,7 @@ impl Stage {
         };
         for id in self.tied_to(part.id)? {
             let part = self.parts.get(id)?.clone();
-            let balls = self.survivors(&part);
+            let balls = survivors(self.world(), &part.balls);
             if balls.len() < part.balls.len() || !MOVABLE.contains(&part.kind) {
                 continue;
             }

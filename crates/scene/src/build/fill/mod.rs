@@ -3,7 +3,7 @@ mod rows;
 
 use glam::{DVec2, Vec2};
 use jostle_core::internal::{between, fits, fraction, index_obstacles, invalid, is_liquid, point};
-use jostle_core::{BallDef, Result, World, limits};
+use jostle_core::{Result, World, limits};
 
 use super::assembly::{Assembly, check_room};
 use crate::mix::{BallMix, Mix};
@@ -129,7 +129,13 @@ impl Fill {
                 random = Random::at(self.mix.seed, place);
             }
             let progress = index as f32 / places.len() as f32;
-            let ball = self.ball_at(world, place, progress, &mut random);
+            let (ball, radius) = self.mix.pick(&mut random, progress);
+            let spare = largest * (1.0 + self.gap) - radius;
+            let position = self.jittered(world, place, [radius, spare], &mut random);
+            let scatter = Vec2::new(random.signed(), random.signed()) * self.scatter;
+            let ball = ball
+                .with_position(position)
+                .with_velocity(Vec2::from(self.velocity) + scatter);
             if !self.holes.iter().any(|hole| hole.holds(place, -largest)) {
                 assembly.balls.push(world.add_ball(ball)?);
             }
@@ -150,19 +156,21 @@ impl Fill {
         point("velocity", Vec2::from(self.velocity).abs() + scatter).map(drop)
     }
 
-    fn ball_at(&self, world: &World, place: Vec2, progress: f32, random: &mut Random) -> BallDef {
-        let (ball, radius) = self.mix.pick(random, progress);
-        let spare = self.mix.largest_radius() * (1.0 + self.gap) - radius;
+    /// Shifts a ball of some radius within its spare room, unless that would put it in a wall.
+    fn jittered(
+        &self,
+        world: &World,
+        place: Vec2,
+        [radius, spare]: [f32; 2],
+        random: &mut Random,
+    ) -> Vec2 {
         let room = self.jitter * spare * std::f32::consts::FRAC_1_SQRT_2;
         let shifted = place + Vec2::new(random.signed(), random.signed()) * room;
-        let position = if self.has_room(world, shifted, radius) {
+        if self.has_room(world, shifted, radius) {
             shifted
         } else {
             place
-        };
-        let scatter = Vec2::new(random.signed(), random.signed()) * self.scatter;
-        ball.with_position(position)
-            .with_velocity(Vec2::from(self.velocity) + scatter)
+        }
     }
 
     fn has_room(&self, world: &World, position: Vec2, radius: f32) -> bool {
