@@ -11,18 +11,18 @@ import { build } from "vite";
 /** @type {(command: string, ...args: string[]) => unknown} */
 const run = (command, ...args) => execFileSync(command, args, { stdio: "inherit" });
 
-/** @type {(crate: string, profile: string, folder: string) => void} */
-function compile(crate, profile, folder) {
+/** @type {(crate: string, folder: string) => void} */
+function compile(crate, folder) {
   const target = "wasm32-unknown-unknown";
-  const module = path.join(process.env.CARGO_TARGET_DIR ?? "target", target, profile, `jostle_${crate}.wasm`);
+  const module = path.join(process.env.CARGO_TARGET_DIR ?? "target", target, "release", `jostle_${crate}.wasm`);
   fs.rmSync(folder, { recursive: true, force: true });
-  run("cargo", "build", "--locked", "--package", `jostle-${crate}`, "--profile", profile, "--target", target);
+  run("cargo", "build", "--locked", "--package", `jostle-${crate}`, "--release", "--target", target);
   run("cargo", "run", "--locked", "--package", "jostle-glue", "--", module, folder);
 }
 
 /** @type {() => void} */
 function buildPackage() {
-  compile("web", "release", "pkg");
+  compile("web", "pkg");
   run(process.execPath, "node_modules/typescript/bin/tsc");
   fs.copyFileSync("../../LICENSE", "pkg/LICENSE");
   const manifest = {
@@ -40,7 +40,7 @@ function buildPackage() {
 
 /** @type {() => Promise<void>} */
 async function buildSite() {
-  compile("sandbox", "page", "page/native");
+  compile("sandbox", "page/native");
   run(process.execPath, "node_modules/typescript/bin/tsc", "--project", "page");
   await build({
     configFile: false,

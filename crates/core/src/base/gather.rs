@@ -1,182 +1,286 @@
-//! Reads eight neighbours' records at once, and adds to their sums. This is the only `unsafe` code in Jostle.
+//! Lists of neighbours that vectors can read: a *pass* names one neighbour for each ball of a block.
 //!
-//! The contact loop uses each index three times, so all are checked once, beforehand:
+//! This is the only `unsafe` code in Jostle. A check of each index would take as long as the read, so:
 //!
-//! - [`Passes::push`] is the only way to add indices, and keeps their greatest. The only other change is to clear one.
-//! - [`Passes::over`] and [`Passes::over_quads`] refuse tables that do not hold the greatest, and borrow them for as long
-//!   as the result lives.
-//! - So every [`Gather`] and [`QuadGather`] has indices that are all inside its tables.
+//! - every index that is written to a [`Passes`] is first held below its `bound`, which changes only when it is emptied;
+//! - [`Gather::read`] refuses a table that is shorter than the bound;
+//! - so each index that it reads with is inside its table.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
+use std::ops::Range;
 
-use fearless_simd::{f32x4, prelude::*, u32x8};
+use fearless_simd::prelude::*;
 
-use super::records::{eight, from_quads, to_quads};
-use super::wide::{LANES, Wide, WideInt};
+use super::cache::prefetch;
+use super::transpose::{Quad, from_quads};
+use super::wide::{BLOCK, Mask, NARROWEST, Wide, WideInt, counting_from, store, width};
 
-/// Four numbers.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(16))]
-pub(crate) struct Quad(pub [f32; 4]);
+/// Indices are kept shifted by this, as offsets in bytes, so that a load can use them as they are.
+const TO_OFFSET: u32 = size_of::<Quad>().ilog2();
 
-/// What is read of a neighbour.
-pub(crate) type Record = [Quad; 2];
+/// How many passes ahead memory is asked for.
+pub(crate) const PASSES_AHEAD: usize = 16;
 
-/// Indices are kept multiplied by this, so that a load can use them as they are.
-const QUAD_BYTES: u32 = size_of::<Quad>() as u32;
-
-/// Eight indices.
+/// A ball that has no more neighbours names itself.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-struct Pass([u32; LANES]);
+#[repr(align(64))]
+struct Pass([u32; BLOCK]);
 
-impl Default for Pass {
-    /// Each lane names the record with its own number.
-    fn default() -> Self {
-        Self(eight!(lane => lane as u32 * QUAD_BYTES))
-    }
+/// The passes of one block.
+#[derive(Clone, Copy, Debug)]
+struct Extent {
+    first: u32,
+    /// How many each group of four lanes needs. A narrow vector then takes no more than its own.
+    counts: [u32; BLOCK / NARROWEST],
 }
 
-/// A list of passes. Each names one record for every lane.
+/// One neighbour of one ball.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    /// Its index in a column that has a number for each lane of each pass.
+    pub place: usize,
+    pub own: usize,
+    pub other: usize,
+}
+
+/// The neighbours of a run of rows. It is written block by block. A ball's neighbours keep the order they were added in.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Passes {
     passes: Vec<Pass>,
-    greatest: Pass,
+    blocks: Vec<Extent>,
+    first_row: usize,
+    bound: u32,
 }
 
 impl Passes {
-    pub fn len(&self) -> usize {
-        self.passes.len()
-    }
-
-    pub fn clear(&mut self) {
+    /// Empties it, for blocks from `first_row` on, whose neighbours are in a table of `table_len` records.
+    pub fn reset(&mut self, first_row: usize, table_len: usize) {
+        assert!(table_len <= (u32::MAX >> TO_OFFSET) as usize);
         self.passes.clear();
-        self.greatest = Pass::default();
+        self.blocks.clear();
+        self.first_row = first_row;
+        self.bound = table_len as u32;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.passes.is_empty()
+    }
+
+    /// The lanes of all its passes.
+    pub fn places(&self) -> usize {
+        self.passes.len() * BLOCK
+    }
+
+    /// The rows of its blocks.
+    pub fn rows(&self) -> Range<usize> {
+        self.first_row..self.first_row + self.blocks.len() * BLOCK
+    }
+
+    /// Begins the next block.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, indices: WideInt<S>) {
-        let offsets = indices.cast_unsigned() << QUAD_BYTES.ilog2();
-        let greatest = u32x8::load_array_ref(indices.simd, &self.greatest.0);
-        greatest.max(offsets).store_array(&mut self.greatest.0);
-        if self.passes.len() == self.passes.capacity() {
-            // Doubling would waste megabytes on a million balls.
-            self.passes.reserve_exact(self.passes.len() / 4 + 16);
+    pub fn add_block(&mut self) {
+        self.blocks.push(Extent {
+            first: self.passes.len() as u32,
+            counts: Default::default(),
+        });
+        assert!(self.rows().end <= self.bound as usize);
+    }
+
+    /// A pass of the last block, which is added if it is one past the end.
+    #[inline(always)]
+    fn pass_mut(&mut self, pass: usize) -> &mut [u32; BLOCK] {
+        if pass == self.passes.len() {
+            if pass == self.passes.capacity() {
+                // Doubling would waste megabytes on a million balls.
+                self.passes.reserve_exact(pass / 8 + 16);
+            }
+            let first = (self.rows().end - BLOCK) as u32;
+            let mut own = [0; BLOCK];
+            for (offset, row) in own.iter_mut().zip(first..) {
+                *offset = row << TO_OFFSET;
+            }
+            self.passes.push(Pass(own));
         }
-        self.passes.push(Pass(offsets.to_array()));
+        &mut self.passes[pass].0
     }
 
+    /// Gives a neighbour to each ball in the vector of the last block that starts at `row`.
     #[inline(always)]
-    pub fn indices(&self, pass: usize) -> [u32; LANES] {
-        self.passes[pass].0.map(|offset| offset / QUAD_BYTES)
+    pub fn push<S: Simd>(&mut self, simd: S, row: usize, others: WideInt<S>) {
+        let lane = row % BLOCK;
+        let extent = self.blocks.last_mut().expect("a block has been begun");
+        let counts = &mut extent.counts[lane / NARROWEST..][..width::<S>() / NARROWEST];
+        let count = counts[0];
+        counts.fill(count + 1);
+        let pass = (extent.first + count) as usize;
+        let last = S::u32s::splat(simd, self.bound - 1);
+        let offsets = others.cast_unsigned().min(last) << TO_OFFSET;
+        store(offsets, self.pass_mut(pass), lane);
     }
 
-    /// Makes one lane of a pass name the record with the lane's number.
-    pub fn clear_lane(&mut self, pass: usize, lane: usize) {
-        self.passes[pass].0[lane] = Pass::default().0[lane];
-    }
-
-    #[inline(always)]
-    fn assert_inside(&self, len: usize) {
-        let inside = |&offset: &u32| ((offset / QUAD_BYTES) as usize) < len;
-        assert!(
-            self.greatest.0.iter().all(inside),
-            "every index is inside the tables"
-        );
-    }
-
-    /// Each pass, ready to read these quads and add to these single numbers.
-    #[inline(always)]
-    pub fn over_quads<'a>(
-        &'a self,
-        quads: &'a [Quad],
-        sums: &'a mut [f32],
-    ) -> impl Iterator<Item = QuadGather<'a>> {
-        self.assert_inside(quads.len().min(sums.len()));
-        let sums = Cell::from_mut(sums).as_slice_of_cells();
-        self.passes
+    /// Gives more neighbours to one ball of the last block.
+    pub fn extend(&mut self, row: usize, others: impl IntoIterator<Item = usize>) {
+        let lane = row % BLOCK;
+        let block = self.blocks.len() - 1;
+        let first = self.blocks[block].first as usize;
+        let taken = &self.passes[self.passes_of(row)];
+        let last_taken = taken
             .iter()
-            .map(move |pass| QuadGather { pass, quads, sums })
+            .rposition(|pass| pass.0[lane] != (row as u32) << TO_OFFSET);
+        let mut count = last_taken.map_or(0, |pass| pass + 1);
+        for other in others {
+            assert!(other < self.bound as usize);
+            self.pass_mut(first + count)[lane] = (other as u32) << TO_OFFSET;
+            count += 1;
+        }
+        let needed = &mut self.blocks[block].counts[lane / NARROWEST];
+        *needed = (count as u32).max(*needed);
     }
 
-    /// Each pass, ready to read these records and add to these sums.
+    /// Adds the blocks that follow its own.
+    pub fn append(&mut self, more: &Self) {
+        assert!(more.first_row == self.rows().end && more.bound == self.bound);
+        let before = self.passes.len() as u32;
+        self.passes.extend_from_slice(&more.passes);
+        self.blocks.extend(more.blocks.iter().map(|&extent| Extent {
+            first: before + extent.first,
+            ..extent
+        }));
+    }
+
+    /// Keeps only some neighbours in the block that starts at `first_row`.
+    pub fn retain(&mut self, first_row: usize, mut keep: impl FnMut([usize; 2]) -> bool) {
+        let mut counts = [0; BLOCK / NARROWEST];
+        for (lane, row) in (first_row..first_row + BLOCK).enumerate() {
+            let passes = self.passes_of(row);
+            let passes = &mut self.passes[passes];
+            let own = (row as u32) << TO_OFFSET;
+            let mut kept = 0;
+            for pass in 0..passes.len() {
+                let other = std::mem::replace(&mut passes[pass].0[lane], own);
+                if other != own && keep([row, (other >> TO_OFFSET) as usize]) {
+                    passes[kept].0[lane] = other;
+                    kept += 1;
+                }
+            }
+            counts[lane / NARROWEST] = (kept as u32).max(counts[lane / NARROWEST]);
+        }
+        self.blocks[(first_row - self.first_row) / BLOCK].counts = counts;
+    }
+
+    /// Whether the test holds for some row that the block from `first_row` on names.
     #[inline(always)]
-    pub fn over<'a>(
-        &'a self,
-        records: &'a [Record],
-        sums: &'a mut [Quad],
-    ) -> impl Iterator<Item = Gather<'a>> {
-        self.assert_inside(records.len().min(sums.len()));
-        let sums = Cell::from_mut(sums).as_slice_of_cells();
-        self.passes.iter().map(move |pass| Gather {
-            pass,
-            records,
-            sums,
+    pub fn any_in_block(&self, first_row: usize, test: impl Fn(usize) -> bool) -> bool {
+        self.passes[self.passes_for(first_row, BLOCK)]
+            .iter()
+            .any(|pass| {
+                let rows = pass.0.iter().map(|offset| (offset >> TO_OFFSET) as usize);
+                rows.fold(false, |any, row| any | test(row))
+            })
+    }
+
+    /// Those that the vector of `lanes` from this row on needs. A row beyond its blocks has none.
+    #[inline(always)]
+    fn passes_for(&self, row: usize, lanes: usize) -> Range<usize> {
+        let Some(extent) = self.blocks.get((row - self.first_row) / BLOCK) else {
+            return 0..0;
+        };
+        let groups = lanes / NARROWEST;
+        let first_group = row % BLOCK / lanes * groups;
+        let counts = &extent.counts[first_group..first_group + groups];
+        let count = counts.iter().fold(0, |most, &count| count.max(most));
+        extent.first as usize..(extent.first + count) as usize
+    }
+
+    #[inline(always)]
+    fn passes_of(&self, row: usize) -> Range<usize> {
+        self.passes_for(row, NARROWEST)
+    }
+
+    /// A ball's lane in each of its passes, with those in which it names itself.
+    #[inline(always)]
+    pub fn lane_of(&self, own: usize) -> impl Iterator<Item = Entry> {
+        let passes = self.passes_of(own);
+        let lane = own % BLOCK;
+        let numbered = self.passes[passes.clone()].iter().zip(passes);
+        numbered.map(move |(pass, number)| Entry {
+            place: number * BLOCK + lane,
+            own,
+            other: (pass.0[lane] >> TO_OFFSET) as usize,
         })
     }
-}
 
-/// A pass, and the tables that it points into.
-#[derive(Clone, Copy)]
-pub(crate) struct Gather<'a> {
-    pass: &'a Pass,
-    records: &'a [Record],
-    sums: &'a [Cell<Quad>],
-}
-
-impl Gather<'_> {
-    /// One half of the eight records, as a vector for each of its four numbers.
     #[inline(always)]
-    pub fn read<S: Simd>(self, simd: S, half: usize) -> [Wide<S>; 4] {
-        from_quads(eight!(lane => {
-            let offset = 2 * self.pass.0[lane] as usize;
+    pub fn neighbours_of(&self, own: usize) -> impl Iterator<Item = Entry> {
+        self.lane_of(own).filter(|entry| entry.other != entry.own)
+    }
+
+    /// The neighbour in a place.
+    pub fn other_in(&self, place: usize) -> usize {
+        (self.passes[place / BLOCK].0[place % BLOCK] >> TO_OFFSET) as usize
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.rows().flat_map(|row| self.neighbours_of(row))
+    }
+
+    /// The passes of the vector that starts at `row`.
+    #[inline(always)]
+    pub fn of<S: Simd>(&self, simd: S, row: usize) -> impl Iterator<Item = Gather<'_, S>> {
+        let passes = self.passes_for(row, width::<S>());
+        let lane = row % BLOCK / width::<S>() * width::<S>();
+        let bound = self.bound;
+        let numbered = self.passes[passes.clone()].iter().zip(passes);
+        numbered.map(
+            #[inline(always)]
+            move |(pass, number)| {
+                prefetch(simd, std::slice::from_ref(pass), PASSES_AHEAD);
+                Gather {
+                    simd,
+                    offsets: &pass.0[lane..lane + width::<S>()],
+                    bound,
+                    place: number * BLOCK + lane,
+                }
+            },
+        )
+    }
+}
+
+/// One neighbour for each lane of a vector.
+#[derive(Clone, Copy)]
+pub(crate) struct Gather<'a, S> {
+    simd: S,
+    offsets: &'a [u32],
+    bound: u32,
+    /// That of its first lane, as in [`Entry`].
+    pub place: usize,
+}
+
+impl<S: Simd> Gather<'_, S> {
+    /// The neighbours' records, as a vector for each of their four numbers.
+    #[inline(always)]
+    pub fn read(self, table: &[Quad]) -> [Wide<S>; 4] {
+        assert!(table.len() >= self.bound as usize);
+        from_quads(self.simd, |lane| {
             // SAFETY: the offset is a whole number of records, and inside the table, as the top of this file shows.
-            let record = unsafe { &*self.records.as_ptr().byte_add(offset) };
-            f32x4::load_array_ref(simd, &record[half].0)
-        }))
+            unsafe { &*table.as_ptr().byte_add(self.offsets[lane] as usize) }
+        })
     }
 
-    /// Adds each lane's four numbers to its neighbour's sums, lane after lane.
     #[inline(always)]
-    pub fn add<S: Simd>(self, fields: [Wide<S>; 4]) {
-        let quads = to_quads(fields);
-        eight!(lane => {
-            // SAFETY: as above, for the sums.
-            let sum = unsafe { &*self.sums.as_ptr().byte_add(self.pass.0[lane] as usize) };
-            let before = f32x4::load_array(quads[lane].simd, sum.get().0);
-            sum.set(Quad((before + quads[lane]).to_array()));
-        });
-    }
-}
-
-/// A pass, and the smaller tables that it points into.
-#[derive(Clone, Copy)]
-pub(crate) struct QuadGather<'a> {
-    pass: &'a Pass,
-    quads: &'a [Quad],
-    sums: &'a [Cell<f32>],
-}
-
-impl QuadGather<'_> {
-    /// The eight quads, as a vector for each of their numbers.
-    #[inline(always)]
-    pub fn read<S: Simd>(self, simd: S) -> [Wide<S>; 4] {
-        from_quads(eight!(lane => {
-            // SAFETY: the offset is a whole number of quads, and inside the table, as the top of this file shows.
-            let quad = unsafe { &*self.quads.as_ptr().byte_add(self.pass.0[lane] as usize) };
-            f32x4::load_array_ref(simd, &quad.0)
-        }))
+    pub fn rows(self) -> WideInt<S> {
+        (S::u32s::from_slice(self.simd, self.offsets) >> TO_OFFSET).cast_signed()
     }
 
-    /// Adds each lane to its neighbour's sum, lane after lane.
+    /// False where a ball of the vector that starts at `own_row` names itself.
     #[inline(always)]
-    pub fn add<S: Simd>(self, values: Wide<S>) {
-        let values = values.to_array();
-        eight!(lane => {
-            // SAFETY: as above. A sum is a quarter of a quad long, so a quarter of the offset leads to one.
-            let sum = unsafe { &*self.sums.as_ptr().byte_add(self.pass.0[lane] as usize / 4) };
-            sum.set(sum.get() + values[lane]);
-        });
+    pub fn names_another(self, own_row: usize) -> Mask<S> {
+        let own = counting_from(self.simd, own_row).cast_unsigned() << TO_OFFSET;
+        S::u32s::from_slice(self.simd, self.offsets).simd_ne(own)
+    }
+
+    #[inline(always)]
+    pub fn row(self, lane: usize) -> usize {
+        (self.offsets[lane] >> TO_OFFSET) as usize
     }
 }

@@ -17,12 +17,11 @@ impl InstructionSet {
     pub fn available() -> Vec<Self> {
         let widest = Level::new();
         let mut levels = Vec::new();
-        // The solver's vectors have eight lanes, so AVX-512 adds no width, and it measures slower than AVX2.
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         levels.extend(
             [
-                widest.as_avx2().map(Level::Avx2),
                 Some(widest),
+                widest.as_avx2().map(Level::Avx2),
                 widest.as_sse4_2().map(Level::Sse4_2),
                 widest.as_sse2().map(Level::Sse2),
             ]

@@ -1,13 +1,16 @@
 //! What every other layer builds on: ids, errors, limits, vectors and the parallel loop.
 
+pub(crate) mod cache;
 pub(crate) mod check;
 pub(crate) mod error;
 pub(crate) mod gather;
 pub(crate) mod ids;
 pub(crate) mod instructions;
 pub mod limits;
+pub(crate) mod mail;
 pub(crate) mod parallel;
 pub(crate) mod phase;
-pub(crate) mod records;
+pub(crate) mod rows;
+pub(crate) mod transpose;
 pub(crate) mod tree;
 pub(crate) mod wide;

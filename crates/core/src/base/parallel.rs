@@ -7,6 +7,8 @@ use crate::base::instructions::InstructionSet;
 
 /// Where this is false, the code for threads is left out.
 pub const HAS_THREADS: bool = cfg!(not(target_family = "wasm"));
+/// With this many, the threads end a loop at about the same time.
+const SHARES_PER_THREAD: usize = 16;
 /// About a millisecond.
 const IDLE_ROUNDS: usize = 1000;
 
@@ -35,9 +37,44 @@ impl<A: Split, B: Split> Split for (A, B) {
     }
 }
 
-/// A task that owns a run of rows. The runs of consecutive tasks follow each other.
-pub(crate) trait OwnsRows: Send {
-    fn rows(&self) -> Range<usize>;
+impl<A: Split, B: Split, C: Split> Split for (A, B, C) {
+    fn split(self, at: usize) -> (Self, Self) {
+        let ((a_front, b_front), (a_back, b_back)) = (self.0, self.1).split(at);
+        let (c_front, c_back) = self.2.split(at);
+        ((a_front, b_front, c_front), (a_back, b_back, c_back))
+    }
+}
+
+/// Slices that have one item for each task.
+pub(crate) trait PerTask: Split {
+    type Item;
+
+    fn count(&self) -> usize;
+    fn into_first(self) -> Self::Item;
+}
+
+impl<'a, T: Send> PerTask for &'a mut [T] {
+    type Item = &'a mut T;
+
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn into_first(self) -> &'a mut T {
+        &mut self[0]
+    }
+}
+
+impl<A: PerTask, B: PerTask> PerTask for (A, B) {
+    type Item = (A::Item, B::Item);
+
+    fn count(&self) -> usize {
+        self.0.count()
+    }
+
+    fn into_first(self) -> Self::Item {
+        (self.0.into_first(), self.1.into_first())
+    }
 }
 
 /// Who does the work: how many threads, with which instructions.
@@ -57,57 +94,30 @@ impl Workers {
     }
 
     /// Calls `work` with each task and its index.
-    pub fn each<T: Send>(self, tasks: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-        let job = Job {
-            workers: self,
-            start_of: |_, _: &T| 0,
-            work: |index, task: &mut T, _: &mut (), ()| work(index, task),
-        };
-        job.run(0, tasks, &mut vec![(); tasks.len()], ());
+    pub fn each<T: PerTask>(self, tasks: T, work: impl Fn(usize, T::Item) + Sync) {
+        self.each_with_rows(tasks, |_| 0, (), |index, task, ()| work(index, task));
     }
 
-    /// Gives each task its own rows of `data`, which starts with the first task's.
-    pub fn each_with_rows<T: OwnsRows, D: Split>(
+    /// Also gives each task its own part of `data`: from `start_of` its index to where the next one starts.
+    /// `data` begins with the first task's part, and the last task gets all that is left.
+    pub fn each_with_rows<T: PerTask, D: Split>(
         self,
-        tasks: &mut [T],
+        tasks: T,
+        start_of: impl Fn(usize) -> usize + Sync,
         data: D,
-        work: impl Fn(&mut T, D) + Sync,
+        work: impl Fn(usize, T::Item, D) + Sync,
     ) {
-        self.each_with_output(tasks, &mut vec![(); tasks.len()], data, |task, (), data| {
-            work(task, data)
-        });
-    }
-
-    /// The same, with an output of its own for each task.
-    pub fn each_with_output<T: OwnsRows, O: Send, D: Split>(
-        self,
-        tasks: &mut [T],
-        outputs: &mut [O],
-        data: D,
-        work: impl Fn(&mut T, &mut O, D) + Sync,
-    ) {
-        let job = Job {
-            workers: self,
-            start_of: |_, task: &T| task.rows().start,
-            work: |_, task: &mut T, output: &mut O, data| work(task, output, data),
+        let smallest_share = if HAS_THREADS && self.parallel {
+            tasks.count() / (SHARES_PER_THREAD * rayon::current_num_threads())
+        } else {
+            usize::MAX
         };
-        job.run(0, tasks, outputs, data);
-    }
-
-    /// Gives each task the next `size` items of `data`.
-    pub fn each_with_chunk<T: Send, D: Split>(
-        self,
-        tasks: &mut [T],
-        data: D,
-        size: usize,
-        work: impl Fn(&mut T, D) + Sync,
-    ) {
         let job = Job {
-            workers: self,
-            start_of: |index, _: &T| index * size,
-            work: |_, task: &mut T, _: &mut (), data| work(task, data),
+            smallest_share: smallest_share.max(1),
+            start_of,
+            work,
         };
-        job.run(0, tasks, &mut vec![(); tasks.len()], data);
+        job.run(0, tasks, data);
     }
 
     /// Cuts `len` items of `data` into runs of `size`, and calls `work` with each and the index of its first item.
@@ -118,54 +128,54 @@ impl Workers {
         data: D,
         work: impl Fn(usize, D) + Sync,
     ) {
-        let job = Job {
-            workers: self,
-            start_of: |index, (): &()| index * size,
-            work: |index, (): &mut (), (): &mut (), data| work(index * size, data),
-        };
-        let count = len.div_ceil(size);
-        job.run(0, &mut vec![(); count], &mut vec![(); count], data);
+        self.each_with_rows(
+            &mut vec![(); len.div_ceil(size)][..],
+            |index| index * size,
+            data,
+            |index, (), data| work(index * size, data),
+        );
     }
 }
 
 struct Job<Start, Work> {
-    workers: Workers,
-    /// Where the data of the task with this index starts.
+    /// This many tasks are not parted between threads. It decides only who does a task, never what a task is.
+    smallest_share: usize,
     start_of: Start,
     work: Work,
 }
 
-impl<Start: Sync, Work: Sync> Job<Start, Work> {
-    /// Halves the tasks, and the data with them, until one is left.
-    fn run<T: Send, O: Send, D: Split>(
-        &self,
-        first: usize,
-        tasks: &mut [T],
-        outputs: &mut [O],
-        data: D,
-    ) where
-        Start: Fn(usize, &T) -> usize,
-        Work: Fn(usize, &mut T, &mut O, D),
+impl<Start: Fn(usize) -> usize + Sync, Work: Sync> Job<Start, Work> {
+    /// Halves the tasks, and the data with them, until they are one thread's share.
+    fn run<T: PerTask, D: Split>(&self, first: usize, tasks: T, data: D)
+    where
+        Work: Fn(usize, T::Item, D),
     {
-        match tasks {
-            [] => {}
-            [task] => in_own_frame(|| (self.work)(first, task, &mut outputs[0], data)),
-            _ => {
-                let half = tasks.len() / 2;
-                let (front, back) = tasks.split_at_mut(half);
-                let (front_outputs, back_outputs) = outputs.split_at_mut(half);
-                let front_len =
-                    (self.start_of)(first + half, &back[0]) - (self.start_of)(first, &front[0]);
-                let (front_data, back_data) = data.split(front_len);
-                let do_front = || self.run(first, front, front_outputs, front_data);
-                let do_back = || self.run(first + half, back, back_outputs, back_data);
-                if HAS_THREADS && self.workers.parallel {
-                    join(do_front, do_back);
-                } else {
-                    do_front();
-                    do_back();
-                }
+        if !HAS_THREADS || tasks.count() <= self.smallest_share {
+            return in_own_frame(|| self.run_in_turn(first, tasks, data));
+        }
+        let half = tasks.count() / 2;
+        let (front, back) = tasks.split(half);
+        let (front_data, back_data) =
+            data.split((self.start_of)(first + half) - (self.start_of)(first));
+        join(
+            || self.run(first, front, front_data),
+            || self.run(first + half, back, back_data),
+        );
+    }
+
+    fn run_in_turn<T: PerTask, D: Split>(&self, first: usize, mut tasks: T, mut data: D)
+    where
+        Work: Fn(usize, T::Item, D),
+    {
+        let end = first + tasks.count();
+        for index in first..end {
+            if index + 1 == end {
+                return (self.work)(index, tasks.into_first(), data);
             }
+            let (task, part);
+            (task, tasks) = tasks.split(1);
+            (part, data) = data.split((self.start_of)(index + 1) - (self.start_of)(index));
+            (self.work)(index, task.into_first(), part);
         }
     }
 }

@@ -7,6 +7,8 @@ pub enum Phase {
     Sort,
     /// Listing the pairs that may touch.
     Search,
+    /// Finding and solving the pairs that the lists lack.
+    Patch,
     /// Forces, contacts, walls and motion.
     Contacts,
     /// Bounces, and the blows of fast and heavy balls.
@@ -21,9 +23,10 @@ pub enum Phase {
 
 impl Phase {
     /// In the order of their numbers.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Sort,
         Self::Search,
+        Self::Patch,
         Self::Contacts,
         Self::Strikes,
         Self::Links,

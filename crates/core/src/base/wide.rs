@@ -1,39 +1,89 @@
-//! Vectors. Only exactly rounded operations are used, so all instruction sets give the same bits.
+//! Vectors, as wide as the processor's. Only exactly rounded operations are used, and each lane minds one ball, so all
+//! instruction sets give the same bits.
 
-use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
+use fearless_simd::prelude::*;
 
-/// The same on every processor, so that sums across lanes are too. A *block* is this many consecutive rows.
-pub(crate) const LANES: usize = 8;
-pub(crate) type Wide<S> = f32x8<S>;
-pub(crate) type WideInt<S> = i32x8<S>;
-pub(crate) type Mask<S> = mask32x8<S>;
+/// Rows come in *blocks* of this many, which is a whole number of vectors on every processor.
+pub(crate) const BLOCK: usize = 16;
+/// The lanes of the narrowest vector.
+pub(crate) const NARROWEST: usize = 4;
+
+pub(crate) type Wide<S> = <S as Simd>::f32s;
+pub(crate) type WideInt<S> = <S as Simd>::i32s;
+pub(crate) type Mask<S> = <S as Simd>::mask32s;
+
+/// The lanes of a vector: 4, 8 or 16.
+#[inline(always)]
+pub(crate) const fn width<S: Simd>() -> usize {
+    <Wide<S> as SimdBase<S>>::LEN
+}
+
+/// Where each vector starts among this many rows.
+#[inline(always)]
+pub(crate) fn vectors<S: Simd>(rows: usize) -> impl Iterator<Item = usize> {
+    (0..rows / width::<S>()).map(|vector| vector * width::<S>())
+}
 
 #[inline(always)]
 pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
-    Wide::splat(simd, value)
+    Wide::<S>::splat(simd, value)
 }
 
 #[inline(always)]
-pub(crate) fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> Wide<S> {
-    Wide::load_array_ref(simd, values)
+pub(crate) fn splat_int<S: Simd>(simd: S, value: i32) -> WideInt<S> {
+    WideInt::<S>::splat(simd, value)
 }
 
-/// One block of a pair of columns.
+#[inline(always)]
+pub(crate) fn no_lanes<S: Simd>(simd: S) -> Mask<S> {
+    Mask::<S>::splat(simd, false)
+}
+
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, column: &[f32], at: usize) -> Wide<S> {
+    Wide::<S>::from_slice(simd, &column[at..at + width::<S>()])
+}
+
+#[inline(always)]
+pub(crate) fn load_int<S: Simd>(simd: S, column: &[i32], at: usize) -> WideInt<S> {
+    WideInt::<S>::from_slice(simd, &column[at..at + width::<S>()])
+}
+
+/// From a column that is empty unless it is in use.
+#[inline(always)]
+pub(crate) fn load_or<S: Simd>(simd: S, column: &[f32], at: usize, otherwise: f32) -> Wide<S> {
+    if column.is_empty() {
+        splat(simd, otherwise)
+    } else {
+        load(simd, column, at)
+    }
+}
+
 #[inline(always)]
 pub(crate) fn load_pair<S: Simd>(
     simd: S,
-    columns: &[impl AsRef<[[f32; LANES]]>; 2],
-    block: usize,
+    columns: &[impl AsRef<[f32]>; 2],
+    at: usize,
 ) -> [Wide<S>; 2] {
     [
-        load(simd, &columns[0].as_ref()[block]),
-        load(simd, &columns[1].as_ref()[block]),
+        load(simd, columns[0].as_ref(), at),
+        load(simd, columns[1].as_ref(), at),
     ]
 }
 
 #[inline(always)]
-pub(crate) fn add_to<S: Simd>(sums: &mut [f32; LANES], more: Wide<S>) {
-    (load(more.simd, sums) + more).store_array(sums);
+pub(crate) fn store<S: Simd, V: SimdBase<S>>(vector: V, column: &mut [V::Element], at: usize) {
+    vector.store_slice(&mut column[at..at + V::LEN]);
+}
+
+#[inline(always)]
+pub(crate) fn add_to<S: Simd, V: SimdFloat<S, Element = f32>>(
+    column: &mut [f32],
+    at: usize,
+    more: V,
+) {
+    let place = &mut column[at..at + V::LEN];
+    (V::from_slice(more.token(), place) + more).store_slice(place);
 }
 
 /// Processors' own min and max disagree about signed zeros and NaN. Those of x86 are the ones defined below.
@@ -44,8 +94,8 @@ fn is_x86<S: Simd>(simd: S) -> bool {
 
 /// `a` if it is greater, and otherwise `b`. So a NaN in `a` is dropped.
 #[inline(always)]
-pub(crate) fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    if is_x86(a.simd) {
+pub(crate) fn max<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
+    if is_x86(a.token()) {
         a.max(b)
     } else {
         a.simd_gt(b).select(a, b)
@@ -54,23 +104,43 @@ pub(crate) fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
 
 /// `a` if it is less, and otherwise `b`.
 #[inline(always)]
-pub(crate) fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    if is_x86(a.simd) {
+pub(crate) fn min<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
+    if is_x86(a.token()) {
         a.min(b)
     } else {
         a.simd_lt(b).select(a, b)
     }
 }
 
+/// The values where they are above zero, and zero elsewhere, even for NaN.
+#[inline(always)]
+pub(crate) fn positive<S: Simd, V: SimdFloat<S, Element = f32>>(values: V) -> V {
+    max(values, V::splat(values.token(), 0.0))
+}
+
 /// The values where the mask holds, and zero elsewhere.
 #[inline(always)]
-pub(crate) fn only<S: Simd>(mask: Mask<S>, values: Wide<S>) -> Wide<S> {
-    Wide::from_bits(values.to_bits() & mask.to_vector().cast_unsigned())
+pub(crate) fn only<S: Simd, V: SimdFloat<S, Element = f32>>(mask: V::Mask, values: V) -> V {
+    let simd = values.token();
+    if V::LEN == BLOCK {
+        return mask.select(values, V::splat(simd, 0.0));
+    }
+    // Without mask registers, a select would take two instructions.
+    let bits =
+        <V::Mask as SimdMask<S>>::Ints::from_slice(simd, bytemuck::cast_slice(values.as_slice()));
+    let kept = mask.to_vector() & bits;
+    V::from_slice(simd, bytemuck::cast_slice(kept.as_slice()))
+}
+
+/// The lanes in which a mask holds.
+#[inline(always)]
+pub(crate) fn lanes<S: Simd>(mask: impl SimdMask<S>) -> impl Iterator<Item = usize> {
+    set_bits(mask.to_bitmask())
 }
 
 /// The indices of the set bits.
 #[inline(always)]
-pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
@@ -78,8 +148,17 @@ pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// 0, 1, 2 and so on.
+/// `first`, and the numbers that follow it.
 #[inline(always)]
-pub(crate) fn lane_numbers<S: Simd>(simd: S) -> WideInt<S> {
-    WideInt::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7])
+pub(crate) fn counting_from<S: Simd>(simd: S, first: usize) -> WideInt<S> {
+    const NUMBERS: [i32; BLOCK] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+    load_int(simd, &NUMBERS, 0) + first as i32
+}
+
+/// The lanes, where a loop can index them. A vector that is indexed itself has to stay in memory.
+#[inline(always)]
+pub(crate) fn spilled<S: Simd, V: SimdBase<S, Element = f32>>(vector: V) -> [f32; BLOCK] {
+    let mut lanes = [0.0; BLOCK];
+    store(vector, &mut lanes, 0);
+    lanes
 }

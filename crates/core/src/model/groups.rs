@@ -159,10 +159,6 @@ impl Groups {
         (0..self.list.len()).any(|group| self.turns(group as u8))
     }
 
-    pub fn any_rolling_friction(&self) -> bool {
-        self.any_turns() && self.any_material(|material| material.rolling_friction > 0.0)
-    }
-
     pub fn touch(&self, a: u8, b: u8) -> bool {
         self.list[usize::from(a)].ignores >> b & 1 == 0
     }
@@ -171,20 +167,9 @@ impl Groups {
         self.list.iter().any(|group| group.ignores != 0)
     }
 
-    pub fn any_friction(&self) -> bool {
-        self.any_material(|material| material.friction > 0.0)
-    }
-
-    pub fn any_bounce(&self) -> bool {
-        self.any_material(|material| material.restitution > 0.0)
-    }
-
-    /// Whether some groups differ in their material.
-    pub fn are_mixed(&self) -> bool {
-        self.any_material(|material| material != self.material(0))
-    }
-
-    fn any_material(&self, test: impl Fn(Material) -> bool) -> bool {
-        (0..self.list.len()).any(|group| test(self.material(group as u8)))
+    /// Bit n is set if group n's material passes the test.
+    pub fn with_material(&self, test: impl Fn(Material) -> bool) -> u64 {
+        let passing = (0..self.list.len()).filter(|&group| test(self.material(group as u8)));
+        passing.fold(0, |bits, group| bits | 1 << group)
     }
 }

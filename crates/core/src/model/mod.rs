@@ -7,17 +7,19 @@ pub(crate) mod forces;
 pub(crate) mod groups;
 pub(crate) mod links;
 pub(crate) mod liquid;
+pub(crate) mod roster;
 pub(crate) mod settings;
 pub(crate) mod traits;
 pub(crate) mod walls;
 
 use glam::Vec2;
 
-use balls::{Balls, NEWBORN, NONE};
+use balls::{Balls, Columns, NEWBORN, NONE};
 use edits::{Edit, EditLog};
 use forces::Forces;
 use groups::{Groups, Material};
 use links::{Links, Ring};
+use roster::Roster;
 use settings::{Clock, Settings};
 use walls::Walls;
 
@@ -141,20 +143,42 @@ impl Model {
         }
     }
 
+    #[inline]
+    pub fn roster(&self) -> Roster<'_> {
+        Roster {
+            slots: &self.balls.slots,
+            directory: &self.balls.directory,
+            groups: &self.groups,
+            links: &self.links,
+        }
+    }
+
+    /// Parts the model into the balls' columns, to be written, and what may be read meanwhile.
+    pub fn split(&mut self) -> (Columns<&mut [f32]>, Surroundings<'_>) {
+        let roster = Roster {
+            slots: &self.balls.slots,
+            directory: &self.balls.directory,
+            groups: &self.groups,
+            links: &self.links,
+        };
+        let surroundings = Surroundings {
+            roster,
+            walls: &self.walls,
+            forces: &self.forces,
+        };
+        (self.balls.columns.view_mut(), surroundings)
+    }
+
     /// The material of the ball in a row.
     #[inline]
     pub fn material(&self, row: usize) -> Material {
-        self.groups.material(self.group(row))
+        self.roster().material(row)
     }
 
-    /// The group of the ball in a row. Most worlds have one, and need not look it up.
+    /// The group of the ball in a row.
     #[inline]
     pub fn group(&self, row: usize) -> u8 {
-        if self.groups.list.len() == 1 || self.balls.slots[row] == NONE {
-            0
-        } else {
-            self.balls.details(row).group
-        }
+        self.roster().group(row)
     }
 
     /// Two drops have no contact. Only their pressure parts them.
@@ -165,22 +189,21 @@ impl Model {
 
     /// Whether the balls in two rows can push each other.
     #[inline]
-    pub fn may_touch(&self, [a, b]: [usize; 2]) -> bool {
+    pub fn may_touch(&self, rows @ [a, b]: [usize; 2]) -> bool {
         let columns = &self.balls.columns;
-        let first = self.balls.slots[a].min(self.balls.slots[b]);
-        let second = self.balls.slots[a].max(self.balls.slots[b]);
-        let groups_touch = || {
-            self.groups
-                .touch(self.balls.details(a).group, self.balls.details(b).group)
-        };
-        second != NONE
-            && columns.inverse_mass[a] + columns.inverse_mass[b] > 0.0
-            && (!self.groups.any_ignored() || groups_touch())
-            && !self
-                .links
-                .overlap_by_design(first, second, columns.radius[a] + columns.radius[b])
-            && !self.links.are_tangled([first, second])
+        columns.inverse_mass[a] + columns.inverse_mass[b] > 0.0
+            && self
+                .roster()
+                .lets_touch(rows, columns.radius[a] + columns.radius[b])
     }
+}
+
+/// All that a step reads of the model while it writes the balls' columns.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub roster: Roster<'a>,
+    pub walls: &'a Walls,
+    pub forces: &'a Forces,
 }
 
 #[inline]

@@ -23,8 +23,19 @@ impl Model {
 
     /// Call it once a ball's group or mass has changed.
     pub fn follow_group(&mut self, row: usize) {
+        self.follow_friction(row);
         self.follow_turning(row);
         self.follow_liquid(row);
+    }
+
+    fn follow_friction(&mut self, row: usize) {
+        let material = self.material(row);
+        let friction = material.mixed(material).friction;
+        let columns = &mut self.balls.columns;
+        if friction > 0.0 || !columns.friction.is_empty() {
+            columns.friction.resize(columns.radius.len());
+            columns.friction[row] = friction;
+        }
     }
 
     fn follow_liquid(&mut self, row: usize) {
@@ -77,6 +88,7 @@ impl Model {
 
     /// Call it once the groups have changed.
     pub fn follow_groups(&mut self) {
+        self.balls.columns.friction.resize(0);
         for row in 0..self.balls.row_count() {
             if self.balls.slots[row] != NONE {
                 self.follow_group(row);

@@ -1,59 +1,49 @@
-//! Cuts the grid's lines into batches, and gives those their colours.
+//! Cuts the grid's lines into batches.
 
 use std::ops::Range;
 
 use super::grid::{Batch, Grid};
 use super::levels::Level;
-use crate::base::wide::LANES;
+use crate::base::wide::BLOCK;
 
-/// Balls in a batch: enough to make its borders cheap, few enough to stay in the cache and to share out evenly.
-const BATCH_BALLS: usize = 1536;
-/// Once there are this many batches, they grow to this many balls before they multiply. Memory is faster in long runs.
-const PLENTY_OF_BATCHES: usize = 128;
-const LARGE_BATCH_BALLS: usize = 6144;
-const MOST_BATCHES: usize = 4096;
+/// A level is cut into this many batches, which gives sixteen cores several each…
+const BATCHES: usize = 64;
+/// …unless they would have fewer balls than this, and cost more to hand out than to solve. A drop is worth several balls.
+const FEWEST_BALLS: usize = 768;
+const FEWEST_DROPS: usize = 224;
+/// Nor do they have more than fit in a core's cache.
+const MOST_BALLS: usize = 4096;
 
 pub(super) fn cut_batches(line_counts: &[u32], grid: &mut Grid) {
-    grid.colours.clear();
     grid.batch_of_line.resize(line_counts.len(), 0);
     let mut batch_count = 0;
     let mut row = 0;
     for (index, level) in grid.levels.iter().enumerate() {
-        // An even number of batches in each colour, because thread counts are even.
-        let wanted = (level.balls / BATCH_BALLS)
-            .min((level.balls / LARGE_BATCH_BALLS).clamp(PLENTY_OF_BATCHES, MOST_BATCHES));
-        let wanted = if wanted < 2 {
-            1
+        let fewest = if level.is_wet {
+            FEWEST_DROPS
         } else {
-            wanted.next_multiple_of(4)
+            FEWEST_BALLS
         };
-        // Balls that touch nothing need only one colour, and so keep their order from sort to sort.
-        let colours = if level.non_colliding { 1 } else { 2 };
-        for (skipped, leads) in [(0, true), (1, false)].into_iter().take(colours) {
-            let first = batch_count;
-            for (lines, balls) in cuts(line_counts, level, wanted)
-                .skip(skipped)
-                .step_by(colours)
-            {
-                if batch_count == grid.batches.len() {
-                    grid.batches.push(Batch::default());
-                }
-                grid.batch_of_line[lines.clone()].fill(batch_count as u32);
-                let batch = &mut grid.batches[batch_count];
-                batch.lines = lines;
-                batch.level = index;
-                batch.leads = leads;
-                batch.rows = row..row + balls.next_multiple_of(LANES);
-                batch.ball_count = balls;
-                row = batch.rows.end;
-                batch_count += 1;
+        let size = (level.balls / BATCHES).clamp(fewest, MOST_BALLS);
+        for (lines, balls) in cuts(line_counts, level, (level.balls / size).max(1)) {
+            if batch_count == grid.batches.len() {
+                grid.batches.push(Batch::default());
             }
-            if batch_count > first {
-                grid.colours.push(first..batch_count);
-            }
+            grid.batch_of_line[lines.clone()].fill(batch_count as u32);
+            let batch = &mut grid.batches[batch_count];
+            batch.lines = lines;
+            batch.level = index;
+            batch.rows = row..row + balls.next_multiple_of(BLOCK);
+            batch.ball_count = balls;
+            row = batch.rows.end;
+            batch_count += 1;
         }
     }
     grid.batches.truncate(batch_count);
+    grid.starts.clear();
+    grid.starts
+        .extend(grid.batches.iter().map(|batch| batch.rows.start));
+    grid.starts.push(row);
 }
 
 /// Cuts a level's lines into at most `wanted` runs with about as many balls each.

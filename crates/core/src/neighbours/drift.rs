@@ -3,41 +3,40 @@
 //! The lists miss nothing while every ball is within its skin. The first few to leave it, the *outliers*, are much faster
 //! than the rest, so they look around for themselves until a sort is the cheaper way.
 
+use std::ops::Deref;
+
 use fearless_simd::prelude::*;
 
 use super::list::NeighbourList;
-use crate::base::wide::{LANES, Wide, lanes, load_pair, max, splat};
+use crate::base::wide::{Wide, lanes, load_pair, max, splat, vectors};
 use crate::model::balls::Columns;
 
 /// Anchors are rounded, and contacts begin to count a little early, so a ball cannot use its whole skin.
-pub(super) const USABLE_SKIN: f32 = 0.98;
+pub(crate) const USABLE_SKIN: f32 = 0.98;
 /// A ball that goes more than this many skins from its anchor is taken out of the grid.
 pub(super) const FURTHEST: f32 = 4.0;
 
-/// How far a batch's balls have gone since the sort.
-#[derive(Clone, Debug, Default)]
+/// How far a batch's balls have gone since the sort. One thread reads all of these in each substep, so they are small.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Drift {
     /// The furthest that one is from its anchor, or will be after another substep.
     pub furthest: f32,
-    /// The rows of those that are beyond the skin.
-    pub outliers: Vec<usize>,
+    /// How many are beyond the skin.
+    pub outliers: u32,
     /// Whether some have changed since this was measured.
     pub is_stale: bool,
+    /// Whether some have been sorted, edited or moved by others since the batch's last substep.
+    pub is_disturbed: bool,
 }
 
-/// The square of how far balls are from their anchors, or will be after another substep.
-#[inline(always)]
-pub(crate) fn squared_drifts<S: Simd>(
-    [x, y]: [Wide<S>; 2],
-    [vx, vy]: [Wide<S>; 2],
-    dt: f32,
-) -> Wide<S> {
-    let ahead_x = x + vx * dt;
-    let ahead_y = y + vy * dt;
-    max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y)
+impl Drift {
+    pub fn disturb(&mut self) {
+        self.is_stale = true;
+        self.is_disturbed = true;
+    }
 }
 
-/// The same for one ball.
+/// The square of how far a ball is from its anchor, or will be after another substep.
 #[inline(always)]
 pub(crate) fn squared_drift(columns: &Columns<&[f32]>, row: usize, dt: f32) -> f32 {
     let now = columns.offset(row);
@@ -45,37 +44,43 @@ pub(crate) fn squared_drift(columns: &Columns<&[f32]>, row: usize, dt: f32) -> f
     now.length_squared().max(ahead.length_squared())
 }
 
+/// The same for a vector of them.
+#[inline(always)]
+fn squared_drifts<S: Simd>(simd: S, own: &Columns<&[f32]>, at: usize, dt: f32) -> Wide<S> {
+    let [x, y] = load_pair(simd, &own.offset, at);
+    let [vx, vy] = load_pair(simd, &own.velocity, at);
+    let ahead_x = x + vx * dt;
+    let ahead_y = y + vy * dt;
+    max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y)
+}
+
 impl NeighbourList {
     #[inline(always)]
-    pub fn measure_drift<S: Simd>(&mut self, simd: S, own: &Columns<&[f32]>, dt: f32) {
-        let own = own.blocks();
+    pub fn measure_drift<S: Simd>(
+        &mut self,
+        simd: S,
+        own: &Columns<impl Deref<Target = [f32]>>,
+        dt: f32,
+        drift: &mut Drift,
+    ) {
+        let own = own.cut();
+        let mut furthest = splat(simd, 0.0).to_bits();
+        for at in vectors::<S>(own.len()) {
+            // Their bits are in the order of the numbers, with NaN last, which a maximum of floats would lose.
+            furthest = furthest.max(squared_drifts(simd, &own, at, dt).to_bits());
+        }
+        let furthest = f32::from_bits(furthest.reduce_max());
         let usable = USABLE_SKIN * self.skin;
-        let mut furthest = splat(simd, 0.0);
-        let mut total = furthest;
-        self.drift.outliers.clear();
-        for block in 0..own.radius.len() {
-            let drift = squared_drifts(
-                load_pair(simd, &own.offset, block),
-                load_pair(simd, &own.velocity, block),
-                dt,
-            );
-            furthest = max(drift, furthest);
-            total += drift;
-            let far = drift.simd_gt(usable * usable);
-            if far.any_true() {
-                let first = self.rows.start + block * LANES;
-                self.drift
-                    .outliers
-                    .extend(lanes(far.to_bitmask()).map(|lane| first + lane));
+        self.outliers.clear();
+        if furthest > usable * usable {
+            for at in vectors::<S>(own.len()) {
+                for lane in lanes(squared_drifts(simd, &own, at, dt).simd_gt(usable * usable)) {
+                    self.outliers.push(self.rows.start + at + lane);
+                }
             }
         }
-        // A maximum loses NaN, and a sum does not.
-        let is_finite = total.is_finite().all_true();
-        self.drift.furthest = if is_finite {
-            furthest.reduce_max().sqrt()
-        } else {
-            f32::NAN
-        };
-        self.drift.is_stale = false;
+        drift.furthest = furthest.sqrt();
+        drift.outliers = self.outliers.len() as u32;
+        drift.is_stale = false;
     }
 }

@@ -1,19 +1,22 @@
 //! The uniform spatial-hash grid.
 //!
 //! Cells form lines, and consecutive lines form batches. The balls are stored batch by batch, line by line and
-//! cell by cell, so any run of cells in a line is a run of rows. Batches alternate between two colours on each
-//! level, and are stored in colour order.
+//! cell by cell, so any run of cells in a line is a run of rows. A ball's neighbours on its own level are in its
+//! own batch, or in one beside it. So batches alternate between two *colours*, and those of one colour share no pair.
 
 use std::ops::Range;
 
 use glam::Vec2;
 
+use super::contents::Contents;
 use super::hash::{FoldingHash, cell_number};
 use super::levels::Level;
-use crate::base::parallel::OwnsRows;
 
 /// Cells are half as long as a line is wide, which trims the run of rows that each ball has to test.
 pub(crate) const CELLS_PER_WIDTH: usize = 2;
+
+/// A batch's colour is its index modulo this.
+pub(crate) const COLOURS: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct LineHeader {
@@ -30,6 +33,13 @@ pub(crate) struct Line<'a> {
 }
 
 impl Line<'_> {
+    pub fn empty() -> Self {
+        Self {
+            hash: FoldingHash::default(),
+            starts: &[0, 0],
+        }
+    }
+
     #[inline(always)]
     pub fn rows(&self) -> Range<usize> {
         self.rows_of(0..self.hash.size())
@@ -58,8 +68,7 @@ pub(crate) struct Batch {
     pub(super) ball_count: usize,
     pub lines: Range<usize>,
     pub level: usize,
-    /// Whether it has the first of its level's two colours, and so looks after the pairs that cross its borders.
-    pub leads: bool,
+    pub(super) contents: Contents,
     pub(super) headers: Vec<LineHeader>,
     pub(super) cell_starts: Vec<u32>,
 }
@@ -70,18 +79,12 @@ impl Batch {
     }
 }
 
-impl OwnsRows for Batch {
-    fn rows(&self) -> Range<usize> {
-        self.rows.clone()
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Grid {
     pub levels: Vec<Level>,
     pub batches: Vec<Batch>,
-    /// The batches of each colour, in the order they are solved.
-    pub colours: Vec<Range<usize>>,
+    /// The first row of each batch, and the end of the last.
+    pub(super) starts: Vec<usize>,
     /// The axis that numbers the lines: the longer one, for the most batches and the shortest borders.
     pub across: usize,
     pub(super) batch_of_line: Vec<u32>,
@@ -106,7 +109,49 @@ impl Grid {
     }
 
     pub fn batch_of_row(&self, row: usize) -> usize {
-        self.batches.partition_point(|batch| batch.rows.end <= row)
+        self.starts.partition_point(|&start| start <= row).max(1) - 1
+    }
+
+    /// The first row of a batch. The unfiled rows come one after the last.
+    #[inline]
+    pub fn start_of(&self, batch: usize) -> usize {
+        self.starts.get(batch).copied().unwrap_or(0)
+    }
+
+    fn batches_before(&self, level: usize) -> usize {
+        self.batches.partition_point(|batch| batch.level < level)
+    }
+
+    fn colliding_levels(&self) -> usize {
+        self.levels.partition_point(|level| !level.non_colliding)
+    }
+
+    /// The batches of balls that collide. They come first.
+    pub fn listed_batches(&self) -> usize {
+        self.batches_before(self.colliding_levels())
+    }
+
+    /// The rows of those.
+    pub fn listed_rows(&self) -> usize {
+        self.start_of(self.listed_batches())
+    }
+
+    /// Those of them that are not on the finest level.
+    pub fn coarse_batches(&self) -> usize {
+        self.batches_before(self.colliding_levels().saturating_sub(1))
+    }
+
+    /// A batch, and those on both sides of it on its level.
+    pub(super) fn beside(&self, index: usize) -> Range<usize> {
+        let level = self.batches[index].level;
+        let is_beside = |other: usize| self.batches.get(other).is_some_and(|it| it.level == level);
+        let before = usize::from(is_beside(index.wrapping_sub(1)));
+        index - before..index + 1 + usize::from(is_beside(index + 1))
+    }
+
+    pub(super) fn contents_of(&self, batches: impl Iterator<Item = usize>) -> Contents {
+        let each = batches.map(|batch| self.batches[batch].contents);
+        each.reduce(Contents::merged).unwrap_or_default()
     }
 
     /// Runs of rows that include every ball of the level anchored in the box.

@@ -22,6 +22,8 @@ pub(crate) struct FoldingHash {
     origin: i64,
     /// The table's size, a power of two, less one.
     last: u32,
+    /// Two to this power cells share an entry.
+    coarseness: u32,
     /// Whether all its own cells fit in the table, so that entries are in the order of their cells.
     pub is_straight: bool,
 }
@@ -34,8 +36,27 @@ impl FoldingHash {
         Self {
             origin: low,
             last: size as u32 - 1,
+            coarseness: 0,
             is_straight: span <= size,
         }
+    }
+
+    /// The same, but up to `most_joined` cells, a power of two, share an entry before the table is folded.
+    pub fn joining(low: i64, high: i64, budget: usize, most_joined: u64) -> Self {
+        let span = high.abs_diff(low).saturating_add(1);
+        let joined = span.div_ceil(budget.max(1) as u64).min(most_joined);
+        let coarseness = joined.next_power_of_two().ilog2();
+        Self {
+            coarseness,
+            ..Self::new(low >> coarseness, high >> coarseness, budget + 1)
+        }
+    }
+
+    /// The first of the cells that share an entry with `low`, and the last of those that do with `high`.
+    #[inline(always)]
+    pub fn whole_entries(self, low: i64, high: i64) -> (i64, i64) {
+        let within = (1 << self.coarseness) - 1;
+        (low & !within, high | within)
     }
 
     #[inline(always)]
@@ -44,16 +65,21 @@ impl FoldingHash {
     }
 
     #[inline(always)]
+    fn along(self, cell: i64) -> i64 {
+        (cell >> self.coarseness).wrapping_sub(self.origin)
+    }
+
+    #[inline(always)]
     pub fn entry(self, cell: i64) -> usize {
         let period = 2 * self.last + 1;
-        let phase = cell.wrapping_sub(self.origin) as u32 & period;
+        let phase = self.along(cell) as u32 & period;
         phase.min(period - phase) as usize
     }
 
     /// The entries of all the cells from `low` to `high`.
     #[inline(always)]
     pub fn entries(self, low: i64, high: i64) -> Range<usize> {
-        let leg = |cell: i64| cell.wrapping_sub(self.origin) >> self.last.trailing_ones();
+        let leg = |cell: i64| self.along(cell) >> self.last.trailing_ones();
         let a = self.entry(low);
         let b = self.entry(high);
         match leg(high).wrapping_sub(leg(low)) {
@@ -71,8 +97,14 @@ mod tests {
 
     #[test]
     fn a_run_of_cells_folds_onto_exactly_its_entries() {
-        let hash = FoldingHash::new(3, 100, 8);
-        for low in -40..40 {
+        let hashes = [
+            FoldingHash::new(3, 100, 8),
+            FoldingHash::joining(3, 100, 7, 4),
+        ];
+        for (hash, low) in hashes
+            .into_iter()
+            .flat_map(|hash| (-90..90).map(move |low| (hash, low)))
+        {
             for high in low..low + 20 {
                 let seen: Vec<usize> = (low..=high).map(|cell| hash.entry(cell)).collect();
                 assert_eq!(

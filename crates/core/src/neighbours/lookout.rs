@@ -8,7 +8,7 @@ use super::levels::Level;
 use super::list::NeighbourList;
 use super::scan::is_listed;
 use crate::base::tree::{Bounds, Tree, around};
-use crate::base::wide::{LANES, Wide, lanes, min, splat};
+use crate::base::wide::{lanes, load, min, splat, width};
 use crate::model::Model;
 use crate::model::balls::Columns;
 
@@ -52,7 +52,7 @@ impl Lookout<'_> {
         list: &NeighbourList,
         found: &mut Vec<[usize; 2]>,
     ) {
-        for &row in &list.drift.outliers {
+        for &row in &list.outliers {
             let drift = squared_drift(&self.columns, row, self.measured_for);
             // Of two outliers, the one that has gone further finds the other.
             let is_found_here = |other: usize, level: &Level| {
@@ -107,16 +107,16 @@ impl Lookout<'_> {
                 + level.skin.max(drift)
                 + anchor.abs() * f32::EPSILON;
             for others in self.grid.runs_in(level, [low - pad, high + pad]) {
-                for first in others.clone().step_by(LANES) {
-                    // Filed rows come in whole blocks, so there are eight to read.
-                    let start = first.min(self.model.balls.sorted_rows - LANES);
-                    let reach = read(simd, columns.radius, start) + radius;
-                    let ax = read(simd, columns.anchor[0], start) - anchor.x;
-                    let ay = read(simd, columns.anchor[1], start) - anchor.y;
-                    let x = ax + (read(simd, columns.offset[0], start) - now.x);
-                    let y = ay + (read(simd, columns.offset[1], start) - now.y);
-                    let closing_x = read(simd, columns.velocity[0], start) * self.dt - step.x;
-                    let closing_y = read(simd, columns.velocity[1], start) * self.dt - step.y;
+                for first in others.clone().step_by(width::<S>()) {
+                    // Filed rows come in whole blocks, so there is a whole vector to read.
+                    let start = first.min(self.model.balls.sorted_rows - width::<S>());
+                    let reach = load(simd, columns.radius, start) + radius;
+                    let ax = load(simd, columns.anchor[0], start) - anchor.x;
+                    let ay = load(simd, columns.anchor[1], start) - anchor.y;
+                    let x = ax + (load(simd, columns.offset[0], start) - now.x);
+                    let y = ay + (load(simd, columns.offset[1], start) - now.y);
+                    let closing_x = load(simd, columns.velocity[0], start) * self.dt - step.x;
+                    let closing_y = load(simd, columns.velocity[1], start) * self.dt - step.y;
                     // Never more than the square of their least distance.
                     let approach = min(x * closing_x + y * closing_y, splat(simd, 0.0));
                     let mut near = (x * x + y * y + approach + approach)
@@ -125,7 +125,7 @@ impl Lookout<'_> {
                         let listed = reach + (skin + level.skin);
                         near &= (ax * ax + ay * ay).simd_ge(listed * listed);
                     }
-                    for other in lanes(near.to_bitmask()).map(|lane| start + lane) {
+                    for other in lanes(near).map(|lane| start + lane) {
                         if (first..others.end).contains(&other) {
                             visit(other, level);
                         }
@@ -136,6 +136,14 @@ impl Lookout<'_> {
     }
 
     fn offer(&self, [a, b]: [usize; 2], found: &mut Vec<[usize; 2]>) {
+        if self.comes_near([a, b]) && self.model.may_touch([a, b]) {
+            found.push([a.min(b), a.max(b)]);
+        }
+    }
+
+    /// Whether two balls do within `dt`.
+    #[inline]
+    pub fn comes_near(&self, [a, b]: [usize; 2]) -> bool {
         let columns = &self.columns;
         let apart = columns.between(a, b);
         let closing = (columns.velocity(a) - columns.velocity(b)) * self.dt;
@@ -146,13 +154,6 @@ impl Lookout<'_> {
             apart
         };
         let reach = FRINGE * (columns.radius[a] + columns.radius[b]);
-        if nearest.length_squared() < reach * reach && self.model.may_touch([a, b]) {
-            found.push([a.min(b), a.max(b)]);
-        }
+        nearest.length_squared() < reach * reach
     }
-}
-
-#[inline(always)]
-fn read<S: Simd>(simd: S, column: &[f32], start: usize) -> Wide<S> {
-    Wide::from_slice(simd, &column[start..start + LANES])
 }

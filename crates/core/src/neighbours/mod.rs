@@ -6,41 +6,46 @@
 
 mod anchors;
 mod batches;
+mod contents;
 pub(crate) mod drift;
 pub(crate) mod grid;
 pub(crate) mod hash;
 mod levels;
 pub(crate) mod list;
 pub(crate) mod lookout;
+pub(crate) mod materials;
 pub(crate) mod patch;
 mod rebuild;
 mod scan;
 mod search;
 pub(crate) mod shear;
 mod sort;
-pub(crate) mod wet;
+mod wet;
+
+use std::ops::Range;
 
 use fearless_simd::dispatch;
 
-use drift::{FURTHEST, squared_drift};
+use drift::{Drift, FURTHEST, squared_drift};
 use grid::Grid;
 use list::NeighbourList;
 use lookout::{Lookout, unfiled_paths};
-use patch::Patch;
-use shear::{Shear, ShearHistory};
+use patch::{FoundPairs, Patch};
+use rebuild::GOES_THIN;
+use shear::{ShearHistory, Sheared};
 use sort::Sorter;
 
 use crate::base::error::Result;
+use crate::base::mail::Mail;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::tree::{Bounds, Tree};
 use crate::model::Model;
 use crate::model::edits::{Edit, EditLog};
 use crate::model::settings::Broadphase;
-use std::ops::Range;
 
 // What things cost, in substeps of one ball. Measured on the dam break.
-const SORT_COST: usize = 4;
+const SORT_COST: usize = 5;
 const SORT_OVERHEAD: usize = 400;
 const LOOK_COST: usize = 12;
 const PATCHED_PAIR_COST: usize = 8;
@@ -50,6 +55,8 @@ const MOST_LOOKING: usize = 4096;
 const RAREST_LOOKING: usize = 8;
 /// Looking around is worth other threads from this many balls on.
 const PARALLEL_LOOKING: usize = 48;
+/// And going over batches from this many on.
+pub(crate) const PARALLEL_BATCHES: usize = 8;
 
 /// What it has cost to put off the next sort.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,9 +72,9 @@ pub(crate) struct Neighbours {
     pub grid: Grid,
     /// One for each batch of the grid, and one with no pairs for the unfiled rows.
     pub lists: Vec<NeighbourList>,
+    /// For each list.
+    pub drifts: Vec<Drift>,
     pub patch: Patch,
-    /// The same for wet pairs.
-    pub wet_patch: Patch,
     /// The paths of the unfiled balls in this substep.
     pub unfiled: Tree,
     /// No filed ball that collides is further than this from its anchor, or will be after a substep of `dt`.
@@ -75,22 +82,24 @@ pub(crate) struct Neighbours {
     pub dt: f32,
     pub debt: Debt,
     pub sorts: u64,
+    pub has_thin_skin: bool,
     /// Whether so many balls are fast that none looks around.
     is_swamped: bool,
     is_current: bool,
     sorter: Sorter,
-    shear: Vec<ShearHistory>,
-    /// For each list, what its balls found.
-    found: Vec<Vec<[usize; 2]>>,
+    history: ShearHistory,
+    /// What each batch of the coarser levels has found for the finer ones, while the lists are made.
+    sent: Mail<usize>,
+    /// The foreign pairs of all lists.
+    foreign: usize,
 }
 
 impl Neighbours {
     /// Without lists, which will take this shear when they are made.
-    pub fn with_shear(shear: ShearHistory) -> Self {
-        Self {
-            shear: vec![shear],
-            ..Self::default()
-        }
+    pub fn with_shear(contacts: impl Iterator<Item = Sheared>) -> Self {
+        let mut neighbours = Self::default();
+        neighbours.history.add(contacts);
+        neighbours
     }
 
     /// Whether the lists hold for the balls that are filed.
@@ -106,12 +115,11 @@ impl Neighbours {
         dt: f32,
         observe: Observer<'_>,
     ) -> Result<()> {
-        observe(Phase::Search);
         model.balls.trim();
         if std::mem::replace(&mut self.dt, dt) != dt {
             self.disturb_all();
         }
-        if self.needs_sort(model, workers) {
+        if self.needs_sort(model, workers, observe) {
             self.rebuild(model, workers, observe)?;
         }
         self.is_swamped = self.is_crowded(model);
@@ -120,17 +128,17 @@ impl Neighbours {
         }
         model.balls.pad();
         self.cover_unfiled(model);
-        self.measure_drift(model, workers);
-        self.find_patch(model, workers);
+        self.measure_drift(model, workers, observe);
+        self.find_patch(model, workers, observe);
         Ok(())
     }
 
-    fn needs_sort(&mut self, model: &Model, workers: Workers) -> bool {
+    fn needs_sort(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) -> bool {
         if !self.is_current(&model.edits) || model.settings.broadphase == Broadphase::Naive {
             return true;
         }
         self.read_edits(&model.edits);
-        self.measure_drift(model, workers);
+        self.measure_drift(model, workers, observe);
         let sort = SORT_COST * self.grid.len() + SORT_OVERHEAD;
         let cost = LOOK_COST * self.looking(model)
             + PATCHED_PAIR_COST * self.debt.pairs
@@ -141,18 +149,21 @@ impl Neighbours {
         // borne until it has come to two sorts.
         cost.saturating_mul(self.debt.substeps) > sort + self.debt.total
             || self.debt.total > 2 * sort
+            || (self.debt.substeps == GOES_THIN && !self.has_thin_skin)
     }
 
     /// How many balls have to look around.
     fn looking(&self, model: &Model) -> usize {
-        self.lists
-            .iter()
-            .map(|list| list.drift.outliers.len())
-            .sum::<usize>()
-            + model.balls.unfiled().len()
+        let outliers = self.drifts.iter().map(|drift| drift.outliers as usize);
+        outliers.sum::<usize>() + model.balls.unfiled().len()
     }
 
-    /// Whether that is too many.
+    /// Whether every ball that collides has its neighbours in its list, while both are within their skins.
+    pub fn are_lists_whole(&self) -> bool {
+        self.foreign == 0 && self.unfiled.items.is_empty()
+    }
+
+    /// Whether too many balls have to look around.
     pub fn is_crowded(&self, model: &Model) -> bool {
         self.looking(model) > MOST_LOOKING.max(self.grid.len() / RAREST_LOOKING)
     }
@@ -166,72 +177,77 @@ impl Neighbours {
     }
 
     pub fn disturb_all(&mut self) {
-        self.lists.iter_mut().for_each(NeighbourList::disturb);
+        self.drifts.iter_mut().for_each(Drift::disturb);
     }
 
     /// Tells the lists that a ball has changed.
     pub fn disturb(&mut self, row: usize) {
-        let batch = self.grid.batch_of_row(row);
-        let Some(list) = self.lists.get_mut(batch) else {
-            return;
-        };
-        list.disturb();
-        for index in 0..list.borrowed.len() {
-            let borrower = self.lists[batch].borrowed[index].by;
-            self.lists[borrower].is_disturbed = true;
+        if let Some(drift) = self.drifts.get_mut(self.grid.batch_of_row(row)) {
+            drift.disturb();
         }
     }
 
     /// Gives the unfiled rows their list.
     pub fn cover_unfiled(&mut self, model: &Model) {
-        if let Some(list) = self.lists.last_mut() {
-            list.reset(model.balls.unfiled());
+        if let Some((list, drift)) = self.lists.last_mut().zip(self.drifts.last_mut()) {
+            list.rows = model.balls.unfiled();
+            *drift = Drift::default();
+            if !list.rows.is_empty() {
+                drift.disturb();
+            }
         }
     }
 
     /// Brings `drift` up to date.
-    pub fn measure_drift(&mut self, model: &Model, workers: Workers) {
-        let columns = model.balls.columns.view();
-        let filed = &mut self.lists[..self.grid.batches.len()];
-        let stale = filed.iter().filter(|list| list.drift.is_stale).count();
-        if stale > 0 {
-            workers.parallel_if(stale > 4).each(filed, |_, list| {
-                if list.drift.is_stale {
-                    dispatch!(workers.instructions.0, simd => {
-                        list.measure_drift(simd, &columns.slice(list.rows.clone()), self.dt)
-                    });
-                }
-            });
+    pub fn measure_drift(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) {
+        self.measure_lists(self.grid.batches.len(), model, workers, observe);
+        let listed = &self.drifts[..self.grid.listed_batches()];
+        self.drift = listed.iter().fold(0.0, |most, it| it.furthest.max(most));
+    }
+
+    /// Measures those of the first `count` that have changed.
+    fn measure_lists(
+        &mut self,
+        count: usize,
+        model: &Model,
+        workers: Workers,
+        observe: Observer<'_>,
+    ) {
+        let drifts = &mut self.drifts[..count];
+        let stale = drifts.iter().filter(|drift| drift.is_stale).count();
+        if stale == 0 {
+            return;
         }
-        let colliding = filed.iter().filter(|list| list.skin.is_finite());
-        self.drift = colliding.fold(0.0, |most, list| list.drift.furthest.max(most));
+        observe(Phase::Search);
+        let columns = model.balls.columns.view();
+        let workers = workers.parallel_if(stale >= PARALLEL_BATCHES);
+        workers.each((&mut self.lists[..count], drifts), |_, (list, drift)| {
+            if drift.is_stale {
+                dispatch!(workers.instructions.0, simd => {
+                    list.measure_drift(simd, &columns.slice(list.rows.clone()), self.dt, drift)
+                });
+            }
+        });
+        observe(Phase::Serial);
     }
 
     /// Whether the motion of every ball is. The rows must be padded.
-    pub fn is_finite(&mut self, model: &Model, workers: Workers) -> bool {
-        self.measure_drift(model, workers);
-        if let Some(list) = self.lists.last_mut().filter(|list| list.drift.is_stale) {
-            dispatch!(workers.instructions.0, simd => {
-                list.measure_drift(simd, &model.balls.columns.slice(list.rows.clone()), self.dt)
-            });
-        }
-        self.lists
-            .iter()
-            .all(|list| list.drift.furthest.is_finite())
+    pub fn is_finite(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) -> bool {
+        self.measure_lists(self.lists.len(), model, workers, observe);
+        self.drifts.iter().all(|drift| drift.furthest.is_finite())
     }
 
     /// Takes the balls that have gone too far for the lists' precision out of the grid.
     fn unfile_strays(&mut self, model: &mut Model) {
-        for batch in 0..self.grid.batches.len() {
-            let furthest = FURTHEST * self.lists[batch].skin;
-            if self.lists[batch].drift.furthest <= furthest {
+        for (list, drift) in self.lists.iter().zip(&mut self.drifts) {
+            if drift.outliers == 0 || drift.furthest <= FURTHEST * list.skin {
                 continue;
             }
-            for index in 0..self.lists[batch].drift.outliers.len() {
-                let row = self.lists[batch].drift.outliers[index];
+            let furthest = FURTHEST * list.skin;
+            for &row in &list.outliers {
                 if squared_drift(&model.balls.columns.view(), row, self.dt) > furthest * furthest {
                     model.balls.unfile(row);
-                    self.disturb(row);
+                    drift.disturb();
                 }
             }
         }
@@ -248,46 +264,49 @@ impl Neighbours {
         }
     }
 
-    pub fn find_patch(&mut self, model: &Model, workers: Workers) {
+    pub fn find_patch(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) {
         self.unfiled.refill(unfiled_paths(model, self.dt));
-        self.patch.pairs.clear();
-        let looking = self.looking(model);
-        if looking > 0 && !self.is_swamped {
-            let mut found = std::mem::take(&mut self.found);
-            found.resize_with(self.lists.len(), Vec::new);
-            let lookout = self.lookout(model, self.dt);
-            workers
-                .parallel_if(looking >= PARALLEL_LOOKING)
-                .each(&mut found, |batch, found| {
-                    dispatch!(workers.instructions.0, simd => {
-                        if batch < self.grid.batches.len() {
-                            lookout.for_outliers(simd, &self.lists[batch], found);
-                        } else {
-                            lookout.for_unfiled(simd, &self.unfiled, found);
-                        }
-                    })
+        self.patch.clear_totals();
+        self.debt.pairs = 0;
+        let looking = if self.is_swamped {
+            0
+        } else {
+            self.looking(model)
+        };
+        if looking + self.foreign == 0 {
+            return;
+        }
+        observe(Phase::Patch);
+        let mut found = std::mem::take(&mut self.patch.found);
+        found.resize_with(self.lists.len(), FoundPairs::default);
+        let coarse = self.grid.coarse_batches();
+        let lookout = self.lookout(model, self.dt);
+        let columns = model.balls.columns.view();
+        let workers = workers.parallel_if(looking >= PARALLEL_LOOKING);
+        workers.each(&mut found[..], |batch, found| {
+            found.clear();
+            let list = &self.lists[batch];
+            if batch == self.grid.batches.len() && looking > 0 {
+                dispatch!(workers.instructions.0, simd => {
+                    lookout.for_unfiled(simd, &self.unfiled, &mut found.contacts)
                 });
-            found
-                .iter_mut()
-                .for_each(|found| self.patch.pairs.append(found));
-            self.found = found;
-        }
-        self.debt.pairs = self.patch.pairs.len();
-        self.wet_patch.pairs.clear();
-        if !model.balls.columns.reach.is_empty() {
-            let is_wet =
-                |rows: &&[usize; 2]| rows.iter().any(|&row| model.balls.columns.is_drop(row));
-            self.wet_patch
-                .pairs
-                .extend(self.patch.pairs.iter().filter(is_wet));
-            self.patch.pairs.retain(|&rows| !model.are_drops(rows));
-            dispatch!(workers.instructions.0, simd => {
-                self.wet_patch.lay_out_wet(simd, model)
-            });
-        }
-        dispatch!(workers.instructions.0, simd => {
-            self.patch.lay_out(simd, model, self.dt)
+            } else if self.drifts[batch].outliers > 0 && looking > 0 {
+                dispatch!(workers.instructions.0, simd => {
+                    lookout.for_outliers(simd, list, &mut found.contacts)
+                });
+            }
+            found.unlisted = found.contacts.len();
+            if batch < coarse {
+                let collide = |rows: [usize; 2]| rows.iter().all(|&row| columns.collides(row));
+                let foreign = list.foreign.iter().copied();
+                let near = foreign.filter(|&rows| lookout.comes_near(rows) && collide(rows));
+                found.contacts.extend(near);
+            }
+            found.classify(&columns, self.dt);
         });
+        observe(Phase::Serial);
+        self.patch.found = found;
+        self.debt.pairs = self.patch.add_up();
     }
 
     /// Between frames: the rows of at least every pair that touches. The lists must be current.
@@ -330,13 +349,9 @@ impl Neighbours {
         visit(self.grid.len()..model.balls.row_count());
     }
 
-    /// Visits the rows of each listed contact that holds some shear, with that shear.
-    pub fn visit_shear(&self, mut visit: impl FnMut([usize; 2], Shear)) {
-        for list in &self.lists {
-            list.visit_shear(&mut visit);
-        }
-        for (rows, shear) in self.shear.iter().flat_map(ShearHistory::iter) {
-            visit(rows, shear);
-        }
+    /// Each contact that holds some shear and is not in the patch, from both sides.
+    pub fn sheared(&self) -> impl Iterator<Item = Sheared> {
+        let listed = self.lists.iter().flat_map(NeighbourList::sheared);
+        listed.chain(self.history.unlisted().iter().copied())
     }
 }

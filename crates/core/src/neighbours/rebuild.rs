@@ -4,17 +4,17 @@ use fearless_simd::dispatch;
 
 use super::Neighbours;
 use super::anchors::Lead;
-use super::drift::FURTHEST;
+use super::drift::Drift;
 use super::levels::plan_levels;
-use super::list::{Borrowed, NeighbourList};
+use super::list::NeighbourList;
 use super::scan::Budget;
-use super::search::Search;
-use super::shear::ShearHistory;
+use super::search::PairSearch;
+use super::shear::reversed;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
-use crate::base::wide::LANES;
+use crate::base::wide::set_bits;
 use crate::model::Model;
 use crate::model::balls::SizeHistogram;
 use crate::model::settings::Broadphase;
@@ -23,6 +23,9 @@ use crate::model::settings::Broadphase;
 const LEAD_SUBSTEPS: f32 = 8.0;
 /// …but no further than this share of the skin.
 const LEAD_SHARE: f32 = 0.9;
+/// Lists that have served for this many substeps are followed by ones with a thin skin, until those serve for fewer than that.
+pub(super) const GOES_THIN: usize = 128;
+const STAYS_THIN: usize = 40;
 
 impl Neighbours {
     pub fn rebuild(
@@ -31,21 +34,34 @@ impl Neighbours {
         workers: Workers,
         observe: Observer<'_>,
     ) -> Result<()> {
-        observe(Phase::Sort);
+        observe(Phase::Serial);
         let naive = model.settings.broadphase == Broadphase::Naive;
-        plan_levels(&model.balls.sizes, naive, &mut self.grid.levels);
-        let thinnest = self.skins().reduce(f32::min).unwrap_or(0.0);
+        let long = if self.has_thin_skin {
+            STAYS_THIN
+        } else {
+            GOES_THIN
+        };
+        self.has_thin_skin = self.debt.substeps >= long;
+        plan_levels(
+            &model.balls.sizes,
+            naive,
+            self.has_thin_skin,
+            &mut self.grid.levels,
+        );
+        let colliding = self.grid.levels.iter().filter(|level| !level.non_colliding);
+        let thinnest = colliding.map(|level| level.skin).reduce(f32::min);
         let lead = Lead {
             seconds: LEAD_SUBSTEPS * self.dt,
-            furthest: LEAD_SHARE * thinnest,
+            furthest: LEAD_SHARE * thinnest.unwrap_or(0.0),
         };
-        self.remember_shear(workers);
+        self.history.take_from(&mut self.lists);
+        let patched = self.patch.shear.drain(..);
+        self.history
+            .add(patched.flat_map(|contact| [contact, reversed(contact)]));
         self.sorter
-            .sort(workers, &mut self.grid, &mut model.balls, Some(lead));
-        self.patch.shear.clear();
+            .sort(workers, &mut self.grid, model, Some(lead), observe);
         self.debt = Default::default();
-        observe(Phase::Search);
-        self.list_pairs(model, workers)
+        self.list_pairs(model, workers, observe)
     }
 
     /// Makes the lists of an earlier sort again, from the rows as that left them. Returns whether the rows fit.
@@ -56,96 +72,74 @@ impl Neighbours {
             sizes.count(&columns.get(row), 1);
         }
         let slots = model.balls.slots.clone();
-        plan_levels(&sizes, false, &mut self.grid.levels);
+        plan_levels(&sizes, false, self.has_thin_skin, &mut self.grid.levels);
         self.sorter
-            .sort(workers, &mut self.grid, &mut model.balls, None);
-        slots == model.balls.slots && self.list_pairs(model, workers).is_ok()
+            .sort(workers, &mut self.grid, model, None, &mut |_| {});
+        slots == model.balls.slots && self.list_pairs(model, workers, &mut |_| {}).is_ok()
     }
 
-    fn skins(&self) -> impl Iterator<Item = f32> {
-        self.grid
-            .levels
-            .iter()
-            .filter(|level| !level.non_colliding)
-            .map(|level| level.skin)
-    }
-
-    fn remember_shear(&mut self, workers: Workers) {
-        // After a snapshot is loaded there may be no lists yet, and the shear comes from the file.
-        if self.patch.shear.is_empty() && self.lists.iter().all(|list| list.shear.is_empty()) {
-            return;
-        }
-        self.shear
-            .resize_with(self.lists.len(), ShearHistory::default);
-        workers.each(&mut self.shear, |index, history| {
-            let list = &self.lists[index];
-            history.refill(list.rows.clone(), |history| {
-                dispatch!(workers.instructions.0, _ => {
-                    list.visit_shear(|rows, shear| history.insert(rows, shear))
-                });
-                let patched = self
-                    .patch
-                    .shear
-                    .iter()
-                    .filter(|(rows, _)| list.rows.contains(&rows[0]));
-                patched.for_each(|&(rows, shear)| history.insert(rows, shear));
-            });
-        });
-    }
-
-    fn list_pairs(&mut self, model: &Model, workers: Workers) -> Result<()> {
-        let grid = &self.grid;
-        let budget =
-            Budget::new(limits::PAIRS + limits::PAIRS_PER_BALL * model.balls.directory.live);
-        let search = Search {
+    fn list_pairs(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) -> Result<()> {
+        let search = PairSearch {
             workers,
-            grid,
+            grid: &self.grid,
             rows: model.balls.columns.by_reach(),
-            budget,
+            budget: Budget::new(
+                limits::PAIRS + limits::PAIRS_PER_BALL * model.balls.directory.live,
+            ),
         };
-        let thickest_skin = self.skins().fold(0.0, f32::max);
-        self.lists
-            .resize_with(grid.batches.len() + 1, NeighbourList::default);
-        let (filed, unfiled) = self.lists.split_at_mut(grid.batches.len());
-        unfiled[0].reset(grid.len()..grid.len());
-        unfiled[0].skin = f32::INFINITY;
-        workers.each(filed, |index, list| {
+        let grid = search.grid;
+        let count = grid.batches.len();
+        self.lists.resize_with(count + 1, NeighbourList::default);
+        self.lists[count].reset(grid.len()..grid.len(), 0);
+        self.drifts.resize(count + 1, Drift::default());
+        self.drifts.iter_mut().for_each(Drift::disturb);
+        let coarse = grid.coarse_batches();
+
+        observe(Phase::Search);
+        self.sent.send_from(coarse, |outboxes| {
+            workers.each(
+                (&mut self.lists[..coarse], outboxes),
+                |index, (list, outbox)| {
+                    list.reset(grid.batches[index].rows.clone(), grid.listed_rows());
+                    outbox.refill(|outbox| {
+                        search.in_finer_levels(&grid.batches[index], list, outbox);
+                    });
+                },
+            );
+        });
+        let tasks = (&mut self.lists[..count], &mut self.drifts[..count]);
+        workers.each(tasks, |index, (list, drift)| {
             let batch = &grid.batches[index];
+            if index >= coarse {
+                list.reset(batch.rows.clone(), grid.listed_rows());
+            }
             let level = &grid.levels[batch.level];
-            list.skin = if level.non_colliding {
-                f32::INFINITY
-            } else {
-                level.skin
-            };
-            list.range = 2.0 * (level.largest_radius + (1.0 + FURTHEST) * thickest_skin);
-            if model.settings.broadphase == Broadphase::Naive && !level.non_colliding {
-                search.naively(batch, list);
-            } else {
-                search.through_grid(batch, list);
+            list.largest_radius = level.largest_radius;
+            if !level.non_colliding {
+                list.skin = level.skin;
+                list.scale = level.scale;
+                match model.settings.broadphase {
+                    Broadphase::Naive => search.naively(index, list),
+                    Broadphase::Grid => search.through_grid(index, list, &self.sent),
+                }
+                prepare_contacts(list, &search, model);
             }
-            drop_pairs_that_cannot_touch(list, model);
-            if !search.rows.reach.is_empty() {
-                dispatch!(workers.instructions.0, simd => {
-                    list.part_wet_pairs(simd, &model.balls.columns.view())
-                });
-            }
-            list.mix_materials(model, |row| row);
+            let rolls = list.materials.rolling_friction.acts() && !search.rows.spin.is_empty();
             dispatch!(workers.instructions.0, simd => {
-                list.convert_anchors(simd, &search.rows);
-                list.weigh(simd, search.rows.inverse_mass);
-                list.measure_drift(simd, &search.rows.slice(list.rows.clone()), self.dt);
-                if model.groups.any_friction() {
-                    list.recall_shear(
-                        &self.shear,
-                        &self.sorter.source,
-                        model.groups.any_rolling_friction(),
-                    );
+                list.measure_drift(simd, &search.rows.slice(list.rows.clone()), self.dt, drift);
+                if list.is_listed() {
+                    list.convert_anchors(simd, &search.rows);
+                }
+                if list.materials.friction.acts() {
+                    list.recall_shear(simd, &self.history, &self.sorter.source, rolls);
                 }
             });
         });
+
+        observe(Phase::Serial);
         let budget = search.budget;
-        self.note_borrowed_blocks();
-        self.shear.iter_mut().for_each(ShearHistory::clear);
+        self.recall_foreign_shear(model);
+        self.history.clear();
         self.is_current = !budget.is_exceeded();
         self.sorts += 1;
         if self.is_current {
@@ -161,39 +155,45 @@ impl Neighbours {
         ))
     }
 
-    /// Tells each batch which of its balls are in the halos of others.
-    fn note_borrowed_blocks(&mut self) {
-        let lists = &mut self.lists;
-        lists.iter_mut().for_each(|list| list.borrowed.clear());
-        for by in 0..lists.len() {
-            for index in 0..lists[by].halo.len() {
-                let run = lists[by].halo[index].clone();
-                let first_in_halo = (run.local - lists[by].first_halo()) / LANES;
-                let owner = &mut lists[run.batch];
-                let first = (run.rows.start - owner.rows.start) / LANES;
-                let blocks = first..first + run.rows.len() / LANES;
-                owner.borrowed.push(Borrowed {
-                    by,
-                    first_in_halo,
-                    blocks,
-                });
+    /// Foreign pairs stay in the patch from sort to sort, under new rows.
+    fn recall_foreign_shear(&mut self, model: &Model) {
+        let coarse = &self.lists[..self.grid.coarse_batches()];
+        self.foreign = coarse.iter().map(|list| list.foreign.len()).sum();
+        if model.balls.columns.friction.is_empty() {
+            return;
+        }
+        for &rows in coarse.iter().flat_map(|list| &list.foreign) {
+            let shear = self
+                .history
+                .find(rows.map(|row| self.sorter.source[row] as usize));
+            if shear != [0.0; 2] {
+                self.patch.shear.push((rows, shear));
             }
         }
+        self.patch.shear.sort_unstable_by_key(|&(rows, _)| rows);
     }
 }
 
-fn drop_pairs_that_cannot_touch(list: &mut NeighbourList, model: &Model) {
+/// Turns the pairs that are near into those that act, with their materials.
+fn prepare_contacts(list: &mut NeighbourList, search: &PairSearch<'_>, model: &Model) {
     let Model {
         balls,
         links,
         groups,
         ..
     } = model;
-    let any_ignored = groups.any_ignored();
+    let contents = search.grid.contents_of(list.reads.iter().copied());
+    let any_ignored = set_bits(contents.groups).any(|group| groups.list[group].ignores != 0);
     // Two pinned balls cannot push each other.
     if any_ignored || !links.is_empty() || balls.pinned > 1 {
         let is_suspect =
             |row: usize| any_ignored || balls.is_pinned(row) || links.may_hold(balls.slots[row]);
         list.retain(is_suspect, |rows| model.may_touch(rows));
     }
+    list.any_drops = contents.any_drops;
+    if contents.any_drops {
+        list.part_wet_pairs(&balls.columns.view(), contents.any_solids);
+    }
+    list.materials
+        .mix(&list.contacts, contents.groups, model.roster());
 }

@@ -1,157 +1,234 @@
 //! Carries each contact's shear across a sort. Without it friction would act as viscosity, and heaps would creep flat.
-//!
-//! Which lanes hold a contact cannot be predicted, so these loops work from masks rather than branch on each.
 
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::list::{FIRST_OWN, NeighbourList};
-use crate::base::wide::{LANES, lanes};
+use fearless_simd::prelude::*;
 
-const USUAL: usize = 4;
+use super::list::NeighbourList;
+use crate::base::gather::Passes;
+use crate::base::rows::RowSet;
+use crate::base::wide::{BLOCK, load, load_int, splat, store, width};
+use crate::model::balls::Column;
 
-/// How far a contact has slid while it held, and how far it has rolled.
+/// How far a contact has slid while it held, and how far it has rolled, as one of its balls sees that.
 pub(crate) type Shear = [f32; 2];
+/// The rows of that ball and of the other, with the shear in the world's units.
+pub(crate) type Sheared = ([usize; 2], Shear);
 
-thread_local! {
-    static SOURCES: RefCell<Vec<u32>> = RefCell::default();
+/// The same contact as the other ball sees it.
+pub(crate) fn reversed(([own, other], [slide, roll]): Sheared) -> Sheared {
+    ([other, own], [slide, -roll])
 }
 
-/// A ball's first few sheared contacts with balls in later rows. A gap has row 0, which is never a later row.
-#[derive(Clone, Copy, Debug, Default)]
-struct Held {
-    partners: [u32; USUAL],
-    shear: [Shear; USUAL],
-    count: u32,
+/// The shear of a list's contacts, by place and in its unit. A column is empty if its kind of friction does not act.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shears {
+    pub slide: Column,
+    pub roll: Column,
 }
 
-/// The sheared contacts of a run of rows, under the lower row of each.
+impl Shears {
+    pub(super) fn clear(&mut self) {
+        self.slide.resize(0);
+        self.roll.resize(0);
+    }
+
+    /// Each contact of one ball, with the other's row. Some are only empty lanes, and have none.
+    #[inline(always)]
+    fn of<'a>(
+        &'a self,
+        contacts: &'a Passes,
+        scale: f32,
+        row: usize,
+    ) -> impl Iterator<Item = (usize, Shear)> {
+        let unit = 1.0 / scale;
+        contacts.lane_of(row).map(move |entry| {
+            let shear = [&self.slide, &self.roll].map(|column| column.get(entry.place));
+            let shear = shear.map(|held| held.map_or(0.0, |held| held * unit * unit));
+            (entry.other, shear)
+        })
+    }
+}
+
+/// What is kept of a list while its successor is made.
+#[derive(Clone, Debug, Default)]
+struct FormerList {
+    rows: Range<usize>,
+    contacts: Passes,
+    shears: Shears,
+    scale: f32,
+}
+
+/// The sheared contacts, by the rows that their balls had before a sort.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ShearHistory {
-    rows: Range<usize>,
-    held: Vec<Held>,
-    /// Those beyond the usual number, in order.
-    others: Vec<([usize; 2], Shear)>,
+    lists: Vec<FormerList>,
+    /// Those that no list had, in order, and the rows that have any.
+    unlisted: Vec<Sheared>,
+    has_unlisted: RowSet,
 }
 
 impl ShearHistory {
-    pub fn clear(&mut self) {
-        self.refill(0..0, |_| {});
-    }
-
-    /// Forgets everything, and takes what `fill` inserts.
-    #[inline(always)]
-    pub fn refill(&mut self, rows: Range<usize>, fill: impl FnOnce(&mut Self)) {
-        self.held.clear();
-        self.held.resize(rows.len(), Held::default());
-        self.others.clear();
-        self.rows = rows;
-        fill(self);
-        self.others.sort_unstable_by_key(|&(rows, _)| rows);
-    }
-
-    #[inline(always)]
-    pub fn insert(&mut self, [low, high]: [usize; 2], shear: Shear) {
-        let held = &mut self.held[low - self.rows.start];
-        match held.count as usize {
-            free @ ..USUAL => (held.partners[free], held.shear[free]) = (high as u32, shear),
-            _ => self.others.push(([low, high], shear)),
+    pub fn add(&mut self, contacts: impl Iterator<Item = Sheared>) {
+        self.unlisted.extend(contacts);
+        self.unlisted.sort_unstable_by_key(|&(rows, _)| rows);
+        for &([own, _], _) in &self.unlisted {
+            self.has_unlisted.insert(own);
         }
-        held.count += 1;
     }
 
-    #[inline(always)]
-    fn find(&self, low: usize, high: u32) -> Shear {
-        let held = &self.held[low - self.rows.start];
-        let matching = |at: usize| {
-            bytemuck::cast::<Shear, u64>(held.shear[at])
-                & u64::from(held.partners[at] == high).wrapping_neg()
-        };
-        let bits = (0..USUAL).fold(0, |bits, at| bits | matching(at));
-        if held.count as usize > USUAL && bits == 0 {
-            let found = self
-                .others
-                .binary_search_by_key(&[low, high as usize], |&(rows, _)| rows);
-            return found.map_or([0.0; 2], |at| self.others[at].1);
+    /// Takes what the lists hold. They get its old buffers in return.
+    pub(super) fn take_from(&mut self, lists: &mut [NeighbourList]) {
+        self.lists.resize_with(lists.len(), FormerList::default);
+        for (former, list) in self.lists.iter_mut().zip(lists) {
+            former.rows = list.rows.clone();
+            former.scale = list.scale;
+            if !list.shears.slide.is_empty() {
+                std::mem::swap(&mut former.contacts, &mut list.contacts);
+                std::mem::swap(&mut former.shears, &mut list.shears);
+            }
         }
-        bytemuck::cast(bits)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = ([usize; 2], Shear)> {
-        let usual = self.rows.clone().zip(&self.held).flat_map(|(row, held)| {
-            let contacts = held
-                .partners
-                .into_iter()
-                .zip(held.shear)
-                .take(held.count as usize);
-            contacts.map(move |(partner, shear)| ([row, partner as usize], shear))
+    pub(super) fn clear(&mut self) {
+        self.lists.iter_mut().for_each(|list| list.shears.clear());
+        self.unlisted.clear();
+        self.has_unlisted.clear();
+    }
+
+    pub(super) fn unlisted(&self) -> &[Sheared] {
+        &self.unlisted
+    }
+
+    /// Visits at least the sheared contacts of one ball. `near` is a guess at its list, and is left as the right one.
+    #[inline(always)]
+    fn visit(&self, row: usize, near: &mut usize, mut visit: impl FnMut(usize, Shear)) {
+        let has_row = |list: &FormerList| list.rows.contains(&row);
+        if !self.lists.get(*near).is_some_and(has_row) {
+            *near = self.lists.partition_point(|list| list.rows.end <= row);
+        }
+        let list = self.lists.get(*near);
+        if let Some(list) = list.filter(|list| !list.shears.slide.is_empty()) {
+            for (other, shear) in list.shears.of(&list.contacts, list.scale, row) {
+                visit(other, shear);
+            }
+        }
+        if self.has_unlisted.contains(row) {
+            let first = self.unlisted.partition_point(|&([own, _], _)| own < row);
+            let own = self.unlisted[first..].iter();
+            for &([_, other], shear) in own.take_while(|&&([own, _], _)| own == row) {
+                visit(other, shear);
+            }
+        }
+    }
+
+    pub(super) fn find(&self, [own, other]: [usize; 2]) -> Shear {
+        let mut found = [0.0; 2];
+        self.visit(own, &mut 0, |row, shear| {
+            if row == other && shear != [0.0; 2] {
+                found = shear;
+            }
         });
-        usual.chain(self.others.iter().copied())
+        found
     }
 }
 
+/// One sheared contact for each lane of a vector.
+#[derive(Clone, Copy)]
+struct Recalled {
+    partners: [i32; BLOCK],
+    shear: [[f32; BLOCK]; 2],
+}
+
+const NOTHING_RECALLED: Recalled = Recalled {
+    partners: [-1; BLOCK],
+    shear: [[0.0; BLOCK]; 2],
+};
+
+thread_local! {
+    static RECALLED: RefCell<Vec<Recalled>> = RefCell::default();
+}
+
 impl NeighbourList {
-    /// Visits the rows of each pair that holds some shear, with that shear in the world's units.
-    #[inline(always)]
-    pub(super) fn visit_shear(&self, mut visit: impl FnMut([usize; 2], Shear)) {
-        if self.shear.is_empty() {
-            return;
-        }
-        let unit = 1.0 / self.scale();
-        for (pass, &block) in self.blocks.iter().enumerate() {
-            let first_row = self.row(block as usize * LANES);
-            let others = self.passes.indices(pass);
-            let shear = &self.shear[pass];
-            let roll = self.roll.get(pass).unwrap_or(&[0.0; LANES]);
-            let counts = |lane: usize| {
-                (others[lane] as usize >= FIRST_OWN) & ((shear[lane] != 0.0) | (roll[lane] != 0.0))
-            };
-            let held = (0..LANES).fold(0, |bits, lane| bits | u64::from(counts(lane)) << lane);
-            for lane in lanes(held) {
-                let own = first_row + lane;
-                let other = self.row(others[lane] as usize);
-                visit(
-                    [own.min(other), own.max(other)],
-                    [shear[lane], roll[lane]].map(|held| held * unit * unit),
-                );
-            }
-        }
+    /// Each contact that holds some shear, from both sides.
+    pub(super) fn sheared(&self) -> impl Iterator<Item = Sheared> {
+        let rows = self.rows.clone().filter(|_| !self.shears.slide.is_empty());
+        rows.flat_map(|row| {
+            let all = self.shears.of(&self.contacts, self.scale, row);
+            let held = all.filter(|&(_, shear)| shear != [0.0; 2]);
+            held.map(move |(other, shear)| ([row, other], shear))
+        })
     }
 
-    /// Looks up each pair's shear, given the row that each ball had when the histories were made.
+    /// Looks up each contact's shear. `source` has the row that each ball had when the history was made.
     #[inline(always)]
-    pub(super) fn recall_shear(&mut self, histories: &[ShearHistory], source: &[u32], rolls: bool) {
-        let mut sources = SOURCES.take();
-        sources.clear();
-        sources.resize(FIRST_OWN, 0);
-        sources.extend_from_slice(&source[self.rows.clone()]);
-        for run in &self.halo {
-            sources.extend_from_slice(&source[run.rows.clone()]);
-        }
-        let scale = self.scale();
-        let mut history = &ShearHistory::default();
-        self.shear.clear();
-        for pass in 0..self.passes.len() {
-            let mut shear = [0.0; LANES];
-            let mut roll = [0.0; LANES];
-            for entry in self.entries_in(pass) {
-                let low = sources[entry.own].min(sources[entry.other]) as usize;
-                let high = sources[entry.own].max(sources[entry.other]);
-                if !history.rows.contains(&low) {
-                    let owner = histories.partition_point(|history| history.rows.end <= low);
-                    // A newborn ball has no history.
-                    let Some(owner) = histories.get(owner) else {
-                        continue;
-                    };
-                    history = owner;
+    pub(super) fn recall_shear<S: Simd>(
+        &mut self,
+        simd: S,
+        history: &ShearHistory,
+        source: &[u32],
+        rolls: bool,
+    ) {
+        let places = self.contacts.places();
+        self.shears.slide.reset(places);
+        self.shears.roll.reset(if rolls { places } else { 0 });
+        let mut recalled = RECALLED.take();
+        let mut near = 0;
+        for first in self.rows.clone().step_by(width::<S>()) {
+            recall(
+                history,
+                &source[first..][..width::<S>()],
+                &mut near,
+                &mut recalled,
+            );
+            for pass in self.contacts.of(simd, first) {
+                let mut partners = [0; BLOCK];
+                for (lane, partner) in partners[..width::<S>()].iter_mut().enumerate() {
+                    *partner = source[pass.row(lane)] as i32;
                 }
-                let lane = entry.own % LANES;
-                [shear[lane], roll[lane]] =
-                    history.find(low, high).map(|held| held * scale * scale);
+                let partners = load_int(simd, &partners, 0);
+                let mut slide = splat(simd, 0.0);
+                let mut roll = splat(simd, 0.0);
+                for one in &recalled {
+                    let is_it = partners.simd_eq(load_int(simd, &one.partners, 0));
+                    slide = is_it.select(load(simd, &one.shear[0], 0), slide);
+                    roll = is_it.select(load(simd, &one.shear[1], 0), roll);
+                }
+                store(
+                    slide * self.scale * self.scale,
+                    &mut self.shears.slide,
+                    pass.place,
+                );
+                if rolls {
+                    store(
+                        roll * self.scale * self.scale,
+                        &mut self.shears.roll,
+                        pass.place,
+                    );
+                }
             }
-            self.shear.push(shear);
-            self.roll.extend(rolls.then_some(roll));
         }
-        SOURCES.set(sources);
+        RECALLED.set(recalled);
+    }
+}
+
+/// Lays out the sheared contacts that the balls in these former rows had, a lane for each ball.
+#[inline(always)]
+fn recall(history: &ShearHistory, rows: &[u32], near: &mut usize, recalled: &mut Vec<Recalled>) {
+    recalled.clear();
+    for (lane, &row) in rows.iter().enumerate() {
+        let mut count = 0;
+        history.visit(row as usize, near, |other, shear| {
+            if count == recalled.len() {
+                recalled.push(NOTHING_RECALLED);
+            }
+            // Which contacts hold cannot be predicted, so each is written, and one that does not is written over.
+            let place = &mut recalled[count];
+            let holds = (shear[0] != 0.0) | (shear[1] != 0.0);
+            place.partners[lane] = if holds { other as i32 } else { -1 };
+            [place.shear[0][lane], place.shear[1][lane]] = shear;
+            count += usize::from(holds);
+        });
     }
 }

@@ -8,17 +8,19 @@ use glam::Vec2;
 
 use super::anchors::{Lead, bounds, move_anchors};
 use super::batches::cut_batches;
+use super::contents::Contents;
 use super::grid::{Batch, CELLS_PER_WIDTH, Grid, LineHeader};
 use super::hash::{FoldingHash, cell_number};
-
-use crate::base::parallel::{OwnsRows, Workers, runs};
-
+use crate::base::parallel::{Workers, runs};
+use crate::base::phase::{Observer, Phase};
+use crate::model::Model;
 use crate::model::balls::{Balls, Column, Columns, NO_CONTACTS, NONE, REQUIRED_COLUMNS};
 
-const CHUNK_ROWS: usize = 3072;
+const CHUNK_ROWS: usize = 2048;
 const MOST_CHUNKS: usize = 256;
-/// A line folds once it is longer than this many cells for each of its balls.
+/// A line that is longer than this many cells for each of its balls joins them, up to so many in one. Beyond that it folds.
 const CELLS_PER_BALL: usize = 3;
+const MOST_JOINED: u64 = 8;
 const MOST_LINES: usize = 1 << 16;
 /// Balls that do not collide keep their order. This many share a line.
 const NON_COLLIDING_PER_LINE: usize = 256;
@@ -37,12 +39,6 @@ struct Chunk {
     /// Its rows in order of their line, and where each line's end.
     order: Vec<u32>,
     ends: Vec<u32>,
-}
-
-impl OwnsRows for Chunk {
-    fn rows(&self) -> Range<usize> {
-        self.rows.clone()
-    }
 }
 
 impl Chunk {
@@ -111,9 +107,10 @@ impl Sorter {
             .for_each(|(chunk, run)| chunk.rows = run);
         let slots = &balls.slots;
         workers.each_with_rows(
-            &mut self.chunks,
+            &mut self.chunks[..],
+            |chunk| chunk * size,
             balls.columns.view_mut(),
-            |chunk, mut own| {
+            |_, chunk, mut own| {
                 dispatch!(workers.instructions.0, _ => {
                     chunk.survey(&mut own, slots, lead)
                 });
@@ -136,18 +133,22 @@ impl Sorter {
         &mut self,
         workers: Workers,
         grid: &mut Grid,
-        balls: &mut Balls,
+        model: &mut Model,
         lead: Option<Lead>,
+        observe: Observer<'_>,
     ) {
-        self.survey(workers, grid, balls, lead);
+        observe(Phase::Sort);
+        self.survey(workers, grid, &mut model.balls, lead);
+        let balls = &model.balls;
         let line_count = lay_out_lines(grid);
-        workers.each(&mut self.chunks, |_, chunk| {
+        workers.each(&mut self.chunks[..], |_, chunk| {
             BUFFERS.with_borrow_mut(|buffers| {
                 dispatch!(workers.instructions.0, _ => {
                     sort_by_line(chunk, grid, balls, buffers)
                 })
             });
         });
+        observe(Phase::Serial);
         self.count_lines(line_count);
         cut_batches(&self.line_counts, grid);
 
@@ -158,14 +159,19 @@ impl Sorter {
             levels,
             batches,
             across,
+            starts,
             ..
         } = grid;
 
+        observe(Phase::Sort);
         let places = (
             self.spare_columns.view_mut(),
-            (&mut self.spare_slots[..], &mut self.source[..]),
+            &mut self.spare_slots[..],
+            &mut self.source[..],
         );
-        workers.each_with_rows(batches, places, |batch, (columns, (slots, source))| {
+        let start_of = |batch: usize| starts[batch];
+        workers.each_with_rows(&mut batches[..], start_of, places, |_, batch, places| {
+            let (mut columns, slots, source) = places;
             let along = &balls.columns.anchor[1 - *across];
             let cells_per_unit = levels[batch.level].cells_per_unit * CELLS_PER_WIDTH as f64;
             BUFFERS.with_borrow_mut(|buffers| {
@@ -173,12 +179,18 @@ impl Sorter {
                     sort_by_cell(batch, &self.chunks, along, cells_per_unit, source, buffers)
                 });
             });
-            move_rows(balls, &source[..batch.ball_count], columns, slots);
+            source[batch.ball_count..].fill(NONE);
+            move_rows(balls, &source[..batch.ball_count], &mut columns, slots);
+            batch.contents = dispatch!(workers.instructions.0, _ => {
+                Contents::of(batch, &columns.view(), slots, model.roster())
+            });
             let moved = slots.iter().zip(batch.balls());
             for (&slot, row) in moved.filter(|&(&slot, _)| slot != NONE) {
                 balls.directory.set_row(slot, row);
             }
         });
+        observe(Phase::Serial);
+        let balls = &mut model.balls;
         std::mem::swap(&mut balls.columns, &mut self.spare_columns);
         std::mem::swap(&mut balls.slots, &mut self.spare_slots);
         balls.sorted_rows = balls.row_count();
@@ -334,7 +346,7 @@ fn sort_by_cell(
             .fold((i64::MAX, i64::MIN), |(low, high), &cell| {
                 (low.min(cell), high.max(cell))
             });
-        let hash = FoldingHash::new(low, high, CELLS_PER_BALL * members.len());
+        let hash = FoldingHash::joining(low, high, CELLS_PER_BALL * members.len(), MOST_JOINED);
         keys.resize(first + members.len(), 0);
         for (key, &cell) in keys[first..].iter_mut().zip(cells.iter()) {
             *key = (first_cell + hash.entry(cell)) as u32;
@@ -356,11 +368,14 @@ fn sort_by_cell(
         .for_each(|start| *start += batch.rows.start as u32);
 }
 
-fn move_rows(from: &Balls, source: &[u32], columns: Columns<&mut [f32]>, slots: &mut [u32]) {
+fn move_rows(from: &Balls, source: &[u32], columns: &mut Columns<&mut [f32]>, slots: &mut [u32]) {
     // Several columns a trip share the index and its bounds check, and still fit in the registers.
     const TOGETHER: usize = 4;
     let old = from.columns.view().into_array();
-    let mut new = columns.into_array();
+    let mut new = columns
+        .each_mut()
+        .map(|column, _| &mut **column)
+        .into_array();
     let grouped = REQUIRED_COLUMNS / TOGETHER * TOGETHER;
     let (new_groups, new_rest) = new.split_at_mut(grouped);
     for (old, new) in old

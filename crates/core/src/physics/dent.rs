@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::base::wide::{LANES, Wide, max, min, splat};
+use crate::base::wide::{BLOCK, Mask, Wide, max, min, only, positive, splat};
 
 /// Frames in which a ball grows by its radius.
 pub(crate) const GROWING_FRAMES: f32 = 60.0;
@@ -16,17 +16,20 @@ pub(crate) const YIELD: f32 = 0.25;
 /// Balls that are crushed along a wall lie in an exact line, and would stay in it. So each slips by this share of what it
 /// yields, in a way of its own.
 pub(crate) const BUCKLING: f32 = 0.1;
-pub(crate) const BUCKLING_WAYS: [[f32; LANES]; 2] = [
-    [1.0, -0.7, 0.2, -0.2, 0.7, -1.0, 0.4, -0.4],
-    [0.2, -0.7, 1.0, -1.0, -0.4, 0.4, 0.7, -0.2],
+pub(crate) const BUCKLING_WAYS: [[f32; BLOCK]; 2] = [
+    [
+        1.0, -0.7, 0.2, -0.2, 0.7, -1.0, 0.4, -0.4, 1.0, -0.7, 0.2, -0.2, 0.7, -1.0, 0.4, -0.4,
+    ],
+    [
+        0.2, -0.7, 1.0, -1.0, -0.4, 0.4, 0.7, -0.2, 0.2, -0.7, 1.0, -1.0, -0.4, 0.4, 0.7, -0.2,
+    ],
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Dents {
     /// The share of its radius that a ball may grow by in a substep.
     pub growth: f32,
-    /// [`DENT`] or zero, and the share of the way to its dent that a ball goes in a substep.
-    pub dent: f32,
+    /// The share of the way to its dent that a rough ball goes in a substep.
     pub rate: f32,
     /// Weight alone cannot explain a deeper overlap. A ball that has one stops growing.
     pub crushing: f32,
@@ -34,37 +37,43 @@ pub(crate) struct Dents {
     pub gives: f32,
 }
 
+/// What changes the contact radii of a vector of balls.
+#[derive(Clone, Copy)]
+pub(crate) struct Squeezed<S: Simd> {
+    pub radius: Wide<S>,
+    pub contact_radius: Wide<S>,
+    /// The mean depth of its contacts.
+    pub depth: Wide<S>,
+    pub is_rough: Mask<S>,
+}
+
 impl Dents {
-    /// Whether they can change a ball that has its full radius.
-    pub fn shrink(&self) -> bool {
-        self.dent > 0.0 || self.gives > 0.0
+    /// Whether a contact that is at most this deep can crush its balls.
+    pub fn can_crush(&self, depth: f32) -> bool {
+        self.gives > 0.0 && depth > self.crushing
     }
 
+    /// The contact radius after a substep, and whether the ball is being crushed.
     #[inline(always)]
-    fn growth<S: Simd>(&self, radius: Wide<S>, felt: Wide<S>) -> Wide<S> {
-        // A ball that is born deep inside a larger one starts below zero, and has further to go.
-        (radius - min(felt, splat(radius.simd, 0.0))) * self.growth
-    }
-
-    /// How much of the mean depth of a ball's contacts neither weight nor growth can explain.
-    #[inline(always)]
-    pub fn excess<S: Simd>(&self, radius: Wide<S>, felt: Wide<S>, depth: Wide<S>) -> Wide<S> {
-        depth - (self.growth(radius, felt) * LAG + self.crushing)
-    }
-
-    /// The contact radius after a substep, from that depth.
-    #[inline(always)]
-    pub fn next<S: Simd>(&self, radius: Wide<S>, felt: Wide<S>, depth: Wide<S>) -> Wide<S> {
-        let zero = splat(radius.simd, 0.0);
-        let change = min(
-            (radius - depth * self.dent - felt) * self.rate,
-            self.growth(radius, felt),
-        );
-        let excess = self.excess(radius, felt, depth);
-        let yielded = max(excess * -self.gives, -max(felt, zero) * self.gives);
-        min(
-            felt + excess.simd_gt(0.0).select(min(change, yielded), change),
+    pub fn next<S: Simd>(&self, balls: Squeezed<S>) -> (Wide<S>, Mask<S>) {
+        let Squeezed {
             radius,
-        )
+            contact_radius: felt,
+            depth,
+            is_rough,
+        } = balls;
+        let simd = radius.token();
+        // A ball that is born deep inside a larger one starts below zero, and has further to go.
+        let growth = (radius - min(felt, splat(simd, 0.0))) * self.growth;
+        let dented = radius - only(is_rough, depth * DENT);
+        let rate = is_rough.select(splat(simd, self.rate), splat(simd, 1.0));
+        let change = min((dented - felt) * rate, growth);
+
+        // This much of the depth neither weight nor growth can explain.
+        let excess = depth - (growth * LAG + self.crushing);
+        let is_crushed = excess.simd_gt(0.0);
+        let yielded = max(excess * -self.gives, -positive(felt) * self.gives);
+        let change = is_crushed.select(min(change, yielded), change);
+        (min(felt + change, radius), is_crushed)
     }
 }

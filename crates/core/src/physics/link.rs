@@ -3,28 +3,29 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use crate::base::wide::{Wide, max, min, only};
+use crate::base::transpose::Quad;
+use crate::base::wide::{Mask, Wide, max, min, only, splat};
 
 /// A link's share of a ball with several links is this over their number. It is stable below 4/3.
 const RELAXATION: f32 = 1.2;
 
 /// How far a ball has gone from where it started, and its velocity: x, y, vx and vy.
-pub(crate) type Motion = [f32; 4];
+pub(crate) type NodeMotion = Quad;
 
 #[inline(always)]
-pub(crate) fn travel_of(motion: &Motion) -> Vec2 {
-    Vec2::new(motion[0], motion[1])
+pub(crate) fn travel_of(motion: &NodeMotion) -> Vec2 {
+    Vec2::new(motion.0[0], motion.0[1])
 }
 
 #[inline(always)]
-pub(crate) fn velocity_of(motion: &Motion) -> Vec2 {
-    Vec2::new(motion[2], motion[3])
+pub(crate) fn velocity_of(motion: &NodeMotion) -> Vec2 {
+    Vec2::new(motion.0[2], motion.0[3])
 }
 
 #[inline(always)]
-pub(crate) fn add_velocity(motion: &mut Motion, change: Vec2) {
-    motion[2] += change.x;
-    motion[3] += change.y;
+pub(crate) fn add_velocity(motion: &mut NodeMotion, change: Vec2) {
+    motion.0[2] += change.x;
+    motion.0[3] += change.y;
 }
 
 /// How many times lighter a ball seems to each of its links, which all act at once.
@@ -49,6 +50,15 @@ impl<S: Simd> Response<S> {
         }
     }
 
+    /// `other` in the chosen lanes.
+    #[inline(always)]
+    pub fn or_where(self, chosen: Mask<S>, other: Self) -> Self {
+        Self {
+            stiffness: chosen.select(other.stiffness, self.stiffness),
+            damping: chosen.select(other.damping, self.damping),
+        }
+    }
+
     /// Hooke's law, but no stiffer than a rod.
     #[inline(always)]
     pub fn spring(mass: Wide<S>, stiffness: Wide<S>, damping: Wide<S>, dt: f32) -> Self {
@@ -59,23 +69,23 @@ impl<S: Simd> Response<S> {
     }
 }
 
-/// Eight links as they lay at the start.
+/// A vector of links as they lay at the start.
 pub(crate) struct Span<S: Simd> {
-    /// From the first ball to the second.
+    /// From the ball to the other. Where x is zero, it is negative zero for the second ball.
     pub apart: [Wide<S>; 2],
     pub length: Wide<S>,
     /// The square of the distance less that of the length. From it a tiny stretch of a long link can be found precisely.
     pub excess: Wide<S>,
 }
 
-/// Eight links, each seen from its first ball.
+/// A vector of links, each seen from one of its balls. The other finds the same, with the direction reversed.
 pub(crate) struct Pull<S: Simd> {
     pub direction: [Wide<S>; 2],
     pub stretch: Wide<S>,
     pub impulse: Wide<S>,
 }
 
-/// From the second ball's [`Motion`] relative to the first's.
+/// From the other ball's [`NodeMotion`] relative to the ball's own.
 #[inline(always)]
 pub(crate) fn pull<S: Simd>(
     span: Span<S>,
@@ -83,19 +93,26 @@ pub(crate) fn pull<S: Simd>(
     response: Response<S>,
     least_impulse: Wide<S>,
 ) -> Pull<S> {
-    let one = Wide::splat(gone_x.simd, 1.0);
+    let simd = gone_x.token();
+    let one = splat(simd, 1.0);
     let dx = span.apart[0] + gone_x;
     let dy = span.apart[1] + gone_y;
     let distance = (dx * dx + dy * dy).sqrt();
     let scale = one / distance;
-    // Ends at one point have no direction, so any will do.
-    let apart = distance.simd_gt(0.0);
-    let direction @ [x, y] = [apart.select(dx * scale, one), only(apart, dy * scale)];
+    let (mut x, mut y) = (dx * scale, dy * scale);
     let excess = span.excess + (gone_x * (span.apart[0] + dx) + gone_y * (span.apart[1] + dy));
-    let stretch = apart.select(excess / (distance + span.length), -span.length);
+    let mut stretch = excess / (distance + span.length);
+    let at_one_point = distance.simd_eq(0.0);
+    if at_one_point.any_true() {
+        std::hint::cold_path();
+        // They have no direction, so any will do.
+        x = at_one_point.select(one.copysign(span.apart[0]), x);
+        y = only(!at_one_point, y);
+        stretch = at_one_point.select(-span.length, stretch);
+    }
     let impulse = stretch * response.stiffness + (dvx * x + dvy * y) * response.damping;
     Pull {
-        direction,
+        direction: [x, y],
         stretch,
         impulse: max(impulse, least_impulse),
     }

@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::base::wide::{Mask, Wide, max, min, only, splat};
+use crate::base::wide::{Mask, Wide, max, min, only, positive, splat};
 
 /// Sound crosses this many spacings of the drops in a substep, when that is as short as the liquid asks for.
 pub(crate) const COURANT: f32 = 0.62;
@@ -34,26 +34,36 @@ pub(crate) const RECOVERY: f32 = 0.002;
 /// The `slack` of a drop next to something that has just appeared.
 pub(crate) const STARTLED: f32 = -1.0;
 
-/// Eight pairs, of which at least one in each is a drop. A solid ball's `reach` is its radius.
+/// A vector of pairs, of which at least one in each is a drop. A solid ball's `reach` is its radius.
 pub(crate) struct Pairs<S: Simd> {
     line: [Wide<S>; 2],
     distance: Wide<S>,
     per_reach: Wide<S>,
-    /// How far inside their reach they are, as a length and as a share of it.
+    /// How far inside their reach they are.
     inside: Wide<S>,
-    nearness: Wide<S>,
 }
 
-/// What the push between two drops needs to know of each.
+/// What a pair does to its second ball.
 #[derive(Clone, Copy)]
-pub(crate) struct Drops<S: Simd> {
-    /// In lengths per substep.
-    pub velocity: [Wide<S>; 2],
-    /// Pressure × area × dt², times the slope of the kernel.
-    pub pressure: Wide<S>,
-    /// A mass. For a solid ball it is instead its cover, negated.
-    pub damper: Wide<S>,
-    pub cohesion: Wide<S>,
+pub(crate) struct Wetting<S: Simd> {
+    /// What it adds to the density, over [`OWN_DENSITY`].
+    pub density: Wide<S>,
+    /// The impulse times the substep: of viscosity and cohesion, and for each unit of the two pressures' sum.
+    pub push: [Wide<S>; 2],
+    pub slope: [Wide<S>; 2],
+}
+
+impl<S: Simd> Wetting<S> {
+    /// `other` in the chosen lanes.
+    #[inline(always)]
+    pub fn or_where(mut self, chosen: Mask<S>, other: Self) -> Self {
+        self.density = chosen.select(other.density, self.density);
+        for axis in 0..2 {
+            self.push[axis] = chosen.select(other.push[axis], self.push[axis]);
+            self.slope[axis] = chosen.select(other.slope[axis], self.slope[axis]);
+        }
+        self
+    }
 }
 
 /// The slope of the kernel is this times nearness³ × distance / reach².
@@ -63,76 +73,74 @@ impl<S: Simd> Pairs<S> {
     #[inline(always)]
     pub fn new([dx, dy]: [Wide<S>; 2], reach: Wide<S>) -> Self {
         let distance = (dx * dx + dy * dy).sqrt();
-        let per_reach = splat(dx.simd, 1.0) / reach;
-        let inside = max(reach - distance, splat(dx.simd, 0.0));
         Self {
             line: [dx, dy],
             distance,
-            per_reach,
-            inside,
-            nearness: inside * per_reach,
+            per_reach: splat(dx.token(), 1.0) / reach,
+            inside: positive(reach - distance),
         }
     }
 
-    /// What two drops add to each other's density, over [`OWN_DENSITY`].
+    /// The velocity is the second's less the first's, in lengths per substep. `damper` is a mass, and `cohesion` an impulse
+    /// times the substep.
     #[inline(always)]
-    pub fn density(&self) -> Wide<S> {
-        let squared = self.nearness * self.nearness;
-        squared * squared * (self.nearness * -4.0 + 5.0)
-    }
-
-    /// The same for a solid ball and a drop with this reach.
-    #[inline(always)]
-    pub fn density_from_ball(&self, cover: Wide<S>, reach: Wide<S>) -> Wide<S> {
-        let nearness = min(self.inside / reach, splat(reach.simd, 1.0));
-        nearness * nearness * cover * (WALL_DENSITY / OWN_DENSITY)
-    }
-
-    /// The impulse on the second drop, times the substep.
-    #[inline(always)]
-    pub fn push(&self, a: &Drops<S>, b: &Drops<S>) -> [Wide<S>; 2] {
-        let x = self.line[0] * self.per_reach;
-        let y = self.line[1] * self.per_reach;
-        let parting = (b.velocity[0] - a.velocity[0]) * x + (b.velocity[1] - a.velocity[1]) * y;
-        let repulsion =
-            (a.pressure + b.pressure) * self.per_reach - parting * min(a.damper, b.damper);
-        // Liquids of different tension do not stick to each other, so they keep apart.
-        let cohesion = only(a.cohesion.simd_eq(b.cohesion), a.cohesion);
-        let push = (repulsion * (self.nearness * self.nearness) - cohesion) * self.nearness;
-        [push * x, push * y]
-    }
-
-    /// The same for a solid ball and a drop with this pressure and reach.
-    #[inline(always)]
-    pub fn push_from_ball(
+    pub fn between_drops(
         &self,
-        cover: Wide<S>,
-        pressure: Wide<S>,
-        reach: Wide<S>,
-    ) -> [Wide<S>; 2] {
-        let per_reach = splat(reach.simd, 1.0) / reach;
-        let nearness = self.inside * per_reach;
-        let push = pressure * per_reach * nearness * cover * (2.0 * WALL_DENSITY / SLOPE);
-        let acts = nearness.simd_gt(0.0) & nearness.simd_lt(1.0) & self.distance.simd_gt(0.0);
-        let per_distance = splat(reach.simd, 1.0) / self.distance;
-        [
-            only(acts, push * (self.line[0] * per_distance)),
-            only(acts, push * (self.line[1] * per_distance)),
-        ]
+        [dvx, dvy]: [Wide<S>; 2],
+        damper: Wide<S>,
+        cohesion: Option<Wide<S>>,
+    ) -> Wetting<S> {
+        let [dx, dy] = self.line;
+        let nearness = self.inside * self.per_reach;
+        let squared = nearness * nearness;
+        let density = squared * squared * (nearness * -4.0 + 5.0);
+        let steepness = squared * (nearness * (self.per_reach * self.per_reach));
+        let slope = [steepness * dx, steepness * dy];
+        let mut pull = (dvx * slope[0] + dvy * slope[1]) * damper;
+        if let Some(cohesion) = cohesion {
+            pull += nearness * (cohesion * self.per_reach);
+        }
+        Wetting {
+            density,
+            push: [-(pull * dx), -(pull * dy)],
+            slope,
+        }
+    }
+
+    /// For a solid ball with this [`cover`], and a drop with this reach.
+    #[inline(always)]
+    pub fn with_ball(&self, cover: Wide<S>, reach: Wide<S>) -> Wetting<S> {
+        let simd = reach.token();
+        let per_reach = splat(simd, 1.0) / reach;
+        let is_near = self.inside.simd_gt(0.0);
+        let nearness = min(self.inside * per_reach, splat(simd, 1.0));
+        let push = per_reach * nearness * cover * (2.0 * WALL_DENSITY / SLOPE);
+        let steepness = only(
+            is_near & nearness.simd_lt(1.0) & self.distance.simd_gt(0.0),
+            push / self.distance,
+        );
+        Wetting {
+            density: only(
+                is_near,
+                nearness * nearness * cover * (WALL_DENSITY / OWN_DENSITY),
+            ),
+            push: [splat(simd, 0.0); 2],
+            slope: [steepness * self.line[0], steepness * self.line[1]],
+        }
     }
 }
 
 /// How much of a flat wall's density a solid ball adds. A very light one adds less, or it would be too stiffly held.
 #[inline(always)]
-pub(crate) fn cover<S: Simd>(
-    radius: Wide<S>,
-    inverse_mass: Wide<S>,
+pub(crate) fn cover<S: Simd, V: SimdFloat<S, Element = f32>>(
+    radius: V,
+    inverse_mass: V,
     drop_radius: f32,
     drop_mass: f32,
-) -> Wide<S> {
-    let radius = max(radius, splat(radius.simd, 0.0));
+) -> V {
+    let radius = positive(radius);
     let lightness = inverse_mass * drop_mass * (radius / drop_radius);
-    radius / ((radius + drop_radius) * max(lightness, splat(radius.simd, 1.0)).sqrt())
+    radius / ((radius + drop_radius) * max(lightness, V::splat(radius.token(), 1.0)).sqrt())
 }
 
 /// What a wall at this share of a drop's reach adds to its density, and the push for each unit of pressure over reach.
@@ -145,7 +153,7 @@ pub(crate) fn wall(distance: f32) -> [f32; 2] {
     ]
 }
 
-/// What eight drops keep from one substep to the next.
+/// What drops keep from one substep to the next.
 pub(crate) struct Crowding<S: Simd> {
     pub squeeze: Wide<S>,
     /// By this share a drop is content with less than its room: after birth, in an overfull tank, or crushed.
@@ -156,11 +164,11 @@ impl<S: Simd> Crowding<S> {
     /// Takes a new density. Returns the squeeze that makes the pressure. `recovery` is that of a substep.
     #[inline(always)]
     pub fn update(&mut self, density: Wide<S>, recovery: f32) -> Wide<S> {
-        let zero = splat(density.simd, 0.0);
-        let one = splat(density.simd, 1.0);
+        let zero = splat(density.token(), 0.0);
+        let one = splat(density.token(), 1.0);
         let before = self.squeeze;
         let recovers: Mask<S> = before.simd_lt(RECOVERS_BELOW);
-        let room = (self.slack + 1.0) * (one - only(recovers, splat(zero.simd, recovery)));
+        let room = (self.slack + 1.0) * (one - only(recovers, splat(zero.token(), recovery)));
         let room = self
             .slack
             .simd_eq(STARTLED)

@@ -4,9 +4,9 @@ use std::ops::Deref;
 
 use fearless_simd::prelude::*;
 
-use super::contact::Contact;
-use super::friction::{Real, coulomb};
-use crate::base::wide::{Wide, max, min, splat};
+use super::contact::BallContact;
+use super::friction::{coulomb, within};
+use crate::base::wide::{Wide, max, min, positive, splat};
 use crate::model::balls::Columns;
 use crate::model::groups::Material;
 use crate::model::traits::DISC;
@@ -15,29 +15,28 @@ use crate::model::traits::DISC;
 const STIFFNESS: f32 = 0.6;
 const DAMPING: f32 = 0.6;
 
-/// What a contact needs to know of how eight balls turn.
+/// What a contact needs to know of how its balls turn.
 #[derive(Clone, Copy)]
 pub(crate) struct Turning<S: Simd> {
-    pub surface_speed: Wide<S>,
+    /// In radians a substep.
+    pub spin: Wide<S>,
     /// The inverse mass that each of a ball's contacts feels along the surface.
     pub weight: Wide<S>,
-    pub per_radius: Wide<S>,
     /// The radius that other balls feel.
     pub radius: Wide<S>,
 }
 
 /// That `weight`. A ball that cannot turn is held no more stiffly than one that can.
 #[inline(always)]
-pub(crate) fn weight<S: Simd>(
-    inverse_mass: Wide<S>,
-    turn_weight: Wide<S>,
-    contact_count: Wide<S>,
-) -> Wide<S> {
-    let sharers = max(contact_count, splat(inverse_mass.simd, 1.0));
+pub(crate) fn weight<S: Simd, V: SimdFloat<S, Element = f32>>(
+    inverse_mass: V,
+    turn_weight: V,
+    sharers: V,
+) -> V {
     max(inverse_mass, turn_weight * (1.0 / DISC)) * (1.0 + DISC) * sharers
 }
 
-/// Eight contacts between balls that turn. Like the rest of [`Contact`], shear is kept multiplied by the distance, and
+/// Contacts between balls that turn. Like the rest of [`BallContact`], shear is kept multiplied by the distance, and
 /// pushes divided by it.
 pub(crate) struct Surfaces<S: Simd> {
     balls: [Turning<S>; 2],
@@ -48,16 +47,31 @@ pub(crate) struct Surfaces<S: Simd> {
     stiffness: f32,
 }
 
+/// An impulse across the line of centres, and the arm with which it turns each ball.
+pub(crate) struct Twist<S: Simd> {
+    impulse: Wide<S>,
+    arms: [Wide<S>; 2],
+}
+
+impl<S: Simd> Twist<S> {
+    /// As an impulse along the surface of one of the two balls.
+    #[inline(always)]
+    pub fn on(&self, ball: usize, per_radius: Wide<S>) -> Wide<S> {
+        self.impulse * (self.arms[ball] * per_radius)
+    }
+}
+
 impl<S: Simd> Surfaces<S> {
     #[inline(always)]
-    pub fn new(contact: &Contact<S>, balls: [Turning<S>; 2], softness: f32) -> Self {
+    pub fn new(contact: &BallContact<S>, balls: [Turning<S>; 2], stiffness: f32) -> Self {
         let weight = (balls[0].weight + balls[1].weight) * contact.distance_squared;
+        let stiffness = STIFFNESS * stiffness;
         Self {
             balls,
             distance: contact.distance,
-            per_slide: splat(weight.simd, 1.0) / weight,
-            per_push: weight * (softness / STIFFNESS),
-            stiffness: STIFFNESS / softness,
+            per_slide: splat(weight.token(), 1.0) / weight,
+            per_push: weight * (1.0 / stiffness),
+            stiffness,
         }
     }
 
@@ -65,44 +79,42 @@ impl<S: Simd> Surfaces<S> {
     #[inline(always)]
     fn hold(&self, shear: &mut Wide<S>, sliding: Wide<S>, limit: Wide<S>) -> Wide<S> {
         let stretched = *shear + sliding;
-        let furthest = limit * self.per_push;
-        *shear = stretched.between(-furthest, furthest);
-        ((stretched * self.stiffness + sliding * DAMPING) * self.per_slide).between(-limit, limit)
+        *shear = within(stretched, limit * self.per_push);
+        let to_stick = (stretched * self.stiffness + sliding * DAMPING) * self.per_slide;
+        within(to_stick, limit)
     }
 
-    /// Returns the push across the line of centres, and its impulse along the surface of each ball.
+    /// Returns the push across the line of centres, and how it turns the balls.
     #[inline(always)]
     pub fn grip(
         &self,
-        contact: &Contact<S>,
+        contact: &BallContact<S>,
         shear: &mut Wide<S>,
         limit: Wide<S>,
-    ) -> (Wide<S>, [Wide<S>; 2]) {
+    ) -> (Wide<S>, Twist<S>) {
         // The two arms meet in the middle of the overlap, which keeps the angular momentum.
-        let zero = splat(limit.simd, 0.0);
         let [own, other] = self.balls;
-        let own_arm = max(own.radius - contact.depth * 0.5, zero) * own.per_radius;
-        let other_arm = max(other.radius - contact.depth * 0.5, zero) * other.per_radius;
-        // A lane with no neighbour has arms that are not numbers, which `min` drops.
-        let one = splat(limit.simd, 1.0);
-        let own_arm = min(own_arm, one);
-        let other_arm = min(other_arm, one);
-        let turning = own.surface_speed * own_arm + other.surface_speed * other_arm;
+        let half_depth = positive(contact.depth) * 0.5;
+        let arms = [
+            positive(own.radius - half_depth),
+            positive(other.radius - half_depth),
+        ];
+        let turning = own.spin * arms[0] + other.spin * arms[1];
         let grip = self.hold(shear, contact.sliding - turning * self.distance, limit);
         let impulse = grip * self.distance;
-        (grip, [impulse * own_arm, impulse * other_arm])
+        (grip, Twist { impulse, arms })
     }
 
-    /// Rolling friction, as an impulse along the surface of each ball. Its arm is the smaller radius.
+    /// Rolling friction. Its arm is the smaller radius.
     #[inline(always)]
-    pub fn resist_rolling(&self, roll: &mut Wide<S>, limit: Wide<S>) -> [Wide<S>; 2] {
+    pub fn resist_rolling(&self, roll: &mut Wide<S>, limit: Wide<S>) -> Twist<S> {
         let [own, other] = self.balls;
-        let arm = max(min(own.radius, other.radius), splat(limit.simd, 0.0));
-        let own_arm = arm * own.per_radius;
-        let other_arm = arm * other.per_radius;
-        let rolling = other.surface_speed * other_arm - own.surface_speed * own_arm;
-        let impulse = self.hold(roll, rolling * self.distance, limit) * self.distance;
-        [impulse * own_arm, -impulse * other_arm]
+        let arm = positive(min(own.radius, other.radius));
+        let rolling = (other.spin - own.spin) * arm;
+        Twist {
+            impulse: self.hold(roll, rolling * self.distance, limit) * self.distance,
+            arms: [arm, -arm],
+        }
     }
 }
 

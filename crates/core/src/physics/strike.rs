@@ -6,13 +6,34 @@ use fearless_simd::prelude::*;
 use glam::DVec2;
 
 use super::spin::Spin;
-use crate::base::wide::{Mask, Wide, max, min};
+use crate::base::wide::{max, min};
 use crate::model::groups::Material;
 use crate::model::walls::segment::enter_circle;
 
 /// Balls that do not bounce still strike if one is this many times as heavy. The spring of a contact is only as stiff as
 /// the lighter ball allows, so it would store the heavier one's blow and give it back.
 pub(crate) const MASS_CONTRAST: f32 = 4.0;
+
+/// Balls that are packed together lose a blow in countless strikes within no time, which is called inelastic collapse.
+/// The contact rule comes to the same end at once. It takes over where the other contacts of the freer ball, times the
+/// share of speed that a strike loses, come to this: then a blow comes back to a ball with less than it left with.
+const COLLAPSE: f32 = 0.5;
+
+/// Whether a pair bounces, given how many contacts share the freer of its balls.
+#[inline(always)]
+pub(crate) fn bounces<S: Simd, V: SimdFloat<S, Element = f32>>(
+    restitution: V,
+    sharers: V,
+) -> V::Mask {
+    let loss = (sharers - 1.0) * (-restitution + 1.0);
+    restitution.simd_gt(0.0) & loss.simd_lt(COLLAPSE)
+}
+
+/// Whether a blow dies between two balls with these counts of contacts, in spite of their restitution.
+#[inline]
+pub(crate) fn collapses(restitution: f32, [a, b]: [f32; 2]) -> bool {
+    restitution > 0.0 && (a.min(b).round() - 1.0) * (1.0 - restitution) >= COLLAPSE
+}
 
 /// Nothing slower bounces or strikes, so that things can come to rest. It is the speed of a fall of 1/32 radius.
 #[inline]
@@ -22,7 +43,7 @@ pub(crate) fn slowest(gravity: f32, radius: f32) -> f32 {
 
 /// Whether two free balls with these inverse masses are far apart in weight.
 #[inline(always)]
-pub(crate) fn contrast<S: Simd>(a: Wide<S>, b: Wide<S>) -> Mask<S> {
+pub(crate) fn contrast<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V::Mask {
     let heavier = min(a, b);
     heavier.simd_gt(0.0) & max(a, b).simd_gt(heavier * MASS_CONTRAST)
 }

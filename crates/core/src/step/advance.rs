@@ -3,10 +3,13 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::contacts::Sums;
 use super::report::Observations;
 use super::substep::Shared;
-use crate::base::wide::{LANES, Mask, Wide, lanes, load, load_pair, max, min, only, splat};
+use super::sums::Sums;
+use crate::base::wide::{
+    BLOCK, Mask, Wide, lanes, load, load_pair, max, min, no_lanes, only, set_bits, spilled, splat,
+    store, vectors,
+};
 use crate::model::balls::{ASLEEP, Columns};
 use crate::model::event::{Impact, Target};
 use crate::model::settings::Container;
@@ -16,210 +19,255 @@ use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 /// What is left of a ball's contact count after a substep without contacts. It bridges the gaps in a rattle.
 const COUNT_MEMORY: f32 = 0.7;
 
-/// A block with balls that may meet a wall.
+/// A vector with balls that may have met a wall. All its balls have been moved as if there were none.
+#[derive(Clone, Copy, Default)]
 pub(super) struct NearWalls {
-    block: usize,
-    /// A bit for each such ball.
+    at: usize,
+    /// A bit for each such ball, and for each of those that may have met an obstacle.
     lanes: u64,
-    /// The new velocities, before the walls have their say.
-    velocity: [[f32; LANES]; 2],
+    near_obstacle: u64,
+    /// What they had before they moved.
+    offset: [[f32; BLOCK]; 2],
+    velocity: [[f32; BLOCK]; 2],
+    clearance: [f32; BLOCK],
 }
 
 pub(super) struct Mover<'a> {
     pub shared: &'a Shared<'a>,
-    pub near_walls: &'a mut Vec<NearWalls>,
     pub first_row: usize,
+    pub near_walls: &'a mut Vec<NearWalls>,
     pub buffers: &'a mut WallBuffers,
-    pub observations: &'a mut Observations,
 }
 
 impl Mover<'_> {
     #[inline(always)]
-    pub fn advance<S: Simd>(&mut self, simd: S, own: &mut Columns<&mut [f32]>, sums: &[Sums]) {
-        self.move_free_balls(simd, own, sums);
-        for index in 0..self.near_walls.len() {
-            let NearWalls {
-                block,
-                lanes: bits,
-                velocity: [vx, vy],
-            } = self.near_walls[index];
-            for lane in lanes(bits) {
-                self.move_near_walls(own, block * LANES + lane, Vec2::new(vx[lane], vy[lane]));
+    pub fn advance<S: Simd>(
+        mut self,
+        simd: S,
+        own: &mut Columns<&mut [f32]>,
+        sums: &mut Sums<&mut [f32]>,
+        seen: &mut Observations,
+    ) {
+        let mut near_walls = std::mem::take(self.near_walls);
+        near_walls.resize(
+            near_walls.len().max(vectors::<S>(own.len()).count()),
+            NearWalls::default(),
+        );
+        let count = if self.shared.sweep.walls.obstacles.is_empty() {
+            self.move_freely::<S, false>(simd, own, sums, &mut near_walls)
+        } else {
+            self.move_freely::<S, true>(simd, own, sums, &mut near_walls)
+        };
+        for near in &near_walls[..count] {
+            let lanes = near.lanes
+                & !self
+                    .shared
+                    .held
+                    .mask(simd, self.first_row + near.at)
+                    .to_bitmask();
+            let smooth = self.smooth_at_box(near.at, lanes & !near.near_obstacle);
+            if smooth != 0 {
+                self.stop_at_box(simd, own, near, Mask::<S>::from_bitmask(simd, smooth), seen);
+            }
+            for lane in set_bits(lanes & !smooth) {
+                self.move_near_walls(own, near, lane, seen);
             }
         }
+        *self.near_walls = near_walls;
     }
 
-    /// Moves the balls that cannot meet a wall, and lists the rest. A pinned ball keeps the velocity of its pin.
+    /// Moves all as if there were no walls, and returns how many vectors it has noted as being near one.
+    /// A pinned ball keeps the velocity of its pin.
     #[inline(always)]
-    fn move_free_balls<S: Simd>(&mut self, simd: S, own: &mut Columns<&mut [f32]>, sums: &[Sums]) {
-        let substep = self.shared.substep;
-        let dt = substep.dt;
+    fn move_freely<S: Simd, const OBSTACLES: bool>(
+        &self,
+        simd: S,
+        own: &mut Columns<&mut [f32]>,
+        sums: &mut Sums<&mut [f32]>,
+        near_walls: &mut [NearWalls],
+    ) -> usize {
+        let (dt, uniform) = (self.shared.substep.dt, self.shared.substep.uniform);
         let per_second = 1.0 / dt;
-        let uniform = substep.uniform;
         let walls = self.shared.sweep.walls;
-        let container = walls.container;
-        let any_obstacles = !walls.obstacles.is_empty();
-        let is_smooth =
-            !substep.contacts.any_friction && !substep.contacts.any_bounce && own.spin.is_empty();
-        let own = own.blocks_mut();
-        let sums = &sums[..own.radius.len()];
-        self.near_walls.clear();
-        for (at, sums) in sums.iter().enumerate() {
-            let lingering = load(simd, &own.contact_count[at]) * COUNT_MEMORY;
-            max(
-                load(simd, &sums.contact_count),
-                only(lingering.simd_gt(1.0), lingering),
-            )
-            .store_array(&mut own.contact_count[at]);
-            own.overlap_sum[at] = sums.overlap;
+        let (container, wall_speed) = (walls.container, walls.top_speed);
+        let own = own.cut_mut();
+        let sums = sums.cut(own.len());
+        let mut count = 0;
+        for at in vectors::<S>(own.len()) {
+            let lingering = load(simd, own.contact_count, at) * COUNT_MEMORY;
+            let contacts = max(load(simd, sums.contact_count, at), lingering);
+            store(only(contacts.simd_ge(1.0), contacts), own.contact_count, at);
 
-            let inverse_mass = load(simd, &own.inverse_mass[at]);
+            let inverse_mass = load(simd, own.inverse_mass, at);
             let is_free = inverse_mass.simd_gt(0.0);
             let old_offset = load_pair(simd, &own.offset, at);
             let old_velocity = load_pair(simd, &own.velocity, at);
-            let mut offset = old_offset;
-            let mut velocity = old_velocity;
+            let (mut offset, mut velocity) = (old_offset, old_velocity);
             for axis in 0..2 {
-                let pushed = load(simd, &sums.push[axis]) * inverse_mass * per_second;
+                let pushed = load(simd, sums.push[axis], at) * inverse_mass * per_second;
                 let free = velocity[axis] * uniform.keep + (pushed + uniform.gain[axis]);
                 velocity[axis] = is_free.select(free, velocity[axis]);
                 offset[axis] += velocity[axis] * dt;
+                store(offset[axis], own.offset[axis], at);
+                store(velocity[axis], own.velocity[axis], at);
             }
 
-            let radius = load(simd, &own.radius[at]);
-            let anchor = load_pair(simd, &own.anchor, at);
-            let mut near_obstacle = Mask::splat(simd, false);
-            let mut clearance = splat(simd, 0.0);
-            if any_obstacles {
+            let mut near_obstacle = no_lanes(simd);
+            let mut old_clearance = splat(simd, 0.0);
+            if OBSTACLES {
                 // Obstacles that move wake the sleepers in their way.
-                let wall_speed = only(
-                    !load(simd, &own.calm[at]).simd_eq(ASLEEP),
-                    splat(simd, walls.top_speed),
-                );
-                clearance = load(simd, &own.clearance[at])
-                    - (velocity[0].abs() + velocity[1].abs() + wall_speed) * dt;
+                let is_awake = load(simd, own.calm, at).simd_ne(ASLEEP);
+                let speed = velocity[0].abs() + velocity[1].abs();
+                old_clearance = load(simd, own.clearance, at);
+                let clearance =
+                    old_clearance - (speed + only(is_awake, splat(simd, wall_speed))) * dt;
+                store(clearance, own.clearance, at);
                 near_obstacle =
-                    clearance.simd_le(0.0) | load(simd, &own.near_segment[at]).simd_gt(0.0);
+                    clearance.simd_le(0.0) | load(simd, own.near_segment, at).simd_gt(0.0);
             }
-            let mut near = (near_obstacle | leaves(container, anchor, offset, radius)) & is_free;
+            let anchor = load_pair(simd, &own.anchor, at);
+            let leaves = leaves(simd, container, anchor, offset, load(simd, own.radius, at));
+            let near = (near_obstacle | leaves) & is_free;
             if near.any_true() {
-                near &= !Mask::from_bitmask(
-                    simd,
-                    self.shared.held.in_block(self.first_row / LANES + at),
-                );
-                if let (true, Some(Container::Box { min, max })) = (is_smooth, container) {
-                    for axis in 0..2 {
-                        let lowest = radius - (anchor[axis] - min[axis]);
-                        let highest = -radius - (anchor[axis] - max[axis]);
-                        let closing = stop_between(
-                            [lowest, highest],
-                            near & !near_obstacle,
-                            old_velocity[axis],
-                            &mut offset[axis],
-                            &mut velocity[axis],
-                        );
-                        if let Some(threshold) = substep.contacts.impact_threshold {
-                            let is_hard =
-                                closing.abs().simd_ge(threshold) & closing.abs().simd_gt(0.0);
-                            for lane in lanes(is_hard.to_bitmask()) {
-                                let center = Vec2::new(
-                                    anchor[0][lane] + offset[0][lane],
-                                    anchor[1][lane] + offset[1][lane],
-                                );
-                                self.report_box(
-                                    at * LANES + lane,
-                                    center,
-                                    radius[lane],
-                                    Vec2::AXES[axis] * closing[lane],
-                                );
-                            }
-                        }
-                    }
-                    near &= near_obstacle;
+                let noted = &mut near_walls[count];
+                noted.at = at;
+                noted.lanes = near.to_bitmask();
+                noted.near_obstacle = near_obstacle.to_bitmask();
+                for axis in 0..2 {
+                    store(old_offset[axis], &mut noted.offset[axis], 0);
+                    store(old_velocity[axis], &mut noted.velocity[axis], 0);
                 }
-                if near.any_true() {
-                    self.near_walls.push(NearWalls {
-                        block: at,
-                        lanes: near.to_bitmask(),
-                        velocity: [velocity[0].to_array(), velocity[1].to_array()],
-                    });
-                    // These wait for their turn as they were.
-                    for axis in 0..2 {
-                        offset[axis] = near.select(old_offset[axis], offset[axis]);
-                        velocity[axis] = near.select(old_velocity[axis], velocity[axis]);
-                    }
-                    clearance = near.select(load(simd, &own.clearance[at]), clearance);
+                store(old_clearance, &mut noted.clearance, 0);
+                count += 1;
+            }
+        }
+        count
+    }
+
+    /// Of these lanes of a vector, which can meet only the container: those that meet a box without friction or bounce.
+    #[inline(always)]
+    fn smooth_at_box(&self, at: usize, lanes: u64) -> u64 {
+        let gripping = self.shared.substep.gripping_groups;
+        let group = |lane: usize| self.shared.roster.group(self.first_row + at + lane);
+        match self.shared.sweep.walls.container {
+            Some(Container::Box { .. }) if gripping == 0 => lanes,
+            Some(Container::Box { .. }) => {
+                let smooth = set_bits(lanes).filter(|&lane| gripping >> group(lane) & 1 == 0);
+                smooth.fold(0, |bits, lane| bits | 1 << lane)
+            }
+            _ => 0,
+        }
+    }
+
+    /// All that the box does to those, which spares them the slow path.
+    #[inline(always)]
+    fn stop_at_box<S: Simd>(
+        &self,
+        simd: S,
+        own: &mut Columns<&mut [f32]>,
+        near: &NearWalls,
+        chosen: Mask<S>,
+        seen: &mut Observations,
+    ) {
+        let Some(Container::Box { min, max }) = self.shared.sweep.walls.container else {
+            return;
+        };
+        let at = near.at;
+        let radius = load(simd, own.radius, at);
+        for axis in 0..2 {
+            let anchor = load(simd, own.anchor[axis], at);
+            let mut offset = load(simd, own.offset[axis], at);
+            let mut velocity = load(simd, own.velocity[axis], at);
+            let change = stop_between::<S>(
+                [
+                    radius - (anchor - min[axis]),
+                    -radius - (anchor - max[axis]),
+                ],
+                chosen,
+                load(simd, &near.velocity[axis], 0),
+                &mut offset,
+                &mut velocity,
+            );
+            store(offset, own.offset[axis], at);
+            store(velocity, own.velocity[axis], at);
+            if let Some(threshold) = self.shared.substep.contacts.impact_threshold {
+                for lane in lanes(change.abs().simd_ge(threshold) & change.abs().simd_gt(0.0)) {
+                    let change = Vec2::AXES[axis] * spilled(change)[lane];
+                    seen.impacts.push(self.box_impact(own, at + lane, change));
                 }
-            }
-            if any_obstacles {
-                clearance.store_array(&mut own.clearance[at]);
-            }
-            for axis in 0..2 {
-                offset[axis].store_array(&mut own.offset[axis][at]);
-                velocity[axis].store_array(&mut own.velocity[axis][at]);
             }
         }
     }
 
     /// `change` is what the box did to the ball's velocity.
     #[cold]
-    fn report_box(&mut self, row: usize, center: Vec2, radius: f32, change: Vec2) {
-        let details = self.shared.details(self.first_row + row);
+    fn box_impact(&self, own: &Columns<&mut [f32]>, row: usize, change: Vec2) -> Impact {
+        let details = self.shared.roster.details(self.first_row + row);
         let normal = change.normalize_or_zero();
-        self.observations.impacts.push(Impact {
+        Impact {
             ball: details.id,
             target: Target::Container,
             speed: change.length(),
-            point: center - normal * radius,
+            point: own.position(row) - normal * own.radius[row],
             normal,
             impulse: change.length() * details.mass,
-        });
+        }
     }
 
+    /// Takes one ball through the substep again, with the walls.
     #[inline(always)]
-    fn move_near_walls(&mut self, own: &mut Columns<&mut [f32]>, row: usize, velocity: Vec2) {
-        let Shared { sweep, substep, .. } = self.shared;
-        let details = || self.shared.details(self.first_row + row);
+    fn move_near_walls(
+        &mut self,
+        own: &mut Columns<&mut [f32]>,
+        near: &NearWalls,
+        lane: usize,
+        seen: &mut Observations,
+    ) {
+        let Shared {
+            sweep,
+            substep,
+            roster,
+            ..
+        } = self.shared;
+        let row = near.at + lane;
+        if !own.velocity(row).is_finite() {
+            return;
+        }
+        let start = Vec2::new(near.offset[0][lane], near.offset[1][lane]).as_dvec2();
         let ball = MovingBall {
-            position: own.exact_position(row),
-            velocity: velocity.as_dvec2(),
-            velocity_before: own.velocity(row).as_dvec2(),
+            position: own.anchor(row).as_dvec2() + start,
+            velocity: own.velocity(row).as_dvec2(),
+            velocity_before: Vec2::new(near.velocity[0][lane], near.velocity[1][lane]).as_dvec2(),
             radius: own.radius[row].into(),
-            group: if sweep.groups.list.len() > 1 {
-                details().group
-            } else {
-                0
-            },
+            group: roster.group(self.first_row + row),
             spin: Spin::of(own, row),
         };
-        let mut clearance = Clearance::of(own, row);
-        let path = if velocity.is_finite() {
-            sweep.stop(&ball, &mut clearance, self.buffers)
-        } else {
-            None
+        let mut clearance = Clearance {
+            distance: near.clearance[lane],
+            ..Clearance::of(own, row)
         };
+        let path = sweep.stop(&ball, &mut clearance, self.buffers);
         clearance.store(own, row);
         let Some(path) = path else {
-            return own.set_motion(row, own.offset(row) + velocity * substep.dt, velocity);
+            return;
         };
         own.set_motion(
             row,
-            (own.offset(row).as_dvec2() + path.travel).as_vec2(),
+            (start + path.travel).as_vec2(),
             path.velocity.as_vec2(),
         );
         own.set_surface_speed(row, path.surface_speed);
-        self.observations.note_walls(
+        seen.note_walls(
             sweep.walls,
             &self.buffers.contacts,
             own.inverse_mass[row],
             substep.contacts.impact_threshold,
-            || details().id,
+            || roster.details(self.first_row + row).id,
         );
     }
 }
 
-/// All that a box without friction or bounce does, on one axis. It spares the balls along its walls the slow path.
-/// Returns the opposite of the velocity that each ball brought into the wall that stopped it.
+/// On one axis. Returns the opposite of the velocity that each ball brought into the wall that stopped it.
 #[inline(always)]
 fn stop_between<S: Simd>(
     [lowest, highest]: [Wide<S>; 2],
@@ -246,13 +294,14 @@ fn stop_between<S: Simd>(
 
 #[inline(always)]
 pub(super) fn leaves<S: Simd>(
+    simd: S,
     container: Option<Container>,
     anchor: [Wide<S>; 2],
     [x, y]: [Wide<S>; 2],
     radius: Wide<S>,
 ) -> Mask<S> {
     match container {
-        None => Mask::splat(x.simd, false),
+        None => no_lanes(simd),
         Some(Container::Box { min, max }) => {
             ((anchor[0] - min[0]) + x).simd_lt(radius)
                 | ((anchor[1] - min[1]) + y).simd_lt(radius)

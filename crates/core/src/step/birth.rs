@@ -61,7 +61,7 @@ pub(super) fn move_out_of_walls(model: &mut Model, rows: Range<usize>) {
 /// Shrinks the newborn that overlap something, once their pairs have been found. Unless a sort `has_filed` them, those are all in the patch.
 pub(super) fn make_room(
     model: &mut Model,
-    neighbours: &Neighbours,
+    neighbours: &mut Neighbours,
     links: &mut LinkSolver,
     workers: Workers,
     has_filed: bool,
@@ -69,14 +69,10 @@ pub(super) fn make_room(
     let columns = model.balls.columns.view();
     let mut cramped = links.cramped_at_birth(model, neighbours, workers);
     let patch = &neighbours.patch;
-    find_cramped(
-        patch.pairs.iter().chain(&patch.fast_pairs).copied(),
-        &columns,
-        &mut cramped,
-    );
+    find_cramped(patch.pairs(), &columns, &mut cramped);
     if has_filed {
         let mut parts = vec![Vec::new(); neighbours.lists.len()];
-        workers.each(&mut parts, |index, part| {
+        workers.each(&mut parts[..], |index, part| {
             find_cramped(neighbours.lists[index].pairs(), &columns, part)
         });
         cramped.extend(parts.into_iter().flatten());
@@ -84,6 +80,7 @@ pub(super) fn make_room(
     let balls = &mut model.balls;
     for (row, room) in cramped {
         balls.columns.contact_radius[row] = balls.columns.contact_radius[row].min(room);
+        neighbours.disturb(row);
     }
     let first = if has_filed { 0 } else { balls.sorted_rows };
     if !balls.columns.slack.is_empty() {

@@ -11,6 +11,7 @@ use super::statistics::Statistics;
 use crate::base::limits::{AUTO_SUBSTEPS, SUBSTEPS};
 use crate::model::Model;
 use crate::model::balls::Stiffness;
+use crate::physics::contact::SPRING;
 use crate::physics::dent::DENT;
 use crate::physics::liquid::COURANT;
 
@@ -34,7 +35,7 @@ const PLENTY: f32 = 32.0;
 const SPARE_SUBSTEPS: f32 = 8192.0;
 const SPARE_PASSES: f32 = 32768.0;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
-const PILE_OVERLAP: f32 = 1.45;
+const PILE_OVERLAP: f32 = 1.25;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
 const RISE: [f32; 2] = [0.002, 0.4];
 const FALL: [f32; 2] = [0.002, 0.02];
@@ -83,7 +84,11 @@ impl Default for SubstepControl {
 
 /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
 fn firmness_for_depth(statistics: &Statistics, frame_rate: f32, target: f32) -> f32 {
-    (PILE_OVERLAP / target).sqrt() * 0.5 * mixing(statistics).min(1.5) * statistics.depth_speed()
+    let softness = 1.0 + (SPRING - 1.0) * statistics.share_of_rough();
+    (PILE_OVERLAP * softness / target).sqrt()
+        * 0.5
+        * mixing(statistics).min(1.5)
+        * statistics.depth_speed()
         / frame_rate
 }
 
@@ -256,11 +261,7 @@ impl SubstepControl {
         let frame_rate = model.settings.frame_rate;
         let flow = (statistics.rms_speed() / (FLOWING * frame_rate.max(statistics.depth_speed())))
             .min(1.0);
-        let dented = if model.groups.any_friction() {
-            1.0 + 2.0 * DENT
-        } else {
-            1.0
-        };
+        let dented = 1.0 + 2.0 * DENT * statistics.share_of_rough();
         let target = (RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow) / dented;
         // The smallest of very mixed balls would ask for any number of substeps.
         let leniency = (statistics.disparity() * statistics.disparity()).min(2.0);

@@ -62,6 +62,7 @@ pub(super) fn aim_pins(model: &mut Model) -> f32 {
         let columns = &mut model.balls.columns;
         let velocity = (target - columns.position(row)) * model.settings.frame_rate;
         columns.set_velocity(row, velocity);
+        model.edits.record_row(row);
         fastest = velocity.length().max(fastest);
     }
     fastest

@@ -6,11 +6,13 @@ mod birth;
 mod clearance;
 mod contacts;
 pub(crate) mod control;
+mod dents;
 mod forces;
 mod links;
 mod liquid;
 mod patch;
-mod quads;
+mod plan;
+mod records;
 mod report;
 mod schedule;
 mod sensors;
@@ -18,25 +20,32 @@ mod sleep;
 mod statistics;
 mod strikes;
 mod substep;
+mod sums;
+mod survey;
 mod turning;
+mod unlisted;
 
 use batch::BatchState;
 use control::SubstepControl;
 use links::LinkSolver;
+use liquid::CensusTaker;
+use patch::PatchSolver;
+use plan::Planner;
+use records::{Part, Records};
 use report::Report;
-use schedule::Stage;
+use schedule::{Batches, Stage};
 use sensors::Sensors;
 use statistics::Sampler;
 use strikes::{Striker, Strikes};
-use substep::{Held, Patched, Shared, Substep};
+use substep::{Shared, Substep};
 
 use crate::base::error::Result;
-use crate::base::parallel::Workers;
+use crate::base::parallel::{Split, Workers};
 use crate::base::phase::{Observer, Phase};
+use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::edits::Edit;
 use crate::neighbours::Neighbours;
-use crate::physics::field::Uniform;
 
 /// All that a step keeps from one frame to the next, apart from the model itself.
 #[derive(Clone, Debug, Default)]
@@ -48,13 +57,14 @@ pub(crate) struct Solver {
     tangles: links::TangleFinder,
     /// One for each list.
     batches: Vec<BatchState>,
-    /// The softness and forces under which sleeping batches were last stepped.
-    conditions: (f32, Uniform),
+    planner: Planner,
+    records: Records,
+    patch: PatchSolver,
+    census: CensusTaker,
     sampler: Sampler,
     sensors: Sensors,
     strikes: Strikes,
-    held: Held,
-    patched: Vec<Patched>,
+    held: RowSet,
     woken: Vec<usize>,
 }
 
@@ -87,8 +97,9 @@ impl Frame<'_> {
         forces::apply_torques(self.model, substep.dt);
         self.refresh_neighbours(substep.dt)?;
         self.watch_sensors(substep.dt);
-        self.find_pressures(substep);
         self.hold_balls(substep);
+        self.plan_batches(substep);
+        self.find_pressures(substep);
         self.collide_and_move(substep);
         self.strike(substep);
         self.pull_links(substep);
@@ -98,7 +109,12 @@ impl Frame<'_> {
 
     fn follow_edits(&mut self) {
         (self.observe)(Phase::Serial);
-        let Self { model, solver, .. } = self;
+        let Self {
+            model,
+            solver,
+            workers,
+            observe,
+        } = self;
         model.compact();
         model.walls.update_trees();
         solver.tangles.update(model);
@@ -115,31 +131,32 @@ impl Frame<'_> {
         if model.edits.has(Edit::Segments) {
             solver.neighbours.disturb_all();
         }
-        solver.links.follow_edits(model);
+        solver.links.follow_edits(model, *workers, observe);
         solver.report.begin(model);
     }
 
     fn choose_substeps(&mut self) -> Substep {
-        (self.observe)(Phase::Pace);
         let Self {
             model,
             solver,
             workers,
-            ..
+            observe,
         } = self;
         let pin_speed = forces::aim_pins(model);
+        observe(Phase::Pace);
         let statistics = solver.sampler.sample(model, *workers);
+        let drops = solver.census.take(model, *workers);
+        observe(Phase::Serial);
         if statistics.asleep > 0.0 {
             sleep::wake_before_obstacles(model, &solver.neighbours, &mut solver.woken);
         }
-        let drops = liquid::Census::take(model);
         let link_firmness = solver.control.link_firmness;
         solver
             .control
             .choose(model, &statistics, solver.links.demand(), drops);
         solver
             .links
-            .tune(model, &solver.control, link_firmness, *workers);
+            .tune(model, &solver.control, link_firmness, *workers, observe);
         Substep::new(model, &solver.control, &statistics, drops, pin_speed)
     }
 
@@ -162,58 +179,24 @@ impl Frame<'_> {
             let has_filed = solver.neighbours.sorts != sorts;
             birth::make_room(
                 model,
-                &solver.neighbours,
+                &mut solver.neighbours,
                 &mut solver.links,
                 *workers,
                 has_filed,
             );
-            solver.neighbours.find_patch(model, *workers);
+            solver.neighbours.find_patch(model, *workers, observe);
         }
         Ok(())
     }
 
     fn watch_sensors(&mut self, dt: f32) {
-        (self.observe)(Phase::Serial);
         self.solver
             .sensors
             .find_visitors(self.model, &self.solver.neighbours, dt);
     }
 
-    fn find_pressures(&mut self, substep: &Substep) {
-        let Some(settings) = &substep.liquid else {
-            return;
-        };
-        (self.observe)(Phase::Contacts);
-        let Solver {
-            neighbours,
-            batches,
-            held,
-            patched,
-            ..
-        } = self.solver;
-        schedule::BUFFERS.with_borrow_mut(|buffers| {
-            liquid::patch_densities(
-                &neighbours.wet_patch,
-                settings,
-                self.workers,
-                &mut buffers.wet,
-                patched,
-            )
-        });
-        let (shared, columns) = Shared::split(self.model, substep, held, patched);
-        schedule::step_batches(
-            Stage::FindPressures(settings),
-            &shared,
-            columns,
-            neighbours,
-            batches,
-            self.workers,
-        );
-    }
-
     /// Picks out the balls that links and strikes will move.
     fn hold_balls(&mut self, substep: &Substep) {
-        (self.observe)(Phase::Links);
         let Solver {
             held,
             links,
@@ -221,119 +204,159 @@ impl Frame<'_> {
             ..
         } = self.solver;
         held.clear();
-        links.hold(self.model, neighbours, substep, self.workers, held);
-        neighbours
-            .patch
-            .fast_pairs
-            .iter()
-            .flatten()
-            .for_each(|&row| held.insert(row));
-    }
-
-    fn collide_and_move(&mut self, substep: &Substep) {
-        (self.observe)(Phase::Contacts);
-        let Solver {
-            neighbours,
-            batches,
-            conditions,
-            held,
-            patched,
-            report,
-            ..
-        } = self.solver;
-        let now = (substep.contacts.softness, substep.uniform);
-        if std::mem::replace(conditions, now) != now {
-            neighbours
-                .lists
-                .iter_mut()
-                .for_each(|list| list.is_disturbed = true);
-        }
-        schedule::BUFFERS.with_borrow_mut(|buffers| {
-            patch::solve(
-                &mut neighbours.patch,
-                &substep.contacts,
-                self.workers,
-                &mut buffers.table,
-                patched,
-                &mut report.observations,
-            );
-            if let Some(settings) = &substep.liquid {
-                liquid::patch_pressures(
-                    self.model,
-                    &mut neighbours.wet_patch,
-                    settings,
-                    self.workers,
-                    &mut buffers.wet,
-                    patched,
-                );
-            }
-        });
-        let (shared, columns) = Shared::split(self.model, substep, held, patched);
-        schedule::step_batches(
-            Stage::CollideAndMove,
-            &shared,
-            columns,
-            neighbours,
-            batches,
-            self.workers,
-        );
-        batches
-            .iter_mut()
-            .for_each(|batch| report.observations.collect(&mut batch.observations));
-        report.observations.note_blows(self.model);
-    }
-
-    fn strike(&mut self, substep: &Substep) {
-        (self.observe)(Phase::Strikes);
-        let Solver {
-            strikes,
-            neighbours,
-            batches,
-            links,
-            report,
-            ..
-        } = self.solver;
-        Striker {
-            strikes,
-            model: self.model,
-            neighbours,
-            batches,
-            links,
-            substep,
-            observations: &mut report.observations,
-        }
-        .run();
-    }
-
-    fn pull_links(&mut self, substep: &Substep) {
-        (self.observe)(Phase::Links);
-        let Solver {
-            links,
-            neighbours,
-            held,
-            report,
-            ..
-        } = self.solver;
-        links.step(
+        links.hold(
             self.model,
             neighbours,
             substep,
-            held,
             self.workers,
-            &mut report.observations,
+            held,
+            self.observe,
+        );
+        for &row in neighbours.patch.fast.as_flattened() {
+            held.insert(row);
+        }
+    }
+
+    fn plan_batches(&mut self, substep: &Substep) {
+        self.solver.planner.prepare(
+            &mut self.solver.records,
+            &mut self.solver.neighbours,
+            &self.model.balls.columns.view(),
+            substep,
+            self.workers,
+            self.observe,
+        );
+    }
+
+    fn find_pressures(&mut self, substep: &Substep) {
+        let Some(settings) = &substep.liquid else {
+            return;
+        };
+        (self.observe)(Phase::Patch);
+        let Solver {
+            patch, neighbours, ..
+        } = self.solver;
+        patch.find_densities(&neighbours.patch, self.model, settings, self.workers);
+        (self.observe)(Phase::Contacts);
+        self.sweep(substep, Stage::FindPressures(settings));
+    }
+
+    fn collide_and_move(&mut self, substep: &Substep) {
+        (self.observe)(Phase::Patch);
+        let Solver {
+            patch,
+            neighbours,
+            report,
+            ..
+        } = self.solver;
+        let seen = &mut report.observations;
+        patch.solve(
+            &mut neighbours.patch,
+            self.model,
+            substep,
+            self.workers,
+            seen,
+        );
+        (self.observe)(Phase::Contacts);
+        self.sweep(substep, Stage::CollideAndMove);
+
+        (self.observe)(Phase::Serial);
+        let Solver {
+            records,
+            batches,
+            report,
+            ..
+        } = self.solver;
+        std::mem::swap(&mut records.now, &mut records.next);
+        for batch in batches {
+            report.observations.report_for(&mut batch.observations);
+        }
+        report.observations.locate_blows(self.model);
+    }
+
+    fn sweep(&mut self, substep: &Substep, stage: Stage<'_>) {
+        let solver = &mut *self.solver;
+        let (columns, surroundings) = self.model.split();
+        let Records {
+            now,
+            next,
+            pressures,
+        } = &mut solver.records;
+        let shared = Shared {
+            level: self.workers.instructions.0,
+            substep,
+            sweep: substep.sweep(surroundings.walls, surroundings.roster.groups),
+            roster: surroundings.roster,
+            forces: surroundings.forces,
+            records: now.view(),
+            pressures: &[],
+            patched: &solver.patch.sums,
+            held: &solver.held,
+            detached: solver.links.detached(),
+        };
+        let rows = solver.neighbours.grid.listed_rows();
+        let batches = Batches {
+            columns,
+            neighbours: &mut solver.neighbours,
+            planner: &mut solver.planner,
+            states: &mut solver.batches,
+            workers: self.workers,
+        };
+        match stage {
+            Stage::FindPressures(settings) => batches.find_pressures(
+                &shared,
+                settings,
+                &solver.patch.densities,
+                Part(pressures).split(rows).0,
+            ),
+            Stage::CollideAndMove => batches.collide_and_move(
+                &Shared {
+                    pressures,
+                    ..shared
+                },
+                next.view_mut(rows),
+            ),
+        }
+    }
+
+    fn strike(&mut self, substep: &Substep) {
+        let solver = &mut *self.solver;
+        let striker = Striker {
+            model: self.model,
+            neighbours: &mut solver.neighbours,
+            batches: &mut solver.batches,
+            links: &solver.links,
+            substep,
+            workers: self.workers,
+        };
+        let seen = &mut solver.report.observations;
+        solver.strikes.run(striker, seen, self.observe);
+    }
+
+    fn pull_links(&mut self, substep: &Substep) {
+        let solver = &mut *self.solver;
+        solver.links.step(
+            self.model,
+            &mut solver.neighbours,
+            substep,
+            self.workers,
+            &mut solver.report.observations,
+            self.observe,
         );
     }
 
     fn move_obstacles(&mut self, dt: f32) {
-        (self.observe)(Phase::Serial);
         self.solver.report.end_substep(&self.model.walls);
         self.model.walls.advance(dt);
         self.solver.sensors.report(self.model, dt);
     }
 
     fn check_finite(&mut self) -> Result<()> {
-        (self.observe)(Phase::Search);
-        if self.solver.neighbours.is_finite(self.model, self.workers) {
+        if self
+            .solver
+            .neighbours
+            .is_finite(self.model, self.workers, self.observe)
+        {
             Ok(())
         } else {
             Err(report::runaway(self.model))
@@ -345,7 +368,7 @@ impl Frame<'_> {
         sleep::judge(
             self.model,
             &mut self.solver.neighbours,
-            &mut self.solver.batches,
+            &self.solver.planner.statuses,
             self.workers,
         );
     }
@@ -357,19 +380,19 @@ impl Frame<'_> {
             model,
             solver,
             workers,
-            ..
+            observe,
         } = self;
         model.balls.trim();
         forces::end_frame(model);
         let dt = solver.control.dt(model.settings.frame_rate);
         solver
             .control
-            .note_links(solver.links.measure(model, dt, *workers));
+            .note_links(solver.links.measure(model, dt, *workers, observe));
         solver.report.end(model, solver.links.take_torn());
         solver.report.events.append(&mut solver.sensors.events);
         solver.neighbours.cover_unfiled(model);
         solver.neighbours.read_edits(&model.edits);
         model.edits.rows.clear();
-        solver.neighbours.measure_drift(model, *workers);
+        solver.neighbours.measure_drift(model, *workers, observe);
     }
 }

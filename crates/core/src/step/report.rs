@@ -2,14 +2,22 @@
 
 use glam::{DVec2, DVec3};
 
-use super::contacts::ContactTable;
 use crate::base::error::{Error, ErrorKind, error};
 use crate::base::ids::{BallId, ObstacleId};
 use crate::model::Model;
 use crate::model::event::{Event, Impact, Target};
 use crate::model::walls::Walls;
-use crate::neighbours::list::Entry;
 use crate::physics::wall::WallContact;
+
+/// An impact between two balls.
+pub(super) struct Blow {
+    pub balls: [BallId; 2],
+    pub point: DVec2,
+    /// It points at the first.
+    pub normal: DVec2,
+    pub speed: f32,
+    pub impulse: f32,
+}
 
 /// What one task has come across in a substep.
 #[derive(Clone, Debug, Default)]
@@ -33,45 +41,31 @@ impl Observations {
         }
     }
 
-    /// Of two balls, at the first one's position then. `normal` points at the first, and `push` is what was added to their
-    /// relative velocity.
-    pub fn note_impact(
-        &mut self,
-        model: &Model,
-        rows: [usize; 2],
-        [position, normal]: [DVec2; 2],
-        [speed, push]: [f32; 2],
-    ) {
-        let columns = &model.balls.columns;
-        let [a, b] = rows.map(|row| model.balls.details(row).id);
+    pub fn note_blow(&mut self, blow: Blow) {
+        let [a, b] = blow.balls;
         self.impacts.push(Impact {
             ball: a.min(b),
             target: Target::Ball(a.max(b)),
-            speed,
-            point: (position - normal * f64::from(columns.radius[rows[0]])).as_vec2(),
-            normal: if a < b { normal } else { -normal }.as_vec2(),
-            impulse: push / (columns.inverse_mass[rows[0]] + columns.inverse_mass[rows[1]]),
+            speed: blow.speed,
+            point: blow.point.as_vec2(),
+            normal: if a < b { blow.normal } else { -blow.normal }.as_vec2(),
+            impulse: blow.impulse,
         });
     }
 
-    /// Once the batches have moved the balls.
-    pub fn note_blows(&mut self, model: &Model) {
+    /// Makes impacts of the `blows`, once the batches have moved the balls.
+    pub fn locate_blows(&mut self, model: &Model) {
         let columns = &model.balls.columns;
         while let Some((rows @ [a, b], speed)) = self.blows.pop() {
             let normal = columns.between(b, a).as_dvec2().normalize_or(DVec2::Y);
-            self.note_impact(model, rows, [columns.exact_position(a), normal], [speed; 2]);
+            self.note_blow(Blow {
+                balls: rows.map(|row| model.balls.details(row).id),
+                point: columns.exact_position(a) - normal * f64::from(columns.radius[a]),
+                normal,
+                speed,
+                impulse: speed / (columns.inverse_mass[a] + columns.inverse_mass[b]),
+            });
         }
-    }
-
-    /// Takes what the contact rule has flagged.
-    pub fn take_from(&mut self, table: &mut ContactTable, rows_of: impl Fn(Entry) -> [usize; 2]) {
-        self.strikes.extend(table.strikes.drain(..).map(&rows_of));
-        self.blows.extend(
-            table
-                .impacts
-                .drain(..)
-                .map(|(entry, speed)| (rows_of(entry), speed)),
-        );
     }
 
     /// Notes what one ball did to the walls that turned it.
@@ -109,13 +103,33 @@ impl Observations {
         }
     }
 
-    /// Takes over what a task has found. The impulses stay there too, in case it is skipped in the next substep.
-    pub fn collect(&mut self, task: &mut Self) {
-        self.strikes.append(&mut task.strikes);
-        self.blows.append(&mut task.blows);
-        self.impacts.append(&mut task.impacts);
+    /// Takes over what a batch has to report. The impulses stay there too, in case it is skipped in the next substep.
+    #[inline]
+    pub fn report_for(&mut self, batch: &mut Self) {
+        // Most have nothing, and are best left unwritten in the cache of the thread that has them.
+        if batch.blows.len() + batch.impacts.len() > 0 {
+            self.blows.append(&mut batch.blows);
+            self.impacts.append(&mut batch.impacts);
+        }
         self.obstacle_impulses
-            .extend_from_slice(&task.obstacle_impulses);
+            .extend_from_slice(&batch.obstacle_impulses);
+    }
+
+    /// Takes over all that a task has found.
+    #[inline]
+    pub fn take_from(&mut self, task: &mut Self) {
+        self.report_for(task);
+        task.forget_impulses();
+        if !task.strikes.is_empty() {
+            self.strikes.append(&mut task.strikes);
+        }
+    }
+
+    #[inline]
+    pub fn forget_impulses(&mut self) {
+        if !self.obstacle_impulses.is_empty() {
+            self.obstacle_impulses.clear();
+        }
     }
 }
 

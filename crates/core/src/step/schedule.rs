@@ -1,73 +1,116 @@
-//! Hands the batches to the threads, colour by colour.
+//! Hands the batches to the threads. A sweep writes only its own balls, so all can run at once.
 
 use std::cell::RefCell;
 
 use fearless_simd::dispatch;
 
-use super::batch::{Batch, BatchBuffers, BatchState, OtherColours};
-use super::liquid::LiquidSettings;
+use super::batch::{BatchBuffers, BatchState, Sweep};
+use super::liquid::{DensitySweep, LiquidSettings};
+use super::plan::Planner;
+use super::records::{Part, Tables};
 use super::substep::Shared;
-use crate::base::parallel::{Split, Workers};
+use crate::base::mail::Mail;
+use crate::base::parallel::Workers;
 use crate::model::balls::Columns;
 use crate::neighbours::Neighbours;
 
 thread_local! {
-    pub(super) static BUFFERS: RefCell<BatchBuffers> = RefCell::default();
+    static BUFFERS: RefCell<BatchBuffers> = RefCell::default();
 }
 
 /// What the batches are to do.
 #[derive(Clone, Copy)]
 pub(super) enum Stage<'a> {
     FindPressures(&'a LiquidSettings),
-    /// Each moves its balls while they are still in the cache.
     CollideAndMove,
 }
 
-pub(super) fn step_batches(
-    stage: Stage<'_>,
-    shared: &Shared<'_>,
-    columns: Columns<&mut [f32]>,
-    neighbours: &mut Neighbours,
-    states: &mut [BatchState],
-    workers: Workers,
-) {
-    let unfiled = neighbours.grid.batches.len()..neighbours.lists.len();
-    let mut later = columns;
-    for colour in neighbours.grid.colours.iter().chain([&unfiled]) {
-        // A batch writes only its own balls, and reads only those of later colours, so none needs a lock.
-        let (earlier, states) = states[..colour.end].split_at_mut(colour.start);
-        let lists = &mut neighbours.lists[colour.clone()];
-        let end = lists[lists.len() - 1].rows.end;
-        let rows;
-        (rows, later) = later.split(end - lists[0].rows.start);
-        let others = &OtherColours {
-            earlier,
-            later: later.view(),
-            first_later_row: end,
-        };
-        workers.each_with_output(lists, states, rows, |list, state, own| {
-            if own.len() == 0 {
-                return state.observations.obstacle_impulses.clear();
-            }
-            BUFFERS.with_borrow_mut(|buffers| {
-                let mut batch = Batch {
-                    shared,
-                    others,
-                    workers,
-                    list,
-                    state,
-                    own,
-                    buffers,
-                };
-                match stage {
-                    Stage::FindPressures(settings) => dispatch!(workers.instructions.0, simd => {
-                        batch.find_pressures(simd, settings)
-                    }),
-                    Stage::CollideAndMove => {
-                        dispatch!(workers.instructions.0, simd => batch.step(simd))
-                    }
+/// All the batches, and who is to do them.
+pub(super) struct Batches<'a> {
+    pub columns: Columns<&'a mut [f32]>,
+    pub neighbours: &'a mut Neighbours,
+    pub planner: &'a mut Planner,
+    pub states: &'a mut [BatchState],
+    pub workers: Workers,
+}
+
+impl Batches<'_> {
+    /// `patched` has what the patch's pairs add to the densities.
+    pub fn find_pressures(
+        self,
+        shared: &Shared<'_>,
+        settings: &LiquidSettings,
+        patched: &Mail<f32>,
+        pressures: Part<'_>,
+    ) {
+        let Neighbours { grid, lists, .. } = &*self.neighbours;
+        self.workers.each_with_rows(
+            self.states,
+            |batch| grid.start_of(batch),
+            (self.columns, pressures),
+            |batch, state, (own, pressures)| {
+                let list = &lists[batch];
+                if !list.any_drops && batch < grid.batches.len() {
+                    return state.wet.clear();
                 }
-            });
-        });
+                BUFFERS.with_borrow_mut(|buffers| {
+                    let sweep = DensitySweep {
+                        shared,
+                        settings,
+                        plan: &self.planner.plans[batch],
+                        list,
+                        state: &mut state.wet,
+                        own,
+                        buffers,
+                    };
+                    dispatch!(shared.level, simd => sweep.run(simd, patched, pressures));
+                });
+            },
+        );
+    }
+
+    pub fn collide_and_move(self, shared: &Shared<'_>, next: Tables<Part<'_>>) {
+        let Neighbours {
+            grid,
+            lists,
+            drifts,
+            ..
+        } = self.neighbours;
+        let Planner {
+            statuses, plans, ..
+        } = self.planner;
+        let listed = grid.listed_batches();
+        self.workers.each_with_rows(
+            (
+                (&mut lists[..], &mut drifts[..]),
+                (&mut statuses[..], self.states),
+            ),
+            |batch| grid.start_of(batch),
+            (self.columns, next),
+            |batch, ((list, drift), (status, state)), (mut own, next)| {
+                let balls = grid
+                    .batches
+                    .get(batch)
+                    .map_or(own.len(), |it| it.balls().len());
+                let is_left_to_links = || shared.detached.count_among(list.rows.clone()) == balls;
+                if batch >= listed && is_left_to_links() {
+                    return state.observations.forget_impulses();
+                }
+                let sweep = Sweep {
+                    shared,
+                    plan: &plans[batch],
+                    list,
+                    drift,
+                    state,
+                    own: &mut own,
+                    status: *status,
+                };
+                let after = BUFFERS.with_borrow_mut(|buffers| sweep.run(next, buffers));
+                // A write would take the line from the cache of the thread that plans.
+                if after != *status {
+                    *status = after;
+                }
+            },
+        );
     }
 }

@@ -3,14 +3,18 @@
 //! A sleeper takes part in its contacts as ever, but stays where it is while they all but balance. A batch that holds only
 //! sleepers, and has only sleepers around it, would repeat its last substep exactly, so it is skipped.
 
+use std::ops::Deref;
+
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
 
-use super::batch::BatchState;
+use super::plan::Status;
 use super::substep::Substep;
 use crate::base::parallel::Workers;
 use crate::base::tree::{Bounded, around};
-use crate::base::wide::{LANES, Mask, Wide, WideInt, load, load_pair, min, only};
+use crate::base::wide::{
+    BLOCK, Mask, Wide, WideInt, load, load_or, load_pair, min, only, spilled, splat, store, vectors,
+};
 use crate::model::Model;
 use crate::model::balls::{ASLEEP, Columns, GONE};
 use crate::model::forces::Field;
@@ -44,74 +48,77 @@ pub(super) fn is_allowed(model: &Model) -> bool {
 
 /// The velocity on each axis, and the speed of the surface.
 #[inline(always)]
-fn speeds<S: Simd>(simd: S, rows: &Columns<impl AsRef<[[f32; LANES]]>>, at: usize) -> [Wide<S>; 3] {
-    let [vx, vy] = load_pair(simd, &rows.velocity, at);
-    let spin = rows.spin.as_ref().get(at).unwrap_or(&[0.0; LANES]);
+fn speeds<S: Simd>(simd: S, rows: &Columns<impl Deref<Target = [f32]>>, at: usize) -> [Wide<S>; 3] {
     [
-        vx,
-        vy,
-        load(simd, spin) * load(simd, &rows.radius.as_ref()[at]),
+        load(simd, &rows.velocity[0], at),
+        load(simd, &rows.velocity[1], at),
+        load_or(simd, &rows.spin, at, 0.0) * load(simd, &rows.radius, at),
     ]
 }
 
+/// Puts values in the chosen lanes of a column, if that is in use.
 #[inline(always)]
-fn stop<S: Simd>(simd: S, chosen: Mask<S>, own: &mut Columns<&mut [[f32; LANES]]>, at: usize) {
+fn put<S: Simd>(simd: S, chosen: Mask<S>, values: Wide<S>, column: &mut [f32], at: usize) {
+    if !column.is_empty() {
+        store(chosen.select(values, load(simd, column, at)), column, at);
+    }
+}
+
+#[inline(always)]
+fn stop<S: Simd>(simd: S, chosen: Mask<S>, own: &mut Columns<&mut [f32]>, at: usize) {
     let [vx, vy] = &mut own.velocity;
-    for speeds in [vx, vy, &mut own.spin]
-        .into_iter()
-        .filter_map(|column| column.get_mut(at))
-    {
-        restore(simd, chosen, &[0.0; LANES], speeds);
+    for speeds in [vx, vy, &mut own.spin] {
+        put(simd, chosen, splat(simd, 0.0), speeds, at);
     }
 }
 
 /// Sleepers, and rows that neither move nor touch.
 #[inline(always)]
-fn are_still<S: Simd>(simd: S, rows: &Columns<&[[f32; LANES]]>, at: usize) -> Mask<S> {
+fn are_still<S: Simd>(simd: S, rows: &Columns<impl Deref<Target = [f32]>>, at: usize) -> Mask<S> {
     let [vx, vy, surface] = speeds(simd, rows, at);
     let is_fixed =
-        (load(simd, &rows.inverse_mass[at]) + vx.abs() + vy.abs() + surface.abs()).simd_eq(0.0);
-    let is_absent = load(simd, &rows.contact_radius[at]).simd_le(GONE)
-        | load(simd, &rows.radius[at]).simd_eq(0.0);
-    load(simd, &rows.calm[at]).simd_eq(ASLEEP) | (is_fixed & is_absent)
+        (load(simd, &rows.inverse_mass, at) + vx.abs() + vy.abs() + surface.abs()).simd_eq(0.0);
+    let is_absent = load(simd, &rows.contact_radius, at).simd_le(GONE)
+        | load(simd, &rows.radius, at).simd_eq(0.0);
+    load(simd, &rows.calm, at).simd_eq(ASLEEP) | (is_fixed & is_absent)
 }
 
 #[inline(always)]
-pub(super) fn are_all_still<S: Simd>(simd: S, rows: &Columns<&[f32]>) -> bool {
-    let rows = rows.blocks();
-    for at in 0..rows.radius.len() {
-        if !are_still(simd, &rows, at).all_true() {
+pub(super) fn are_all_still<S: Simd>(simd: S, rows: &Columns<&mut [f32]>) -> bool {
+    for at in vectors::<S>(rows.len()) {
+        if !are_still(simd, rows, at).all_true() {
             return false;
         }
     }
     true
 }
 
-/// A block with sleepers, as it was before the substep.
-struct Before {
-    block: usize,
-    offset: [[f32; LANES]; 2],
-    contact_count: [f32; LANES],
-    clearance: [f32; LANES],
-    near_segment: Option<[f32; LANES]>,
+/// A vector with sleepers, as it was before the substep.
+struct BeforeSubstep {
+    at: usize,
+    offset: [[f32; BLOCK]; 2],
+    contact_count: [f32; BLOCK],
+    clearance: [f32; BLOCK],
+    near_segment: [f32; BLOCK],
 }
 
 #[derive(Default)]
-pub(super) struct Sleepers(Vec<Before>);
+pub(super) struct Sleepers(Vec<BeforeSubstep>);
 
 impl Sleepers {
     #[inline(always)]
     pub fn remember<S: Simd>(&mut self, simd: S, own: &Columns<&mut [f32]>) {
-        let own = own.blocks();
+        let own = own.cut();
         self.0.clear();
-        for block in 0..own.radius.len() {
-            if load(simd, &own.calm[block]).simd_eq(ASLEEP).any_true() {
-                self.0.push(Before {
-                    block,
-                    offset: [own.offset[0][block], own.offset[1][block]],
-                    contact_count: own.contact_count[block],
-                    clearance: own.clearance[block],
-                    near_segment: own.near_segment.get(block).copied(),
+        for at in vectors::<S>(own.len()) {
+            if load(simd, own.calm, at).simd_eq(ASLEEP).any_true() {
+                let [x, y] = load_pair(simd, &own.offset, at);
+                self.0.push(BeforeSubstep {
+                    at,
+                    offset: [spilled(x), spilled(y)],
+                    contact_count: spilled(load(simd, own.contact_count, at)),
+                    clearance: spilled(load(simd, own.clearance, at)),
+                    near_segment: spilled(load_or(simd, own.near_segment, at, 0.0)),
                 });
             }
         }
@@ -120,57 +127,55 @@ impl Sleepers {
     /// Wakes those that the substep has pushed or touched, and puts the rest back. Returns whether any are left.
     #[inline(always)]
     pub fn hold<S: Simd>(&self, simd: S, own: &mut Columns<&mut [f32]>, substep: &Substep) -> bool {
-        let mut own = own.blocks_mut();
+        let mut own = own.cut_mut();
         let waking_speed = WAKING_FORCE * substep.gravity * substep.dt;
-        let mut any = Mask::splat(simd, false);
+        let mut any = false;
         for before in &self.0 {
-            let at = before.block;
-            let calm = load(simd, &own.calm[at]);
-            let [vx, vy, surface] = speeds(simd, &own, at);
-            let new_contacts =
-                load(simd, &own.contact_count[at]) - load(simd, &before.contact_count);
+            let at = before.at;
+            let calm = load(simd, own.calm, at);
             let slept = calm.simd_eq(ASLEEP);
+            let [vx, vy, surface] = speeds(simd, &own, at);
+            let contact_count = load(simd, &before.contact_count, 0);
             let sleeps = slept
                 & (vx.abs() + vy.abs() + surface.abs() * (1.0 / DISC)).simd_le(waking_speed)
-                & new_contacts.simd_le(0.5);
-            only(sleeps | !slept, calm).store_array(&mut own.calm[at]);
+                & (load(simd, own.contact_count, at) - contact_count).simd_le(0.5);
+            store(only(sleeps | !slept, calm), own.calm, at);
             for axis in 0..2 {
-                restore(
+                put(
                     simd,
                     sleeps,
-                    &before.offset[axis],
-                    &mut own.offset[axis][at],
+                    load(simd, &before.offset[axis], 0),
+                    own.offset[axis],
+                    at,
                 );
             }
             stop(simd, sleeps, &mut own, at);
-            restore(
+            put(simd, sleeps, contact_count, own.contact_count, at);
+            put(
                 simd,
                 sleeps,
-                &before.contact_count,
-                &mut own.contact_count[at],
+                load(simd, &before.clearance, 0),
+                own.clearance,
+                at,
             );
-            restore(simd, sleeps, &before.clearance, &mut own.clearance[at]);
-            if let Some(near_segment) = &before.near_segment {
-                restore(simd, sleeps, near_segment, &mut own.near_segment[at]);
-            }
-            any |= sleeps;
+            put(
+                simd,
+                sleeps,
+                load(simd, &before.near_segment, 0),
+                own.near_segment,
+                at,
+            );
+            any |= sleeps.any_true();
         }
-        any.any_true()
+        any
     }
-}
-
-#[inline(always)]
-fn restore<S: Simd>(simd: S, chosen: Mask<S>, before: &[f32; LANES], now: &mut [f32; LANES]) {
-    chosen
-        .select(load(simd, before), load(simd, now))
-        .store_array(now);
 }
 
 /// At the end of a frame: notes how the balls move, and at the end of a window puts those to sleep that are ready.
 pub(super) fn judge(
     model: &mut Model,
     neighbours: &mut Neighbours,
-    states: &mut [BatchState],
+    statuses: &[Status],
     workers: Workers,
 ) {
     if !is_allowed(model) {
@@ -178,33 +183,35 @@ pub(super) fn judge(
     }
     let gravity = Vec2::from(model.settings.gravity).length();
     let ends_window = model.clock.frame % WINDOW == WINDOW - 1;
-    workers.each_with_output(
-        &mut neighbours.lists,
-        states,
+    workers.each_with_rows(
+        &mut neighbours.drifts[..],
+        |batch| neighbours.grid.start_of(batch),
         model.balls.columns.view_mut(),
-        |list, state, mut own| {
-            if !state.is_asleep() || list.is_disturbed {
-                dispatch!(workers.instructions.0, simd => {
+        |batch, drift, mut own| {
+            if !statuses[batch].is_still || drift.is_disturbed {
+                let any_fell_asleep = dispatch!(workers.instructions.0, simd => {
                     watch(simd, &mut own, gravity, ends_window)
                 });
+                if any_fell_asleep {
+                    drift.disturb();
+                }
             }
         },
     );
-    if ends_window {
-        neighbours.disturb_all();
-    }
 }
 
+/// Returns whether it put any to sleep.
 #[inline(always)]
-fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_window: bool) {
-    let mut own = own.blocks_mut();
-    for at in 0..own.radius.len() {
-        let is_still = are_still(simd, &own.each_ref().map(|column, _| &**column), at);
-        let radius = load(simd, &own.radius[at]);
-        let calm = load(simd, &own.calm[at]);
+fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_window: bool) -> bool {
+    let own = &mut own.cut_mut();
+    let mut any_fell_asleep = false;
+    for at in vectors::<S>(own.len()) {
+        let is_still = are_still(simd, own, at);
+        let radius = load(simd, own.radius, at);
+        let calm = load(simd, own.calm, at);
         let scale = radius * gravity;
         let mut seen: WideInt<S> = calm.to_int();
-        for (velocity, ways) in speeds(simd, &own, at).into_iter().zip(WAYS) {
+        for (velocity, ways) in speeds(simd, own, at).into_iter().zip(WAYS) {
             let squared = velocity * velocity;
             let forward = ways & (ways - 1);
             let way = (velocity.simd_gt(0.0).to_vector() & ways) ^ forward;
@@ -213,9 +220,10 @@ fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_win
             seen |= squared.simd_gt(scale * (SLOW * SLOW)).to_vector() & TOO_FAST;
         }
         // Drops never sleep.
-        if let Some(reach) = own.reach.get(at) {
-            seen |= load(simd, reach).simd_gt(radius).to_vector() & TOO_FAST;
-        }
+        seen |= load_or(simd, own.reach, at, 0.0)
+            .simd_gt(radius)
+            .to_vector()
+            & TOO_FAST;
         let mut next: Wide<S> = seen.to_float();
         if ends_window {
             let mut trembled = (seen & TOO_FAST).simd_eq(0);
@@ -224,15 +232,19 @@ fn watch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_win
             }
             let windows = (seen & trembled.to_vector() & !(ONE_WINDOW - 1)) + ONE_WINDOW;
             let sleeps = windows.simd_eq(3 * ONE_WINDOW) & !is_still;
-            next = sleeps.select(Wide::splat(simd, ASLEEP), windows.to_float());
-            stop(simd, sleeps, &mut own, at);
-            let clearance = min(load(simd, &own.clearance[at]), radius);
-            restore(simd, sleeps, &clearance.to_array(), &mut own.clearance[at]);
+            next = sleeps.select(splat(simd, ASLEEP), windows.to_float());
+            stop(simd, sleeps, own, at);
+            let clearance = min(load(simd, own.clearance, at), radius);
+            put(simd, sleeps, clearance, own.clearance, at);
+            any_fell_asleep |= sleeps.any_true();
         }
-        (is_still | calm.simd_lt(0.0))
-            .select(calm, next)
-            .store_array(&mut own.calm[at]);
+        store(
+            (is_still | calm.simd_lt(0.0)).select(calm, next),
+            own.calm,
+            at,
+        );
     }
+    any_fell_asleep
 }
 
 /// Wakes the sleepers that a moving obstacle may come within a radius of in this frame.

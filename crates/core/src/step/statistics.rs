@@ -2,15 +2,27 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::Vec2;
 
 use crate::base::parallel::{Workers, runs};
-use crate::base::wide::{LANES, Wide, load, load_pair, max, only, splat};
+use crate::base::wide::{BLOCK, max, only};
 use crate::model::Model;
 use crate::model::balls::{ASLEEP, Columns, GONE};
 
-const PART_ROWS: usize = 4096;
+const PART_ROWS: usize = 1024;
+/// Sums across rows have the same lanes on every processor, so that they have the same bits.
+const LANES: usize = 8;
+type Lanes<S> = f32x8<S>;
+
+/// From a column that may be out of use.
+#[inline(always)]
+fn load<S: Simd>(simd: S, column: &[f32], at: usize) -> Lanes<S> {
+    match column.get(at..at + LANES) {
+        Some(values) => Lanes::from_slice(simd, values),
+        None => Lanes::splat(simd, 0.0),
+    }
+}
 
 /// Declares [`Statistics`], and how its parts combine.
 macro_rules! statistics {
@@ -27,7 +39,7 @@ macro_rules! statistics {
             fn new(zero: T, least: T) -> Self { Self { $($total: zero,)* $($most: least,)* } }
         }
 
-        impl<S: Simd> Statistics<Wide<S>> {
+        impl<S: Simd> Statistics<Lanes<S>> {
             #[inline(always)]
             fn add(&mut self, more: Self) {
                 $(self.$total += more.$total;)*
@@ -53,8 +65,10 @@ macro_rules! statistics {
 
 statistics! {
     totals {
-        /// Balls that are not pinned. The next five totals are theirs alone.
+        /// Balls that are not pinned. The next six totals are theirs alone.
         free,
+        /// Those that have friction.
+        rough,
         radius,
         per_radius,
         mass,
@@ -80,30 +94,36 @@ statistics! {
 
 #[inline(always)]
 fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
-    let one = splat(simd, 1.0);
-    let least = splat(simd, f32::MIN);
-    let rows = rows.blocks();
-    let mut all = Statistics::new(splat(simd, 0.0), least);
-    for at in 0..rows.radius.len() {
-        let radius = load(simd, &rows.radius[at]);
-        let inverse_mass = load(simd, &rows.inverse_mass[at]);
-        let collides = load(simd, &rows.contact_radius[at]).simd_gt(GONE) & radius.simd_gt(0.0);
+    let one = Lanes::splat(simd, 1.0);
+    let least = Lanes::splat(simd, f32::MIN);
+    let mut all = Statistics::new(Lanes::splat(simd, 0.0), least);
+    for at in (0..rows.len()).step_by(LANES) {
+        let radius = load(simd, rows.radius, at);
+        let inverse_mass = load(simd, rows.inverse_mass, at);
+        let collides = load(simd, rows.contact_radius, at).simd_gt(GONE) & radius.simd_gt(0.0);
         let is_free = collides & inverse_mass.simd_gt(0.0);
         let per_radius = only(collides, one / radius);
-        let [x, y] = load_pair(simd, &rows.anchor, at);
+        let [x, y] = [
+            load(simd, rows.anchor[0], at),
+            load(simd, rows.anchor[1], at),
+        ];
         let depth = x * gravity.x + y * gravity.y;
-        let contacts = load(simd, &rows.contact_count[at]);
-        let overlap = load(simd, &rows.overlap_sum[at]) * per_radius * 0.5;
-        let [vx, vy] = load_pair(simd, &rows.velocity, at);
+        let contacts = load(simd, rows.contact_count, at);
+        let overlap = load(simd, rows.overlap_sum, at) * per_radius * 0.5;
+        let [vx, vy] = [
+            load(simd, rows.velocity[0], at),
+            load(simd, rows.velocity[1], at),
+        ];
         let squared_speed = (vx * vx + vy * vy) * per_radius * per_radius;
         all.add(Statistics {
             free: only(is_free, one),
+            rough: only(is_free & load(simd, rows.friction, at).simd_gt(0.0), one),
             radius: only(is_free, radius),
             per_radius: only(is_free, per_radius),
             mass: only(is_free, one / inverse_mass),
             inverse_mass: only(is_free, inverse_mass),
             depth: only(is_free, depth),
-            asleep: only(load(simd, &rows.calm[at]).simd_eq(ASLEEP), one),
+            asleep: only(load(simd, rows.calm, at).simd_eq(ASLEEP), one),
             contacts,
             overlap,
             squared_speed,
@@ -119,6 +139,10 @@ fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
 impl Statistics {
     fn mean(&self, total: f32) -> f32 {
         total / self.free.max(1.0)
+    }
+
+    pub fn share_of_rough(&self) -> f32 {
+        self.mean(self.rough)
     }
 
     pub fn mean_radius(&self) -> f32 {
@@ -155,11 +179,11 @@ impl Sampler {
         model.balls.pad();
         let columns = model.balls.columns.view();
         let gravity = model.settings.gravity.into();
-        debug_assert!(columns.len().is_multiple_of(LANES));
+        debug_assert!(columns.len().is_multiple_of(BLOCK));
         self.0.clear();
         self.0
             .extend(runs(columns.len(), PART_ROWS).map(|rows| (rows, Statistics::default())));
-        workers.each(&mut self.0, |_, (rows, part)| {
+        workers.each(&mut self.0[..], |_, (rows, part)| {
             *part = dispatch!(workers.instructions.0, simd => {
                 take(simd, &columns.slice(rows.clone()), gravity)
             })

@@ -1,21 +1,23 @@
 //! What holds for one substep, and what its batches may read.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
+use fearless_simd::Level;
 use glam::Vec2;
 
 use super::contacts::ContactSettings;
 use super::control::SubstepControl;
 use super::liquid::{Census, LiquidSettings};
+use super::records::Tables;
 use super::statistics::Statistics;
-use crate::base::wide::{LANES, lanes};
+use super::sums::Sums;
+use crate::base::mail::Mail;
+use crate::base::rows::RowSet;
+use crate::base::transpose::Quad;
 use crate::model::Model;
-use crate::model::balls::{Columns, Details, Directory};
-use crate::model::forces::Field;
+use crate::model::forces::{Field, Forces};
 use crate::model::groups::Groups;
+use crate::model::roster::Roster;
 use crate::model::walls::Walls;
-use crate::physics::dent::{DENT, Dents, GROWING_FRAMES, LAG, YIELD};
+use crate::physics::dent::{Dents, GROWING_FRAMES, LAG, YIELD};
 use crate::physics::field::Uniform;
 use crate::physics::strike;
 use crate::physics::wall::WallSweep;
@@ -31,6 +33,9 @@ pub(super) struct Substep {
     pub uniform: Uniform,
     pub contacts: ContactSettings,
     pub dents: Dents,
+    /// A bit for each group that has friction or bounces, and whether any does the latter.
+    pub gripping_groups: u64,
+    pub any_bounce: bool,
     /// `None` without drops.
     pub liquid: Option<LiquidSettings>,
 }
@@ -50,8 +55,7 @@ impl Substep {
         let count = control.substeps as f32;
         let dt = control.dt(settings.frame_rate);
         let gravity = Vec2::from(settings.gravity).length();
-        let softness = 1.0 / control.stiffness();
-        let any_friction = groups.any_friction();
+        let stiffness = control.stiffness();
         let pull = gravity
             + model
                 .forces
@@ -69,14 +73,15 @@ impl Substep {
             uniform: Uniform::default(),
             contacts: ContactSettings {
                 dt,
-                softness,
-                material: groups.material(0),
-                any_friction,
-                any_spin: any_friction && !model.balls.columns.spin.is_empty(),
-                any_bounce: groups.any_bounce(),
+                stiffness,
+                parts_coincident: false,
+                any_spin: !model.balls.columns.spin.is_empty(),
                 slowest_strike: strike::slowest(gravity, statistics.mean_radius()),
                 impact_threshold: settings.impact_threshold,
             },
+            gripping_groups: groups
+                .with_material(|it| it.friction + it.restitution + it.rolling_friction > 0.0),
+            any_bounce: groups.with_material(|it| it.restitution > 0.0) != 0,
             liquid: drops
                 .map(|drops| drops.settings(dt, count, (control.liquid_firmness / count).min(1.0))),
             dents: Dents {
@@ -85,15 +90,10 @@ impl Substep {
                     .map_or(1.0 / (GROWING_FRAMES * count), |seconds| {
                         (dt / seconds).min(1.0)
                     }),
-                dent: if any_friction { DENT } else { 0.0 },
                 // A pile that needs n substeps is about n² deep, so its slowest wave takes about that many to turn.
-                rate: if any_friction {
-                    (2.0 / (count * count)).min(0.25)
-                } else {
-                    1.0
-                },
+                rate: (2.0 / (count * count)).min(0.25),
                 // The whole world's weight on one contact.
-                crushing: 2.0 * pull * dt * dt * softness * statistics.weight_in_balls()
+                crushing: 2.0 * pull * dt * dt / stiffness * statistics.weight_in_balls()
                     + LAG * unstoppable * dt,
                 gives: if unstoppable > 0.0 { YIELD } else { 0.0 },
             },
@@ -104,6 +104,7 @@ impl Substep {
     pub fn start(&mut self, model: &Model, index: u32, count: u32) {
         self.index = index;
         self.is_last = index + 1 == count;
+        self.contacts.parts_coincident = self.is_last;
         let time =
             model.time() + f64::from(index) / (f64::from(self.frame_rate) * f64::from(count));
         let fields = model.forces.fields.values();
@@ -128,88 +129,19 @@ impl Substep {
     }
 }
 
-/// The rows that links or strikes will take past the walls. Their batches only move them straight on.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Held(Vec<u8>);
-
-impl Held {
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    pub fn insert(&mut self, row: usize) {
-        if self.0.len() <= row / LANES {
-            self.0.resize(row / LANES + 1, 0);
-        }
-        self.0[row / LANES] |= 1 << (row % LANES);
-    }
-
-    pub fn copy_from(&mut self, other: &Self) {
-        self.0.clone_from(&other.0);
-    }
-
-    /// A bit for each lane of a block.
-    #[inline(always)]
-    pub fn in_block(&self, block: usize) -> u64 {
-        self.0.get(block).copied().unwrap_or(0).into()
-    }
-
-    /// Those among these rows, which are whole blocks.
-    pub fn among(&self, rows: Range<usize>) -> impl Iterator<Item = usize> {
-        let blocks = rows.start / LANES..(rows.end / LANES).min(self.0.len());
-        blocks.flat_map(|block| lanes(self.in_block(block)).map(move |lane| block * LANES + lane))
-    }
-}
-
-/// What one of the patch's pairs adds to the sums of one of its balls.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Patched {
-    pub row: usize,
-    pub sums: [f32; 4],
-    /// The impulse along its surface; or, while the drops find their densities, its part of that.
-    pub more: f32,
-}
-
 /// All that a batch may read while it writes its own rows.
 pub(super) struct Shared<'a> {
+    pub level: Level,
     pub substep: &'a Substep,
     pub sweep: WallSweep<'a>,
-    pub fields: &'a BTreeMap<u64, Field>,
-    pub held: &'a Held,
-    /// In order of row.
-    pub patched: &'a [Patched],
-    slots: &'a [u32],
-    directory: &'a Directory,
-}
-
-impl<'a> Shared<'a> {
-    /// Parts the model into that, and the columns.
-    pub fn split(
-        model: &'a mut Model,
-        substep: &'a Substep,
-        held: &'a Held,
-        patched: &'a [Patched],
-    ) -> (Self, Columns<&'a mut [f32]>) {
-        let Model {
-            balls,
-            walls,
-            groups,
-            forces,
-            ..
-        } = model;
-        let shared = Self {
-            substep,
-            sweep: substep.sweep(walls, groups),
-            fields: &forces.fields,
-            held,
-            patched,
-            slots: &balls.slots,
-            directory: &balls.directory,
-        };
-        (shared, balls.columns.view_mut())
-    }
-
-    pub fn details(&self, row: usize) -> &Details {
-        self.directory.details(self.slots[row])
-    }
+    pub roster: Roster<'a>,
+    pub forces: &'a Forces,
+    pub records: Tables<&'a [Quad]>,
+    /// The records of drops that have found their densities.
+    pub pressures: &'a [Quad],
+    pub patched: &'a Mail<Sums<f32>>,
+    /// The rows that links or strikes will take past the walls. Their batches only move them straight on.
+    pub held: &'a RowSet,
+    /// The rows that are wholly left to links.
+    pub detached: &'a RowSet,
 }

@@ -8,11 +8,12 @@ use crate::base::error::Result;
 use crate::base::ids::{BallId, ObstacleId};
 use crate::base::tree::around;
 use crate::base::wide::splat;
+use crate::model::balls::Columns;
 use crate::model::event::Target;
 use crate::model::links::PlacedLink;
 use crate::model::walls::segment::Segment;
 use crate::model::walls::widen;
-use crate::physics::contact::{Sharing, weights};
+use crate::physics::contact::{BallContact, Pair, Traits, sharers};
 
 /// Things this near, as a share of the ball's radius, touch it.
 const TOUCHING: f64 = 0.005;
@@ -85,18 +86,13 @@ impl World {
         if columns.is_newborn(row) || columns.is_newborn(other) {
             return 0.0;
         }
-        let sharing = Sharing::of(self.model.groups.any_friction());
-        let [a, b] = rows.map(|row| {
-            dispatch!(self.instructions.0, simd => {
-                let inverse_mass = splat(simd, columns.inverse_mass[row]);
-                let count = splat(simd, columns.contact_count[row]);
-                weights(inverse_mass, count, 1.0 / control.stiffness(), sharing)
-                    .map(|weight| weight.to_array()[0])
-            })
-        });
         let dt = control.dt(self.frame_rate());
-        let parting = (columns.velocity(row) - columns.velocity(other)).dot(normal);
-        ((depth / dt / (a[0] + b[0]) - parting / (a[1] + b[1])) / dt).max(0.0)
+        let parting = (columns.velocity(row) - columns.velocity(other)).dot(normal) * dt;
+        let balls = rows.map(|row| columns.get(row));
+        let push = dispatch!(self.instructions.0, simd => {
+            push_between(simd, &balls, depth, parting, control.stiffness())
+        });
+        push / dt / dt
     }
 
     /// Without its force.
@@ -217,4 +213,28 @@ impl World {
             }
         }
     }
+}
+
+/// The impulse of a contact times the substep, in which its balls part by `parting`.
+#[inline(always)]
+fn push_between<S: Simd>(
+    simd: S,
+    balls: &[Columns<f32>; 2],
+    depth: f32,
+    parting: f32,
+    stiffness: f32,
+) -> f32 {
+    // In a unit in which they are 1 apart.
+    let unit = balls[0].contact_radius + balls[1].contact_radius - depth;
+    let [own, other] = balls.each_ref().map(|ball| {
+        Traits::<S>::new(
+            splat(simd, ball.contact_radius / unit),
+            splat(simd, ball.inverse_mass),
+            sharers(simd, splat(simd, ball.contact_count)).to_float(),
+            splat(simd, ball.friction).simd_gt(0.0),
+        )
+    });
+    let line = [1.0, 0.0].map(|part| splat(simd, part));
+    let velocity = [parting / unit, 0.0].map(|part| splat(simd, part));
+    BallContact::new(line, velocity, Pair::of(&own, &other), stiffness).push()[0] * unit
 }

@@ -1,7 +1,6 @@
 //! Views into a world for timing and checking.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -13,7 +12,6 @@ use crate::base::error::Result;
 use crate::base::ids::{BallId, GroupId};
 use crate::base::instructions::InstructionSet;
 use crate::base::phase::Phase;
-use crate::base::wide::LANES;
 use crate::model::balls::BallDef;
 
 use crate::model::links::{LinkDef, LinkSpec, Ring};
@@ -24,6 +22,7 @@ use crate::base::tree::around;
 use crate::model::Model;
 use crate::model::walls::segment::Segment;
 use crate::model::walls::{Shape, widen};
+use crate::neighbours::grid::COLOURS;
 
 /// Steps, and announces each phase as it begins.
 pub fn step_observed(world: &mut World, observe: &mut (dyn FnMut(Phase) + Send)) -> Result<()> {
@@ -190,7 +189,7 @@ pub fn contacts(world: &World) -> Result<Vec<[BallId; 2]>> {
 pub struct Workload {
     /// Pairs in the lists.
     pub pairs: usize,
-    /// The lanes that the contact rule runs on in a substep. One for each pair is the least possible.
+    /// The lanes that the contact rule runs on in a substep. Two for each pair is the least possible.
     pub lanes: usize,
     /// Sorts so far.
     pub sorts: u64,
@@ -201,12 +200,10 @@ pub struct Workload {
 /// How the work was laid out in the last substep.
 pub fn workload(world: &World) -> Workload {
     let solver = &world.solver;
-    let batches = solver
-        .neighbours
-        .grid
-        .colours
-        .iter()
-        .map(Range::len)
+    let count = solver.neighbours.grid.batches.len();
+    let colours = 0..COLOURS.min(count);
+    let batches = colours
+        .map(|colour| (count - colour).div_ceil(COLOURS))
         .collect();
     Workload {
         pairs: solver
@@ -219,7 +216,7 @@ pub fn workload(world: &World) -> Workload {
             .neighbours
             .lists
             .iter()
-            .map(|list| list.passes.len() * LANES)
+            .map(|list| list.contacts.places())
             .sum(),
         sorts: solver.neighbours.sorts,
         batches,

@@ -6,14 +6,14 @@ use super::World;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::ids::BallId;
 use crate::base::limits;
-use crate::base::wide::LANES;
+use crate::base::wide::BLOCK;
 use crate::model::Model;
 use crate::model::balls::{Balls, COLUMN_COUNT, Columns, GONE, NEWBORN, NO_CONTACTS, NONE};
 use crate::model::edits::{Edit, EditLog};
 use crate::model::event::Target;
 use crate::model::liquid::REACH;
 use crate::model::settings::Broadphase;
-use crate::neighbours::shear::{Shear, ShearHistory};
+use crate::neighbours::shear::{Sheared, reversed};
 use crate::neighbours::{Debt, Neighbours};
 use crate::step::control::SubstepControl;
 
@@ -24,6 +24,8 @@ pub struct Progress {
     pub control: Vec<f32>,
     /// Whether the neighbour lists would have served the next substep.
     pub lists_are_current: bool,
+    /// Whether they were made with a thin skin.
+    pub has_thin_skin: bool,
     /// The rows that the last sort filed, and how many rows have been vacated since.
     pub sorted_rows: usize,
     /// See `sorted_rows`.
@@ -48,7 +50,7 @@ pub struct Progress {
 
 /// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
 pub type RowState = [u32; 1 + COLUMN_COUNT];
-/// Two rows, and the bits of their contact's shear.
+/// Two rows, and the bits of their contact's shear as the first sees it.
 pub type ShearState = [u32; 4];
 
 /// The solver's state, with its rows and the shear of its listed pairs.
@@ -57,14 +59,11 @@ pub fn progress(
 ) -> (Progress, impl Iterator<Item = RowState>, Vec<ShearState>) {
     let balls = &model.balls;
     let neighbours = &solver.neighbours;
-    let as_state = |([a, b], [slide, roll]): ([usize; 2], Shear)| {
-        [a as u32, b as u32, slide.to_bits(), roll.to_bits()]
-    };
+    let as_state =
+        |([a, b], [slide, roll]): Sheared| [a as u32, b as u32, slide.to_bits(), roll.to_bits()];
     let is_live =
         |&[a, b, ..]: &ShearState| [a, b].iter().all(|&row| balls.slots[row as usize] != NONE);
-    let mut shear = Vec::new();
-    neighbours.visit_shear(|rows, held| shear.push(as_state((rows, held))));
-    shear.retain(is_live);
+    let mut shear: Vec<_> = neighbours.sheared().map(as_state).filter(is_live).collect();
     shear.sort_unstable();
     let between_balls = |&(ball, target): &(BallId, Target)| match target {
         Target::Ball(other) => Some([ball.0, other.0]),
@@ -79,6 +78,7 @@ pub fn progress(
         control: solver.control.to_numbers().into(),
         lists_are_current: neighbours.is_current(&model.edits)
             && model.settings.broadphase == Broadphase::Grid,
+        has_thin_skin: neighbours.has_thin_skin,
         sorted_rows: balls.sorted_rows,
         vacated: balls.vacated,
         debt: [substeps, total, pairs].map(|count| count as u32),
@@ -158,7 +158,7 @@ pub fn resume(
     let row_count = filed.len();
     require(
         progress.sorted_rows <= row_count
-            && progress.sorted_rows.is_multiple_of(LANES)
+            && progress.sorted_rows.is_multiple_of(BLOCK)
             && progress.vacated <= row_count,
     )?;
     let unfiled = filed.split_off(progress.sorted_rows);
@@ -175,17 +175,13 @@ pub fn resume(
     let mut shear = checked_shear(row_count, shear)?;
     let mut patch_shear = checked_shear(row_count, progress.patch_shear.iter().copied())?;
     if !progress.lists_are_current {
-        shear.append(&mut patch_shear);
+        let patched = patch_shear.drain(..);
+        shear.extend(patched.flat_map(|contact| [contact, reversed(contact)]));
     }
-    let mut history = ShearHistory::default();
-    history.refill(0..if shear.is_empty() { 0 } else { row_count }, |history| {
-        shear
-            .into_iter()
-            .for_each(|(rows, held)| history.insert(rows, held))
-    });
-    solver.neighbours = Neighbours::with_shear(history);
+    solver.neighbours = Neighbours::with_shear(shear.into_iter());
     let neighbours = &mut solver.neighbours;
     neighbours.dt = progress.dt;
+    neighbours.has_thin_skin = progress.has_thin_skin;
 
     push_rows(&mut model.balls, filed, &progress.columns);
     require(!progress.lists_are_current || neighbours.repeat_sort(model, workers))?;
@@ -201,7 +197,7 @@ pub fn resume(
     };
     neighbours.patch.shear = patch_shear;
     neighbours.cover_unfiled(model);
-    neighbours.measure_drift(model, workers);
+    neighbours.measure_drift(model, workers, &mut |_| {});
 
     model.edits = EditLog::default();
     model.edits.placed = progress.placed.map(|corners| corners.map(DVec2::from));
@@ -301,6 +297,7 @@ fn is_same_ball(saved: Columns<f32>, physical: Columns<f32>) -> bool {
         )
     };
     traits(saved) == traits(physical)
+        && saved.friction == physical.friction
         && saved.contact_radius <= saved.radius
         && saved.contact_radius != GONE
 }
@@ -347,9 +344,9 @@ fn restore_links(
 fn checked_shear(
     row_count: usize,
     shear: impl Iterator<Item = ShearState>,
-) -> Result<Vec<([usize; 2], Shear)>> {
+) -> Result<Vec<Sheared>> {
     let checked = shear.map(|[a, b, bits @ ..]| {
-        require(a < b && (b as usize) < row_count)
+        require(a != b && (a.max(b) as usize) < row_count)
             .map(|()| ([a as usize, b as usize], bits.map(f32::from_bits)))
     });
     checked.collect()

@@ -109,8 +109,7 @@ impl World {
     pub fn set_friction(&mut self, friction: f32) -> Result<()> {
         check::material(Some(friction), None)?;
         self.model.groups.world.friction = friction;
-        self.model.edits.record(Edit::Pairs);
-        self.model.wake_all();
+        self.model.follow_groups();
         Ok(())
     }
 

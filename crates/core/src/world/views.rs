@@ -9,6 +9,7 @@ use crate::base::ids::{LinkId, ObstacleId};
 use crate::model::balls::NONE;
 use crate::model::links::LinkKind;
 use crate::model::walls::Shape;
+use crate::neighbours::grid::COLOURS;
 use crate::neighbours::hash::cell_number;
 
 /// What it takes to draw a ball.
@@ -184,25 +185,24 @@ pub fn ring_views(world: &World) -> impl Iterator<Item = RingView> {
 /// Visits the lower left corner, the size and the batch colour of the grid square around each ball.
 pub fn visit_cells(world: &World, mut visit: impl FnMut([f32; 2], f32, usize)) {
     let grid = &world.solver.neighbours.grid;
-    for (colour, batches) in grid.colours.iter().enumerate() {
-        for batch in &grid.batches[batches.clone()] {
-            let scale = grid.levels[batch.level].cells_per_unit;
-            let mut last = None;
-            for row in batch.balls().filter(|_| scale > 0.0) {
-                let cell = world
-                    .model
-                    .balls
-                    .columns
-                    .anchor(row)
-                    .to_array()
-                    .map(|value| cell_number(value, scale));
-                if last.replace(cell) != Some(cell) {
-                    visit(
-                        cell.map(|number| ((number as f64 - 0.5) / scale) as f32),
-                        (1.0 / scale) as f32,
-                        colour,
-                    );
-                }
+    for (index, batch) in grid.batches.iter().enumerate() {
+        let colour = COLOURS * batch.level + index % COLOURS;
+        let scale = grid.levels[batch.level].cells_per_unit;
+        let mut last = None;
+        for row in batch.balls().filter(|_| scale > 0.0) {
+            let cell = world
+                .model
+                .balls
+                .columns
+                .anchor(row)
+                .to_array()
+                .map(|value| cell_number(value, scale));
+            if last.replace(cell) != Some(cell) {
+                visit(
+                    cell.map(|number| ((number as f64 - 0.5) / scale) as f32),
+                    (1.0 / scale) as f32,
+                    colour,
+                );
             }
         }
     }

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::sections::{Sections, bytes_of, records_in, write_section};
 
-const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 5");
+const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 6");
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "live::Progress")]
 struct Progress {
     control: Vec<f32>,
     lists_are_current: bool,
+    has_thin_skin: bool,
     sorted_rows: usize,
     vacated: usize,
     debt: [u32; 3],

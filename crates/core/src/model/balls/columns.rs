@@ -6,7 +6,6 @@ use aligned_vec::{AVec, ConstAlign};
 use glam::{DVec2, Vec2};
 
 use crate::base::parallel::Split;
-use crate::base::wide::LANES;
 
 /// The `contact_radius` of a ball that touches no other.
 pub(crate) const NO_CONTACTS: f32 = f32::NEG_INFINITY;
@@ -37,6 +36,12 @@ impl Column {
         }
         self.0.resize(len, 0.0);
     }
+
+    /// Makes it this many zeros.
+    pub fn reset(&mut self, len: usize) {
+        self.0.clear();
+        self.resize(len);
+    }
 }
 
 impl Deref for Column {
@@ -45,6 +50,13 @@ impl Deref for Column {
     #[inline(always)]
     fn deref(&self) -> &[f32] {
         &self.0
+    }
+}
+
+impl AsRef<[f32]> for Column {
+    #[inline(always)]
+    fn as_ref(&self) -> &[f32] {
+        self
     }
 }
 
@@ -152,6 +164,8 @@ columns! {
         surplus_y,
         /// One more than the number of the fixed segment that it lies against, or zero.
         near_segment,
+        /// Its group's coefficient against other balls.
+        friction,
         /// In radians, and radians a second.
         angle,
         spin,
@@ -181,6 +195,7 @@ impl Columns<f32> {
 }
 
 impl<C: Deref<Target = [f32]>> Columns<C> {
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.radius.len()
     }
@@ -194,12 +209,14 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
             .map(|column, optional| &column[in_use(rows.clone(), column, optional)])
     }
 
-    /// The columns in whole blocks. Cutting all to one length lets a loop over them drop its bounds checks.
+    /// A view that a loop can keep in registers, and whose bounds it need check only once, as the lengths are plainly equal.
     #[inline(always)]
-    pub fn blocks(&self) -> Columns<&[[f32; LANES]]> {
-        let count = self.len() / LANES;
-        self.each_ref()
-            .map(|column, optional| &column.as_chunks().0[in_use(0..count, column, optional)])
+    pub fn cut(&self) -> Columns<&[f32]> {
+        let len = self.len();
+        self.each_ref().map(
+            #[inline(always)]
+            |column, optional| if optional { &**column } else { &column[..len] },
+        )
     }
 
     #[inline]
@@ -347,6 +364,22 @@ impl Columns<Column> {
 }
 
 impl Columns<&mut [f32]> {
+    /// As [`Self::cut`].
+    #[inline(always)]
+    pub fn cut_mut(&mut self) -> Columns<&mut [f32]> {
+        let len = self.len();
+        self.each_mut().map(
+            #[inline(always)]
+            |column, optional| {
+                if optional {
+                    &mut **column
+                } else {
+                    &mut column[..len]
+                }
+            },
+        )
+    }
+
     #[inline]
     pub fn set_surface_speed(&mut self, row: usize, speed: f64) {
         if self.turns(row) {
@@ -358,18 +391,10 @@ impl Columns<&mut [f32]> {
         [self.offset[0][row], self.offset[1][row]] = offset.into();
         [self.velocity[0][row], self.velocity[1][row]] = velocity.into();
     }
-
-    #[inline(always)]
-    pub fn blocks_mut(&mut self) -> Columns<&mut [[f32; LANES]]> {
-        let count = self.len() / LANES;
-        self.each_mut().map(|column, optional| {
-            let blocks = in_use(0..count, column, optional);
-            &mut column.as_chunks_mut().0[blocks]
-        })
-    }
 }
 
 impl Split for Columns<&mut [f32]> {
+    #[inline]
     fn split(self, at: usize) -> (Self, Self) {
         let mut back = self;
         let front = back.each_mut().map(|column, optional| {

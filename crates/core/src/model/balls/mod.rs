@@ -19,7 +19,7 @@ pub(crate) use sizes::SizeHistogram;
 
 use crate::base::error::Result;
 use crate::base::ids::{BallId, GroupId};
-use crate::base::wide::LANES;
+use crate::base::wide::BLOCK;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Balls {
@@ -161,7 +161,7 @@ impl Balls {
 
     /// Adds empty rows up to a whole block.
     pub fn pad(&mut self) {
-        let len = self.row_count().next_multiple_of(LANES);
+        let len = self.row_count().next_multiple_of(BLOCK);
         self.slots.resize(len, NONE);
         self.columns.resize(len);
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::columns::{Columns, NO_CONTACTS};
+use crate::model::liquid::REACH;
 
 /// Radii are rounded up to a sixteenth of an octave.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +46,14 @@ impl SizeHistogram {
         let (smallest, _) = self.drops.first_key_value()?;
         let (largest, _) = self.drops.last_key_value()?;
         Some([smallest, largest].map(|&bits| f32::from_bits(bits)))
+    }
+
+    /// How many drops reach further than `low`, and no further than `high`.
+    pub fn drops_reaching(&self, low: f32, high: f32) -> usize {
+        let reach = |bits: u32| REACH * f32::from_bits(bits);
+        let drops = self.drops.iter();
+        let chosen = drops.filter(|&(&bits, _)| low < reach(bits) && reach(bits) <= high);
+        chosen.map(|(_, count)| count).sum()
     }
 
     /// No ball that collides is larger.

@@ -4,7 +4,7 @@
 
 use glam::DVec2;
 
-use super::mover::NodeMover;
+use super::mover::WallMeetings;
 use super::nodes::Nodes;
 use crate::model::Model;
 use crate::model::links::LinkKind;
@@ -48,14 +48,14 @@ impl Bouncer {
     /// Spreads the bounces of this pass over their bodies.
     pub fn spread(
         &mut self,
-        movers: &mut [NodeMover],
+        meetings: &mut [WallMeetings],
         model: &Model,
         nodes: &mut Nodes,
         observations: &mut Observations,
     ) {
-        movers
-            .iter_mut()
-            .for_each(|mover| self.waiting.append(&mut mover.bounces));
+        for meetings in meetings.iter_mut().filter(|it| !it.bounces.is_empty()) {
+            self.waiting.append(&mut meetings.bounces);
+        }
         self.waiting.sort_by_key(|&(slot, _)| slot);
         while let Some(&(slot, _)) = self.waiting.last() {
             let is_small = self.find_body(model, nodes, slot);
@@ -100,7 +100,7 @@ impl Bouncer {
     }
 
     fn member(&mut self, nodes: &Nodes, slot: u32) -> usize {
-        let node = nodes.of_slot(slot).expect("every linked ball has a node");
+        let node = nodes.of_linked(slot);
         self.members
             .iter()
             .position(|member| member.node == node)
@@ -108,7 +108,7 @@ impl Bouncer {
                 let velocity = velocity_of(&nodes.motion[node]).as_dvec2();
                 self.members.push(Member {
                     node,
-                    inverse_mass: nodes.states[node].inverse_mass.into(),
+                    inverse_mass: nodes.columns.inverse_mass[node].into(),
                     arriving: velocity,
                     stopped: velocity,
                 });
@@ -194,7 +194,8 @@ impl Bouncer {
             let change = (member.arriving + (member.stopped - member.arriving) * times).as_vec2()
                 - velocity_of(motion);
             add_velocity(motion, change);
-            nodes.states[member.node].velocity_before += change;
+            let velocity = nodes.columns.velocity(member.node) + change;
+            nodes.columns.view_mut().set_velocity(member.node, velocity);
         }
         for hit in &self.hits {
             let reported = hit.contact.velocity_change.dot(hit.contact.normal)

@@ -1,40 +1,51 @@
 //! Links in a substep. They take it in several short *passes* of their own, so a stiff rope does not slow a pile.
 //!
-//! The balls that links move are copied out as *nodes*. In a pass every link finds its impulse from the same state,
-//! then every node sums its own and moves.
+//! The balls that links move are copied out as *nodes*. In a pass every node sums its links' impulses, all found from
+//! the same state, and moves.
 
 mod bounce;
-mod chunk;
-mod ends;
+mod exchange;
 mod mover;
 mod nodes;
 mod pack;
 mod probe;
 mod rings;
 mod solid;
+mod strain;
 mod tangles;
+mod tile;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
 use glam::Vec2;
 
 use bounce::Bouncer;
-pub(super) use chunk::Strain;
-use chunk::{CHUNK_LINKS, Chunk};
-use mover::NodeMover;
+use exchange::Exchange;
+use mover::{NodeMover, WallMeetings};
 use nodes::Nodes;
 use rings::Rings;
 use solid::SolidLinks;
+pub(super) use strain::Strain;
 pub(super) use tangles::TangleFinder;
+use tile::{LinkPlace, TILE_NODES, Tile};
 
 use super::control::SubstepControl;
 use super::report::Observations;
-use super::substep::{Held, Substep};
+use super::substep::Substep;
 use crate::base::parallel::Workers;
+use crate::base::phase::{Observer, Phase};
+use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::neighbours::Neighbours;
+use crate::physics::field::Uniform;
+use crate::physics::wall::WallSweep;
 
 /// Nodes count their travel from a start that is renewed after this many substeps, and in each frame, to keep it precise.
 const RESTART_EVERY: u32 = 128;
+/// Fewer nodes than this are not worth other threads.
+const PARALLEL_NODES: usize = 3 * TILE_NODES;
+const LINKS_PER_TASK: usize = 2048;
 
 /// What the links ask of a frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,26 +58,34 @@ pub(super) struct Demand {
 
 /// What holds for one pass.
 #[derive(Clone, Copy)]
-struct Pass {
+struct LinkPass {
     dt: f32,
-    /// The time since the substep began.
-    elapsed: f64,
-    /// What gravity adds to a velocity in it.
+    substep_dt: f32,
+    /// As in [`LinkSolver`].
+    firmness: f32,
+    /// What gravity adds to a velocity in it, and what drag leaves of one before the next.
     gain: Vec2,
+    keep: f32,
     is_first: bool,
-    is_last: bool,
+    /// Whether the links' tensions will be read after its substep.
+    is_measured: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LinkSolver {
     nodes: Nodes,
-    /// The links, in the order of their records.
-    chunks: Vec<Chunk>,
-    /// A zero, then each link's impulse on its first ball. Empty until the links have been packed.
-    impulses: Vec<[f32; 2]>,
+    exchange: Exchange,
+    /// At least one of each for every run of [`TILE_NODES`].
+    tiles: Vec<Tile>,
+    meetings: Vec<WallMeetings>,
+    /// For each link.
+    places: Vec<LinkPlace>,
+    is_packed: bool,
+    any_creep: bool,
+    strains: Vec<Strain>,
+    torn: Vec<usize>,
     solid: SolidLinks,
     rings: Rings,
-    movers: Vec<NodeMover>,
     bouncer: Bouncer,
     demand: Demand,
     /// In each substep.
@@ -91,6 +110,7 @@ impl LinkSolver {
         control: &SubstepControl,
         before: f32,
         workers: Workers,
+        observe: Observer<'_>,
     ) {
         self.passes = control.link_passes();
         self.firmness = control.link_firmness / (self.passes * control.substeps) as f32;
@@ -105,12 +125,36 @@ impl LinkSolver {
         } else {
             0.0
         };
-        workers.each_with_chunk(
-            &mut self.chunks,
-            &mut model.links.records[..],
-            CHUNK_LINKS,
-            |chunk, records| chunk.creep(records, lost),
+        if self.is_idle() || (lost == 0.0 && !self.any_creep) {
+            return;
+        }
+        observe(Phase::Links);
+        let workers = self.workers(workers);
+        let any_creep = AtomicBool::new(false);
+        let records = &mut model.links.records;
+        workers.each_run(
+            records.len(),
+            LINKS_PER_TASK,
+            &mut records[..],
+            |first, links| {
+                any_creep.fetch_or(strain::creep(links, &self.places[first..], lost), Relaxed);
+            },
         );
+        workers.each(&mut self.tiles[..], |_, tile| tile.follow_creep(records));
+        self.any_creep = any_creep.into_inner();
+        observe(Phase::Serial);
+    }
+
+    fn workers(&self, workers: Workers) -> Workers {
+        workers.parallel_if(self.nodes.balls.len() >= PARALLEL_NODES)
+    }
+
+    /// What gravity and drag do in a substep's first pass.
+    fn first_pass(&self, substep: &Substep) -> Uniform {
+        Uniform {
+            keep: substep.uniform.keep,
+            gain: substep.uniform.gain * (1.0 / self.passes as f32),
+        }
     }
 
     /// Finds what the solid links may touch, and fills `held` with all that the passes will move.
@@ -120,25 +164,31 @@ impl LinkSolver {
         neighbours: &Neighbours,
         substep: &Substep,
         workers: Workers,
-        held: &mut Held,
+        held: &mut RowSet,
+        observe: Observer<'_>,
     ) {
+        self.exchange.find_rows(&mut self.nodes, model, neighbours);
         if self.is_idle() {
             return;
         }
-        let restarts = substep.index.is_multiple_of(RESTART_EVERY);
-        self.nodes.find_rows(model, neighbours, restarts);
-        if restarts {
-            self.nodes.restart(model, workers);
-            let dt = substep.dt * (1.0 / self.passes as f32);
-            workers.each(&mut self.chunks, |_, chunk| {
-                dispatch!(workers.instructions.0, simd => {
-                    chunk.restart(simd, &self.nodes.balls, self.firmness, dt)
-                })
+        observe(Phase::Links);
+        if substep.index.is_multiple_of(RESTART_EVERY) {
+            let workers = self.workers(workers);
+            let first_pass = self.first_pass(substep);
+            self.nodes.restart(model, first_pass, workers);
+            workers.each(&mut self.tiles[..], |_, tile| {
+                dispatch!(workers.instructions.0, simd => tile.restart(simd, &self.nodes.balls))
             });
         }
-        self.solid
-            .find_contacts(model, neighbours, substep, workers, &mut self.nodes);
-        self.nodes.hold(held);
+        self.solid.probe(model, neighbours, substep.dt, workers);
+        observe(Phase::Serial);
+        self.solid.list_contacts(model, &mut self.nodes);
+        self.exchange.hold(&self.nodes, ends_run(substep), held);
+    }
+
+    /// The rows that no batch need move.
+    pub(super) fn detached(&self) -> &RowSet {
+        &self.exchange.detached
     }
 
     /// Whether the passes move the ball in this slot.
@@ -152,109 +202,145 @@ impl LinkSolver {
         model: &mut Model,
         neighbours: &mut Neighbours,
         substep: &Substep,
-        held: &Held,
-        workers: Workers,
+        all_workers: Workers,
         observations: &mut Observations,
+        observe: Observer<'_>,
     ) {
         if self.is_idle() {
             return;
         }
-        let share = 1.0 / self.passes as f32;
-        let dt = substep.dt * share;
-        let gain = substep.uniform.gain * share;
-        self.nodes
-            .take_velocities(model, substep.uniform.gain - gain, workers);
-        let any_spin = !model.balls.columns.spin.is_empty();
+        observe(Phase::Links);
+        let workers = self.workers(all_workers);
+        let Uniform { keep, gain } = self.first_pass(substep);
+        let later_gain = substep.uniform.gain - gain;
+        self.exchange.take_velocities(
+            &mut self.nodes,
+            model,
+            later_gain,
+            ends_run(substep),
+            workers,
+        );
+        let any_spin = substep.contacts.any_spin;
         if any_spin {
             self.nodes.take_spins(model);
         }
         tangles::push_apart(model, &self.rings, &mut self.nodes);
 
-        NodeMover::share_out(&mut self.movers, self.nodes.balls.len());
+        let dt = substep.dt * (1.0 / self.passes as f32);
         for index in 0..self.passes {
-            let pass = Pass {
+            let pass = LinkPass {
                 dt,
-                elapsed: f64::from(index) * f64::from(dt),
+                substep_dt: substep.dt,
+                firmness: self.firmness,
                 gain,
+                keep: if index + 1 == self.passes { keep } else { 1.0 },
                 is_first: index == 0,
-                is_last: index + 1 == self.passes,
+                is_measured: substep.is_last,
             };
-            self.solid.push(&mut self.nodes, dt, workers);
-            self.rings.inflate(model, &mut self.nodes, dt, workers);
-            self.pull(pass, substep, workers);
-            mover::move_nodes(
-                &mut self.movers,
-                &mut self.nodes,
-                &self.impulses,
-                model,
-                substep,
-                pass,
-                workers,
-            );
+            let sweep = WallSweep {
+                elapsed: f64::from(index) * f64::from(dt),
+                dt: dt.into(),
+                ..substep.sweep(&model.walls, &model.groups)
+            };
+            self.solid.push(&mut self.nodes, dt, all_workers);
+            self.rings.inflate(model, &mut self.nodes, dt, all_workers);
+            self.pull_and_move(model, &sweep, &pass, workers);
             self.bouncer
-                .spread(&mut self.movers, model, &mut self.nodes, observations);
+                .spread(&mut self.meetings, model, &mut self.nodes, observations);
         }
+
         self.solid.report(model, &self.nodes, observations);
-        self.movers
-            .iter_mut()
-            .for_each(|mover| mover.report(observations));
+        for meetings in &mut self.meetings {
+            observations.take_from(&mut meetings.observations);
+        }
         if any_spin {
             self.nodes.give_spins_back(model);
         }
-        self.nodes.give_back(
-            model,
-            neighbours,
-            held,
-            (self.passes > 1).then_some(substep.dt),
-            workers,
-        );
+        let whole_dt = (self.passes > 1).then_some(substep.dt);
+        self.exchange
+            .give_back(&self.nodes, model, neighbours, whole_dt, workers);
+        observe(Phase::Serial);
+        self.nodes.dismiss_guests();
     }
 
-    /// Finds every link's impulse.
-    fn pull(&mut self, pass: Pass, substep: &Substep, workers: Workers) {
-        workers.each_with_chunk(
-            &mut self.chunks,
-            &mut self.impulses[1..],
-            CHUNK_LINKS,
-            |chunk, impulses| {
-                dispatch!(workers.instructions.0, simd => {
-                    chunk.pull(simd, &self.nodes.motion, pass, substep, impulses)
-                });
+    fn pull_and_move(
+        &mut self,
+        model: &Model,
+        sweep: &WallSweep<'_>,
+        pass: &LinkPass,
+        workers: Workers,
+    ) {
+        let nodes = &mut self.nodes;
+        let count = nodes.balls.len().div_ceil(TILE_NODES);
+        self.tiles
+            .resize_with(count.max(self.tiles.len()), Tile::default);
+        self.meetings
+            .resize_with(self.tiles.len(), WallMeetings::default);
+        workers.each_with_rows(
+            (&mut self.tiles[..count], &mut self.meetings[..count]),
+            |tile| tile * TILE_NODES,
+            (
+                nodes.columns.view_mut(),
+                &mut nodes.extras[..],
+                &mut nodes.next_motion[..],
+            ),
+            |index, (tile, meetings), (columns, extras, next)| {
+                let mover = NodeMover {
+                    model,
+                    sweep,
+                    pass,
+                    balls: &nodes.balls,
+                    motion: &nodes.motion,
+                    first: index * TILE_NODES,
+                    columns,
+                    extras,
+                    meetings,
+                };
+                dispatch!(workers.instructions.0, simd => mover.run(simd, tile, next));
             },
         );
+        std::mem::swap(&mut nodes.motion, &mut nodes.next_motion);
     }
 
     /// Stores the tensions of the last substep, which lasted `dt`, and returns its strain.
-    pub(super) fn measure(&mut self, model: &mut Model, dt: f32, workers: Workers) -> Strain {
-        workers.each_with_chunk(
-            &mut self.chunks,
-            &mut model.links.records[..],
-            CHUNK_LINKS,
-            |chunk, records| chunk.measure(records, dt),
+    pub(super) fn measure(
+        &mut self,
+        model: &mut Model,
+        dt: f32,
+        workers: Workers,
+        observe: Observer<'_>,
+    ) -> Strain {
+        let records = &mut model.links.records;
+        let workers = self.workers(workers);
+        self.strains
+            .resize(records.len().div_ceil(LINKS_PER_TASK), Strain::default());
+        observe(Phase::Links);
+        workers.each_with_rows(
+            &mut self.strains[..],
+            |task| task * LINKS_PER_TASK,
+            &mut records[..],
+            |task, strain, links| {
+                *strain = Strain::measure(
+                    links,
+                    &self.places[task * LINKS_PER_TASK..],
+                    &self.tiles,
+                    dt,
+                );
+            },
         );
-        let strain = self
-            .chunks
-            .iter()
-            .map(|chunk| chunk.strain)
-            .fold(Strain::default(), Strain::merged);
-        Strain {
-            solid_overlap: self.solid.worst_overlap,
-            ..strain
-        }
+        observe(Phase::Serial);
+        let mut strain = self.strains.iter().fold(Strain::default(), Strain::merged);
+        strain.solid_overlap = self.solid.worst_overlap;
+        strain
     }
 
     /// The indices of the links that have torn since this was last called, in order.
     pub(super) fn take_torn(&mut self) -> impl Iterator<Item = usize> {
-        self.chunks
-            .iter_mut()
-            .enumerate()
-            .flat_map(|(index, chunk)| {
-                chunk.torn.sort_unstable();
-                chunk
-                    .torn
-                    .drain(..)
-                    .map(move |place| index * CHUNK_LINKS + place)
-            })
+        for tile in &mut self.tiles {
+            self.torn.append(&mut tile.torn);
+        }
+        self.torn.sort_unstable();
+        self.torn.drain(..)
     }
 
     /// The balls that overlap a solid link where either is newborn, each with the radius that would clear it.
@@ -266,4 +352,9 @@ impl LinkSolver {
     ) -> Vec<(usize, f32)> {
         self.solid.cramped_at_birth(model, neighbours, workers)
     }
+}
+
+/// Whether the nodes start afresh after this substep.
+fn ends_run(substep: &Substep) -> bool {
+    substep.is_last || (substep.index + 1).is_multiple_of(RESTART_EVERY)
 }

@@ -1,20 +1,19 @@
 //! The nodes: copies of the balls that have links, and then, for one substep, of whatever a solid link may touch.
 
+use std::ops::Deref;
+
 use glam::{DVec2, Vec2};
 
-use super::ends::{Ends, MoreEnds};
-use super::mover::MOVER_NODES;
-use crate::base::parallel::Workers;
+use crate::base::parallel::Split;
+use crate::base::transpose::Quad;
+use crate::base::wide::BLOCK;
 use crate::model::Model;
-use crate::model::balls::{Balls, Columns, NONE};
-use crate::neighbours::Neighbours;
-use crate::physics::link::{Motion, travel_of, velocity_of};
-use crate::physics::spin::Spin;
+use crate::model::balls::{Balls, Column, NONE};
+use crate::physics::link::{NodeMotion, travel_of};
 use crate::physics::wall::Clearance;
-use crate::step::substep::Held;
 
 /// The ball that a node stands for.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct NodeBall {
     /// [`NONE`] for the corner of an obstacle, and for a ball that has lost its links.
     pub slot: u32,
@@ -22,7 +21,9 @@ pub(super) struct NodeBall {
     /// Its travel counts from here.
     pub start: DVec2,
     /// When the substep began.
-    travel_before: Vec2,
+    pub travel_before: Vec2,
+    /// Whether only its links, the walls, gravity and drag act on it. Then its ball is left alone until the frame ends.
+    pub is_detached: bool,
 }
 
 /// What few passes need.
@@ -32,38 +33,111 @@ pub(super) struct NodeExtras {
     pub weight: f32,
     /// What is left of its clearance once its `room` is used up.
     pub clearance: Clearance,
-    pub more_ends: MoreEnds,
     pub is_in_ring: bool,
+    pub has_solid_link: bool,
     /// As in the balls' columns.
     pub turn_weight: f32,
     pub surface_speed: f64,
 }
 
-/// What every pass needs.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct NodeState {
-    pub ends: Ends,
-    pub inverse_mass: f32,
+/// What every pass needs, apart from the motion.
+#[derive(Clone, Debug, Default)]
+pub(super) struct NodeColumns<C> {
+    pub inverse_mass: C,
     /// One if it takes gravity pass by pass, and zero if it has had the whole substep's.
-    pub falls: f32,
+    pub falls: C,
     /// It can travel this far before it has to look at the walls.
-    pub room: f32,
-    /// At the end of the last pass.
-    pub velocity_before: Vec2,
+    pub room: C,
+    /// At the end of the last pass. Its motion has the gravity and drag of the next as well.
+    pub velocity: [C; 2],
 }
 
+impl<C> NodeColumns<C> {
+    fn from_array([inverse_mass, falls, room, vx, vy]: [C; 5]) -> Self {
+        Self {
+            inverse_mass,
+            falls,
+            room,
+            velocity: [vx, vy],
+        }
+    }
+
+    fn each_mut(&mut self) -> [&mut C; 5] {
+        let [vx, vy] = &mut self.velocity;
+        [
+            &mut self.inverse_mass,
+            &mut self.falls,
+            &mut self.room,
+            vx,
+            vy,
+        ]
+    }
+}
+
+impl<C: Deref<Target = [f32]>> NodeColumns<C> {
+    pub fn velocity(&self, node: usize) -> Vec2 {
+        Vec2::new(self.velocity[0][node], self.velocity[1][node])
+    }
+}
+
+impl NodeColumns<Column> {
+    pub fn view_mut(&mut self) -> NodeColumns<&mut [f32]> {
+        NodeColumns::from_array(self.each_mut().map(|column| &mut column[..]))
+    }
+}
+
+impl NodeColumns<&mut [f32]> {
+    pub fn set_velocity(&mut self, node: usize, velocity: Vec2) {
+        [self.velocity[0][node], self.velocity[1][node]] = velocity.into();
+    }
+
+    /// Starts a node afresh from its ball.
+    pub fn restart(
+        &mut self,
+        node: usize,
+        model: &Model,
+        ball: &mut NodeBall,
+        extras: &mut NodeExtras,
+    ) {
+        let columns = &model.balls.columns;
+        let row = ball.row as usize;
+        ball.start = columns.exact_position(row);
+        extras.clearance = Clearance::of(columns, row);
+        self.inverse_mass[node] = columns.inverse_mass[row];
+        self.set_velocity(node, columns.velocity(row) + columns.surplus(row));
+        self.room[node] = if self.inverse_mass[node] > 0.0 {
+            extras
+                .clearance
+                .take_room(&model.walls, ball.start, columns.radius[row])
+        } else {
+            f32::INFINITY
+        };
+    }
+}
+
+impl Split for NodeColumns<&mut [f32]> {
+    fn split(mut self, at: usize) -> (Self, Self) {
+        let front = self.each_mut().map(|column| {
+            column
+                .split_off_mut(..at)
+                .expect("the split is inside the columns")
+        });
+        (Self::from_array(front), self)
+    }
+}
+
+/// `columns` and both motions are padded to whole blocks.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Nodes {
     pub balls: Vec<NodeBall>,
-    pub states: Vec<NodeState>,
     pub extras: Vec<NodeExtras>,
-    pub motion: Vec<Motion>,
+    pub columns: NodeColumns<Column>,
+    pub motion: Vec<NodeMotion>,
+    /// A pass reads the one and writes the other, and then they swap.
+    pub next_motion: Vec<NodeMotion>,
     /// How many have links. The rest are *guests*.
-    linked: usize,
+    pub linked: usize,
     by_slot: Vec<u32>,
-    /// The rows of the free ones that have links, and the counts of sorts and vacated rows for which those hold.
-    held: Held,
-    layout: (u64, usize),
 }
 
 impl Nodes {
@@ -73,6 +147,11 @@ impl Nodes {
             .get(slot as usize)
             .filter(|&&node| node != NONE)
             .map(|&node| node as usize)
+    }
+
+    #[inline]
+    pub fn of_linked(&self, slot: u32) -> usize {
+        self.of_slot(slot).expect("every linked ball has a node")
     }
 
     /// Only between substeps, when there are no guests.
@@ -88,12 +167,8 @@ impl Nodes {
         let node = self.add_ball(model.balls.slots[row]);
         if node == count {
             self.balls[node].row = row as u32;
-            restart(
-                model,
-                &mut self.balls[node],
-                &mut self.states[node],
-                &mut self.extras[node],
-            );
+            let (ball, extras) = (&mut self.balls[node], &mut self.extras[node]);
+            self.columns.view_mut().restart(node, model, ball, extras);
         }
         node
     }
@@ -103,42 +178,70 @@ impl Nodes {
             self.by_slot
                 .resize(self.by_slot.len().max(slot as usize + 1), NONE);
             self.by_slot[slot as usize] = self.balls.len() as u32;
-            self.push(slot, Vec2::ZERO)
+            self.push(slot)
         })
     }
 
     /// Adds a guest that nothing can stop.
     pub fn add_corner(&mut self, velocity: Vec2) -> usize {
-        self.push(NONE, velocity)
+        let node = self.push(NONE);
+        self.motion[node] = Quad([0.0, 0.0, velocity.x, velocity.y]);
+        node
     }
 
-    fn push(&mut self, slot: u32, velocity: Vec2) -> usize {
+    fn push(&mut self, slot: u32) -> usize {
         self.balls.push(NodeBall {
             slot,
-            ..NodeBall::default()
-        });
-        self.states.push(NodeState {
-            room: f32::INFINITY,
-            ..NodeState::default()
+            row: 0,
+            start: DVec2::ZERO,
+            travel_before: Vec2::ZERO,
+            is_detached: false,
         });
         self.extras.push(NodeExtras::default());
-        self.motion.push([0.0, 0.0, velocity.x, velocity.y]);
+        if self.balls.len() > self.motion.len() {
+            self.pad();
+        }
         self.balls.len() - 1
+    }
+
+    /// Fits the columns to the nodes. The lanes that are new hold nobody.
+    fn pad(&mut self) {
+        let len = self.balls.len().next_multiple_of(BLOCK);
+        let first_new = self.motion.len().min(len);
+        for column in self.columns.each_mut() {
+            column.resize(len);
+        }
+        self.columns.room[first_new..].fill(f32::INFINITY);
+        self.motion.resize(len, Quad::default());
+        self.next_motion.resize(len, Quad::default());
+    }
+
+    /// Leaves nobody in a lane.
+    fn vacate(&mut self, node: usize) {
+        let slot = std::mem::replace(&mut self.balls[node].slot, NONE);
+        if slot != NONE {
+            self.by_slot[slot as usize] = NONE;
+        }
+        for column in self.columns.each_mut() {
+            column[node] = 0.0;
+        }
+        self.columns.room[node] = f32::INFINITY;
+        self.motion[node] = Quad::default();
     }
 
     /// It stays as a gap until the links are next packed.
     pub fn retire(&mut self, node: usize) {
-        self.by_slot[self.balls[node].slot as usize] = NONE;
-        self.balls[node] = NodeBall {
-            slot: NONE,
-            ..NodeBall::default()
-        };
-        self.states[node] = NodeState {
-            room: f32::INFINITY,
-            ..NodeState::default()
-        };
+        self.vacate(node);
         self.extras[node] = NodeExtras::default();
-        self.motion[node] = [0.0; 4];
+    }
+
+    pub fn dismiss_guests(&mut self) {
+        if self.balls.len() > self.linked {
+            (self.linked..self.balls.len()).for_each(|node| self.vacate(node));
+            self.balls.truncate(self.linked);
+            self.extras.truncate(self.linked);
+            self.pad();
+        }
     }
 
     /// The nodes whose balls have been pinned or released.
@@ -148,202 +251,11 @@ impl Nodes {
             slot != NONE
                 && balls.directory.is_live(slot)
                 && balls.columns.inverse_mass[balls.directory.row(slot)]
-                    != self.states[node].inverse_mass
+                    != self.columns.inverse_mass[node]
         })
     }
 
     pub fn position(&self, node: usize) -> DVec2 {
         self.balls[node].start + travel_of(&self.motion[node]).as_dvec2()
     }
-
-    /// Follows the balls to their new rows, if they may have any.
-    pub fn find_rows(&mut self, model: &Model, neighbours: &Neighbours, may_be_edited: bool) {
-        let layout = (neighbours.sorts, model.balls.vacated);
-        if std::mem::replace(&mut self.layout, layout) == layout && !may_be_edited {
-            return;
-        }
-        self.held.clear();
-        for (ball, state) in self
-            .balls
-            .iter_mut()
-            .zip(&self.states)
-            .filter(|(ball, _)| ball.slot != NONE)
-        {
-            let row = model.balls.directory.row(ball.slot);
-            ball.row = row as u32;
-            if state.inverse_mass > 0.0 {
-                self.held.insert(row);
-            }
-        }
-    }
-
-    /// Starts each node afresh from its ball, before the batches move that.
-    pub fn restart(&mut self, model: &Model, workers: Workers) {
-        self.motion.fill([0.0; 4]);
-        let all = (
-            &mut self.balls[..],
-            (&mut self.states[..], &mut self.extras[..]),
-        );
-        workers.each_run(
-            self.linked,
-            MOVER_NODES,
-            all,
-            |_, (balls, (states, extras))| {
-                for ((ball, state), extras) in balls
-                    .iter_mut()
-                    .zip(states)
-                    .zip(extras)
-                    .filter(|((ball, _), _)| ball.slot != NONE)
-                {
-                    restart(model, ball, state, extras);
-                    state.falls = f32::from(state.inverse_mass > 0.0);
-                }
-            },
-        );
-    }
-
-    pub fn hold(&self, held: &mut Held) {
-        held.copy_from(&self.held);
-        let guests = self.balls.iter().zip(&self.states).skip(self.linked);
-        guests
-            .filter(|(_, state)| state.inverse_mass > 0.0)
-            .for_each(|(ball, _)| held.insert(ball.row as usize));
-    }
-
-    /// Once the batches have moved the balls. `later_gain` is the part of gravity that is left to the passes after the first.
-    pub fn take_velocities(&mut self, model: &Model, later_gain: Vec2, workers: Workers) {
-        let columns = model.balls.columns.view();
-        workers.each_run(
-            self.balls.len(),
-            MOVER_NODES,
-            (&mut self.balls[..], &mut self.motion[..]),
-            |first, (balls, motion)| {
-                for ((ball, motion), state) in balls
-                    .iter_mut()
-                    .zip(motion)
-                    .zip(&self.states[first..])
-                    .filter(|((ball, _), _)| ball.slot != NONE)
-                {
-                    let taken_back = if later_gain == Vec2::ZERO {
-                        later_gain
-                    } else {
-                        later_gain * state.falls
-                    };
-                    [motion[2], motion[3]] =
-                        (columns.velocity(ball.row as usize) - taken_back).into();
-                    ball.travel_before = travel_of(motion);
-                }
-            },
-        );
-    }
-
-    /// Once the batches have turned the balls.
-    pub fn take_spins(&mut self, model: &Model) {
-        let columns = &model.balls.columns;
-        for (ball, extras) in self
-            .balls
-            .iter()
-            .zip(&mut self.extras)
-            .filter(|(ball, _)| ball.slot != NONE)
-        {
-            let row = ball.row as usize;
-            extras.turn_weight = columns.turn_weight.get(row).copied().unwrap_or(0.0);
-            extras.surface_speed = Spin::of(columns, row).surface_speed;
-        }
-    }
-
-    /// Pins too, because a solid link can turn a roller.
-    pub fn give_spins_back(&mut self, model: &mut Model) {
-        let mut columns = model.balls.columns.view_mut();
-        for (ball, extras) in self.balls.iter().zip(&mut self.extras) {
-            if std::mem::take(&mut extras.turn_weight) > 0.0
-                && extras.surface_speed != Spin::of(&columns, ball.row as usize).surface_speed
-            {
-                columns.set_surface_speed(ball.row as usize, extras.surface_speed);
-                columns.calm[ball.row as usize] = 0.0;
-                model.edits.record_row(ball.row as usize);
-            }
-        }
-    }
-
-    /// Moves the balls to their nodes, and lets the guests go. With several passes, which took `dt` in all, a ball gets its
-    /// mean velocity, because contacts must not see the trembling within a substep.
-    pub fn give_back(
-        &mut self,
-        model: &mut Model,
-        neighbours: &mut Neighbours,
-        held: &Held,
-        dt: Option<f32>,
-        workers: Workers,
-    ) {
-        let any_obstacles = !model.walls.obstacles.is_empty();
-        let Balls { columns, slots, .. } = &mut model.balls;
-        let workers = workers.parallel_if(self.balls.len() > MOVER_NODES);
-        workers.each_with_rows(
-            &mut neighbours.lists,
-            columns.view_mut(),
-            |list, mut own| {
-                for row in held.among(list.rows.clone()) {
-                    let node = self.of_slot(slots[row]);
-                    let row = row - list.rows.start;
-                    let Some(node) = node.filter(|_| own.inverse_mass[row] > 0.0) else {
-                        continue;
-                    };
-                    self.write(node, &mut own, row, dt);
-                    if any_obstacles {
-                        self.extras[node]
-                            .clearance
-                            .with_room(self.states[node].room)
-                            .store(&mut own, row);
-                    }
-                }
-            },
-        );
-        for batch in 0..neighbours.lists.len() {
-            if let Some(row) = held.among(neighbours.lists[batch].rows.clone()).next() {
-                neighbours.disturb(row);
-            }
-        }
-        for guest in self
-            .balls
-            .drain(self.linked..)
-            .filter(|guest| guest.slot != NONE)
-        {
-            self.by_slot[guest.slot as usize] = NONE;
-        }
-        self.states.truncate(self.linked);
-        self.extras.truncate(self.linked);
-        self.motion.truncate(self.linked);
-    }
-
-    #[inline(always)]
-    fn write(&self, node: usize, own: &mut Columns<&mut [f32]>, row: usize, dt: Option<f32>) {
-        let ball = &self.balls[node];
-        let travel = travel_of(&self.motion[node]);
-        let mut velocity = velocity_of(&self.motion[node]);
-        if let Some(dt) = dt {
-            let mean = (travel - ball.travel_before) / dt;
-            [own.surplus_x[row], own.surplus_y[row]] = (velocity - mean).into();
-            velocity = mean;
-        }
-        let offset = (ball.start - own.anchor(row).as_dvec2()) + travel.as_dvec2();
-        own.set_motion(row, offset.as_vec2(), velocity);
-        own.calm[row] = 0.0;
-    }
-}
-
-fn restart(model: &Model, ball: &mut NodeBall, state: &mut NodeState, extras: &mut NodeExtras) {
-    let columns = &model.balls.columns;
-    let row = ball.row as usize;
-    ball.start = columns.exact_position(row);
-    extras.clearance = Clearance::of(columns, row);
-    state.inverse_mass = columns.inverse_mass[row];
-    state.velocity_before = columns.velocity(row) + columns.surplus(row);
-    state.room = if state.inverse_mass > 0.0 {
-        extras
-            .clearance
-            .take_room(&model.walls, ball.start, columns.radius[row])
-    } else {
-        f32::INFINITY
-    };
 }

@@ -1,10 +1,10 @@
 //! Keeps the solver's copy of the links up to date. A few edits mend it, to just what packing it afresh would give.
 
-use super::chunk::{CHUNK_LINKS, Chunk};
-use super::ends::Ends;
 use super::nodes::Nodes;
+use super::tile::{LinkPlace, TILE_NODES, Tile};
 use super::{Demand, LinkSolver};
-use crate::base::wide::LANES;
+use crate::base::parallel::Workers;
+use crate::base::phase::{Observer, Phase};
 use crate::model::Model;
 use crate::model::edits::Edit;
 use crate::physics::link::share_of;
@@ -13,11 +13,18 @@ use crate::physics::link::share_of;
 const SOLID_WORK: usize = 2;
 
 impl LinkSolver {
-    pub(in crate::step) fn follow_edits(&mut self, model: &mut Model) {
-        if self.impulses.is_empty() || model.edits.has(Edit::Links) {
+    pub(in crate::step) fn follow_edits(
+        &mut self,
+        model: &mut Model,
+        workers: Workers,
+        observe: Observer<'_>,
+    ) {
+        if !self.is_packed || model.edits.has(Edit::Links) {
             self.pack(model);
+            self.pack_tiles(model, workers, observe);
         } else if model.edits.has_balls() || !model.edits.links.is_empty() {
             self.mend(model);
+            self.pack_tiles(model, workers, observe);
         }
         if !self.is_idle() {
             let columns = &mut model.balls.columns;
@@ -28,16 +35,16 @@ impl LinkSolver {
 
     fn pack(&mut self, model: &Model) {
         self.nodes = Nodes::default();
-        self.chunks.clear();
-        self.make_room(model);
+        self.tiles.clear();
+        self.is_packed = true;
+        self.any_creep = model.links.iter().any(|link| link.creep != 0.0);
         for slot in model.links.iter().flat_map(|link| link.ends) {
             self.nodes.add_linked(slot);
         }
         self.rings.list(model, &mut self.nodes);
+        self.make_room(model);
         (0..self.nodes.balls.len()).for_each(|node| self.refresh_node(model, node));
-        (0..model.links.records.len()).for_each(|index| self.refresh_link(model, index));
         self.solid.list(&model.links);
-        self.count_demand(model);
     }
 
     fn mend(&mut self, model: &Model) {
@@ -55,71 +62,70 @@ impl LinkSolver {
         nodes.sort_unstable();
         nodes.dedup();
         self.make_room(model);
-        nodes
-            .iter()
-            .for_each(|&node| self.refresh_node(model, node));
-        model
-            .edits
-            .links
-            .iter()
-            .for_each(|&index| self.refresh_link(model, index));
         for node in nodes {
-            // Its other links now have another share of it.
-            links
-                .of(self.nodes.balls[node].slot)
-                .for_each(|(index, _)| self.refresh_link(model, index));
+            // Its links now have another share of it, at their other ends too.
+            for (_, other) in links.of(self.nodes.balls[node].slot) {
+                self.tiles[self.nodes.of_linked(other) / TILE_NODES].is_stale = true;
+            }
+            self.refresh_node(model, node);
         }
         if edited.clone().any(|link| link.spec.solid) {
             self.solid.list(links);
         }
-        self.count_demand(model);
     }
 
     fn make_room(&mut self, model: &Model) {
-        let count = model.links.records.len();
-        self.chunks
-            .resize_with(count.div_ceil(CHUNK_LINKS), Chunk::default);
-        self.impulses
-            .resize(1 + count.next_multiple_of(LANES), [0.0; 2]);
+        let tiles = self.nodes.balls.len().div_ceil(TILE_NODES);
+        self.tiles
+            .resize_with(tiles.max(self.tiles.len()), Tile::default);
+        self.places
+            .resize(model.links.records.len(), LinkPlace::default());
     }
 
     fn refresh_node(&mut self, model: &Model, node: usize) {
+        self.tiles[node / TILE_NODES].is_stale = true;
         let slot = self.nodes.balls[node].slot;
-        let (ends, more) = Ends::of(&model.links, slot);
         let links = model.links.of(slot).count();
-        if links == 0 && !self.nodes.extras[node].is_in_ring {
+        let extras = &mut self.nodes.extras[node];
+        if links == 0 && !extras.is_in_ring {
             return self.nodes.retire(node);
         }
         let inverse_mass = model.balls.columns.inverse_mass[model.balls.directory.row(slot)];
-        self.nodes.extras[node].weight = inverse_mass * share_of(links);
-        self.nodes.extras[node].more_ends = more;
-        self.nodes.states[node].ends = ends;
-        self.nodes.states[node].inverse_mass = inverse_mass;
+        let is_solid = |(link, _): (usize, u32)| model.links.records[link].spec.solid;
+        extras.weight = inverse_mass * share_of(links);
+        extras.has_solid_link = model.links.of(slot).any(is_solid);
+        self.nodes.columns.inverse_mass[node] = inverse_mass;
     }
 
-    fn refresh_link(&mut self, model: &Model, index: usize) {
-        let link = &model.links.records[index];
-        let chunk = &mut self.chunks[index / CHUNK_LINKS];
-        let place = index % CHUNK_LINKS;
-        match link.ends.map(|slot| self.nodes.of_slot(slot)) {
-            [Some(a), Some(b)] if link.live => chunk.set(
-                place,
-                link,
-                [a, b],
-                [a, b].map(|node| self.nodes.extras[node].weight),
-                link.size(&model.balls),
-            ),
-            _ => chunk.clear(place),
+    /// Packs those that are stale.
+    fn pack_tiles(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) {
+        self.exchange.forget_rows();
+        if !self.tiles.iter().any(|tile| tile.is_stale) && model.links.live > 0 {
+            return;
         }
+        observe(Phase::Links);
+        self.workers(workers)
+            .each(&mut self.tiles[..], |index, tile| {
+                if tile.is_stale {
+                    tile.pack(index, model, &self.nodes);
+                }
+            });
+        observe(Phase::Serial);
+        for tile in &mut self.tiles {
+            for (link, place) in std::mem::take(&mut tile.placed) {
+                self.places[link] = place;
+            }
+        }
+        self.count_demand(model);
     }
 
     fn count_demand(&mut self, model: &Model) {
         let corners: usize = model.links.rings.iter().map(|ring| ring.slots.len()).sum();
         self.demand = Demand {
             spring_rate: self
-                .chunks
-                .iter_mut()
-                .map(Chunk::spring_rate)
+                .tiles
+                .iter()
+                .map(|tile| tile.spring_rate)
                 .fold(0.0, f32::max),
             work: (model.links.live + SOLID_WORK * self.solid.len() + corners) as f32,
         };

@@ -9,7 +9,7 @@ use glam::{DVec2, Vec2};
 
 use crate::base::ids::LinkId;
 use crate::base::tree::{Bounds, around};
-use crate::base::wide::{LANES, Wide, lanes, max, min, splat};
+use crate::base::wide::{lanes, load, max, min, spilled, splat, width};
 use crate::model::Model;
 use crate::model::groups::Material;
 use crate::neighbours::Neighbours;
@@ -112,7 +112,7 @@ impl<'a> Probe<'a> {
         a.mixed(b)
     }
 
-    /// Most balls in a run are nowhere near, so eight at a time get a generous test first.
+    /// Most balls in a run are nowhere near, so whole vectors get a generous test first.
     #[inline(always)]
     fn find_balls<S: Simd>(&self, simd: S, rows: Range<usize>, found: &mut Vec<Touch>) {
         let columns = &self.model.balls.columns;
@@ -122,25 +122,26 @@ impl<'a> Probe<'a> {
         let per_length = b.position / b.position.length_squared().max(f32::MIN_POSITIVE);
         let reach =
             (1.0 + 2.0 * MARGIN) * self.thickness + (b.velocity - a.velocity).length() * self.dt;
-        for first in (rows.start / LANES * LANES..rows.end).step_by(LANES) {
-            let x = (load_at(simd, &columns.anchor[0], first) - anchor.x)
-                + (load_at(simd, &columns.offset[0], first) - offset.x);
-            let y = (load_at(simd, &columns.anchor[1], first) - anchor.y)
-                + (load_at(simd, &columns.offset[1], first) - offset.y);
+        let width = width::<S>();
+        for first in (rows.start / width * width..rows.end).step_by(width) {
+            let x = (load(simd, &columns.anchor[0], first) - anchor.x)
+                + (load(simd, &columns.offset[0], first) - offset.x);
+            let y = (load(simd, &columns.anchor[1], first) - anchor.y)
+                + (load(simd, &columns.offset[1], first) - offset.y);
             let along = min(
                 max(x * per_length.x + y * per_length.y, splat(simd, 0.0)),
                 splat(simd, 1.0),
             );
             let across_x = x - along * b.position.x;
             let across_y = y - along * b.position.y;
-            let speed = (load_at(simd, &columns.velocity[0], first) - a.velocity.x).abs()
-                + (load_at(simd, &columns.velocity[1], first) - a.velocity.y).abs();
-            let reach = load_at(simd, &columns.contact_radius, first) + speed * self.dt + reach;
+            let speed = (load(simd, &columns.velocity[0], first) - a.velocity.x).abs()
+                + (load(simd, &columns.velocity[1], first) - a.velocity.y).abs();
+            let reach = load(simd, &columns.contact_radius, first) + speed * self.dt + reach;
             let is_near = (across_x * across_x + across_y * across_y).simd_lt(reach * reach.abs());
-            for lane in lanes(is_near.to_bitmask()) {
+            for lane in lanes(is_near) {
                 let row = first + lane;
                 if rows.contains(&row) && !self.rows.contains(&row) {
-                    self.touch_ball(row, usize::from(along[lane] > 0.5), found);
+                    self.touch_ball(row, usize::from(spilled(along)[lane] > 0.5), found);
                 }
             }
         }
@@ -214,10 +215,4 @@ impl<'a> Probe<'a> {
             },
         );
     }
-}
-
-/// The block of a column that starts with this row.
-#[inline(always)]
-fn load_at<S: Simd>(simd: S, column: &[f32], first: usize) -> Wide<S> {
-    Wide::from_slice(simd, &column[first..first + LANES])
 }

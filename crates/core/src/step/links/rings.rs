@@ -48,11 +48,11 @@ impl Rings {
         let most = RECOVERY * f64::from(dt * model.settings.frame_rate);
         workers
             .parallel_if(self.0.len() >= PARALLEL_RINGS)
-            .each(&mut self.0, |index, ring| {
+            .each(&mut self.0[..], |index, ring| {
                 for (corner, &node) in ring.corners.iter_mut().zip(&ring.nodes) {
                     corner.position = nodes.position(node);
                     corner.velocity = velocity_of(&nodes.motion[node]);
-                    corner.inverse_mass = nodes.states[node].inverse_mass;
+                    corner.inverse_mass = nodes.columns.inverse_mass[node];
                 }
                 ring.pressure = ring::pressure(
                     &mut ring.corners,

@@ -9,16 +9,16 @@ use super::nodes::Nodes;
 use super::probe::{Other, Probe, Touch};
 use crate::base::ids::LinkId;
 use crate::base::parallel::Workers;
+use crate::base::transpose::Quad;
 use crate::model::Model;
 use crate::model::event::{Impact, Target};
 use crate::model::groups::Material;
 use crate::model::links::Links;
 use crate::neighbours::Neighbours;
-use crate::physics::link::{Motion, add_velocity, travel_of, velocity_of};
+use crate::physics::link::{NodeMotion, add_velocity, travel_of, velocity_of};
 use crate::physics::solid_link::Approach;
 use crate::physics::spin::Spin;
 use crate::step::report::Observations;
-use crate::step::substep::Substep;
 
 const LINKS_PER_TASK: usize = 64;
 const CONTACTS_PER_TASK: usize = 1024;
@@ -54,14 +54,14 @@ impl Contact {
 
     /// The motion of what it touches, relative to the link there.
     #[inline(always)]
-    fn relative(&self, motion: &[Motion]) -> Motion {
+    fn relative(&self, motion: &[NodeMotion]) -> NodeMotion {
         let [a, b, other] = self.shares();
-        let part = |(node, share): (usize, f32)| Vec4::from(motion[node]) * share;
-        (part(a) + part(b) + part(other)).into()
+        let part = |(node, share): (usize, f32)| Vec4::from(motion[node].0) * share;
+        Quad((part(a) + part(b) + part(other)).into())
     }
 
     #[inline(always)]
-    fn find_change(&mut self, motion: &[Motion], dt: f32) {
+    fn find_change(&mut self, motion: &[NodeMotion], dt: f32) {
         let relative = self.relative(motion);
         let velocity = velocity_of(&relative);
         self.push = self
@@ -125,10 +125,11 @@ impl SolidLinks {
         self.worst_overlap = 0.0;
     }
 
-    fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
+    /// Finds what they may touch within `dt`.
+    pub fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
         self.searches
             .resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Search::default);
-        workers.each(&mut self.searches, |task, search| {
+        workers.each(&mut self.searches[..], |task, search| {
             let links = &self.links[task * LINKS_PER_TASK..];
             let links = &links[..links.len().min(LINKS_PER_TASK)];
             dispatch!(workers.instructions.0, simd => {
@@ -137,16 +138,8 @@ impl SolidLinks {
         });
     }
 
-    /// Adds what they touch to the nodes, as guests.
-    pub fn find_contacts(
-        &mut self,
-        model: &Model,
-        neighbours: &Neighbours,
-        substep: &Substep,
-        workers: Workers,
-        nodes: &mut Nodes,
-    ) {
-        self.probe(model, neighbours, substep.dt, workers);
+    /// Adds that to the nodes, as guests.
+    pub fn list_contacts(&mut self, model: &Model, nodes: &mut Nodes) {
         self.contacts.clear();
         for &Touch {
             link,
@@ -157,8 +150,7 @@ impl SolidLinks {
             ..
         } in self.searches.iter().flat_map(|search| &search.found)
         {
-            let [a, b] =
-                ends.map(|slot| nodes.of_slot(slot).expect("every linked ball has a node"));
+            let [a, b] = ends.map(|slot| nodes.of_linked(slot));
             let (other, obstacle) = match other {
                 Other::Ball(row) => (nodes.add_guest(model, row), None),
                 Other::Corner { obstacle, velocity } => {
@@ -186,7 +178,7 @@ impl SolidLinks {
     pub fn push(&mut self, nodes: &mut Nodes, dt: f32, workers: Workers) {
         let Nodes {
             motion,
-            states,
+            columns,
             extras,
             ..
         } = nodes;
@@ -216,7 +208,7 @@ impl SolidLinks {
             let contact = &mut self.contacts[index as usize];
             let [a, b, other] = contact
                 .shares()
-                .map(|(node, share)| share.abs() * self.shares[node] * states[node].inverse_mass);
+                .map(|(node, share)| share.abs() * self.shares[node] * columns.inverse_mass[node]);
             let weight = a + b + other;
             if weight == 0.0 {
                 continue;
@@ -240,7 +232,7 @@ impl SolidLinks {
             for (node, share) in contact.shares() {
                 add_velocity(
                     &mut motion[node],
-                    impulse * (share * states[node].inverse_mass),
+                    impulse * (share * columns.inverse_mass[node]),
                 );
             }
         }

@@ -161,7 +161,7 @@ impl Body {
             inverse_mass: 1.0
                 / members
                     .iter()
-                    .map(|&node| 1.0 / nodes.states[node].inverse_mass)
+                    .map(|&node| 1.0 / nodes.columns.inverse_mass[node])
                     .sum::<f32>(),
         }
     }

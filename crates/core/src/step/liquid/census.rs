@@ -2,7 +2,9 @@
 
 use glam::Vec2;
 
+use crate::base::parallel::Workers;
 use crate::model::Model;
+use crate::model::balls::Columns;
 use crate::model::forces::Field;
 use crate::model::liquid::REACH;
 use crate::physics::liquid::{
@@ -15,9 +17,10 @@ const MEAN_SQUEEZE: f32 = 0.011;
 const MACH: f32 = 6.0;
 /// Cohesion may move a drop by this share of its radius in a substep.
 const MOST_COHESION: f32 = 0.004;
+const PART_ROWS: usize = 1024;
 
 /// What all drops share in one substep.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::step) struct LiquidSettings {
     pub dt: f32,
     /// Bulk modulus × dt² × π, times the slope of the kernel.
@@ -45,12 +48,14 @@ pub(in crate::step) struct Census {
     surface_tension: f32,
 }
 
-impl Census {
+/// Takes the census in parallel, in parts that do not depend on the threads.
+#[derive(Clone, Debug, Default)]
+pub(in crate::step) struct CensusTaker(Vec<Census>);
+
+impl CensusTaker {
     /// `None` if there are no free drops.
-    pub fn take(model: &Model) -> Option<Self> {
-        let columns = &model.balls.columns;
-        let gravity = Vec2::from(model.settings.gravity);
-        let mut census = Self {
+    pub fn take(&mut self, model: &Model, workers: Workers) -> Option<Census> {
+        let mut census = Census {
             count: 0.0,
             mass: 0.0,
             depth: 0.0,
@@ -65,20 +70,45 @@ impl Census {
             census.viscosity = census.viscosity.max(liquid.viscosity);
             census.surface_tension = census.surface_tension.max(liquid.surface_tension);
         }
-        for row in (0..columns.len())
-            .filter(|&row| columns.is_drop(row) && columns.inverse_mass[row] > 0.0)
+        let columns = &model.balls.columns;
+        let gravity = Vec2::from(model.settings.gravity);
+        self.0.clear();
+        self.0.resize(columns.len().div_ceil(PART_ROWS), census);
+        workers.each(&mut self.0[..], |part, census| {
+            let rows = part * PART_ROWS..columns.len().min((part + 1) * PART_ROWS);
+            *census = census.with_drops(&columns.slice(rows), gravity);
+        });
+        let total = self.0.iter().fold(census, Census::merged);
+        (total.count > 0.0).then_some(total)
+    }
+}
+
+impl Census {
+    fn with_drops(mut self, rows: &Columns<&[f32]>, gravity: Vec2) -> Self {
+        for row in (0..rows.len()).filter(|&row| rows.is_drop(row) && rows.inverse_mass[row] > 0.0)
         {
-            let mass = f64::from(1.0 / columns.inverse_mass[row]);
-            let depth = columns.anchor(row).dot(gravity);
-            census.count += 1.0;
-            census.mass += mass;
-            census.depth += mass * f64::from(depth);
-            census.squared_speed += mass * f64::from(columns.velocity(row).length_squared());
-            census.deepest = census.deepest.max(depth);
-            census.greatest_inverse_mass =
-                census.greatest_inverse_mass.max(columns.inverse_mass[row]);
+            let mass = f64::from(1.0 / rows.inverse_mass[row]);
+            let depth = rows.anchor(row).dot(gravity);
+            self.count += 1.0;
+            self.mass += mass;
+            self.depth += mass * f64::from(depth);
+            self.squared_speed += mass * f64::from(rows.velocity(row).length_squared());
+            self.deepest = self.deepest.max(depth);
+            self.greatest_inverse_mass = self.greatest_inverse_mass.max(rows.inverse_mass[row]);
         }
-        (census.count > 0.0).then_some(census)
+        self
+    }
+
+    fn merged(self, other: &Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            mass: self.mass + other.mass,
+            depth: self.depth + other.depth,
+            squared_speed: self.squared_speed + other.squared_speed,
+            deepest: self.deepest.max(other.deepest),
+            greatest_inverse_mass: self.greatest_inverse_mass.max(other.greatest_inverse_mass),
+            ..self
+        }
     }
 
     /// The substeps in a frame that would make the liquids stiff enough.

@@ -1,76 +1,253 @@
-//! Sums what a list's wet pairs add to each drop's density.
+//! The first sweep: each drop finds its density, and from that its pressure.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use glam::{DVec2, Vec2};
 
-use super::{ABSENT, LiquidSettings, line};
-use crate::base::parallel::Workers;
-use crate::base::wide::{LANES, add_to, only};
-use crate::model::balls::Columns;
+use super::LiquidSettings;
+use super::pairs::{WetTraits, scaled_pressure};
+use crate::base::cache::align_stack;
+use crate::base::mail::{Mail, Outbox};
+use crate::base::transpose::{Quad, load_quads, store_quads};
+use crate::base::wide::{
+    add_to, counting_from, lanes, load, load_pair, only, spilled, splat, store, vectors,
+};
+use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
-use crate::neighbours::wet::WetPairs;
-use crate::physics::liquid::{OWN_DENSITY, Pairs};
-use crate::step::quads::{QuadTable, read_block};
+use crate::physics::liquid::{self, Crowding, OWN_DENSITY, Pairs};
+use crate::physics::spin::Spin;
+use crate::physics::wall::{Clearance, MovingBall};
+use crate::step::advance::leaves;
+use crate::step::batch::BatchBuffers;
+use crate::step::contacts::watch::part_coincident;
+use crate::step::plan::Plan;
+use crate::step::records::{Motion, Part};
+use crate::step::substep::Shared;
+use crate::step::unlisted::PairCopies;
 
-/// Each ball's position, reach and cover, by local number.
-#[derive(Default)]
-pub(super) struct DensityTable(pub QuadTable);
+/// A wall within a drop's reach.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wetted {
+    pub row: usize,
+    /// The push for each unit of pressure over reach.
+    pub push: Vec2,
+    pub obstacle: Option<u32>,
+}
 
-impl DensityTable {
-    #[inline(always)]
-    pub fn prepare(&mut self, list: &NeighbourList) {
-        self.0.prepare(list.local_count(), [0.0, 0.0, ABSENT, 0.0]);
-    }
+/// What a batch keeps from the first sweep for the second.
+#[derive(Clone, Debug, Default)]
+pub(in crate::step) struct WetState {
+    /// For each place of the wet pairs, as in [`Wetting`](liquid::Wetting).
+    pub(super) slopes: [Column; 2],
+    /// For each ball, the sum of viscosity and cohesion. Empty if the batch has no wet pairs.
+    pub(super) pushes: [Column; 2],
+    pub(super) wetted: Vec<Wetted>,
+}
 
-    /// Copies balls in, from this local number on.
-    #[inline(always)]
-    pub fn pack<S: Simd>(
-        &mut self,
-        simd: S,
-        settings: &LiquidSettings,
-        list: &NeighbourList,
-        rows: &Columns<&[f32]>,
-        local: usize,
-    ) {
-        let packing = settings.packing(list, rows, local);
-        for at in 0..packing.anchors.len() {
-            let balls = packing.place(simd, at);
-            let [x, y] = balls.position;
-            self.0.set(
-                local / LANES + at,
-                [x.bitcast(), y.bitcast(), balls.reach, balls.cover],
-            );
+impl WetState {
+    /// For a batch without drops.
+    pub fn clear(&mut self) {
+        if !self.is_empty() {
+            self.pushes.iter_mut().for_each(|column| column.resize(0));
+            self.wetted.clear();
         }
     }
 
-    pub fn sum(&mut self, workers: Workers, pairs: &WetPairs) {
-        dispatch!(workers.instructions.0, simd => {
-            if pairs.any_solids {
-                self.run::<_, true>(simd, pairs);
-            } else {
-                self.run::<_, false>(simd, pairs);
+    pub fn is_empty(&self) -> bool {
+        self.pushes[0].is_empty() && self.wetted.is_empty()
+    }
+}
+
+/// That of one batch.
+pub(in crate::step) struct DensitySweep<'a> {
+    pub shared: &'a Shared<'a>,
+    pub settings: &'a LiquidSettings,
+    pub plan: &'a Plan,
+    pub list: &'a NeighbourList,
+    pub state: &'a mut WetState,
+    pub own: Columns<&'a mut [f32]>,
+    pub buffers: &'a mut BatchBuffers,
+}
+
+impl DensitySweep<'_> {
+    /// `patched` has what the patch's pairs add.
+    #[inline(always)]
+    pub fn run<S: Simd>(mut self, simd: S, patched: &Mail<f32>, pressures: Part<'_>) {
+        align_stack();
+        let first_row = self.list.rows.start;
+        self.buffers.densities.reset(self.own.len());
+        for letter in patched.collect(&self.list.rows) {
+            self.buffers.densities[letter.row - first_row] += letter.content;
+        }
+        self.state.wetted.clear();
+        for at in vectors::<S>(self.own.len()) {
+            self.add_walls(simd, at);
+        }
+        if self.list.any_drops {
+            match self.plan.likeness {
+                Some(likeness) if likeness.has_surface_tension() => {
+                    self.sum_pairs::<S, true, true>(simd)
+                }
+                Some(_) => self.sum_pairs::<S, true, false>(simd),
+                None => self.sum_pairs::<S, false, true>(simd),
             }
-            self.0.total(simd, [OWN_DENSITY, 1.0]);
-        });
+        } else {
+            self.state
+                .pushes
+                .iter_mut()
+                .for_each(|column| column.resize(0));
+        }
+        self.find_pressures(simd, pressures.0);
+    }
+
+    /// Drops that are `ALIKE` need only each other's motion.
+    #[inline(always)]
+    fn sum_pairs<S: Simd, const ALIKE: bool, const COHESIVE: bool>(&mut self, simd: S) {
+        let records = self.shared.records;
+        let parts_coincident = self.shared.substep.contacts.parts_coincident;
+        let (own, pairs) = (self.own.cut(), &self.list.wet);
+        let WetState { slopes, pushes, .. } = self.state;
+        for (slopes, pushes) in slopes.iter_mut().zip(pushes.iter_mut()) {
+            slopes.resize(pairs.places());
+            pushes.resize(own.len());
+        }
+        let [slopes_x, slopes_y] = slopes
+            .each_mut()
+            .map(|column| &mut column[..pairs.places()]);
+        let scale = splat(simd, self.list.scale);
+        for at in vectors::<S>(own.len()) {
+            let row = self.list.rows.start + at;
+            let motion = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
+            let traits = WetTraits::<S>::of(&own, at, scale, self.settings);
+            let [mut density, mut x, mut y] = [splat(simd, 0.0); 3];
+            for pass in pairs.of(simd, row) {
+                let other = Motion::from_fields(pass.read(records.motions));
+                let (mut line, velocity) = (motion.line_to(&other), motion.velocity_of(&other));
+                if parts_coincident {
+                    line = part_coincident(simd, line, [counting_from(simd, row), pass.rows()]);
+                }
+                let wetting = if ALIKE {
+                    let cohesion = COHESIVE.then_some(traits.cohesion);
+                    Pairs::new(line, traits.reach + traits.reach).between_drops(
+                        velocity,
+                        traits.damper,
+                        cohesion,
+                    )
+                } else {
+                    traits.meet(
+                        &WetTraits::from_fields(pass.read(records.wet)),
+                        line,
+                        velocity,
+                    )
+                };
+                density += only(pass.names_another(row), wetting.density);
+                x -= wetting.push[0];
+                y -= wetting.push[1];
+                store(wetting.slope[0], slopes_x, pass.place);
+                store(wetting.slope[1], slopes_y, pass.place);
+            }
+            add_to(&mut self.buffers.densities, at, density * OWN_DENSITY);
+            store(x, &mut pushes[0], at);
+            store(y, &mut pushes[1], at);
+        }
+    }
+
+    /// `records` is empty if no list names its balls.
+    #[inline(always)]
+    fn find_pressures<S: Simd>(&mut self, simd: S, records: &mut [Quad]) {
+        let own = self.own.cut_mut();
+        let scale = splat(simd, self.list.scale);
+        for at in vectors::<S>(own.len()) {
+            let is_drop = load(simd, own.reach, at).simd_gt(load(simd, own.radius, at))
+                & load(simd, own.contact_radius, at).simd_gt(GONE);
+            let mut crowding = Crowding::<S> {
+                squeeze: load(simd, own.squeeze, at),
+                slack: load(simd, own.slack, at),
+            };
+            let density = only(
+                is_drop,
+                load(simd, &self.buffers.densities, at) + OWN_DENSITY,
+            );
+            store(
+                crowding.update(density, self.settings.recovery),
+                own.pressure,
+                at,
+            );
+            store(crowding.squeeze, own.squeeze, at);
+            store(crowding.slack, own.slack, at);
+            if !records.is_empty() {
+                let pressure = scaled_pressure(simd, &own, at, scale, self.settings);
+                store_quads(simd, [pressure; 4], records, at);
+            }
+        }
     }
 
     #[inline(always)]
-    fn run<S: Simd, const SOLIDS: bool>(&mut self, simd: S, wet: &WetPairs) {
-        let table = self.0.over(&wet.passes);
-        for (neighbours, &block) in table.neighbours.zip(&wet.blocks) {
-            let own @ [.., own_reach, own_cover] = read_block(simd, &table.blocks[block as usize]);
-            let other @ [.., other_reach, other_cover] = neighbours.read(simd);
-            let pairs = Pairs::new(line(&own, &other), own_reach + other_reach);
-            let mut density = pairs.density();
-            if SOLIDS {
-                let own_is_solid = own_cover.simd_gt(0.0);
-                let other_is_solid = other_cover.simd_gt(0.0);
-                let reach = own_is_solid.select(other_reach, own_reach);
-                let from_ball = pairs.density_from_ball(own_cover + other_cover, reach);
-                density = (own_is_solid | other_is_solid)
-                    .select(only(own_is_solid ^ other_is_solid, from_ball), density);
-            }
-            add_to(&mut table.sums[block as usize], density);
-            neighbours.add(density);
+    fn add_walls<S: Simd>(&mut self, simd: S, at: usize) {
+        let walls = self.shared.sweep.walls;
+        let own = &self.own;
+        let reach = load(simd, own.reach, at);
+        let gap = reach - load(simd, own.radius, at);
+        let anchor = load_pair(simd, &own.anchor, at);
+        let offset = load_pair(simd, &own.offset, at);
+        let mut near = leaves(simd, walls.container, anchor, offset, reach);
+        if !walls.obstacles.is_empty() {
+            near |= load(simd, own.clearance, at).simd_lt(gap)
+                | load(simd, own.near_segment, at).simd_gt(0.0);
+        }
+        near &= gap.simd_gt(0.0) & load(simd, own.inverse_mass, at).simd_gt(0.0);
+        for lane in lanes(near) {
+            self.wet_walls(at + lane);
+        }
+    }
+
+    #[inline(never)]
+    fn wet_walls(&mut self, row: usize) {
+        let reach = f64::from(self.own.reach[row]);
+        let ball = MovingBall {
+            position: self.own.exact_position(row),
+            velocity: DVec2::ZERO,
+            velocity_before: DVec2::ZERO,
+            radius: self.own.radius[row].into(),
+            group: self.shared.roster.group(self.list.rows.start + row),
+            spin: Spin::default(),
+        };
+        let density = &mut self.buffers.densities[row];
+        let mut clearance = Clearance::of(&self.own, row);
+        self.shared.sweep.visit_near(
+            &ball,
+            reach,
+            &mut clearance,
+            &mut self.buffers.walls,
+            |wall| {
+                let [more, push] = liquid::wall((wall.distance / reach) as f32);
+                *density += more;
+                self.state.wetted.push(Wetted {
+                    row,
+                    push: wall.normal.as_vec2() * push,
+                    obstacle: wall.obstacle,
+                });
+            },
+        );
+        clearance.store(&mut self.own, row);
+    }
+}
+
+/// Sends both balls of each pair what it adds to their density.
+#[inline(always)]
+pub(in crate::step) fn send_densities<S: Simd>(
+    simd: S,
+    copies: &PairCopies,
+    settings: &LiquidSettings,
+    outbox: &mut Outbox<f32>,
+) {
+    for at in vectors::<S>(copies.len()) {
+        let pairs = copies.vector(simd, at, settings.dt);
+        let own = WetTraits::<S>::of(&copies.sides[0], at, pairs.scale, settings);
+        let other = WetTraits::of(&copies.sides[1], at, pairs.scale, settings);
+        let densities = spilled(own.meet(&other, pairs.line, pairs.velocity).density * OWN_DENSITY);
+        for (&[a, b], density) in pairs.rows.iter().zip(densities) {
+            outbox.send(a, density);
+            outbox.send(b, density);
         }
     }
 }

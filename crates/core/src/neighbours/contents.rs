@@ -1,0 +1,60 @@
+//! What kinds of ball a batch was filed with, so that its list is made with no more work than they need.
+
+use super::grid::Batch;
+use crate::model::balls::{Columns, NONE};
+use crate::model::roster::Roster;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Contents {
+    /// A bit for each group.
+    pub groups: u64,
+    pub any_drops: bool,
+    pub any_solids: bool,
+    /// The bits of the least reach and of the greatest, which are in the same order as the numbers.
+    reaches: [u32; 2],
+}
+
+impl Contents {
+    /// `columns` and `slots` start with the batch's first row.
+    #[inline(always)]
+    pub fn of(batch: &Batch, columns: &Columns<&[f32]>, slots: &[u32], roster: Roster<'_>) -> Self {
+        let count = batch.balls().len();
+        let radii = &columns.radius[..count];
+        let reaches = &columns.by_reach().radius[..count];
+        let mut contents = Self {
+            groups: 1,
+            reaches: [u32::MAX, 0],
+            ..Self::default()
+        };
+        for (reach, radius) in reaches.iter().zip(radii) {
+            contents.any_drops |= reach > radius;
+            contents.any_solids |= reach <= radius;
+            contents.reaches[0] = contents.reaches[0].min(reach.to_bits());
+            contents.reaches[1] = contents.reaches[1].max(reach.to_bits());
+        }
+        if roster.groups.list.len() > 1 {
+            let balls = slots.iter().filter(|&&slot| slot != NONE);
+            let groups = balls.map(|&slot| roster.directory.details(slot).group);
+            contents.groups = groups.fold(0, |bits, group| bits | 1 << group);
+        }
+        contents
+    }
+
+    pub fn merged(self, other: Self) -> Self {
+        Self {
+            groups: self.groups | other.groups,
+            any_drops: self.any_drops | other.any_drops,
+            any_solids: self.any_solids | other.any_solids,
+            reaches: [
+                self.reaches[0].min(other.reaches[0]),
+                self.reaches[1].max(other.reaches[1]),
+            ],
+        }
+    }
+
+    /// The reach of all its balls, if they have only one.
+    pub fn shared_radius(self) -> Option<f32> {
+        let [least, greatest] = self.reaches;
+        (least == greatest).then_some(f32::from_bits(least))
+    }
+}

@@ -1,0 +1,183 @@
+//! The contact rule, for a vector of pairs. `step/contacts/reference.rs` has it for one, with its units.
+//!
+//! Swapping a pair's balls only flips signs, which is exact, so both find the same impulse.
+
+use fearless_simd::prelude::*;
+
+use crate::base::wide::{Mask, Wide, WideInt, max, positive, splat};
+
+// A contact removes a share α of its overlap and β of its closing speed in a substep. Both are 1 for a lone pair,
+// which stops it dead. A chain is stable while α + 2β < 2, and a hexagonal pile while α + 2β < 4/3.
+
+/// Beyond this many contacts, α falls in proportion.
+pub(crate) const MOST_CONTACTS: i32 = 6;
+/// β is 1 / (1 + this × the ball's other contacts).
+const SHARING: f32 = 2.5;
+/// α is this, less its excess over 1 times β. In a hexagonal pile α + 2β is then 1.31.
+pub(crate) const SPRING: f32 = 1.17;
+/// A neighbour counts as a contact if it would push were it nearer by this share, so that rounding cannot decide the count.
+const FRINGE: f32 = 0.005;
+
+/// What a contact needs to know of its balls, apart from their motion.
+#[derive(Clone, Copy)]
+pub(crate) struct Traits<S: Simd> {
+    pub radius: Wide<S>,
+    /// A ball's inverse mass as its contacts' springs feel it, and as their dampers do. All its contacts act at once,
+    /// so each gets only a share of the mass.
+    pub spring_weight: Wide<S>,
+    pub damper_weight: Wide<S>,
+    pub inverse_mass: Wide<S>,
+}
+
+/// How many contacts share a ball's mass: its count of them as a whole number, and at least one.
+#[inline(always)]
+pub(crate) fn sharers<S: Simd>(simd: S, contact_count: Wide<S>) -> WideInt<S> {
+    (max(contact_count, splat(simd, 1.0)) + 0.5).to_int()
+}
+
+impl<S: Simd> Traits<S> {
+    #[inline(always)]
+    pub fn new(
+        radius: Wide<S>,
+        inverse_mass: Wide<S>,
+        sharers: Wide<S>,
+        is_rough: Mask<S>,
+    ) -> Self {
+        let simd = radius.token();
+        let springs = max(sharers / MOST_CONTACTS as f32, splat(simd, 1.0));
+        // Friction adds springs of its own, which take up the room that there is above an α of 1.
+        let springs = is_rough.select(springs * SPRING, springs);
+        Self {
+            radius,
+            spring_weight: inverse_mass * springs,
+            damper_weight: inverse_mass * ((sharers - 1.0) * SHARING + 1.0),
+            inverse_mass,
+        }
+    }
+}
+
+/// The sums of two balls' [`Traits`].
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<S: Simd> {
+    reach: Wide<S>,
+    spring_weight: Wide<S>,
+    damper_weight: Wide<S>,
+}
+
+impl<S: Simd> Pair<S> {
+    #[inline(always)]
+    pub fn of(own: &Traits<S>, other: &Traits<S>) -> Self {
+        Self {
+            reach: own.radius + other.radius,
+            spring_weight: own.spring_weight + other.spring_weight,
+            damper_weight: own.damper_weight + other.damper_weight,
+        }
+    }
+
+    /// Just the same for smooth balls of one radius and a mass of 1, with no more than [`MOST_CONTACTS`].
+    #[inline(always)]
+    pub fn alike(simd: S, radius: f32, [own, other]: [Wide<S>; 2]) -> Self {
+        let own = (own - 2.0) * SHARING + 2.0;
+        Self {
+            reach: splat(simd, radius + radius),
+            spring_weight: splat(simd, 2.0),
+            damper_weight: other * SHARING + own,
+        }
+    }
+}
+
+/// A vector of contacts, each seen from one of its balls.
+#[derive(Clone, Copy)]
+pub(crate) struct BallContact<S: Simd> {
+    /// From the ball to the other.
+    pub line: [Wide<S>; 2],
+    pub distance_squared: Wide<S>,
+    pub distance: Wide<S>,
+    /// How deep they are in each other: as it is, and times the distance.
+    pub depth: Wide<S>,
+    pub overlap: Wide<S>,
+    /// How far they part, and slide past each other, in a substep.
+    pub parting: Wide<S>,
+    pub sliding: Wide<S>,
+    /// The push for each unit of closing speed.
+    pub damper: Wide<S>,
+    /// About the same for each unit of overlap, and the inverse of that. Friction's spring is a share of it.
+    pub spring: Wide<S>,
+    pub per_spring: Wide<S>,
+    /// That of a spring and a damper, even if they would pull. It is NaN for a ball and itself.
+    push_or_pull: Wide<S>,
+    fringe: Wide<S>,
+}
+
+impl<S: Simd> BallContact<S> {
+    /// The velocity is the other ball's less the ball's own. `stiffness`, 1 or less, multiplies α.
+    #[inline(always)]
+    pub fn new(
+        [dx, dy]: [Wide<S>; 2],
+        [dvx, dvy]: [Wide<S>; 2],
+        pair: Pair<S>,
+        stiffness: f32,
+    ) -> Self {
+        let simd = dx.token();
+        let one = splat(simd, 1.0);
+        let distance_squared = dx * dx + dy * dy;
+        let distance = distance_squared.sqrt();
+        let depth = pair.reach - distance;
+        let overlap = depth * distance;
+        let parting = dvx * dx + dvy * dy;
+        let damper = one / (pair.damper_weight * distance_squared);
+        let spring = splat(simd, stiffness * SPRING) / pair.spring_weight;
+        // With α below β, a damper would brake balls that are not going to meet.
+        let spring_ratio = max(
+            pair.damper_weight * spring - (SPRING - 1.0) * stiffness,
+            one,
+        );
+        Self {
+            line: [dx, dy],
+            distance_squared,
+            distance,
+            depth,
+            overlap,
+            parting,
+            sliding: dvy * dx - dvx * dy,
+            damper,
+            spring: spring * (pair.damper_weight * damper),
+            per_spring: pair.spring_weight * distance_squared * (1.0 / (stiffness * SPRING)),
+            push_or_pull: (overlap * spring_ratio - parting) * damper,
+            fringe: spring * -FRINGE,
+        }
+    }
+
+    /// A spring and a damper, which never pull.
+    #[inline(always)]
+    pub fn push(&self) -> Wide<S> {
+        positive(self.push_or_pull)
+    }
+
+    /// Whether it counts among its balls' contacts.
+    #[inline(always)]
+    pub fn counts(&self) -> Mask<S> {
+        self.push_or_pull.simd_gt(self.fringe)
+    }
+
+    /// The impulse on the other ball, from the push along the line and the grip across it.
+    #[inline(always)]
+    pub fn away(&self, push: Wide<S>, grip: Wide<S>) -> [Wide<S>; 2] {
+        let [dx, dy] = self.line;
+        [push * dx + grip * dy, push * dy - grip * dx]
+    }
+
+    /// Whether the balls meet in this substep, and were not already pressed together.
+    #[inline(always)]
+    pub fn meets(&self) -> Mask<S> {
+        self.overlap.simd_gt(self.parting) & self.overlap.simd_lt(self.parting * -0.5)
+    }
+
+    /// Whether the balls close or part faster than `slowest`, and by more than their gap or overlap in a substep.
+    #[inline(always)]
+    pub fn is_brief(&self, slowest: Wide<S>) -> Mask<S> {
+        self.parting
+            .abs()
+            .simd_gt(max(self.overlap.abs(), self.distance * slowest))
+    }
+}

@@ -1,0 +1,301 @@
+//! Runs the contact rule over a batch's neighbour list, for a vector of its balls at a time.
+//!
+//! A ball sums its contacts in the order of its list, and an empty lane adds zero, so the vectors' width does not show.
+
+#[cfg(test)]
+mod reference;
+#[cfg(test)]
+mod tests;
+pub(super) mod watch;
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use watch::{Flagged, may_strike, part_coincident};
+
+use super::records::{Motion, Tables, WEIGHT_SCALE, traits_from_fields, turning_from_fields};
+use super::report::Observations;
+use super::sums::Sums;
+use super::survey::Likeness;
+use crate::base::cache::{LINE, align_stack, prefetch};
+use crate::base::gather::{Gather, Passes};
+use crate::base::transpose::{Quad, load_quads};
+use crate::base::wide::{
+    BLOCK, Wide, counting_from, load, only, positive, splat, splat_int, store, vectors, width,
+};
+use crate::neighbours::materials::PairMaterials;
+use crate::neighbours::shear::Shears;
+use crate::physics::contact::{BallContact, Pair};
+use crate::physics::friction;
+use crate::physics::spin::{Surfaces, Turning};
+
+/// What all contacts share in one substep.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ContactSettings {
+    pub dt: f32,
+    /// How stiff contacts are, as a share of what the substep allows.
+    pub stiffness: f32,
+    /// Whether balls at one point are looked for. Once a frame is enough.
+    pub parts_coincident: bool,
+    /// Whether some ball turns.
+    pub any_spin: bool,
+    /// No slower pair strikes.
+    pub slowest_strike: f32,
+    pub impact_threshold: Option<f32>,
+}
+
+/// How much of the rule a batch needs. Each has a loop of its own.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Kernel {
+    /// Reads only the motions.
+    Alike(Likeness),
+    /// Reads the traits too.
+    Smooth,
+    /// And has friction.
+    Rough,
+    /// That turns the balls.
+    Turning,
+}
+
+// The same as numbers, which a function can be generic over.
+const ALIKE: u8 = 0;
+const SMOOTH: u8 = 1;
+const ROUGH: u8 = 2;
+const TURNING: u8 = 3;
+
+/// Columns and a table, from a batch's first row on.
+pub(super) struct NeededNext<'a> {
+    pub columns: [&'a [f32]; 11],
+    pub records: &'a [Quad],
+}
+
+impl NeededNext<'_> {
+    #[inline(always)]
+    fn prefetch_block<S: Simd>(&self, simd: S, at: usize) {
+        for column in self.columns {
+            prefetch(simd, column, at);
+        }
+        for row in (0..BLOCK).step_by(LINE / size_of::<Quad>()) {
+            prefetch(simd, self.records, at + row);
+        }
+    }
+}
+
+/// The contacts of one batch.
+pub(super) struct ListedContacts<'a> {
+    pub settings: ContactSettings,
+    pub kernel: Kernel,
+    /// Whether it looks for strikes and impacts.
+    pub watches: bool,
+    /// Whether it sums the overlaps.
+    pub measures: bool,
+    pub records: Tables<&'a [Quad]>,
+    pub scale: f32,
+    pub passes: &'a Passes,
+    pub materials: &'a PairMaterials,
+    pub shears: &'a mut Shears,
+    /// Those of its own balls.
+    pub radii: &'a [f32],
+    /// What the rest of the sweep will need. It is fetched while the contacts keep the processor busy.
+    pub needed_next: NeededNext<'a>,
+}
+
+impl ListedContacts<'_> {
+    /// Fills in the sums: the overlaps only if it measures, and the turns only if its kernel has them.
+    /// It tells `seen` of strikes and impacts. `flagged` is working memory.
+    pub fn sum(
+        self,
+        level: Level,
+        sums: &mut Sums<&mut [f32]>,
+        flagged: &mut Vec<Flagged>,
+        seen: &mut Observations,
+    ) {
+        let passes = self.passes;
+        let count = match (self.kernel, self.watches || self.measures) {
+            (Kernel::Alike(_), false) => self.sum_with::<ALIKE, false>(level, sums, flagged),
+            (Kernel::Alike(_), true) => self.sum_with::<ALIKE, true>(level, sums, flagged),
+            (Kernel::Smooth, false) => self.sum_with::<SMOOTH, false>(level, sums, flagged),
+            (Kernel::Smooth, true) => self.sum_with::<SMOOTH, true>(level, sums, flagged),
+            (Kernel::Rough, _) => self.sum_with::<ROUGH, true>(level, sums, flagged),
+            (Kernel::Turning, _) => self.sum_with::<TURNING, true>(level, sums, flagged),
+        };
+        for flagged in &flagged[..count] {
+            let (row, place) = (flagged.row as usize, flagged.place as usize);
+            flagged.report(|lane| [row + lane, passes.other_in(place + lane)], seen);
+        }
+    }
+
+    /// Unless it is `CAREFUL`, it neither watches nor measures. Returns how many vectors it has flagged.
+    fn sum_with<const KERNEL: u8, const CAREFUL: bool>(
+        self,
+        level: Level,
+        sums: &mut Sums<&mut [f32]>,
+        flagged: &mut Vec<Flagged>,
+    ) -> usize {
+        dispatch!(level, simd => self.sum_vectors::<_, KERNEL, CAREFUL>(simd, sums, flagged))
+    }
+
+    #[inline(always)]
+    fn sum_vectors<S: Simd, const KERNEL: u8, const CAREFUL: bool>(
+        mut self,
+        simd: S,
+        sums: &mut Sums<&mut [f32]>,
+        flagged: &mut Vec<Flagged>,
+    ) -> usize {
+        if CAREFUL && self.watches {
+            // With room for every vector, the loop need not branch on which has something to tell.
+            let most = self.passes.places() / width::<S>();
+            flagged.resize(flagged.len().max(most), Flagged::default());
+        }
+        align_stack();
+        let sums = sums.cut(self.radii.len());
+        let mut count = 0;
+        for at in vectors::<S>(self.radii.len()) {
+            if at.is_multiple_of(BLOCK) {
+                self.needed_next.prefetch_block(simd, at);
+            }
+            let found = self.sum_vector::<S, KERNEL, CAREFUL>(simd, at, flagged, &mut count);
+            store(found.push[0], sums.push[0], at);
+            store(found.push[1], sums.push[1], at);
+            store(found.contact_count, sums.contact_count, at);
+            if CAREFUL {
+                store(found.overlap, sums.overlap, at);
+            }
+            if KERNEL == TURNING {
+                store(found.turn, sums.turn, at);
+            }
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn sum_vector<S: Simd, const KERNEL: u8, const CAREFUL: bool>(
+        &mut self,
+        simd: S,
+        at: usize,
+        flagged: &mut [Flagged],
+        flagged_count: &mut usize,
+    ) -> Sums<Wide<S>> {
+        let row = self.passes.rows().start + at;
+        let zero = splat(simd, 0.0);
+        let records = self.records;
+        let stiffness = self.settings.stiffness;
+        let (shared_radius, mass) = match self.kernel {
+            Kernel::Alike(likeness) => (likeness.radius * self.scale, 1.0 / likeness.inverse_mass),
+            _ => (0.0, WEIGHT_SCALE),
+        };
+        let own = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
+        let mut own_traits = traits_from_fields::<S>([zero; 4]);
+        if KERNEL != ALIKE {
+            own_traits = traits_from_fields(load_quads(simd, records.traits, row));
+        }
+        let (mut own_spin, mut per_radius) = ([zero; 4], zero);
+        if KERNEL == TURNING {
+            own_spin = load_quads(simd, records.spins, row);
+            let radius = load(simd, self.radii, at) * self.scale;
+            per_radius = only(radius.simd_gt(0.0), splat(simd, 1.0) / radius);
+        }
+
+        let [mut away_x, mut away_y, mut overlap, mut turn] = [zero; 4];
+        let mut count = splat_int(simd, 0);
+        for pass in self.passes.of(simd, row) {
+            let other = Motion::<S>::from_fields(pass.read(records.motions));
+            let (other_traits, pair) = if KERNEL == ALIKE {
+                let sharers = [own.sharers, other.sharers];
+                (own_traits, Pair::alike(simd, shared_radius, sharers))
+            } else {
+                let other_traits = traits_from_fields::<S>(pass.read(records.traits));
+                (other_traits, Pair::of(&own_traits, &other_traits))
+            };
+            let mut line = own.line_to(&other);
+            if CAREFUL && self.settings.parts_coincident {
+                line = part_coincident(simd, line, [counting_from(simd, row), pass.rows()]);
+            }
+            let contact = BallContact::new(line, own.velocity_of(&other), pair, stiffness);
+            let mut push = contact.push();
+            if CAREFUL && self.watches {
+                let restitution = self.materials.restitution.load(simd, pass.place);
+                let weights = [own_traits.inverse_mass, other_traits.inverse_mass];
+                let may_strike =
+                    may_strike::<S>(restitution, [own.sharers, other.sharers], weights);
+                let flags = &mut flagged[*flagged_count];
+                let strikes = flags.watch(
+                    &contact,
+                    may_strike,
+                    splat(simd, self.scale),
+                    &self.settings,
+                );
+                (flags.row, flags.place) = (row as u32, pass.place as u32);
+                *flagged_count += usize::from(flags.any());
+                push = only(!strikes, push);
+            }
+            if CAREFUL && self.measures {
+                overlap += only(pass.names_another(row), positive(contact.depth));
+            }
+
+            let mut away = [push * line[0], push * line[1]];
+            if KERNEL == ROUGH {
+                away = contact.away(push, self.grip(simd, pass, &contact, push));
+            } else if KERNEL == TURNING {
+                let balls = [
+                    turning_from_fields(own_spin, &own_traits),
+                    turning_from_fields(pass.read(records.spins), &other_traits),
+                ];
+                let [grip, more] = self.grip_and_turn(pass, &contact, push, balls, per_radius);
+                away = contact.away(push, grip);
+                turn += more;
+            }
+            away_x -= away[0];
+            away_y -= away[1];
+            count -= contact.counts().to_vector();
+        }
+
+        let unit = 1.0 / self.scale;
+        Sums {
+            push: [away_x * mass * unit, away_y * mass * unit],
+            contact_count: count.to_float(),
+            overlap: overlap * unit,
+            turn: turn * mass * unit,
+        }
+    }
+
+    #[inline(always)]
+    fn grip<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: Gather<'_, S>,
+        contact: &BallContact<S>,
+        push: Wide<S>,
+    ) -> Wide<S> {
+        let limit = push * self.materials.friction.load(simd, pass.place);
+        let mut shear = load(simd, &self.shears.slide, pass.place);
+        let grip = friction::grip(contact, &mut shear, limit);
+        store(shear, &mut self.shears.slide, pass.place);
+        grip
+    }
+
+    /// Returns the push across the line of centres, and the impulse along the ball's own surface.
+    #[inline(always)]
+    fn grip_and_turn<S: Simd>(
+        &mut self,
+        pass: Gather<'_, S>,
+        contact: &BallContact<S>,
+        push: Wide<S>,
+        balls: [Turning<S>; 2],
+        per_radius: Wide<S>,
+    ) -> [Wide<S>; 2] {
+        let simd = push.token();
+        let surfaces = Surfaces::new(contact, balls, self.settings.stiffness);
+        let limit = push * self.materials.friction.load(simd, pass.place);
+        let mut shear = load(simd, &self.shears.slide, pass.place);
+        let (grip, twist) = surfaces.grip(contact, &mut shear, limit);
+        store(shear, &mut self.shears.slide, pass.place);
+        let mut turn = twist.on(0, per_radius);
+        if !self.shears.roll.is_empty() {
+            let limit = push * self.materials.rolling_friction.load(simd, pass.place);
+            let mut roll = load(simd, &self.shears.roll, pass.place);
+            turn += surfaces.resist_rolling(&mut roll, limit).on(0, per_radius);
+            store(roll, &mut self.shears.roll, pass.place);
+        }
+        [grip, turn]
+    }
+}

@@ -1,0 +1,168 @@
+//! Holds whole substeps to the plain rule, bit for bit, on every instruction set: the lists, the records and their gather,
+//! the weights, each kernel and the order of the sums.
+
+use std::collections::HashMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::reference::{self, Ball, Rule, Shear, Total};
+use crate::base::instructions::InstructionSet;
+use crate::base::parallel::Workers;
+use crate::model::Model;
+use crate::model::balls::{BallDef, Column, Columns};
+use crate::step::records::WEIGHT_SCALE;
+use crate::step::{Frame, Solver};
+
+/// Enough for two batches.
+const COLUMNS: usize = 46;
+const BALLS: usize = COLUMNS * 36;
+
+/// A crystal of balls that just touch, far from the origin. `noise` has numbers from −1 to 1 for each ball.
+fn crystal(noise: &[[f32; 8]], rule: Rule, are_alike: bool) -> Model {
+    let mut model = Model::default();
+    model.settings.gravity = [0.0; 2];
+    model.settings.substeps = Some(3);
+    model.groups.world.friction = rule.friction;
+    model.groups.world.rolling_friction = rule.rolling_friction;
+    model.groups.spins = rule.spins;
+    let variety = f32::from(!are_alike);
+    for (index, &[x, y, vx, vy, spin, radius, mass, count]) in noise.iter().enumerate() {
+        let (column, row) = ((index % COLUMNS) as f32, index / COLUMNS);
+        let x = 1000.0 + column + 0.5 * (row % 2) as f32 + 0.01 * x;
+        let y = 0.866 * row as f32 + 0.01 * y - 12.0;
+        let ball = BallDef::new([x, y])
+            .with_radius(0.5 + 0.01 * variety * radius)
+            .with_mass(3.0 + variety * mass)
+            .with_velocity([2.0 * vx, 2.0 * vy]);
+        model.add_ball(&BallDef { spin, ..ball });
+        let columns = &mut model.balls.columns;
+        columns.contact_count[index] = 3.0 + 3.0 * count + 4.0 * variety * count.abs();
+        columns.calm[index] = 0.0;
+    }
+    model.balls.any_newborn = false;
+    model
+}
+
+/// Equal balls are solved as if their mass were 1.
+fn plain_ball(values: Columns<f32>, scale: f32, dt: f32, are_alike: bool) -> Ball {
+    let [x, y] = [0, 1].map(|axis| {
+        let anchor = (f64::from(values.anchor[axis]) * f64::from(scale) / 2.0) as i64 * 2;
+        (anchor as i32).wrapping_add((values.offset[axis] * scale) as i32)
+    });
+    Ball {
+        position: [x & !7, y],
+        velocity: values.velocity.map(|speed| speed * (dt * scale)),
+        spin: values.spin * dt,
+        radius: values.radius * scale,
+        contact_radius: values.contact_radius * scale,
+        inverse_mass: if are_alike {
+            1.0
+        } else {
+            values.inverse_mass * WEIGHT_SCALE
+        },
+        contact_count: values.contact_count,
+    }
+}
+
+struct PlainSolver {
+    rule: Rule,
+    are_alike: bool,
+    shears: HashMap<[usize; 2], Shear>,
+}
+
+impl PlainSolver {
+    /// A ball's velocity, spin and count of contacts after a substep.
+    fn step(&mut self, columns: &Columns<Column>, row: usize, scale: f32, dt: f32) -> [f32; 4] {
+        let plain = |row: usize| plain_ball(columns.get(row), scale, dt, self.are_alike);
+        let is_near = |&other: &usize| {
+            other != row
+                && columns.radius[other] > 0.0
+                && columns.between(row, other).length() < 1.4
+        };
+        let mut total = Total::default();
+        for other in (0..columns.len()).filter(is_near) {
+            let shear = self.shears.entry([row, other]).or_default();
+            reference::collide(&plain(row), &plain(other), self.rule, shear, &mut total);
+        }
+        let own = columns.get(row);
+        let mass = if self.are_alike {
+            1.0 / own.inverse_mass
+        } else {
+            WEIGHT_SCALE
+        };
+        let [x, y] = total.impulse.map(|impulse| impulse * mass / scale);
+        [
+            own.velocity[0] + x * own.inverse_mass * (1.0 / dt),
+            own.velocity[1] + y * own.inverse_mass * (1.0 / dt),
+            own.spin + total.turn * mass / scale * own.turn_weight / (own.radius * dt),
+            total.contacts.max(
+                Some(0.7 * own.contact_count)
+                    .filter(|&it| it >= 1.0)
+                    .unwrap_or(0.0),
+            ),
+        ]
+    }
+}
+
+fn compare(noise: &[[f32; 8]], rule: Rule, are_alike: bool, instructions: InstructionSet) {
+    let mut frame = Frame {
+        model: &mut crystal(noise, rule, are_alike),
+        solver: &mut Solver::default(),
+        workers: Workers {
+            parallel: false,
+            instructions,
+        },
+        observe: &mut |_| {},
+    };
+    let mut plain = PlainSolver {
+        rule,
+        are_alike,
+        shears: HashMap::new(),
+    };
+    frame.follow_edits();
+    let mut substep = frame.choose_substeps();
+    substep.contacts.stiffness = rule.stiffness;
+    frame.refresh_neighbours(substep.dt).unwrap();
+    assert_eq!(frame.solver.neighbours.grid.batches.len(), 2);
+    let scale = frame.solver.neighbours.lists[0].scale;
+    for index in 0..3 {
+        let before = frame.model.balls.columns.clone();
+        substep.start(frame.model, index, 3);
+        frame.substep(&substep).unwrap();
+        assert_eq!(frame.solver.neighbours.sorts, 1);
+        let mut pushed = 0;
+        for row in (0..before.len()).filter(|&row| before.radius[row] > 0.0) {
+            let after = frame.model.balls.columns.get(row);
+            let [vx, vy] = after.velocity;
+            assert_eq!(
+                [vx, vy, after.spin, after.contact_count],
+                plain.step(&before, row, scale, substep.dt),
+                "row {row} in substep {index}, with {}",
+                instructions.name()
+            );
+            pushed += usize::from(vx != before.velocity[0][row]);
+        }
+        assert!(pushed > BALLS / 2);
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 3, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn every_kernel_has_the_bits_of_the_plain_rule(
+        noise in prop::collection::vec(prop::array::uniform8(-1f32..1.0), BALLS),
+        stiffness in 0.1f32..1.0,
+        friction in 0.1f32..2.0,
+    ) {
+        let smooth = Rule { stiffness, friction: 0.0, rolling_friction: 0.0, spins: false };
+        let rough = Rule { friction, ..smooth };
+        let turning = Rule { rolling_friction: 0.1 * friction, spins: true, ..rough };
+        for instructions in InstructionSet::available() {
+            for (rule, are_alike) in [(smooth, true), (smooth, false), (rough, false), (turning, false)] {
+                compare(&noise, rule, are_alike, instructions);
+            }
+        }
+    }
+}

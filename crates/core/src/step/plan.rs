@@ -1,0 +1,204 @@
+//! Readies the batches for a sweep: brings their records up to date, and chooses how each is to be solved.
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::liquid::LiquidSettings;
+use super::records::{Part, Recorder, Records, Tables};
+use super::substep::Substep;
+use super::survey::{Likeness, Survey};
+use crate::base::parallel::Workers;
+use crate::base::phase::{Observer, Phase};
+use crate::model::balls::Columns;
+use crate::neighbours::list::NeighbourList;
+use crate::neighbours::{Neighbours, PARALLEL_BATCHES};
+use crate::physics::field::Uniform;
+use crate::physics::strike::MASS_CONTRAST;
+
+/// After this many substeps in which nothing moved, another would change nothing. The first may still trim some shear,
+/// and it takes two to fill both sets of records.
+const SETTLED: u8 = 2;
+
+/// How a batch stands between two substeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Status {
+    pub survey: Survey,
+    /// Whether its records have their details.
+    pub has_details: bool,
+    /// Whether all its balls slept through the last substep, and have not been disturbed since.
+    pub is_still: bool,
+    /// For how many substeps that has also held of all that it reads.
+    pub quiet: u8,
+}
+
+impl Status {
+    pub fn is_settled(&self) -> bool {
+        self.quiet >= SETTLED
+    }
+}
+
+/// What follows for a batch from the statuses of all that it reads.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Plan {
+    /// That of its balls and all their neighbours, if they have one.
+    pub likeness: Option<Likeness>,
+    /// Whether two of those may be so far apart in weight that they strike.
+    pub has_contrast: bool,
+    pub has_still_surroundings: bool,
+    /// Whether some batch needs the details of its balls.
+    pub writes_details: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Planner {
+    /// One of each for each list.
+    pub statuses: Vec<Status>,
+    pub plans: Vec<Plan>,
+    /// The statuses that the plans were made from, and the count of sorts then.
+    planned_for: (Vec<Status>, u64),
+    any_details: bool,
+    /// What records depend on, apart from the balls and the substep's length.
+    any_spin: bool,
+    liquid: Option<LiquidSettings>,
+    /// The stiffness and the forces under which settled batches were last stepped.
+    rest_conditions: (f32, Uniform),
+}
+
+impl Planner {
+    pub fn prepare(
+        &mut self,
+        records: &mut Records,
+        neighbours: &mut Neighbours,
+        columns: &Columns<&[f32]>,
+        substep: &Substep,
+        workers: Workers,
+        observe: Observer<'_>,
+    ) {
+        let count = neighbours.lists.len();
+        self.statuses.resize(count, Status::default());
+        self.plans.resize(count, Plan::default());
+        self.follow_conditions(neighbours, substep);
+        let rows = neighbours.grid.listed_rows();
+        records.fit(rows, self.any_details, substep);
+        self.refresh(records, neighbours, columns, substep, workers, observe);
+        if self.planned_for.1 != neighbours.sorts || self.planned_for.0 != self.statuses {
+            self.plan(&neighbours.lists);
+            self.planned_for.0.clone_from(&self.statuses);
+            self.planned_for.1 = neighbours.sorts;
+            records.fit(rows, self.any_details, substep);
+            self.refresh(records, neighbours, columns, substep, workers, observe);
+        }
+    }
+
+    fn follow_conditions(&mut self, neighbours: &mut Neighbours, substep: &Substep) {
+        if std::mem::replace(&mut self.any_spin, substep.contacts.any_spin) != self.any_spin {
+            neighbours.disturb_all();
+        }
+        if std::mem::replace(&mut self.liquid, substep.liquid) != substep.liquid {
+            let batches = self.statuses.iter_mut().zip(&neighbours.lists);
+            for (status, _) in batches.filter(|(_, list)| list.any_drops) {
+                status.has_details = false;
+            }
+        }
+        let for_rest = (substep.contacts.stiffness, substep.uniform);
+        if std::mem::replace(&mut self.rest_conditions, for_rest) != for_rest {
+            self.statuses.iter_mut().for_each(|status| status.quiet = 0);
+        }
+    }
+
+    /// Surveys and records the batches that have been disturbed, and those that lack details.
+    fn refresh(
+        &mut self,
+        records: &mut Records,
+        neighbours: &mut Neighbours,
+        columns: &Columns<&[f32]>,
+        substep: &Substep,
+        workers: Workers,
+        observe: Observer<'_>,
+    ) {
+        let Self {
+            statuses, plans, ..
+        } = self;
+        let mut due = 0;
+        for ((drift, status), plan) in neighbours.drifts.iter_mut().zip(&*statuses).zip(&*plans) {
+            if plan.writes_details && !status.has_details {
+                drift.is_disturbed = true;
+            }
+            due += usize::from(drift.is_disturbed);
+        }
+        if due == 0 {
+            return;
+        }
+        observe(Phase::Contacts);
+        workers.parallel_if(due >= PARALLEL_BATCHES).each_with_rows(
+            (&mut statuses[..], &mut neighbours.drifts[..]),
+            |batch| neighbours.grid.start_of(batch),
+            records.now.view_mut(neighbours.grid.listed_rows()),
+            |batch, (status, drift), tables| {
+                if drift.is_disturbed {
+                    drift.is_disturbed = false;
+                    let list = &neighbours.lists[batch];
+                    let own = columns.slice(list.rows.clone());
+                    *status = dispatch!(workers.instructions.0, simd => {
+                        record_anew(simd, list, &own, tables, &plans[batch], substep)
+                    });
+                }
+            },
+        );
+        observe(Phase::Serial);
+    }
+
+    fn plan(&mut self, lists: &[NeighbourList]) {
+        for (batch, (plan, list)) in self.plans.iter_mut().zip(lists).enumerate() {
+            *plan = Plan {
+                likeness: self.statuses[batch].survey.likeness(),
+                has_still_surroundings: true,
+                ..Plan::default()
+            };
+            let [mut heaviest, mut lightest] = [f32::MAX, 0.0];
+            for status in list.reads.iter().map(|&read| &self.statuses[read]) {
+                let [least, greatest] = status.survey.inverse_masses;
+                heaviest = heaviest.min(least);
+                lightest = greatest.max(lightest);
+                plan.likeness = plan
+                    .likeness
+                    .filter(|&it| Some(it) == status.survey.likeness());
+                plan.has_still_surroundings &= status.is_still;
+            }
+            plan.has_contrast = lightest > heaviest * MASS_CONTRAST;
+        }
+        for (batch, list) in lists.iter().enumerate() {
+            let needs_details = |&reader: &usize| self.plans[reader].likeness.is_none();
+            // Batches read each other both ways.
+            self.plans[batch].writes_details = list.reads.iter().any(needs_details);
+            self.any_details |= self.plans[batch].writes_details;
+        }
+    }
+}
+
+#[inline(always)]
+fn record_anew<S: Simd>(
+    simd: S,
+    list: &NeighbourList,
+    own: &Columns<&[f32]>,
+    tables: Tables<Part<'_>>,
+    plan: &Plan,
+    substep: &Substep,
+) -> Status {
+    let mut status = Status {
+        has_details: plan.writes_details,
+        ..Status::default()
+    };
+    if list.rows.is_empty() {
+        return status;
+    }
+    status.survey = Survey::take(simd, own);
+    if list.is_listed() {
+        let recorder = Recorder {
+            list,
+            substep,
+            writes_details: plan.writes_details,
+        };
+        status.survey.any_crowded = recorder.write(simd, own, tables);
+    }
+    status
+}
