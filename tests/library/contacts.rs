@@ -217,6 +217,25 @@ fn a_giant_does_not_coarsen_the_grid_for_the_small() {
 }
 
 #[test]
+fn a_giant_and_the_grains_it_hits_keep_their_momentum() {
+    let mut world = weightless();
+    world.set_friction(0.4).unwrap();
+    sand(&mut world, [0.0; 2], [20.0, 60.0]);
+    let giant = ball_at(-26.0, 30.0).with_radius(25.0).with_mass(3.0);
+    let giant = world.add_ball(giant.with_velocity([4.0, 0.0])).unwrap();
+    run(&mut world, 60);
+    let momentum = |axis: usize| {
+        world
+            .balls()
+            .map(|ball| ball.mass * ball.velocity[axis])
+            .sum()
+    };
+    assert!(velocity(&world, giant)[0] < 2.0);
+    assert_near(momentum(0), 12.0, 0.01);
+    assert_near(momentum(1), 0.0, 0.01);
+}
+
+#[test]
 fn a_heap_with_friction_does_not_creep() {
     let mut world = boxed(100.0, 40.0);
     world.set_friction(0.6).unwrap();

@@ -44,6 +44,20 @@ fn plain() -> Simulation {
     Simulation::new(world)
 }
 
+/// A cloth that nothing is near, and a giant on a pile that is still enough to keep its lists for long.
+fn quiet() -> Simulation {
+    let mut world = boxed(200.0, 120.0);
+    world.set_friction(0.4).unwrap();
+    sand(&mut world, [0.0; 2], [200.0, 8.0]);
+    let giant = ball_at(50.0, 28.0).with_radius(20.0).with_mass(200.0);
+    world.add_ball(giant).unwrap();
+    Cloth::new([120.0, 60.0], [180.0, 110.0], 50, 40)
+        .build(&mut world)
+        .unwrap();
+    run(&mut world, 150);
+    Simulation::new(world)
+}
+
 fn history(mut simulation: Simulation, frames: usize) -> Vec<(u64, Vec<Event>, Vec<[f32; 2]>)> {
     let frame = |_| {
         simulation.step().unwrap();
@@ -105,7 +119,7 @@ fn every_instruction_set_gives_the_same_bits() {
 
 #[test]
 fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
-    for scene in [busy, wet] {
+    for scene in [busy, wet, quiet] {
         let mut simulation = scene();
         let expected = history(scene(), 60);
         for frame in 0..50 {

@@ -15,6 +15,7 @@ mod random_calls;
 mod script;
 mod sleep;
 mod spin;
+mod strikes;
 mod world;
 
 use jostle::{BallDef, BallId, BallMix, Container, Fill, Region, World};

@@ -23,6 +23,18 @@ impl<T: Send> Split for &mut [T] {
     }
 }
 
+impl<T: Send, const COUNT: usize> Split for [&mut [T]; COUNT] {
+    fn split(self, at: usize) -> (Self, Self) {
+        let mut back = self;
+        let front = back.each_mut().map(|slice| {
+            slice
+                .split_off_mut(..at)
+                .expect("the split is inside the slices")
+        });
+        (front, back)
+    }
+}
+
 impl Split for () {
     fn split(self, _: usize) -> (Self, Self) {
         ((), ())

@@ -1,6 +1,5 @@
 //! What kinds of ball a batch was filed with, so that its list is made with no more work than they need.
 
-use super::grid::Batch;
 use crate::model::balls::{Columns, NONE};
 use crate::model::roster::Roster;
 
@@ -15,18 +14,17 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    /// `columns` and `slots` start with the batch's first row.
-    #[inline(always)]
-    pub fn of(batch: &Batch, columns: &Columns<&[f32]>, slots: &[u32], roster: Roster<'_>) -> Self {
-        let count = batch.balls().len();
-        let radii = &columns.radius[..count];
-        let reaches = &columns.by_reach().radius[..count];
+    /// `rows` are those that the batch's balls have in `columns`.
+    pub fn of(rows: &[u32], columns: &Columns<&[f32]>, slots: &[u32], roster: Roster<'_>) -> Self {
+        let radii = columns.radius;
+        let reaches = &columns.by_reach().radius[..radii.len()];
         let mut contents = Self {
             groups: 1,
             reaches: [u32::MAX, 0],
             ..Self::default()
         };
-        for (reach, radius) in reaches.iter().zip(radii) {
+        for &row in rows {
+            let (reach, radius) = (reaches[row as usize], radii[row as usize]);
             contents.any_drops |= reach > radius;
             contents.any_solids |= reach <= radius;
             contents.reaches[0] = contents.reaches[0].min(reach.to_bits());

@@ -16,6 +16,7 @@ pub(crate) mod lookout;
 pub(crate) mod materials;
 pub(crate) mod patch;
 mod rebuild;
+mod reorder;
 mod scan;
 mod search;
 pub(crate) mod shear;

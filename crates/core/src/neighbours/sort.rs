@@ -11,10 +11,11 @@ use super::batches::cut_batches;
 use super::contents::Contents;
 use super::grid::{Batch, CELLS_PER_WIDTH, Grid, LineHeader};
 use super::hash::{FoldingHash, cell_number};
+use super::reorder::SpareColumns;
 use crate::base::parallel::{Workers, runs};
 use crate::base::phase::{Observer, Phase};
 use crate::model::Model;
-use crate::model::balls::{Balls, Column, Columns, NO_CONTACTS, NONE, REQUIRED_COLUMNS};
+use crate::model::balls::{Balls, Columns, NO_CONTACTS, NONE};
 
 const CHUNK_ROWS: usize = 2048;
 const MOST_CHUNKS: usize = 256;
@@ -88,7 +89,7 @@ thread_local! {
 pub(crate) struct Sorter {
     chunks: Vec<Chunk>,
     line_counts: Vec<u32>,
-    spare_columns: Columns<Column>,
+    spare_columns: SpareColumns,
     spare_slots: Vec<u32>,
     /// For each row, the row its ball had before the last sort.
     pub source: Vec<u32>,
@@ -152,7 +153,6 @@ impl Sorter {
         self.count_lines(line_count);
         cut_batches(&self.line_counts, grid);
 
-        self.spare_columns.resize_like(&balls.columns, grid.len());
         self.spare_slots.resize(grid.len(), NONE);
         self.source.resize(grid.len(), NONE);
         let Grid {
@@ -164,14 +164,10 @@ impl Sorter {
         } = grid;
 
         observe(Phase::Sort);
-        let places = (
-            self.spare_columns.view_mut(),
-            &mut self.spare_slots[..],
-            &mut self.source[..],
-        );
+        let places = (&mut self.spare_slots[..], &mut self.source[..]);
         let start_of = |batch: usize| starts[batch];
         workers.each_with_rows(&mut batches[..], start_of, places, |_, batch, places| {
-            let (mut columns, slots, source) = places;
+            let (slots, source) = places;
             let along = &balls.columns.anchor[1 - *across];
             let cells_per_unit = levels[batch.level].cells_per_unit * CELLS_PER_WIDTH as f64;
             BUFFERS.with_borrow_mut(|buffers| {
@@ -180,18 +176,21 @@ impl Sorter {
                 });
             });
             source[batch.ball_count..].fill(NONE);
-            move_rows(balls, &source[..batch.ball_count], &mut columns, slots);
-            batch.contents = dispatch!(workers.instructions.0, _ => {
-                Contents::of(batch, &columns.view(), slots, model.roster())
-            });
+            let source = &source[..batch.ball_count];
+            slots[source.len()..].fill(NONE);
+            for (slot, &row) in slots.iter_mut().zip(source) {
+                *slot = balls.slots[row as usize];
+            }
+            batch.contents = Contents::of(source, &balls.columns.view(), slots, model.roster());
             let moved = slots.iter().zip(batch.balls());
             for (&slot, row) in moved.filter(|&(&slot, _)| slot != NONE) {
                 balls.directory.set_row(slot, row);
             }
         });
-        observe(Phase::Serial);
         let balls = &mut model.balls;
-        std::mem::swap(&mut balls.columns, &mut self.spare_columns);
+        self.spare_columns
+            .reorder(workers, grid, &self.source, &mut balls.columns);
+        observe(Phase::Serial);
         std::mem::swap(&mut balls.slots, &mut self.spare_slots);
         balls.sorted_rows = balls.row_count();
         balls.vacated = 0;
@@ -366,52 +365,4 @@ fn sort_by_cell(
         .cell_starts
         .iter_mut()
         .for_each(|start| *start += batch.rows.start as u32);
-}
-
-fn move_rows(from: &Balls, source: &[u32], columns: &mut Columns<&mut [f32]>, slots: &mut [u32]) {
-    // Several columns a trip share the index and its bounds check, and still fit in the registers.
-    const TOGETHER: usize = 4;
-    let old = from.columns.view().into_array();
-    let mut new = columns
-        .each_mut()
-        .map(|column, _| &mut **column)
-        .into_array();
-    let grouped = REQUIRED_COLUMNS / TOGETHER * TOGETHER;
-    let (new_groups, new_rest) = new.split_at_mut(grouped);
-    for (old, new) in old
-        .as_chunks::<TOGETHER>()
-        .0
-        .iter()
-        .zip(new_groups.as_chunks_mut().0)
-    {
-        move_columns(*old, new.each_mut().map(|column| &mut **column), source);
-    }
-    for (old, new) in old[grouped..]
-        .iter()
-        .zip(new_rest)
-        .filter(|(old, _)| !old.is_empty())
-    {
-        move_columns([old], [new], source);
-    }
-    slots[source.len()..].fill(NONE);
-    for (slot, &row) in slots.iter_mut().zip(source) {
-        *slot = from.slots[row as usize];
-    }
-}
-
-fn move_columns<const COUNT: usize>(
-    old: [&[f32]; COUNT],
-    mut new: [&mut [f32]; COUNT],
-    source: &[u32],
-) {
-    new.iter_mut()
-        .for_each(|column| column[source.len()..].fill(0.0));
-    // Equal lengths let the compiler drop all bounds checks but one.
-    let old = old.map(|column| &column[..old[0].len()]);
-    let new = new.map(|column| &mut column[..source.len()]);
-    for (place, &row) in source.iter().enumerate() {
-        for column in 0..COUNT {
-            new[column][place] = old[column][row as usize];
-        }
-    }
 }

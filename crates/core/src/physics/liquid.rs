@@ -22,6 +22,10 @@ pub(crate) const DAMPER_PER_VISCOSITY: f32 = 55.7;
 pub(crate) const MOST_DAMPER: f32 = 3.0;
 /// The damper that every liquid has, to keep its drops from jittering.
 pub(crate) const LEAST_DAMPER: f32 = 0.05;
+/// A thin liquid's viscosity acts only in every few substeps, and then for all of them: in up to this many, while that makes
+/// a damper no stronger than that.
+pub(crate) const MOST_VISCOUS_SUBSTEPS: f32 = 4.0;
+pub(crate) const WEAK_DAMPER: f32 = 0.25;
 /// The pull between two drops for each unit of surface tension. It is fitted to the depth of puddles.
 pub(crate) const COHESION: f32 = 2.2;
 /// The pressure also resists the rise of the squeeze in a substep, by this share. That damps sound.
@@ -87,7 +91,7 @@ impl<S: Simd> Pairs<S> {
     pub fn between_drops(
         &self,
         [dvx, dvy]: [Wide<S>; 2],
-        damper: Wide<S>,
+        damper: Option<Wide<S>>,
         cohesion: Option<Wide<S>>,
     ) -> Wetting<S> {
         let [dx, dy] = self.line;
@@ -96,7 +100,10 @@ impl<S: Simd> Pairs<S> {
         let density = squared * squared * (nearness * -4.0 + 5.0);
         let steepness = squared * (nearness * (self.per_reach * self.per_reach));
         let slope = [steepness * dx, steepness * dy];
-        let mut pull = (dvx * slope[0] + dvy * slope[1]) * damper;
+        let mut pull = splat(dx.token(), 0.0);
+        if let Some(damper) = damper {
+            pull = (dvx * slope[0] + dvy * slope[1]) * damper;
+        }
         if let Some(cohesion) = cohesion {
             pull += nearness * (cohesion * self.per_reach);
         }

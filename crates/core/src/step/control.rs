@@ -18,14 +18,14 @@ use crate::physics::liquid::COURANT;
 const CAP: f32 = AUTO_SUBSTEPS as f32;
 const FEWEST: f32 = 4.0;
 /// Targets for the mean overlap, as shares of a diameter: at rest, and in full flow.
-const RESTING_OVERLAP: f32 = 0.00285;
+const RESTING_OVERLAP: f32 = 0.0026;
 const FLOWING_OVERLAP: f32 = 0.0042;
 /// Full flow is an RMS speed of this many radii a frame, or this share of √(gravity × mean depth) if that is more.
 const FLOWING: f32 = 0.08;
 /// The target for the most squeezed ball's contacts, on average.
 const WORST_OVERLAP: f32 = 0.045;
 /// The target for their sum. A ball wedged into a row has two deep contacts, which its others hide in an average.
-const WORST_SQUEEZE: f32 = 0.12;
+const WORST_SQUEEZE: f32 = 0.11;
 const MEAN_STRAIN: f32 = 0.003;
 const WORST_STRAIN: f32 = 0.02;
 /// Radii that the bulk of the balls may travel in a substep, and the most substeps that speed or smallness may ask for.

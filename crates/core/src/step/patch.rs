@@ -143,7 +143,7 @@ impl Task<'_> {
         if let Some(settings) = &self.substep.liquid {
             with_copies(self.model, &self.found.wet, |copies| {
                 dispatch!(level, simd => {
-                    liquid::send_pressures(simd, copies, settings, outbox)
+                    liquid::send_pressures(simd, copies, settings, self.substep.viscous_substeps, outbox)
                 });
             });
         }

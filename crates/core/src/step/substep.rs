@@ -38,6 +38,8 @@ pub(super) struct Substep {
     pub any_bounce: bool,
     /// `None` without drops.
     pub liquid: Option<LiquidSettings>,
+    /// The substeps, from this one on, for which viscosity acts in it.
+    pub viscous_substeps: f32,
 }
 
 impl Substep {
@@ -84,6 +86,7 @@ impl Substep {
             any_bounce: groups.with_material(|it| it.restitution > 0.0) != 0,
             liquid: drops
                 .map(|drops| drops.settings(dt, count, (control.liquid_firmness / count).min(1.0))),
+            viscous_substeps: 0.0,
             dents: Dents {
                 growth: settings
                     .growth_time
@@ -105,6 +108,11 @@ impl Substep {
         self.index = index;
         self.is_last = index + 1 == count;
         self.contacts.parts_coincident = self.is_last;
+        let period = self.liquid.map_or(1, |liquid| liquid.viscous_period);
+        self.viscous_substeps = match index % period {
+            0 => period.min(count - index) as f32,
+            _ => 0.0,
+        };
         let time =
             model.time() + f64::from(index) / (f64::from(self.frame_rate) * f64::from(count));
         let fields = model.forces.fields.values();

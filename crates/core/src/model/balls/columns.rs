@@ -84,8 +84,6 @@ macro_rules! columns {
         }
 
         pub(crate) const COLUMN_COUNT: usize = size_of::<Columns<u8>>();
-        /// The optional ones come after this many.
-        pub(crate) const REQUIRED_COLUMNS: usize = COLUMN_COUNT - [$(stringify!($optional)),*].len();
 
         impl<C> Columns<C> {
             pub fn into_array(self) -> [C; COLUMN_COUNT] {
@@ -337,18 +335,6 @@ impl Columns<Column> {
                 column.resize(len);
             }
         });
-    }
-
-    /// Makes it as long as this, with the same columns in use as `other`.
-    pub fn resize_like(&mut self, other: &Self, len: usize) {
-        for (column, other) in self
-            .each_mut()
-            .into_array()
-            .into_iter()
-            .zip(other.each_ref().into_array())
-        {
-            column.resize(if other.is_empty() { 0 } else { len });
-        }
     }
 
     pub fn set_velocity(&mut self, row: usize, velocity: Vec2) {

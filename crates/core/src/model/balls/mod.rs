@@ -10,9 +10,7 @@ use std::ops::{Deref, Range};
 
 use glam::DVec2;
 
-pub(crate) use columns::{
-    ASLEEP, COLUMN_COUNT, Column, Columns, GONE, NEWBORN, NO_CONTACTS, NONE, REQUIRED_COLUMNS,
-};
+pub(crate) use columns::{ASLEEP, COLUMN_COUNT, Column, Columns, GONE, NEWBORN, NO_CONTACTS, NONE};
 pub use definition::{Ball, BallDef};
 pub(crate) use directory::{Details, Directory};
 pub(crate) use sizes::SizeHistogram;

@@ -35,7 +35,7 @@ fn crystal(noise: &[[f32; 8]], rule: Rule, are_alike: bool) -> Model {
             .with_radius(0.5 + 0.01 * variety * radius)
             .with_mass(3.0 + variety * mass)
             .with_velocity([2.0 * vx, 2.0 * vy]);
-        model.add_ball(&BallDef { spin, ..ball });
+        model.add_ball(&ball.with_spin(spin));
         let columns = &mut model.balls.columns;
         columns.contact_count[index] = 3.0 + 3.0 * count + 4.0 * variety * count.abs();
         columns.calm[index] = 0.0;

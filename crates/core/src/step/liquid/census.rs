@@ -8,7 +8,8 @@ use crate::model::balls::Columns;
 use crate::model::forces::Field;
 use crate::model::liquid::REACH;
 use crate::physics::liquid::{
-    COHESION, COURANT, DAMPER_PER_VISCOSITY, LEAST_DAMPER, MOST_DAMPER, RECOVERY, SLOPE, SPACING,
+    COHESION, COURANT, DAMPER_PER_VISCOSITY, LEAST_DAMPER, MOST_DAMPER, MOST_VISCOUS_SUBSTEPS,
+    RECOVERY, SLOPE, SPACING, WEAK_DAMPER,
 };
 
 /// The target for the mean squeeze under a liquid's own weight.
@@ -28,6 +29,8 @@ pub(in crate::step) struct LiquidSettings {
     pub least_damper: f32,
     pub most_cohesion: f32,
     pub recovery: f32,
+    /// Viscosity acts once in this many substeps.
+    pub viscous_period: u32,
     /// Of the smallest drop, and of the lightest.
     pub radius: f32,
     pub least_mass: f32,
@@ -145,6 +148,9 @@ impl Census {
     /// `share` is the liquids' firmness over the number of substeps.
     pub fn settings(&self, dt: f32, substeps: f32, share: f32) -> LiquidSettings {
         let least_mass = 1.0 / self.greatest_inverse_mass;
+        let reach = REACH * self.least_radius;
+        let damper =
+            LEAST_DAMPER * share + self.viscosity * DAMPER_PER_VISCOSITY * dt / (reach * reach);
         let crossing = COURANT * SPACING * share;
         LiquidSettings {
             dt,
@@ -153,6 +159,7 @@ impl Census {
             least_damper: LEAST_DAMPER * share,
             most_cohesion: MOST_COHESION * self.least_radius * least_mass,
             recovery: RECOVERY / substeps,
+            viscous_period: (WEAK_DAMPER / damper).clamp(1.0, MOST_VISCOUS_SUBSTEPS) as u32,
             radius: self.least_radius,
             least_mass,
         }

@@ -5,11 +5,12 @@ use glam::{DVec2, Vec2};
 
 use super::LiquidSettings;
 use super::pairs::{WetTraits, scaled_pressure};
-use crate::base::cache::align_stack;
+use crate::base::cache::{align_stack, prefetch};
+use crate::base::gather::PASSES_AHEAD;
 use crate::base::mail::{Mail, Outbox};
 use crate::base::transpose::{Quad, load_quads, store_quads};
 use crate::base::wide::{
-    add_to, counting_from, lanes, load, load_pair, only, spilled, splat, store, vectors,
+    BLOCK, add_to, counting_from, lanes, load, load_pair, only, spilled, splat, store, vectors,
 };
 use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
@@ -23,6 +24,12 @@ use crate::step::plan::Plan;
 use crate::step::records::{Motion, Part};
 use crate::step::substep::Shared;
 use crate::step::unlisted::PairCopies;
+
+// How much of the rule a batch needs: all of it; only the neighbours' motions; or only their positions, because neither
+// viscosity nor cohesion acts in this substep.
+const MIXED: u8 = 0;
+const ALIKE: u8 = 1;
+const FREE: u8 = 2;
 
 /// A wall within a drop's reach.
 #[derive(Clone, Copy, Debug)]
@@ -83,12 +90,13 @@ impl DensitySweep<'_> {
             self.add_walls(simd, at);
         }
         if self.list.any_drops {
+            let is_viscous = self.shared.substep.viscous_substeps > 0.0;
             match self.plan.likeness {
-                Some(likeness) if likeness.has_surface_tension() => {
-                    self.sum_pairs::<S, true, true>(simd)
+                None => self.sum_pairs::<S, MIXED>(simd),
+                Some(likeness) if is_viscous || likeness.has_surface_tension() => {
+                    self.sum_pairs::<S, ALIKE>(simd)
                 }
-                Some(_) => self.sum_pairs::<S, true, false>(simd),
-                None => self.sum_pairs::<S, false, true>(simd),
+                Some(_) => self.sum_pairs::<S, FREE>(simd),
             }
         } else {
             self.state
@@ -99,10 +107,10 @@ impl DensitySweep<'_> {
         self.find_pressures(simd, pressures.0);
     }
 
-    /// Drops that are `ALIKE` need only each other's motion.
     #[inline(always)]
-    fn sum_pairs<S: Simd, const ALIKE: bool, const COHESIVE: bool>(&mut self, simd: S) {
+    fn sum_pairs<S: Simd, const KERNEL: u8>(&mut self, simd: S) {
         let records = self.shared.records;
+        let viscous_substeps = self.shared.substep.viscous_substeps;
         let parts_coincident = self.shared.substep.contacts.parts_coincident;
         let (own, pairs) = (self.own.cut(), &self.list.wet);
         let WetState { slopes, pushes, .. } = self.state;
@@ -125,23 +133,21 @@ impl DensitySweep<'_> {
                 if parts_coincident {
                     line = part_coincident(simd, line, [counting_from(simd, row), pass.rows()]);
                 }
-                let wetting = if ALIKE {
-                    let cohesion = COHESIVE.then_some(traits.cohesion);
-                    Pairs::new(line, traits.reach + traits.reach).between_drops(
-                        velocity,
-                        traits.damper,
-                        cohesion,
-                    )
+                let wetting = if KERNEL == MIXED {
+                    let other = WetTraits::from_fields(pass.read(records.wet));
+                    traits.meet(&other, line, velocity, viscous_substeps)
                 } else {
-                    traits.meet(
-                        &WetTraits::from_fields(pass.read(records.wet)),
-                        line,
-                        velocity,
-                    )
+                    let damper = (KERNEL == ALIKE).then_some(traits.damper * viscous_substeps);
+                    let cohesion = (KERNEL == ALIKE).then_some(traits.cohesion);
+                    Pairs::new(line, traits.reach + traits.reach)
+                        .between_drops(velocity, damper, cohesion)
                 };
                 density += only(pass.names_another(row), wetting.density);
-                x -= wetting.push[0];
-                y -= wetting.push[1];
+                if KERNEL != FREE {
+                    x -= wetting.push[0];
+                    y -= wetting.push[1];
+                }
+                prefetch_slopes(simd, [slopes_x, slopes_y], pass.place);
                 store(wetting.slope[0], slopes_x, pass.place);
                 store(wetting.slope[1], slopes_y, pass.place);
             }
@@ -232,6 +238,13 @@ impl DensitySweep<'_> {
     }
 }
 
+#[inline(always)]
+pub(super) fn prefetch_slopes<S: Simd>(simd: S, slopes: [&[f32]; 2], place: usize) {
+    for column in slopes {
+        prefetch(simd, column, place + PASSES_AHEAD * BLOCK);
+    }
+}
+
 /// Sends both balls of each pair what it adds to their density.
 #[inline(always)]
 pub(in crate::step) fn send_densities<S: Simd>(
@@ -244,7 +257,8 @@ pub(in crate::step) fn send_densities<S: Simd>(
         let pairs = copies.vector(simd, at, settings.dt);
         let own = WetTraits::<S>::of(&copies.sides[0], at, pairs.scale, settings);
         let other = WetTraits::of(&copies.sides[1], at, pairs.scale, settings);
-        let densities = spilled(own.meet(&other, pairs.line, pairs.velocity).density * OWN_DENSITY);
+        let densities =
+            spilled(own.meet(&other, pairs.line, pairs.velocity, 0.0).density * OWN_DENSITY);
         for (&[a, b], density) in pairs.rows.iter().zip(densities) {
             outbox.send(a, density);
             outbox.send(b, density);

@@ -72,13 +72,20 @@ impl<S: Simd> WetTraits<S> {
         }
     }
 
-    /// The line and the velocity are the other's, as these see it.
+    /// The line and the velocity are the other's, as these see it. Viscosity acts for this many substeps.
     #[inline(always)]
-    pub fn meet(&self, other: &Self, line: [Wide<S>; 2], velocity: [Wide<S>; 2]) -> Wetting<S> {
+    pub fn meet(
+        &self,
+        other: &Self,
+        line: [Wide<S>; 2],
+        velocity: [Wide<S>; 2],
+        viscous_substeps: f32,
+    ) -> Wetting<S> {
         let pairs = Pairs::<S>::new(line, self.reach + other.reach);
         // Liquids of different tension do not stick to each other, so they keep apart.
         let cohesion = only(self.cohesion.simd_eq(other.cohesion), self.cohesion);
-        let drops = pairs.between_drops(velocity, min(self.damper, other.damper), Some(cohesion));
+        let damper = min(self.damper, other.damper) * viscous_substeps;
+        let drops = pairs.between_drops(velocity, Some(damper), Some(cohesion));
         let own_is_solid = self.cover.simd_gt(0.0);
         let has_solid = own_is_solid | other.cover.simd_gt(0.0);
         if !has_solid.any_true() {

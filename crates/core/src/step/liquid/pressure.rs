@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::LiquidSettings;
-use super::density::{WetState, Wetted};
+use super::density::{WetState, Wetted, prefetch_slopes};
 use super::pairs::{WetTraits, scaled_pressure};
 use crate::base::mail::Outbox;
 use crate::base::transpose::{Quad, load_quads};
@@ -31,6 +31,7 @@ impl WetState {
             let [own, ..] = load_quads(simd, pressures, row);
             let [mut x, mut y] = load_pair(simd, &self.pushes, at);
             for pass in list.wet.of(simd, row) {
+                prefetch_slopes(simd, slopes, pass.place);
                 let [other, ..] = pass.read(pressures);
                 x -= (own + other) * load(simd, slopes[0], pass.place);
                 y -= (own + other) * load(simd, slopes[1], pass.place);
@@ -71,6 +72,7 @@ pub(in crate::step) fn send_pressures<S: Simd>(
     simd: S,
     copies: &PairCopies,
     settings: &LiquidSettings,
+    viscous_substeps: f32,
     outbox: &mut Outbox<Sums<f32>>,
 ) {
     let [a, b] = &copies.sides;
@@ -78,7 +80,7 @@ pub(in crate::step) fn send_pressures<S: Simd>(
         let pairs = copies.vector(simd, at, settings.dt);
         let own = WetTraits::<S>::of(a, at, pairs.scale, settings);
         let other = WetTraits::of(b, at, pairs.scale, settings);
-        let wetting = own.meet(&other, pairs.line, pairs.velocity);
+        let wetting = own.meet(&other, pairs.line, pairs.velocity, viscous_substeps);
         let pressure = scaled_pressure(simd, a, at, pairs.scale, settings)
             + scaled_pressure(simd, b, at, pairs.scale, settings);
         let zero = splat(simd, 0.0);
