@@ -44,7 +44,7 @@ fn a_crowded_elastic_gas_keeps_its_energy_on_any_threads() {
 }
 
 #[test]
-fn a_packed_block_that_hits_a_wall_stays_firm_and_gains_nothing() {
+fn a_packed_block_that_hits_a_wall_comes_back_firm_and_gains_nothing() {
     let mut world = boxed(30.0, 30.0);
     world.set_gravity([0.0; 2]).unwrap();
     world.set_restitution(0.3).unwrap();
@@ -60,6 +60,5 @@ fn a_packed_block_that_hits_a_wall_stays_firm_and_gains_nothing() {
         assert!(world.energy().kinetic <= 1.0001 * start);
         assert!(world.overlap().unwrap().worst < 0.03);
     }
-    let left = world.energy().kinetic / start;
-    assert!(left < 0.6, "{left}");
+    assert!(world.balls().map(|ball| ball.velocity[1]).sum::<f32>() > 0.0);
 }

@@ -15,7 +15,7 @@ use crate::model::walls::segment::enter_circle;
 pub(crate) const MASS_CONTRAST: f32 = 4.0;
 
 /// Balls that are packed together lose a blow in countless strikes within no time, which is called inelastic collapse.
-/// The contact rule comes to the same end at once. It takes over where the other contacts of the freer ball, times the
+/// They then move as one body, so the contact rule takes over. It does where the other contacts of the freer ball, times the
 /// share of speed that a strike loses, come to this: then a blow comes back to a ball with less than it left with.
 const COLLAPSE: f32 = 0.5;
 

@@ -26,6 +26,8 @@ const FLOWING: f32 = 0.08;
 const WORST_OVERLAP: f32 = 0.045;
 /// The target for their sum. A ball wedged into a row has two deep contacts, which its others hide in an average.
 const WORST_SQUEEZE: f32 = 0.11;
+/// A ball is being crushed from this overlap on.
+const CRUSHED: f32 = 0.12;
 const MEAN_STRAIN: f32 = 0.003;
 const WORST_STRAIN: f32 = 0.02;
 /// Radii that the bulk of the balls may travel in a substep, and the most substeps that speed or smallness may ask for.
@@ -36,6 +38,8 @@ const SPARE_SUBSTEPS: f32 = 8192.0;
 const SPARE_PASSES: f32 = 32768.0;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
 const PILE_OVERLAP: f32 = 1.25;
+/// Radii that vary by 5% form no crystal.
+const CRYSTAL_DISPARITY: f32 = 0.0025;
 /// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
 const RISE: [f32; 2] = [0.002, 0.4];
 const FALL: [f32; 2] = [0.002, 0.02];
@@ -84,7 +88,9 @@ impl Default for SubstepControl {
 
 /// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
 fn firmness_for_depth(statistics: &Statistics, frame_rate: f32, target: f32) -> f32 {
-    let softness = 1.0 + (SPRING - 1.0) * statistics.share_of_rough();
+    // Only smooth balls of one size form a crystal. Other piles have fewer contacts to carry their weight, or softer ones.
+    let disorder = ((statistics.disparity() - 1.0) / CRYSTAL_DISPARITY).min(1.0);
+    let softness = 1.0 + (SPRING - 1.0) * statistics.share_of_rough().max(disorder);
     (PILE_OVERLAP * softness / target).sqrt()
         * 0.5
         * mixing(statistics).min(1.5)
@@ -252,7 +258,7 @@ impl SubstepControl {
     pub(super) fn note_links(&mut self, strain: Strain) {
         let excess = (strain.mean() / MEAN_STRAIN)
             .max(strain.worst / WORST_STRAIN)
-            .max(strain.solid_overlap / WORST_SQUEEZE);
+            .max(strain.solid_overlap / CRUSHED);
         self.link_factor = excess.sqrt().min(CAP);
     }
 
@@ -288,7 +294,7 @@ impl SubstepControl {
         let least = now.contacts[0].min(before.contacts[0]);
         let most = now.contacts[1].max(before.contacts[1]);
         // A ball that is being crushed cannot wait.
-        let predicted = if statistics.worst_overlap > WORST_SQUEEZE * leniency {
+        let predicted = if statistics.worst_overlap > CRUSHED * leniency {
             contacts
         } else {
             firmness_for_depth(statistics, frame_rate, target)
