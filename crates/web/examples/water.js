@@ -42,7 +42,11 @@ function withLiquidFun(tank, iterations) {
   const world = new box2d.b2World(new box2d.b2Vec2(0, GRAVITY));
   const ground = world.CreateBody(new box2d.b2BodyDef());
   const { width, height } = tank;
-  for (const [x, y] of [[0.5, -0.5], [-0.5, 0.5], [1.5, 0.5]]) {
+  for (const [x, y] of [
+    [0.5, -0.5],
+    [-0.5, 0.5],
+    [1.5, 0.5],
+  ]) {
     const wall = new box2d.b2PolygonShape();
     const middle = new box2d.b2Vec2(x * width, y * height);
     wall.SetAsBox((y < 0 ? 1.5 : 0.5) * width, 0.5 * height, middle, 0);
@@ -61,7 +65,11 @@ function withLiquidFun(tank, iterations) {
   return {
     step: () => world.Step(1 / 60, 1, 1, count),
     positions: () =>
-      new Float32Array(box2d.HEAPF32.buffer, box2d.getPointer(system.GetPositionBuffer()), 2 * system.GetParticleCount()),
+      new Float32Array(
+        box2d.HEAPF32.buffer,
+        box2d.getPointer(system.GetPositionBuffer()),
+        2 * system.GetParticleCount(),
+      ),
   };
 }
 
