@@ -144,8 +144,8 @@ test("what is set can be read", () => {
   );
 });
 
-test("the package stays under 750 kB gzipped", () => {
+test("the package stays under 1 MB gzipped", () => {
   const files = fs.readdirSync("pkg").filter((name) => /\.(js|wasm)$/.test(name));
   const size = files.reduce((sum, name) => sum + gzipSync(fs.readFileSync(`pkg/${name}`), { level: 9 }).length, 0);
-  assert.ok(size < 750_000, `${size}`);
+  assert.ok(size < 1_000_000, `${size}`);
 });

@@ -109,7 +109,8 @@ fn form_families(levels: &mut [Level]) {
                     <= FAMILY_RATIO * levels[wider.end - 1].largest_radius
         };
         let coarser = family.start.checked_sub(1).map(|start| start..family.end);
-        let choices = coarser.into_iter().chain([family.start..family.end + 1]);
+        let with_finer = family.start..family.end + 1;
+        let choices = coarser.into_iter().chain([with_finer]);
         let balls = |wider: &Range<usize>| levels[wider.clone()].iter().map(|it| it.balls).sum();
         match choices.filter(fits).max_by_key::<usize, _>(balls) {
             Some(wider) => family = wider,
