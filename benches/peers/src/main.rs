@@ -6,6 +6,7 @@ mod rapier;
 use std::time::{Duration, Instant};
 
 use jostle::{BallDef, Container, Result, Simulation, World};
+use jostle_core::internal::{InstructionSet, set_instruction_set};
 use peak_alloc::PeakAlloc;
 
 #[global_allocator]
@@ -53,6 +54,11 @@ fn world_of(balls: &[[f32; 2]]) -> Result<World> {
 
 fn with_jostle(race: &Race) -> Result<Vec<[f32; 2]>> {
     let mut world = world_of(&race.balls)?;
+    // Most users have nothing wider.
+    let mut sets = InstructionSet::available().into_iter();
+    if let Some(avx2) = sets.find(|set| set.name() == "avx2") {
+        set_instruction_set(&mut world, avx2);
+    }
     world.set_gravity([0.0, race.gravity])?;
     world.set_container(Container::Box {
         min: [0.0; 2],
