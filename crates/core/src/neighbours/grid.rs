@@ -93,6 +93,11 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
+    /// How many batches have this colour.
+    pub fn batches_of_colour(&self, colour: usize) -> usize {
+        (self.batches.len() - colour).div_ceil(COLOURS)
+    }
+
     /// The rows that are filed. Balls added since the last sort come after them.
     pub fn len(&self) -> usize {
         self.batches.last().map_or(0, |batch| batch.rows.end)

@@ -200,10 +200,10 @@ pub struct Workload {
 /// How the work was laid out in the last substep.
 pub fn workload(world: &World) -> Workload {
     let solver = &world.solver;
-    let count = solver.neighbours.grid.batches.len();
-    let colours = 0..COLOURS.min(count);
+    let grid = &solver.neighbours.grid;
+    let colours = 0..COLOURS.min(grid.batches.len());
     let batches = colours
-        .map(|colour| (count - colour).div_ceil(COLOURS))
+        .map(|colour| grid.batches_of_colour(colour))
         .collect();
     Workload {
         pairs: solver

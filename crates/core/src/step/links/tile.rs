@@ -275,11 +275,12 @@ impl Tile {
         let (firmness, dt) = (pass.firmness, pass.dt);
         for others in self.others.of(simd, node) {
             let (at, lane) = (others.place / BLOCK, others.place % BLOCK);
-            for line in 0..size_of::<LinkLanes>() / LINE {
+            let lines = size_of::<LinkLanes>() / LINE;
+            for line in 0..lines {
                 prefetch(
                     simd,
                     bytemuck::cast_slice::<_, Lanes>(&self.lanes),
-                    (at + PASSES_AHEAD) * 5 + line,
+                    (at + PASSES_AHEAD) * lines + line,
                 );
             }
             let link = &mut self.lanes[at];

@@ -113,7 +113,7 @@ impl Strikes {
             observe(Phase::Strikes);
             let grid = &neighbours.grid;
             let batch_of = |task: usize| COLOURS * task + colour;
-            let tasks = (grid.batches.len() - colour).div_ceil(COLOURS);
+            let tasks = grid.batches_of_colour(colour);
             self.outcomes
                 .resize_with(self.outcomes.len().max(tasks), Outcome::default);
             let own = columns.each_mut().map(|column, _| &mut **column);
