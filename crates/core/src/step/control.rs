@@ -293,12 +293,10 @@ impl SubstepControl {
         };
         let least = now.contacts[0].min(before.contacts[0]);
         let most = now.contacts[1].max(before.contacts[1]);
-        // A ball that is being crushed cannot wait.
-        let predicted = if statistics.worst_overlap > CRUSHED * leniency {
-            contacts
-        } else {
-            firmness_for_depth(statistics, frame_rate, target)
-        };
+        // A ball that is being crushed cannot wait, but a blow needs no more than will spare it that.
+        let crushing = (statistics.worst_overlap / (CRUSHED * leniency)).sqrt();
+        let predicted =
+            firmness_for_depth(statistics, frame_rate, target).max(self.firmness * crushing);
         [predicted.max(least).min(most), now.links.max(before.links)]
     }
 
