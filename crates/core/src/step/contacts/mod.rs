@@ -110,13 +110,18 @@ impl ListedContacts<'_> {
         seen: &mut Observations,
     ) {
         let passes = self.passes;
-        let count = match (self.kernel, self.watches || self.measures) {
+        let is_rough = matches!(self.kernel, Kernel::Rough | Kernel::Turning);
+        let is_careful =
+            self.watches || self.settings.parts_coincident || (self.measures && !is_rough);
+        let count = match (self.kernel, is_careful) {
             (Kernel::Alike(_), false) => self.sum_with::<ALIKE, false>(level, sums, flagged),
             (Kernel::Alike(_), true) => self.sum_with::<ALIKE, true>(level, sums, flagged),
             (Kernel::Smooth, false) => self.sum_with::<SMOOTH, false>(level, sums, flagged),
             (Kernel::Smooth, true) => self.sum_with::<SMOOTH, true>(level, sums, flagged),
-            (Kernel::Rough, _) => self.sum_with::<ROUGH, true>(level, sums, flagged),
-            (Kernel::Turning, _) => self.sum_with::<TURNING, true>(level, sums, flagged),
+            (Kernel::Rough, false) => self.sum_with::<ROUGH, false>(level, sums, flagged),
+            (Kernel::Rough, true) => self.sum_with::<ROUGH, true>(level, sums, flagged),
+            (Kernel::Turning, false) => self.sum_with::<TURNING, false>(level, sums, flagged),
+            (Kernel::Turning, true) => self.sum_with::<TURNING, true>(level, sums, flagged),
         };
         for flagged in &flagged[..count] {
             let (row, place) = (flagged.row as usize, flagged.place as usize);
@@ -124,7 +129,8 @@ impl ListedContacts<'_> {
         }
     }
 
-    /// Unless it is `CAREFUL`, it neither watches nor measures. Returns how many vectors it has flagged.
+    /// Unless it is `CAREFUL`, it looks for nothing rare, and measures only with friction, whose dents need that.
+    /// Returns how many vectors it has flagged.
     fn sum_with<const KERNEL: u8, const CAREFUL: bool>(
         self,
         level: Level,
@@ -157,7 +163,7 @@ impl ListedContacts<'_> {
             store(found.push[0], sums.push[0], at);
             store(found.push[1], sums.push[1], at);
             store(found.contact_count, sums.contact_count, at);
-            if CAREFUL {
+            if CAREFUL || KERNEL >= ROUGH {
                 store(found.overlap, sums.overlap, at);
             }
             if KERNEL == TURNING {
@@ -228,7 +234,7 @@ impl ListedContacts<'_> {
                 *flagged_count += usize::from(flags.any());
                 push = only(!strikes, push);
             }
-            if CAREFUL && self.measures {
+            if KERNEL >= ROUGH || (CAREFUL && self.measures) {
                 overlap += only(pass.names_another(row), positive(contact.depth));
             }
 
