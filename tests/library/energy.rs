@@ -161,6 +161,24 @@ fn a_ball_born_into_a_pile_launches_nothing() {
 }
 
 #[test]
+fn a_heavy_ball_that_grows_in_a_jam_winds_up_no_light_ones() {
+    let mut world = boxed(7.5, 1.0);
+    world.set_gravity([0.0; 2]).unwrap();
+    for place in 0..6 {
+        let light = ball_at(0.5 + place as f32, 0.5).with_mass(1.0);
+        world.add_ball(light).unwrap();
+    }
+    let plug = world.add_ball(ball_at(6.5, 0.5).with_mass(30.0)).unwrap();
+    run(&mut world, 1);
+    world.add_ball(ball_at(7.0, 0.5).with_mass(30.0)).unwrap();
+    run(&mut world, 120);
+    world.remove_ball(plug).unwrap();
+    run(&mut world, 1);
+    // Balls of one mass would be wound up to about 4.
+    assert!(top_speed(&world) < 8.0, "{}", top_speed(&world));
+}
+
+#[test]
 fn a_crushed_pile_recovers_and_comes_to_rest() {
     let mut world = boxed(10.0, 40.0);
     sand(&mut world, [0.0; 2], [10.0, 8.0]);

@@ -33,6 +33,8 @@ pub(crate) struct Dents {
     pub rate: f32,
     /// Weight alone cannot explain a deeper overlap. A ball that has one stops growing.
     pub crushing: f32,
+    /// The mass of a typical ball.
+    pub typical_mass: f32,
     /// [`YIELD`] while something moves that nothing can stop, and otherwise zero.
     pub gives: f32,
 }
@@ -42,6 +44,7 @@ pub(crate) struct Dents {
 pub(crate) struct Squeezed<S: Simd> {
     pub radius: Wide<S>,
     pub contact_radius: Wide<S>,
+    pub inverse_mass: Wide<S>,
     /// The mean depth of its contacts.
     pub depth: Wide<S>,
     pub is_rough: Mask<S>,
@@ -59,6 +62,7 @@ impl Dents {
         let Squeezed {
             radius,
             contact_radius: felt,
+            inverse_mass,
             depth,
             is_rough,
         } = balls;
@@ -69,8 +73,13 @@ impl Dents {
         let rate = is_rough.select(splat(simd, self.rate), splat(simd, 1.0));
         let change = min((dented - felt) * rate, growth);
 
+        // A heavy ball pushes no harder than a typical one, or it would wind up the light ones in a jam like springs.
+        let lightness = min(inverse_mass * self.typical_mass, splat(simd, 1.0));
+        let lightness = inverse_mass
+            .simd_gt(0.0)
+            .select(lightness, splat(simd, 1.0));
         // This much of the depth neither weight nor growth can explain.
-        let excess = depth - (growth * LAG + self.crushing);
+        let excess = depth - (growth * lightness * LAG + self.crushing);
         let is_crushed = excess.simd_gt(0.0);
         let yielded = max(excess * -self.gives, -positive(felt) * self.gives);
         let change = is_crushed.select(min(change, yielded), change);

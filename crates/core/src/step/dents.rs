@@ -16,10 +16,12 @@ pub(super) fn update<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, substep: &
     for at in vectors::<S>(own.len()) {
         let radius = load(simd, own.radius, at);
         let felt = load(simd, own.contact_radius, at);
+        let inverse_mass = load(simd, own.inverse_mass, at);
         let contacts = max(load(simd, own.contact_count, at), splat(simd, 1.0));
         let (next, is_crushed) = dents.next(Squeezed::<S> {
             radius,
             contact_radius: felt,
+            inverse_mass,
             depth: load(simd, own.overlap_sum, at) / contacts,
             is_rough: load_or(simd, own.friction, at, 0.0).simd_gt(0.0),
         });
@@ -28,7 +30,7 @@ pub(super) fn update<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, substep: &
         let next = changes.select(next, felt);
         store(next, own.contact_radius, at);
         if dents.gives > 0.0 {
-            let buckles = changes & is_crushed & load(simd, own.inverse_mass, at).simd_gt(0.0);
+            let buckles = changes & is_crushed & inverse_mass.simd_gt(0.0);
             let speed = only(buckles, felt - next) * (BUCKLING / substep.dt);
             for (velocity, ways) in own.velocity.iter_mut().zip(&BUCKLING_WAYS) {
                 add_to(velocity, at, speed * load(simd, ways, at % BLOCK));

@@ -149,6 +149,11 @@ impl Statistics {
         self.mean(self.radius)
     }
 
+    /// The harmonic mean, which a few heavy balls do not move.
+    pub fn typical_mass(&self) -> f32 {
+        1.0 / self.mean(self.inverse_mass)
+    }
+
     /// The mass of them all, over that of a typical one.
     pub fn weight_in_balls(&self) -> f32 {
         self.mass * self.mean(self.inverse_mass)

@@ -98,6 +98,7 @@ impl Substep {
                 // The whole world's weight on one contact.
                 crushing: 2.0 * pull * dt * dt / stiffness * statistics.weight_in_balls()
                     + LAG * unstoppable * dt,
+                typical_mass: statistics.typical_mass(),
                 gives: if unstoppable > 0.0 { YIELD } else { 0.0 },
             },
         }
