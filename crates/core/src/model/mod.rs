@@ -14,7 +14,8 @@ pub(crate) mod walls;
 
 use glam::Vec2;
 
-use balls::{Balls, Columns, NEWBORN, NONE};
+use balls::flags::IN_ISLAND;
+use balls::{Balls, Columns, NONE};
 use edits::{Edit, EditLog};
 use forces::Forces;
 use groups::{Groups, Material};
@@ -22,6 +23,8 @@ use links::{Links, Ring};
 use roster::Roster;
 use settings::{Clock, Settings};
 use walls::Walls;
+
+use crate::base::tree::{Bounds, around, meet};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Model {
@@ -44,8 +47,36 @@ impl Model {
     /// Has a ball treated as if it were born where it is: its pairs are found afresh, and it starts no larger than its room.
     /// Returns its new row.
     pub fn make_newborn(&mut self, row: usize) -> usize {
+        self.wake_what_holds(row);
         self.edits.record_row(row);
         self.balls.make_newborn(row)
+    }
+
+    /// Call it before a ball is taken from its place. A solid link that sleeps under it would not feel it go.
+    pub fn wake_what_holds(&mut self, row: usize) {
+        let columns = &self.balls.columns;
+        if columns.has(row, IN_ISLAND) && !columns.is_drop(row) {
+            let radius = f64::from(columns.radius[row]);
+            self.wake_solid_links(around([columns.exact_position(row); 2], radius));
+        }
+    }
+
+    /// Wakes those that may touch something in the box.
+    pub fn wake_solid_links(&mut self, bounds: Bounds) {
+        let balls = &self.balls;
+        if balls.columns.imbalance_x.is_empty() {
+            return;
+        }
+        let solid = self.links.iter().filter(|link| link.spec.solid);
+        let ends = solid.map(|link| link.ends.map(|slot| balls.directory.row(slot)));
+        let is_near = |rows: &[usize; 2]| {
+            let margin = 2.0 * f64::from(balls.columns.radius[rows[0]]);
+            let line = rows.map(|row| balls.columns.exact_position(row));
+            balls.columns.is_asleep(rows[0]) && meet(bounds, around(line, margin))
+        };
+        for [row, _] in ends.filter(is_near).collect::<Vec<_>>() {
+            self.wake(row);
+        }
     }
 
     /// Removes the link with this index.
@@ -106,7 +137,7 @@ impl Model {
 
     #[inline]
     pub fn wake(&mut self, row: usize) {
-        wake(&mut self.balls.columns.calm[row]);
+        self.balls.columns.wake(row);
         self.edits.record_row(row);
     }
 
@@ -118,14 +149,14 @@ impl Model {
         for (row, push) in pushes.into_iter().enumerate() {
             [columns.push_x[row], columns.push_y[row]] = push.into();
             if push != Vec2::ZERO && columns.is_asleep(row) {
-                columns.calm[row] = 0.0;
+                columns.wake(row);
             }
         }
         self.edits.record(Edit::Balls);
     }
 
     pub fn wake_all(&mut self) {
-        self.balls.columns.calm.iter_mut().for_each(wake);
+        (0..self.balls.row_count()).for_each(|row| self.balls.columns.wake(row));
         self.edits.record(Edit::Balls);
     }
 
@@ -204,9 +235,4 @@ pub(crate) struct Surroundings<'a> {
     pub roster: Roster<'a>,
     pub walls: &'a Walls,
     pub forces: &'a Forces,
-}
-
-#[inline]
-fn wake(calm: &mut f32) {
-    *calm = if *calm == NEWBORN { NEWBORN } else { 0.0 };
 }

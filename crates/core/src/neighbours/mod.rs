@@ -42,6 +42,7 @@ use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::tree::{Bounds, Tree};
 use crate::model::Model;
+use crate::model::balls::Columns;
 use crate::model::edits::{Edit, EditLog};
 use crate::model::settings::Broadphase;
 
@@ -185,6 +186,16 @@ impl Neighbours {
     pub fn disturb(&mut self, row: usize) {
         if let Some(drift) = self.drifts.get_mut(self.grid.batch_of_row(row)) {
             drift.disturb();
+        }
+    }
+
+    /// The patch changes the densities of the sleepers in its wet pairs, so their batches are not as they were.
+    pub fn disturb_wet_sleepers(&mut self, columns: &Columns<&[f32]>) {
+        let found = self.patch.found.iter().filter(|_| self.patch.wet > 0);
+        for &row in found.flat_map(|found| found.wet.as_flattened()) {
+            if columns.is_asleep(row) {
+                self.drifts[self.grid.batch_of_row(row)].disturb();
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::dent::{GROWING_FRAMES, LAG};
 use crate::base::transpose::Quad;
 use crate::base::wide::{Mask, Wide, max, min, only, splat};
 
@@ -34,6 +35,7 @@ pub(crate) fn share_of(links: usize) -> f32 {
 }
 
 /// The impulse in one pass for each unit of stretch, and for each unit of stretching speed.
+#[derive(Clone, Copy)]
 pub(crate) struct Response<S: Simd> {
     pub stiffness: Wide<S>,
     pub damping: Wide<S>,
@@ -70,6 +72,7 @@ impl<S: Simd> Response<S> {
 }
 
 /// A vector of links as they lay at the start.
+#[derive(Clone, Copy)]
 pub(crate) struct Span<S: Simd> {
     /// From the ball to the other. Where x is zero, it is negative zero for the second ball.
     pub apart: [Wide<S>; 2],
@@ -85,10 +88,11 @@ pub(crate) struct Pull<S: Simd> {
     pub impulse: Wide<S>,
 }
 
-/// From the other ball's [`NodeMotion`] relative to the ball's own.
+/// From the other ball's [`NodeMotion`] relative to the ball's own. `creep` is stretch that the link does not resist.
 #[inline(always)]
 pub(crate) fn pull<S: Simd>(
     span: Span<S>,
+    creep: Wide<S>,
     [gone_x, gone_y, dvx, dvy]: [Wide<S>; 4],
     response: Response<S>,
     least_impulse: Wide<S>,
@@ -110,10 +114,53 @@ pub(crate) fn pull<S: Simd>(
         y = only(!at_one_point, y);
         stretch = at_one_point.select(-span.length, stretch);
     }
+    let stretch = stretch - creep;
     let impulse = stretch * response.stiffness + (dvx * x + dvy * y) * response.damping;
     Pull {
         direction: [x, y],
         stretch,
         impulse: max(impulse, least_impulse),
+    }
+}
+
+/// Creep is to a link what a small contact radius is to a ball: a way to be the wrong size without a force. It fades as a ball
+/// grows, slowly, and only while the link is not jammed.
+#[derive(Clone, Copy)]
+pub(crate) struct Fading {
+    /// The share of the creep that goes in a pass.
+    rate: f32,
+    /// The impulse of the whole world's weight, twice over.
+    most_load: f32,
+}
+
+impl Fading {
+    /// Below this share of a link's length, creep goes at a steady speed, and so ends.
+    const TAIL: f32 = 1e-4;
+
+    pub fn new(dt: f32, frame_rate: f32, weight: f32) -> Self {
+        Self {
+            // Half as fast as growth, because the speeds of a chain's links add up.
+            rate: dt * frame_rate / (2.0 * GROWING_FRAMES),
+            most_load: 2.0 * weight * dt,
+        }
+    }
+
+    /// The creep that is left after a pass. A spring cannot jam.
+    #[inline(always)]
+    pub fn fade<S: Simd>(
+        &self,
+        creep: Wide<S>,
+        length: Wide<S>,
+        response: Response<S>,
+        pull: &Pull<S>,
+        is_spring: Mask<S>,
+    ) -> Wide<S> {
+        let step = min(
+            max(creep.abs(), length * Self::TAIL) * self.rate,
+            creep.abs(),
+        );
+        let resistance = creep.simd_lt(0.0).select(-pull.impulse, pull.impulse);
+        let is_free = resistance.simd_le(step * response.stiffness * LAG + self.most_load);
+        creep - only(is_free | is_spring, step).copysign(creep)
     }
 }

@@ -170,12 +170,12 @@ pub(crate) struct Crowding<S: Simd> {
 impl<S: Simd> Crowding<S> {
     /// Takes a new density. Returns the squeeze that makes the pressure. `recovery` is that of a substep.
     #[inline(always)]
-    pub fn update(&mut self, density: Wide<S>, recovery: f32) -> Wide<S> {
+    pub fn update(&mut self, density: Wide<S>, recovery: Wide<S>) -> Wide<S> {
         let zero = splat(density.token(), 0.0);
         let one = splat(density.token(), 1.0);
         let before = self.squeeze;
         let recovers: Mask<S> = before.simd_lt(RECOVERS_BELOW);
-        let room = (self.slack + 1.0) * (one - only(recovers, splat(zero.token(), recovery)));
+        let room = (self.slack + 1.0) * (one - only(recovers, recovery));
         let room = self
             .slack
             .simd_eq(STARTLED)

@@ -6,11 +6,13 @@ use glam::Vec2;
 use super::report::Observations;
 use super::substep::Shared;
 use super::sums::Sums;
+use super::supports::Support;
 use crate::base::wide::{
     BLOCK, Mask, Wide, lanes, load, load_pair, max, min, no_lanes, only, set_bits, spilled, splat,
     store, vectors,
 };
-use crate::model::balls::{ASLEEP, Columns};
+use crate::model::balls::Columns;
+use crate::model::balls::flags::{ASLEEP, IN_ISLAND, having};
 use crate::model::event::{Impact, Target};
 use crate::model::settings::Container;
 use crate::physics::spin::Spin;
@@ -59,12 +61,9 @@ impl Mover<'_> {
             self.move_freely::<S, true>(simd, own, sums, &mut near_walls)
         };
         for near in &near_walls[..count] {
-            let lanes = near.lanes
-                & !self
-                    .shared
-                    .held
-                    .mask(simd, self.first_row + near.at)
-                    .to_bitmask();
+            let is_held = self.shared.held.mask(simd, self.first_row + near.at)
+                | having(simd, own.flags, near.at, IN_ISLAND);
+            let lanes = near.lanes & !is_held.to_bitmask();
             let smooth = self.smooth_at_box(near.at, lanes & !near.near_obstacle);
             if smooth != 0 {
                 self.stop_at_box(simd, own, near, Mask::<S>::from_bitmask(simd, smooth), seen);
@@ -116,7 +115,7 @@ impl Mover<'_> {
             let mut old_clearance = splat(simd, 0.0);
             if OBSTACLES {
                 // Obstacles that move wake the sleepers in their way.
-                let is_awake = load(simd, own.calm, at).simd_ne(ASLEEP);
+                let is_awake = !having(simd, own.flags, at, ASLEEP);
                 let speed = velocity[0].abs() + velocity[1].abs();
                 old_clearance = load(simd, own.clearance, at);
                 let clearance =
@@ -177,7 +176,8 @@ impl Mover<'_> {
         for axis in 0..2 {
             let anchor = load(simd, own.anchor[axis], at);
             let mut offset = load(simd, own.offset[axis], at);
-            let mut velocity = load(simd, own.velocity[axis], at);
+            let free = load(simd, own.velocity[axis], at);
+            let mut velocity = free;
             let change = stop_between::<S>(
                 [
                     radius - (anchor - min[axis]),
@@ -190,6 +190,12 @@ impl Mover<'_> {
             );
             store(offset, own.offset[axis], at);
             store(velocity, own.velocity[axis], at);
+            if self.shared.substep.is_last {
+                for lane in lanes(velocity.simd_ne(free)) {
+                    let change = Vec2::AXES[axis] * spilled(velocity - free)[lane];
+                    seen.supports.push(self.box_support(own, at + lane, change));
+                }
+            }
             if let Some(threshold) = self.shared.substep.contacts.impact_threshold {
                 for lane in lanes(change.abs().simd_ge(threshold) & change.abs().simd_gt(0.0)) {
                     let change = Vec2::AXES[axis] * spilled(change)[lane];
@@ -200,6 +206,17 @@ impl Mover<'_> {
     }
 
     /// `change` is what the box did to the ball's velocity.
+    fn box_support(&self, own: &Columns<&mut [f32]>, row: usize, change: Vec2) -> Support {
+        Support {
+            ball: self.shared.roster.details(self.first_row + row).id,
+            target: Target::Container,
+            point: own.exact_position(row),
+            normal: change.normalize_or_zero(),
+            force: change / own.inverse_mass[row],
+        }
+    }
+
+    /// `change` is the part of that which the ball brought on itself.
     #[cold]
     fn box_impact(&self, own: &Columns<&mut [f32]>, row: usize, change: Vec2) -> Impact {
         let details = self.shared.roster.details(self.first_row + row);
@@ -261,7 +278,7 @@ impl Mover<'_> {
             sweep.walls,
             &self.buffers.contacts,
             own.inverse_mass[row],
-            substep.contacts.impact_threshold,
+            substep.listening(),
             || roster.details(self.first_row + row).id,
         );
     }

@@ -13,7 +13,7 @@ use super::liquid::WetState;
 use super::plan::{Plan, Status};
 use super::records::{Part, Recorder, Tables};
 use super::report::Observations;
-use super::sleep::{self, Sleepers};
+use super::sleep::hold::{Sleepers, are_all_still};
 use super::substep::Shared;
 use super::sums::Sums;
 use super::{dents, turning};
@@ -193,7 +193,14 @@ impl Sweep<'_, '_> {
             dispatch!(self.shared.level, simd => {
                 wet.add_pressures(simd, self.list, self.shared.pressures, sums)
             });
-            wet.add_walls(self.own, settings, sums, observations);
+            wet.add_walls(
+                self.shared,
+                self.list.rows.start,
+                self.own,
+                settings,
+                sums,
+                observations,
+            );
         }
     }
 
@@ -253,7 +260,7 @@ impl Sweep<'_, '_> {
         if needs_dents {
             survey.any_shrunken = dents::update(simd, own, substep);
         }
-        self.status.is_still = survey.any_sleepers && sleep::are_all_still(simd, own);
+        self.status.is_still = survey.any_sleepers && are_all_still(simd, own);
         if !self.status.is_still {
             self.status.quiet = 0;
         }

@@ -6,7 +6,7 @@ use super::links::LinkSolver;
 use crate::base::parallel::Workers;
 use crate::base::tree::around;
 use crate::model::Model;
-use crate::model::balls::{Column, Columns, NEWBORN};
+use crate::model::balls::{Column, Columns};
 use crate::neighbours::Neighbours;
 use crate::physics::liquid::STARTLED;
 
@@ -86,10 +86,11 @@ pub(super) fn make_room(
     if !balls.columns.slack.is_empty() {
         startle_drops(&mut balls.columns, neighbours, first);
     }
-    balls.columns.calm[first..]
-        .iter_mut()
-        .filter(|calm| **calm == NEWBORN)
-        .for_each(|calm| *calm = 0.0);
+    for row in first..balls.row_count() {
+        if balls.columns.is_newborn(row) {
+            balls.columns.set_flags(row, 0);
+        }
+    }
     balls.any_newborn = false;
 }
 

@@ -160,6 +160,8 @@ impl SubstepControl {
             .min(CAP);
         self.link_firmness = if links.work == 0.0 {
             0.0
+        } else if links.any_asleep {
+            wanted.max(self.link_firmness)
         } else {
             wanted.max(eased_down(self.link_firmness, wanted))
         };
@@ -176,6 +178,8 @@ impl SubstepControl {
         let now = self.liquid_firmness;
         self.liquid_firmness = if now == 0.0 {
             wanted
+        } else if drops.are_mostly_asleep() && wanted < now {
+            now
         } else {
             wanted
                 .min(now * (1.0 + LIQUID_RISE))

@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::substep::Substep;
 use crate::base::wide::{BLOCK, add_to, load, load_or, max, no_lanes, only, splat, store, vectors};
-use crate::model::balls::{ASLEEP, Columns, GONE};
+use crate::model::balls::flags::{ASLEEP, having};
+use crate::model::balls::{Columns, GONE};
 use crate::physics::dent::{BUCKLING, BUCKLING_WAYS, Squeezed};
 
 /// Returns whether any are left smaller than they should be.
@@ -26,7 +27,7 @@ pub(super) fn update<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, substep: &
             is_rough: load_or(simd, own.friction, at, 0.0).simd_gt(0.0),
         });
         let collides = felt.simd_gt(GONE);
-        let changes = collides & load(simd, own.calm, at).simd_ne(ASLEEP);
+        let changes = collides & !having(simd, own.flags, at, ASLEEP);
         let next = changes.select(next, felt);
         store(next, own.contact_radius, at);
         if dents.gives > 0.0 {

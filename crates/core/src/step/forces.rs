@@ -42,11 +42,9 @@ pub(super) fn apply_torques(model: &mut Model, dt: f32) {
         let change = (wanted - columns.spin[row]).min(most).max(-most);
         if change != 0.0 {
             columns.spin[row] += change;
-            columns.calm[row] = if columns.is_asleep(row) {
-                0.0
-            } else {
-                columns.calm[row]
-            };
+            if columns.is_asleep(row) {
+                columns.wake(row);
+            }
             edits.record_row(row);
         }
     }

@@ -21,6 +21,7 @@ mod statistics;
 mod strikes;
 mod substep;
 mod sums;
+pub(crate) mod supports;
 mod survey;
 mod turning;
 mod unlisted;
@@ -35,6 +36,7 @@ use records::{Part, Records};
 use report::Report;
 use schedule::{Batches, Stage};
 use sensors::Sensors;
+use sleep::{islands, judge};
 use statistics::Sampler;
 use strikes::{Striker, Strikes};
 use substep::{Shared, Substep};
@@ -65,7 +67,6 @@ pub(crate) struct Solver {
     sensors: Sensors,
     strikes: Strikes,
     held: RowSet,
-    woken: Vec<usize>,
 }
 
 /// A frame in progress.
@@ -86,6 +87,9 @@ impl Frame<'_> {
             self.substep(&substep)
         });
         if outcome.is_ok() {
+            self.solver
+                .report
+                .keep_supports(self.model, substep.dt, substep.any_asleep);
             self.judge_sleep();
         }
         self.end();
@@ -148,7 +152,7 @@ impl Frame<'_> {
         let drops = solver.census.take(model, *workers);
         observe(Phase::Serial);
         if statistics.asleep > 0.0 {
-            sleep::wake_before_obstacles(model, &solver.neighbours, &mut solver.woken);
+            sleep::wake_before_obstacles(model, &solver.neighbours);
         }
         let link_firmness = solver.control.link_firmness;
         solver
@@ -201,12 +205,14 @@ impl Frame<'_> {
             held,
             links,
             neighbours,
+            planner,
             ..
         } = self.solver;
         held.clear();
         links.hold(
             self.model,
             neighbours,
+            |batch| planner.is_still(batch),
             substep,
             self.workers,
             held,
@@ -335,6 +341,14 @@ impl Frame<'_> {
 
     fn pull_links(&mut self, substep: &Substep) {
         let solver = &mut *self.solver;
+        let is_still = |batch: usize| solver.planner.is_still(batch);
+        solver.links.wake_late(
+            self.model,
+            &mut solver.neighbours,
+            is_still,
+            substep,
+            self.workers,
+        );
         solver.links.step(
             self.model,
             &mut solver.neighbours,
@@ -365,12 +379,38 @@ impl Frame<'_> {
 
     fn judge_sleep(&mut self) {
         (self.observe)(Phase::Pace);
-        sleep::judge(
-            self.model,
-            &mut self.solver.neighbours,
-            &self.solver.planner.statuses,
-            self.workers,
-        );
+        let Self {
+            model,
+            solver,
+            workers,
+            ..
+        } = self;
+        if !judge::is_allowed(model) {
+            return;
+        }
+        let Solver {
+            neighbours,
+            planner,
+            links,
+            ..
+        } = &mut **solver;
+        let is_busy =
+            |&batch: &usize| neighbours.drifts[batch].is_disturbed || !planner.is_quiet(batch);
+        let busy = (0..neighbours.lists.len()).filter(is_busy);
+        if !model.balls.columns.imbalance_x.is_empty()
+            && islands::wake_wetted(model, neighbours, busy)
+        {
+            neighbours.read_edits(&model.edits);
+            links.note_sleep();
+        }
+        judge::watch(model, neighbours, |batch| planner.is_still(batch), *workers);
+        if judge::ends_window(model) {
+            let touches = links.touches(model);
+            if islands::find_drowsy(model, neighbours, touches.into_iter()) {
+                links.note_sleep();
+            }
+            judge::put_to_sleep(model, neighbours, *workers);
+        }
     }
 
     /// Leaves the model and the lists ready for questions.

@@ -64,6 +64,18 @@ pub(super) struct Planner {
 }
 
 impl Planner {
+    /// Whether all the balls of a batch slept through its last sweep.
+    pub fn is_still(&self, batch: usize) -> bool {
+        self.statuses
+            .get(batch)
+            .is_some_and(|status| status.is_still)
+    }
+
+    /// Whether all that it reads did, too.
+    pub fn is_quiet(&self, batch: usize) -> bool {
+        self.statuses[batch].quiet > 0
+    }
+
     pub fn prepare(
         &mut self,
         records: &mut Records,
@@ -77,6 +89,9 @@ impl Planner {
         self.statuses.resize(count, Status::default());
         self.plans.resize(count, Plan::default());
         self.follow_conditions(neighbours, substep);
+        if substep.any_asleep {
+            neighbours.disturb_wet_sleepers(columns);
+        }
         let rows = neighbours.grid.listed_rows();
         records.fit(rows, self.any_details, substep);
         self.refresh(records, neighbours, columns, substep, workers, observe);
@@ -97,6 +112,7 @@ impl Planner {
             let batches = self.statuses.iter_mut().zip(&neighbours.lists);
             for (status, _) in batches.filter(|(_, list)| list.any_drops) {
                 status.has_details = false;
+                status.quiet = 0;
             }
         }
         let for_rest = (substep.contacts.stiffness, substep.uniform);
@@ -166,7 +182,17 @@ impl Planner {
             }
             plan.has_contrast = lightest > heaviest * MASS_CONTRAST;
         }
+        // A drop's pressure depends on its neighbours, so wet batches depend on those that are two away.
+        let near: Vec<bool> = self
+            .plans
+            .iter()
+            .map(|it| it.has_still_surroundings)
+            .collect();
         for (batch, list) in lists.iter().enumerate() {
+            if list.any_drops {
+                self.plans[batch].has_still_surroundings &=
+                    list.reads.iter().all(|&read| near[read]);
+            }
             let needs_details = |&reader: &usize| self.plans[reader].likeness.is_none();
             // Batches read each other both ways.
             self.plans[batch].writes_details = list.reads.iter().any(needs_details);

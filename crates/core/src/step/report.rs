@@ -2,8 +2,9 @@
 
 use glam::{DVec2, DVec3};
 
+use super::supports::{Support, Supports};
 use crate::base::error::{Error, ErrorKind, error};
-use crate::base::ids::{BallId, ObstacleId};
+use crate::base::ids::{self, BallId, ObstacleId};
 use crate::model::Model;
 use crate::model::event::{Event, Impact, Target};
 use crate::model::walls::Walls;
@@ -19,6 +20,13 @@ pub(super) struct Blow {
     pub impulse: f32,
 }
 
+/// What is wanted of a substep.
+#[derive(Clone, Copy)]
+pub(super) struct Listening {
+    pub impact_threshold: Option<f32>,
+    pub keeps_supports: bool,
+}
+
 /// What one task has come across in a substep.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Observations {
@@ -27,6 +35,7 @@ pub(super) struct Observations {
     /// Those of the other pairs that met hard enough to report, with their closing speeds.
     pub blows: Vec<([usize; 2], f32)>,
     pub impacts: Vec<Impact>,
+    pub supports: Vec<Support>,
     /// By the obstacle's place in the world's list: the impulse, and its moment about the origin.
     pub obstacle_impulses: Vec<(u32, DVec3)>,
 }
@@ -75,7 +84,7 @@ impl Observations {
         walls: &Walls,
         contacts: &[WallContact],
         inverse_mass: f32,
-        threshold: Option<f32>,
+        listening: Listening,
         id: impl Fn() -> BallId,
     ) {
         for contact in contacts {
@@ -86,14 +95,21 @@ impl Observations {
                     contact.point,
                 );
             }
+            if listening.keeps_supports {
+                self.supports.push(Support {
+                    ball: id(),
+                    target: wall_target(walls, contact.obstacle),
+                    point: contact.point,
+                    normal: contact.normal.as_vec2(),
+                    force: contact.velocity_change.as_vec2() / inverse_mass,
+                });
+            }
             let speed = contact.closing_speed as f32;
+            let threshold = listening.impact_threshold;
             if threshold.is_some_and(|threshold| speed >= threshold && speed > 0.0) {
-                let obstacle = contact
-                    .obstacle
-                    .map(|index| ObstacleId(walls.obstacles[index as usize].id));
                 self.impacts.push(Impact {
                     ball: id(),
-                    target: obstacle.map_or(Target::Container, Target::Obstacle),
+                    target: wall_target(walls, contact.obstacle),
                     speed,
                     point: contact.point.as_vec2(),
                     normal: contact.normal.as_vec2(),
@@ -107,7 +123,8 @@ impl Observations {
     #[inline]
     pub fn report_for(&mut self, batch: &mut Self) {
         // Most have nothing, and are best left unwritten in the cache of the thread that has them.
-        if batch.blows.len() + batch.impacts.len() > 0 {
+        if batch.blows.len() + batch.impacts.len() + batch.supports.len() > 0 {
+            self.supports.append(&mut batch.supports);
             self.blows.append(&mut batch.blows);
             self.impacts.append(&mut batch.impacts);
         }
@@ -133,11 +150,19 @@ impl Observations {
     }
 }
 
+/// For the obstacle with this place in the world's list, or else the container.
+pub(super) fn wall_target(walls: &Walls, obstacle: Option<u32>) -> Target {
+    obstacle.map_or(Target::Container, |index| {
+        Target::Obstacle(ObstacleId(walls.obstacles[index as usize].id))
+    })
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
     pub events: Vec<Event>,
     /// The impacts of the last frame, in order.
     pub recent_impacts: Vec<(BallId, Target)>,
+    pub supports: Supports,
     pub(super) observations: Observations,
     /// For each obstacle, in this frame so far, with the moment about its pivot.
     obstacle_impulses: Vec<DVec3>,
@@ -146,6 +171,7 @@ pub(crate) struct Report {
 impl Report {
     pub(super) fn begin(&mut self, model: &Model) {
         self.events.clear();
+        self.observations.supports.clear();
         self.obstacle_impulses.clear();
         self.obstacle_impulses
             .resize(model.walls.obstacles.len(), DVec3::ZERO);
@@ -157,6 +183,29 @@ impl Report {
             self.obstacle_impulses[obstacle as usize] +=
                 impulse - DVec3::Z * pivot.perp_dot(impulse.truncate());
         }
+    }
+
+    /// After the last substep, which took `dt`, and before any more balls fall asleep.
+    pub(super) fn keep_supports(&mut self, model: &Model, dt: f32, any_asleep: bool) {
+        let Model { balls, walls, .. } = model;
+        let frame = 1.0 / f64::from(model.settings.frame_rate);
+        if any_asleep {
+            self.supports.keep_sleepers(balls, |support| {
+                if let Target::Obstacle(id) = support.target
+                    && let Some(index) = ids::find(&walls.obstacles, id.0, |obstacle| obstacle.id)
+                {
+                    let impulse = support.force.as_dvec2() * -frame;
+                    let arm = support.point - DVec2::from(walls.obstacles[index].position);
+                    self.obstacle_impulses[index] += impulse.extend(arm.perp_dot(impulse));
+                }
+            });
+        } else {
+            self.supports.clear();
+        }
+        let is_asleep = |id: BallId| balls.row(id).is_ok_and(|row| balls.columns.is_asleep(row));
+        let found = self.observations.supports.drain(..);
+        let awake = found.filter(|support| !any_asleep || !is_asleep(support.ball));
+        self.supports.add(awake, dt);
     }
 
     /// `torn` has the indices of the links that tore.

@@ -53,11 +53,15 @@ impl Batches<'_> {
                 if !list.any_drops && batch < grid.batches.len() {
                     return state.wet.clear();
                 }
+                let plan = &self.planner.plans[batch];
+                if self.planner.statuses[batch].is_settled() && plan.has_still_surroundings {
+                    return;
+                }
                 BUFFERS.with_borrow_mut(|buffers| {
                     let sweep = DensitySweep {
                         shared,
                         settings,
-                        plan: &self.planner.plans[batch],
+                        plan,
                         list,
                         state: &mut state.wet,
                         own,

@@ -8,7 +8,8 @@ use glam::Vec2;
 use crate::base::parallel::{Workers, runs};
 use crate::base::wide::{BLOCK, max, only};
 use crate::model::Model;
-use crate::model::balls::{ASLEEP, Columns, GONE};
+use crate::model::balls::flags::ASLEEP;
+use crate::model::balls::{Columns, GONE};
 
 const PART_ROWS: usize = 1024;
 /// Sums across rows have the same lanes on every processor, so that they have the same bits.
@@ -115,6 +116,7 @@ fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
             load(simd, rows.velocity[1], at),
         ];
         let squared_speed = (vx * vx + vy * vy) * per_radius * per_radius;
+        let flags = load(simd, rows.flags, at).to_bits().cast_signed();
         all.add(Statistics {
             free: only(is_free, one),
             rough: only(is_free & load(simd, rows.friction, at).simd_gt(0.0), one),
@@ -123,7 +125,7 @@ fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
             mass: only(is_free, one / inverse_mass),
             inverse_mass: only(is_free, inverse_mass),
             depth: only(is_free, depth),
-            asleep: only(load(simd, rows.calm, at).simd_eq(ASLEEP), one),
+            asleep: only((flags & ASLEEP).simd_gt(0), one),
             contacts,
             overlap,
             squared_speed,

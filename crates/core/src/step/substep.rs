@@ -7,6 +7,7 @@ use super::contacts::ContactSettings;
 use super::control::SubstepControl;
 use super::liquid::{Census, LiquidSettings};
 use super::records::Tables;
+use super::report::Listening;
 use super::statistics::Statistics;
 use super::sums::Sums;
 use crate::base::mail::Mail;
@@ -30,12 +31,16 @@ pub(super) struct Substep {
     pub frame_rate: f32,
     /// Its strength.
     pub gravity: f32,
+    /// That of all the balls, under gravity and every field.
+    pub weight: f32,
     pub uniform: Uniform,
     pub contacts: ContactSettings,
     pub dents: Dents,
     /// A bit for each group that has friction or bounces, and whether any does the latter.
     pub gripping_groups: u64,
     pub any_bounce: bool,
+    /// Whether any ball slept when the frame began.
+    pub any_asleep: bool,
     /// `None` without drops.
     pub liquid: Option<LiquidSettings>,
     /// The substeps, from this one on, for which viscosity acts in it.
@@ -72,6 +77,7 @@ impl Substep {
             dt,
             frame_rate: settings.frame_rate,
             gravity,
+            weight: pull * statistics.mass,
             uniform: Uniform::default(),
             contacts: ContactSettings {
                 dt,
@@ -84,6 +90,7 @@ impl Substep {
             gripping_groups: groups
                 .with_material(|it| it.friction + it.restitution + it.rolling_friction > 0.0),
             any_bounce: groups.with_material(|it| it.restitution > 0.0) != 0,
+            any_asleep: statistics.asleep > 0.0,
             liquid: drops
                 .map(|drops| drops.settings(dt, count, (control.liquid_firmness / count).min(1.0))),
             viscous_substeps: 0.0,
@@ -124,6 +131,13 @@ impl Substep {
             time,
             self.dt,
         );
+    }
+
+    pub fn listening(&self) -> Listening {
+        Listening {
+            impact_threshold: self.contacts.impact_threshold,
+            keeps_supports: self.is_last,
+        }
     }
 
     pub fn sweep<'a>(&self, walls: &'a Walls, groups: &'a Groups) -> WallSweep<'a> {

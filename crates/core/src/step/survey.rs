@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 
 use crate::base::wide::{load, load_or, max, min, no_lanes, splat, vectors};
-use crate::model::balls::{ASLEEP, Columns, GONE};
+use crate::model::balls::flags::{ASLEEP, having};
+use crate::model::balls::{Columns, GONE};
 
 /// What all the balls of a batch have in common. They are free and smooth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +62,7 @@ impl Survey {
             }
             differs |= radius.simd_gt(0.0) & !is_same;
             shrunken |= felt.simd_gt(GONE) & felt.simd_lt(radius);
-            asleep |= load(simd, own.calm, at).simd_eq(ASLEEP);
+            asleep |= having(simd, own.flags, at, ASLEEP);
             least = inverse_mass
                 .simd_gt(0.0)
                 .select(min(inverse_mass, least), least);

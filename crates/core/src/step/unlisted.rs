@@ -40,7 +40,10 @@ impl PairCopies {
         let read = Columns {
             overlap_sum: unread,
             clearance: unread,
-            calm: unread,
+            flags: unread,
+            imbalance_x: unread,
+            imbalance_y: unread,
+            imbalance_turn: unread,
             surplus_x: unread,
             surplus_y: unread,
             near_segment: unread,

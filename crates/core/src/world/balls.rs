@@ -62,8 +62,8 @@ impl World {
             model.remove_link(index);
         }
         model.burst_rings(|ring| ring.slots.contains(&slot));
+        model.wake_what_holds(model.balls.directory.row(slot));
         model.edits.record_row(model.balls.directory.row(slot));
-
         model.balls.remove(slot);
         model.forces.pushes.remove(&id);
         model.forces.carried.remove(&id);

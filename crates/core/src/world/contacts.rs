@@ -17,8 +17,6 @@ use crate::physics::contact::{BallContact, Pair, Traits, sharers};
 
 /// Things this near, as a share of the ball's radius, touch it.
 const TOUCHING: f64 = 0.005;
-/// The rounds in which a ball's load is shared out among the walls and links that hold it.
-const SHARING_ROUNDS: usize = 32;
 
 /// Something that touches a ball. See [`World::contacts_of`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,8 +28,7 @@ pub struct Contact {
     pub point: [f32; 2],
     /// The unit normal there. It points at the ball.
     pub normal: [f32; 2],
-    /// How hard it presses along that. For a wall or a link it is what would hold the ball still against gravity, its
-    /// links and the balls that press on it.
+    /// How hard it pressed along that, in the last substep.
     pub force: f32,
 }
 
@@ -42,7 +39,9 @@ impl World {
         let mut contacts = self.touching_balls(row);
         let mut supports = self.touching_walls(row);
         supports.extend(self.touching_links(row));
-        self.share_load(row, &contacts, &mut supports);
+        if !self.model.balls.columns.is_newborn(row) {
+            self.add_forces(id, &mut supports);
+        }
         contacts.append(&mut supports);
         contacts.sort_by_key(|contact| contact.target);
         Ok(contacts.into_iter())
@@ -187,29 +186,15 @@ impl World {
         })
     }
 
-    /// Walls and links are rigid, so they give whatever force balances the rest.
-    fn share_load(&self, row: usize, pressing: &[Contact], supports: &mut [Contact]) {
-        let balls = &self.model.balls;
-        if balls.is_pinned(row) || supports.is_empty() {
-            return;
-        }
-        let mut load = Vec2::from(self.gravity()) * balls.details(row).mass;
-        for contact in pressing {
-            load += Vec2::from(contact.normal) * contact.force;
-        }
-        for (link, other) in self.model.links.of(balls.slots[row]) {
-            let towards = balls
-                .columns
-                .between(row, balls.directory.row(other))
-                .normalize_or_zero();
-            load += towards * self.model.links.records[link].tension;
-        }
-        for _ in 0..SHARING_ROUNDS {
-            for support in supports.iter_mut() {
-                let normal = Vec2::from(support.normal);
-                let more = (-load.dot(normal)).max(-support.force);
-                support.force += more;
-                load += normal * more;
+    /// Gives each push that the solver noted to the contact with its target that faces most nearly its way.
+    fn add_forces(&self, id: BallId, contacts: &mut [Contact]) {
+        let pushes = self.solver.report.supports.of(id);
+        for push in pushes.iter().filter(|push| push.normal != Vec2::ZERO) {
+            let facing = |contact: &Contact| push.normal.dot(contact.normal.into());
+            let with_target = contacts.iter_mut().filter(|it| it.target == push.target);
+            let nearest = with_target.max_by(|a, b| facing(a).total_cmp(&facing(b)));
+            if let Some(contact) = nearest.filter(|contact| facing(contact) > 0.0) {
+                contact.force += push.force.dot(push.normal);
             }
         }
     }

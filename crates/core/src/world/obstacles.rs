@@ -36,12 +36,14 @@ impl World {
         let obstacle = &self.model.walls.obstacles[index];
         let moves = obstacle.moves();
         let margin = f64::from(self.model.balls.sizes.largest_radius());
-        let near = self.rows_near(around(obstacle.bounds(), margin));
+        let bounds = obstacle.bounds();
+        let near = self.rows_near(around(bounds, margin));
         let sleepers: Vec<usize> = near
             .into_iter()
             .filter(|&row| self.model.balls.columns.is_asleep(row))
             .collect();
         sleepers.into_iter().for_each(|row| self.model.wake(row));
+        self.model.wake_solid_links(bounds);
         self.model.walls.note_edit(moves);
         if !moves {
             self.model.edits.record(Edit::Segments);

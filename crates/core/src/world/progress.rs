@@ -4,11 +4,12 @@ use glam::{DVec2, Vec2};
 
 use super::World;
 use crate::base::error::{Error, ErrorKind, Result, error};
-use crate::base::ids::BallId;
+use crate::base::ids::{BallId, LinkId, ObstacleId};
 use crate::base::limits;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
-use crate::model::balls::{Balls, COLUMN_COUNT, Columns, GONE, NEWBORN, NO_CONTACTS, NONE};
+use crate::model::balls::flags::{IN_ISLAND, NEWBORN, are_set};
+use crate::model::balls::{Balls, COLUMN_COUNT, Columns, GONE, NO_CONTACTS, NONE};
 use crate::model::edits::{Edit, EditLog};
 use crate::model::event::Target;
 use crate::model::liquid::REACH;
@@ -16,6 +17,7 @@ use crate::model::settings::Broadphase;
 use crate::neighbours::shear::{Sheared, reversed};
 use crate::neighbours::{Debt, Neighbours};
 use crate::step::control::SubstepControl;
+use crate::step::supports::{Support, Supports};
 
 /// All of it that is small.
 #[derive(Debug)]
@@ -46,12 +48,44 @@ pub struct Progress {
     pub tangles: Vec<[usize; 2]>,
     /// The ids of the pairs of balls that were reported to strike in the last frame.
     pub recent_impacts: Vec<[u64; 2]>,
+    /// The pushes of walls and solid links in the last substep.
+    pub supports: Vec<SupportState>,
 }
 
 /// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
 pub type RowState = [u32; 1 + COLUMN_COUNT];
 /// Two rows, and the bits of their contact's shear as the first sees it.
 pub type ShearState = [u32; 4];
+
+/// The ids of a ball, and of the obstacle or else the link that pushed it, if that was not the container. Then the bits of
+/// the point, the normal and the force.
+pub type SupportState = (u64, [Option<u64>; 2], [u64; 2], [[u32; 2]; 2]);
+
+fn support_state(support: &Support) -> SupportState {
+    let target = match support.target {
+        Target::Obstacle(id) => [Some(id.0), None],
+        Target::Link(id) => [None, Some(id.0)],
+        _ => [None; 2],
+    };
+    let point = support.point.to_array().map(f64::to_bits);
+    let vectors = [support.normal, support.force].map(|it| it.to_array().map(f32::to_bits));
+    (support.ball.0, target, point, vectors)
+}
+
+fn support_from(&(ball, target, point, vectors): &SupportState) -> Support {
+    let [normal, force] = vectors.map(|bits| Vec2::from(bits.map(f32::from_bits)));
+    Support {
+        ball: BallId(ball),
+        target: match target {
+            [Some(id), _] => Target::Obstacle(ObstacleId(id)),
+            [None, Some(id)] => Target::Link(LinkId(id)),
+            [None, None] => Target::Container,
+        },
+        point: point.map(f64::from_bits).into(),
+        normal,
+        force,
+    }
+}
 
 /// The solver's state, with its rows and the shear of its listed pairs.
 pub fn progress(
@@ -105,6 +139,13 @@ pub fn progress(
             .recent_impacts
             .iter()
             .filter_map(between_balls)
+            .collect(),
+        supports: solver
+            .report
+            .supports
+            .all()
+            .iter()
+            .map(support_state)
             .collect(),
     };
     (progress, rows(balls), shear)
@@ -188,7 +229,7 @@ pub fn resume(
     push_rows(&mut model.balls, unfiled, &progress.columns);
     model.balls.sorted_rows = progress.sorted_rows;
     model.balls.vacated = progress.vacated;
-    model.balls.any_newborn = model.balls.columns.calm.contains(&NEWBORN);
+    model.balls.any_newborn = (0..row_count).any(|row| model.balls.columns.is_newborn(row));
     let [substeps, total, pairs] = progress.debt.map(|count| count as usize);
     neighbours.debt = Debt {
         substeps,
@@ -206,6 +247,7 @@ pub fn resume(
     }
     let as_impact = |&[a, b]: &[u64; 2]| (BallId(a), Target::Ball(BallId(b)));
     solver.report.recent_impacts = progress.recent_impacts.iter().map(as_impact).collect();
+    solver.report.supports = Supports::new(progress.supports.iter().map(support_from).collect());
     solver.control = SubstepControl::from_numbers(&progress.control).ok_or_else(mismatch)?;
     Ok(())
 }
@@ -252,8 +294,10 @@ fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) 
             .into_iter()
             .zip(in_use)
             .all(|(value, used)| used || value == 0.0)
+            && (used.imbalance_x > 0.0 || !are_set(values.flags, IN_ISLAND))
     };
     used.surplus_x == used.surplus_y
+        && [used.imbalance_y, used.imbalance_turn] == [used.imbalance_x; 2]
         && used.push_x == used.push_y
         && [used.angle, used.spin] == [used.turn_weight; 2]
         && [
@@ -274,7 +318,7 @@ fn is_empty_row(row: Columns<f32>) -> bool {
         && (0.0..=REACH * row.radius).contains(&row.reach)
         && row.inverse_mass == 0.0
         && [row.offset, row.velocity] == [[0.0; 2]; 2]
-        && row.calm != NEWBORN
+        && !are_set(row.flags, NEWBORN)
 }
 
 fn is_same_ball(saved: Columns<f32>, physical: Columns<f32>) -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sections::{Sections, bytes_of, records_in, write_section};
 
-const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 6");
+const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 7");
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "live::Progress")]
@@ -26,6 +26,7 @@ struct Progress {
     placed: Option<[[f64; 2]; 2]>,
     tangles: Vec<[usize; 2]>,
     recent_impacts: Vec<[u64; 2]>,
+    supports: Vec<live::SupportState>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -11,10 +11,6 @@ use crate::base::parallel::Split;
 pub(crate) const NO_CONTACTS: f32 = f32::NEG_INFINITY;
 /// That of a ball that did, and has gone. Its row stays in the lists until the next sort.
 pub(crate) const GONE: f32 = f32::MIN;
-/// The `calm` of a ball that sleeps.
-pub(crate) const ASLEEP: f32 = -1.0;
-/// That of a ball for which room has yet to be made.
-pub(crate) const NEWBORN: f32 = -2.0;
 /// The slot of a row that holds no ball, or whose ball has gone, and the row of such a slot.
 pub(crate) const NONE: u32 = u32::MAX;
 
@@ -153,13 +149,17 @@ columns! {
         overlap_sum,
         /// It can travel at least this far before it meets an obstacle, other than its `near_segment`.
         clearance,
-        /// What it has done lately that keeps it from sleeping, or [`ASLEEP`], or [`NEWBORN`].
-        calm,
+        /// Bits, as [`flags`](super::flags) has them.
+        flags,
     }
     optional {
         /// A ball that links move has its mean velocity over the last substep in `velocity`. This much more is left over.
         surplus_x,
         surplus_y,
+        /// How a ball that sleeps in an island would speed up without links and walls: on each axis, and at its surface.
+        imbalance_x,
+        imbalance_y,
+        imbalance_turn,
         /// One more than the number of the fixed segment that it lies against, or zero.
         near_segment,
         /// Its group's coefficient against other balls.
@@ -257,6 +257,14 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
     }
 
     #[inline]
+    pub fn imbalance(&self, row: usize) -> Vec2 {
+        match self.imbalance_x.get(row) {
+            Some(&x) => Vec2::new(x, self.imbalance_y[row]),
+            None => Vec2::ZERO,
+        }
+    }
+
+    #[inline]
     pub fn push(&self, row: usize) -> Vec2 {
         self.push_x
             .get(row)
@@ -286,16 +294,6 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
             columns.reach
         };
         Columns { radius, ..columns }
-    }
-
-    #[inline]
-    pub fn is_asleep(&self, row: usize) -> bool {
-        self.calm[row] == ASLEEP
-    }
-
-    #[inline]
-    pub fn is_newborn(&self, row: usize) -> bool {
-        self.calm[row] == NEWBORN
     }
 
     /// Whether the row holds a ball that touches others.

@@ -3,6 +3,7 @@
 mod columns;
 mod definition;
 mod directory;
+pub(crate) mod flags;
 mod sizes;
 
 use std::f32::consts::PI;
@@ -10,9 +11,10 @@ use std::ops::{Deref, Range};
 
 use glam::DVec2;
 
-pub(crate) use columns::{ASLEEP, COLUMN_COUNT, Column, Columns, GONE, NEWBORN, NO_CONTACTS, NONE};
+pub(crate) use columns::{COLUMN_COUNT, Column, Columns, GONE, NO_CONTACTS, NONE};
 pub use definition::{Ball, BallDef};
 pub(crate) use directory::{Details, Directory};
+use flags::NEWBORN;
 pub(crate) use sizes::SizeHistogram;
 
 use crate::base::error::Result;
@@ -92,7 +94,7 @@ impl Balls {
                     NO_CONTACTS
                 },
                 inverse_mass: if ball.pinned { 0.0 } else { 1.0 / ball.mass() },
-                calm: NEWBORN,
+                flags: flags::to_float(NEWBORN),
                 ..Columns::default()
             },
         );
@@ -180,7 +182,7 @@ impl Balls {
         }
         self.columns.overlap_sum[row] = 0.0;
         self.columns.clearance[row] = 0.0;
-        self.columns.calm[row] = NEWBORN;
+        self.columns.set_flags(row, NEWBORN);
         self.any_newborn = true;
         row
     }

@@ -38,7 +38,7 @@ fn crystal(noise: &[[f32; 8]], rule: Rule, are_alike: bool) -> Model {
         model.add_ball(&ball.with_spin(spin));
         let columns = &mut model.balls.columns;
         columns.contact_count[index] = 3.0 + 3.0 * count + 4.0 * variety * count.abs();
-        columns.calm[index] = 0.0;
+        columns.set_flags(index, 0);
     }
     model.balls.any_newborn = false;
     model

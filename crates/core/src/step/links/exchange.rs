@@ -26,7 +26,10 @@ pub(super) struct Exchange {
     any_attached: Vec<bool>,
     /// The rows of the detached ones, pins too.
     pub detached: RowSet,
-    /// The rows that are to be written after this substep.
+    /// Those of the balls that sleep, which are in none of the other sets.
+    pub asleep: RowSet,
+    /// The rows that the passes will move in this substep, and those that are to be written after it.
+    pub held: RowSet,
     due: RowSet,
     /// The counts of sorts and of vacated rows for which all that holds, and whether nodes could be detached.
     layout: Option<(u64, usize, bool)>,
@@ -56,17 +59,26 @@ impl Exchange {
         if self.layout.replace(layout) == Some(layout) {
             return;
         }
-        for rows in [&mut self.free, &mut self.attached, &mut self.detached] {
+        for rows in [
+            &mut self.free,
+            &mut self.attached,
+            &mut self.detached,
+            &mut self.asleep,
+        ] {
             rows.clear();
         }
         self.any_attached.clear();
         self.any_attached
             .resize(nodes.linked.div_ceil(TILE_NODES), false);
         let columns = &model.balls.columns;
-        let balls = nodes.balls.iter_mut().enumerate();
+        let balls = nodes.balls[..nodes.linked].iter_mut().enumerate();
         for (node, ball) in balls.filter(|(_, ball)| ball.slot != NONE) {
             let row = model.balls.directory.row(ball.slot);
             ball.row = row as u32;
+            if ball.is_asleep {
+                self.asleep.insert(row);
+                continue;
+            }
             ball.is_detached = may_detach
                 && !columns.collides(row)
                 && !columns.turns(row)
@@ -84,9 +96,9 @@ impl Exchange {
         }
     }
 
-    /// Fills `held` with all the rows that the passes will move. With `gives_all`, the detached are written too.
-    pub fn hold(&mut self, nodes: &Nodes, gives_all: bool, held: &mut RowSet) {
-        held.copy_from(&self.free);
+    /// Finds the rows that the passes will move. With `gives_all`, the detached are written too.
+    pub fn hold(&mut self, nodes: &Nodes, gives_all: bool) {
+        self.held.copy_from(&self.free);
         self.due.copy_from(if gives_all {
             &self.free
         } else {
@@ -94,7 +106,7 @@ impl Exchange {
         });
         for guest in nodes.linked..nodes.balls.len() {
             if nodes.columns.inverse_mass[guest] > 0.0 {
-                held.insert(nodes.balls[guest].row as usize);
+                self.held.insert(nodes.balls[guest].row as usize);
                 self.due.insert(nodes.balls[guest].row as usize);
             }
         }
@@ -184,7 +196,7 @@ impl Nodes {
             all,
             |_, ((balls, extras), mut columns, motion)| {
                 for (node, (ball, extras)) in balls.iter_mut().zip(extras).enumerate() {
-                    if ball.slot != NONE {
+                    if ball.slot != NONE && !ball.is_asleep {
                         columns.restart(node, model, ball, extras);
                         columns.falls[node] = f32::from(columns.inverse_mass[node] > 0.0);
                         let velocity = columns.velocity(node) * first_pass.keep
@@ -215,7 +227,6 @@ impl Nodes {
                 && extras.surface_speed != Spin::of(&columns, ball.row as usize).surface_speed
             {
                 columns.set_surface_speed(ball.row as usize, extras.surface_speed);
-                columns.calm[ball.row as usize] = 0.0;
                 model.edits.record_row(ball.row as usize);
             }
         }
@@ -234,6 +245,5 @@ impl Nodes {
         }
         let offset = (ball.start - own.anchor(row).as_dvec2()) + travel.as_dvec2();
         own.set_motion(row, offset.as_vec2(), mean);
-        own.calm[row] = 0.0;
     }
 }

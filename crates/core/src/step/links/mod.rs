@@ -10,12 +10,11 @@ mod nodes;
 mod pack;
 mod probe;
 mod rings;
+mod sleep;
 mod solid;
 mod strain;
 mod tangles;
 mod tile;
-
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
 use glam::Vec2;
@@ -31,14 +30,16 @@ pub(super) use tangles::TangleFinder;
 use tile::{LinkPlace, TILE_NODES, Tile};
 
 use super::control::SubstepControl;
-use super::report::Observations;
+use super::report::{Listening, Observations};
 use super::substep::Substep;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::rows::RowSet;
 use crate::model::Model;
+use crate::model::links::PlacedLink;
 use crate::neighbours::Neighbours;
 use crate::physics::field::Uniform;
+use crate::physics::link::Fading;
 use crate::physics::wall::WallSweep;
 
 /// Nodes count their travel from a start that is renewed after this many substeps, and in each frame, to keep it precise.
@@ -54,6 +55,7 @@ pub(super) struct Demand {
     pub spring_rate: f32,
     /// What a pass costs, counted in plain links.
     pub work: f32,
+    pub any_asleep: bool,
 }
 
 /// What holds for one pass.
@@ -69,6 +71,8 @@ struct LinkPass {
     is_first: bool,
     /// Whether the links' tensions will be read after its substep.
     is_measured: bool,
+    listening: Listening,
+    fading: Fading,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -81,7 +85,10 @@ pub(crate) struct LinkSolver {
     /// For each link.
     places: Vec<LinkPlace>,
     is_packed: bool,
-    any_creep: bool,
+    /// How many nodes sleep, whether any does not, and whether that may be out of date.
+    asleep: usize,
+    any_awake: bool,
+    is_sleep_stale: bool,
     strains: Vec<Strain>,
     torn: Vec<usize>,
     solid: SolidLinks,
@@ -96,7 +103,10 @@ pub(crate) struct LinkSolver {
 
 impl LinkSolver {
     pub(super) fn demand(&self) -> Demand {
-        self.demand
+        Demand {
+            any_asleep: self.asleep > 0,
+            ..self.demand
+        }
     }
 
     fn is_idle(&self) -> bool {
@@ -125,23 +135,21 @@ impl LinkSolver {
         } else {
             0.0
         };
-        if self.is_idle() || (lost == 0.0 && !self.any_creep) {
+        if self.is_idle() || lost == 0.0 {
             return;
         }
         observe(Phase::Links);
         let workers = self.workers(workers);
-        let any_creep = AtomicBool::new(false);
         let records = &mut model.links.records;
         workers.each_run(
             records.len(),
             LINKS_PER_TASK,
             &mut records[..],
             |first, links| {
-                any_creep.fetch_or(strain::creep(links, &self.places[first..], lost), Relaxed);
+                strain::creep(links, &self.places[first..], lost);
             },
         );
         workers.each(&mut self.tiles[..], |_, tile| tile.follow_creep(records));
-        self.any_creep = any_creep.into_inner();
         observe(Phase::Serial);
     }
 
@@ -160,8 +168,9 @@ impl LinkSolver {
     /// Finds what the solid links may touch, and fills `held` with all that the passes will move.
     pub(super) fn hold(
         &mut self,
-        model: &Model,
-        neighbours: &Neighbours,
+        model: &mut Model,
+        neighbours: &mut Neighbours,
+        is_still: impl Fn(usize) -> bool,
         substep: &Substep,
         workers: Workers,
         held: &mut RowSet,
@@ -172,18 +181,30 @@ impl LinkSolver {
             return;
         }
         observe(Phase::Links);
-        if substep.index.is_multiple_of(RESTART_EVERY) {
-            let workers = self.workers(workers);
-            let first_pass = self.first_pass(substep);
-            self.nodes.restart(model, first_pass, workers);
-            workers.each(&mut self.tiles[..], |_, tile| {
-                dispatch!(workers.instructions.0, simd => tile.restart(simd, &self.nodes.balls))
-            });
+        let is_busy = |batch: usize| neighbours.drifts[batch].is_disturbed || !is_still(batch);
+        let filled = |&batch: &usize| !neighbours.lists[batch].rows.is_empty();
+        if model.walls.top_speed > 0.0 || (0..neighbours.lists.len()).filter(filled).any(is_busy) {
+            self.solid.probe(model, neighbours, substep.dt, workers);
+        } else {
+            self.solid.forget_touches();
         }
-        self.solid.probe(model, neighbours, substep.dt, workers);
+        if substep.any_asleep {
+            self.wake_early(model, neighbours, is_still, substep, workers);
+        }
+        if substep.index.is_multiple_of(RESTART_EVERY) && self.any_awake {
+            let first_pass = self.first_pass(substep);
+            self.nodes.restart(model, first_pass, self.workers(workers));
+            self.restart_tiles(workers);
+        }
         observe(Phase::Serial);
         self.solid.list_contacts(model, &mut self.nodes);
-        self.exchange.hold(&self.nodes, ends_run(substep), held);
+        self.exchange.hold(&self.nodes, ends_run(substep));
+        held.copy_from(&self.exchange.held);
+    }
+
+    /// The rows of each ball that was at a solid link in the last substep, and of an end of that.
+    pub(super) fn touches(&self, model: &Model) -> Vec<[usize; 2]> {
+        self.solid.touching_rows(model).collect()
     }
 
     /// The rows that no batch need move.
@@ -206,7 +227,7 @@ impl LinkSolver {
         observations: &mut Observations,
         observe: Observer<'_>,
     ) {
-        if self.is_idle() {
+        if self.is_idle() || !self.any_awake {
             return;
         }
         observe(Phase::Links);
@@ -236,6 +257,8 @@ impl LinkSolver {
                 keep: if index + 1 == self.passes { keep } else { 1.0 },
                 is_first: index == 0,
                 is_measured: substep.is_last,
+                listening: substep.listening(),
+                fading: Fading::new(dt, substep.frame_rate, substep.weight),
             };
             let sweep = WallSweep {
                 elapsed: f64::from(index) * f64::from(dt),
@@ -249,7 +272,8 @@ impl LinkSolver {
                 .spread(&mut self.meetings, model, &mut self.nodes, observations);
         }
 
-        self.solid.report(model, &self.nodes, observations);
+        self.solid
+            .report(model, &self.nodes, substep.listening(), observations);
         for meetings in &mut self.meetings {
             observations.take_from(&mut meetings.observations);
         }
@@ -285,6 +309,10 @@ impl LinkSolver {
                 &mut nodes.next_motion[..],
             ),
             |index, (tile, meetings), (columns, extras, next)| {
+                let has_guests = nodes.balls.len().min((index + 1) * TILE_NODES) > nodes.linked;
+                if tile.is_asleep && !has_guests {
+                    return;
+                }
                 let mover = NodeMover {
                     model,
                     sweep,
@@ -310,8 +338,15 @@ impl LinkSolver {
         workers: Workers,
         observe: Observer<'_>,
     ) -> Strain {
+        if !self.any_awake {
+            return Strain::default();
+        }
         let records = &mut model.links.records;
         let workers = self.workers(workers);
+        let nodes = &self.nodes;
+        let is_asleep = |link: &PlacedLink| {
+            self.asleep > 0 && nodes.balls[nodes.of_linked(link.ends[0])].is_asleep
+        };
         self.strains
             .resize(records.len().div_ceil(LINKS_PER_TASK), Strain::default());
         observe(Phase::Links);
@@ -324,6 +359,7 @@ impl LinkSolver {
                     links,
                     &self.places[task * LINKS_PER_TASK..],
                     &self.tiles,
+                    is_asleep,
                     dt,
                 );
             },

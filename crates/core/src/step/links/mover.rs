@@ -109,6 +109,7 @@ impl NodeMover<'_> {
         let Self {
             model,
             sweep,
+            pass,
             columns,
             meetings,
             ..
@@ -142,7 +143,7 @@ impl NodeMover<'_> {
             sweep.walls,
             contacts,
             inverse_mass,
-            model.settings.impact_threshold,
+            pass.listening,
             || model.balls.details(row).id,
         );
         let bounces = contacts

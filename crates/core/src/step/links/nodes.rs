@@ -24,6 +24,7 @@ pub(super) struct NodeBall {
     pub travel_before: Vec2,
     /// Whether only its links, the walls, gravity and drag act on it. Then its ball is left alone until the frame ends.
     pub is_detached: bool,
+    pub is_asleep: bool,
 }
 
 /// What few passes need.
@@ -196,6 +197,7 @@ impl Nodes {
             start: DVec2::ZERO,
             travel_before: Vec2::ZERO,
             is_detached: false,
+            is_asleep: false,
         });
         self.extras.push(NodeExtras::default());
         if self.balls.len() > self.motion.len() {
@@ -222,11 +224,17 @@ impl Nodes {
         if slot != NONE {
             self.by_slot[slot as usize] = NONE;
         }
+        self.fix(node);
+    }
+
+    /// Has a node stay at its start.
+    pub fn fix(&mut self, node: usize) {
         for column in self.columns.each_mut() {
             column[node] = 0.0;
         }
         self.columns.room[node] = f32::INFINITY;
         self.motion[node] = Quad::default();
+        self.next_motion[node] = Quad::default();
     }
 
     /// It stays as a gap until the links are next packed.
@@ -250,8 +258,7 @@ impl Nodes {
             let slot = self.balls[node].slot;
             slot != NONE
                 && balls.directory.is_live(slot)
-                && balls.columns.inverse_mass[balls.directory.row(slot)]
-                    != self.columns.inverse_mass[node]
+                && balls.is_pinned(balls.directory.row(slot)) != (self.extras[node].weight == 0.0)
         })
     }
 

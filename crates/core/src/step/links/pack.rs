@@ -1,6 +1,7 @@
 //! Keeps the solver's copy of the links up to date. A few edits mend it, to just what packing it afresh would give.
 
 use super::nodes::Nodes;
+use super::sleep::Waking;
 use super::tile::{LinkPlace, TILE_NODES, Tile};
 use super::{Demand, LinkSolver};
 use crate::base::parallel::Workers;
@@ -26,6 +27,9 @@ impl LinkSolver {
             self.mend(model);
             self.pack_tiles(model, workers, observe);
         }
+        if self.is_sleep_stale || (self.asleep > 0 && model.edits.has_balls()) {
+            self.follow_sleep(model, Waking::default(), workers);
+        }
         if !self.is_idle() {
             let columns = &mut model.balls.columns;
             columns.surplus_x.resize(columns.radius.len());
@@ -37,7 +41,7 @@ impl LinkSolver {
         self.nodes = Nodes::default();
         self.tiles.clear();
         self.is_packed = true;
-        self.any_creep = model.links.iter().any(|link| link.creep != 0.0);
+        self.asleep = 0;
         for slot in model.links.iter().flat_map(|link| link.ends) {
             self.nodes.add_linked(slot);
         }
@@ -103,6 +107,7 @@ impl LinkSolver {
         if !self.tiles.iter().any(|tile| tile.is_stale) && model.links.live > 0 {
             return;
         }
+        self.is_sleep_stale = true;
         observe(Phase::Links);
         self.workers(workers)
             .each(&mut self.tiles[..], |index, tile| {
@@ -128,6 +133,7 @@ impl LinkSolver {
                 .map(|tile| tile.spring_rate)
                 .fold(0.0, f32::max),
             work: (model.links.live + SOLID_WORK * self.solid.len() + corners) as f32,
+            any_asleep: false,
         };
     }
 }

@@ -49,6 +49,9 @@ impl Rings {
         workers
             .parallel_if(self.0.len() >= PARALLEL_RINGS)
             .each(&mut self.0[..], |index, ring| {
+                if nodes.balls[ring.nodes[0]].is_asleep {
+                    return ring.pressure = 0.0;
+                }
                 for (corner, &node) in ring.corners.iter_mut().zip(&ring.nodes) {
                     corner.position = nodes.position(node);
                     corner.velocity = velocity_of(&nodes.motion[node]);
@@ -61,7 +64,7 @@ impl Rings {
                     dt,
                 );
             });
-        for ring in &self.0 {
+        for ring in self.0.iter().filter(|ring| ring.pressure != 0.0) {
             for (corner, &node) in ring.corners.iter().zip(&ring.nodes) {
                 add_velocity(
                     &mut nodes.motion[node],

@@ -18,7 +18,8 @@ use crate::neighbours::Neighbours;
 use crate::physics::link::{NodeMotion, add_velocity, travel_of, velocity_of};
 use crate::physics::solid_link::Approach;
 use crate::physics::spin::Spin;
-use crate::step::report::Observations;
+use crate::step::report::{Listening, Observations, wall_target};
+use crate::step::supports::Support;
 
 const LINKS_PER_TASK: usize = 64;
 const CONTACTS_PER_TASK: usize = 1024;
@@ -138,7 +139,42 @@ impl SolidLinks {
         });
     }
 
-    /// Adds that to the nodes, as guests.
+    /// In place of that, in a world where nothing moves.
+    pub fn forget_touches(&mut self) {
+        self.searches.clear();
+    }
+
+    fn touches(&self) -> impl Iterator<Item = &Touch> {
+        self.searches.iter().flat_map(|search| &search.found)
+    }
+
+    /// The row of each ball that was found, with that of its link's first end.
+    pub fn touching_rows(&self, model: &Model) -> impl Iterator<Item = [usize; 2]> {
+        self.touches().filter_map(|touch| match touch.other {
+            Other::Ball(row) => Some([row, model.balls.directory.row(touch.ends[0])]),
+            Other::Corner { .. } => None,
+        })
+    }
+
+    /// Where only one side of a touch sleeps, wakes it. Returns whether it woke any.
+    pub fn wake_touched(&self, model: &mut Model) -> bool {
+        let mut any = false;
+        for touch in self.touches() {
+            let end = model.balls.directory.row(touch.ends[0]);
+            let is_asleep = |row: usize| model.balls.columns.is_asleep(row);
+            let sleeper = match touch.other {
+                Other::Ball(row) if is_asleep(row) && !is_asleep(end) => row,
+                Other::Ball(row) if is_asleep(end) && !is_asleep(row) => end,
+                Other::Corner { velocity, .. } if is_asleep(end) && velocity != Vec2::ZERO => end,
+                _ => continue,
+            };
+            model.wake(sleeper);
+            any = true;
+        }
+        any
+    }
+
+    /// Adds what the links that are awake may touch to the nodes, as guests.
     pub fn list_contacts(&mut self, model: &Model, nodes: &mut Nodes) {
         self.contacts.clear();
         for &Touch {
@@ -151,6 +187,9 @@ impl SolidLinks {
         } in self.searches.iter().flat_map(|search| &search.found)
         {
             let [a, b] = ends.map(|slot| nodes.of_linked(slot));
+            if nodes.balls[a].is_asleep {
+                continue;
+            }
             let (other, obstacle) = match other {
                 Other::Ball(row) => (nodes.add_guest(model, row), None),
                 Other::Corner { obstacle, velocity } => {
@@ -244,7 +283,13 @@ impl SolidLinks {
     }
 
     /// After the last pass.
-    pub fn report(&mut self, model: &Model, nodes: &Nodes, observations: &mut Observations) {
+    pub fn report(
+        &mut self,
+        model: &Model,
+        nodes: &Nodes,
+        listening: Listening,
+        observations: &mut Observations,
+    ) {
         self.worst_overlap = 0.0;
         for contact in self
             .contacts
@@ -264,15 +309,33 @@ impl SolidLinks {
             let [a, b, disc] = contact.nodes.map(|node| node as usize);
             let point = nodes.position(a).lerp(nodes.position(b), along.into())
                 + (normal * thickness).as_dvec2();
+            let id = |node: usize| model.balls.directory.details(nodes.balls[node].slot).id;
+            if listening.keeps_supports {
+                observations.supports.push(match contact.obstacle {
+                    Some(_) => Support {
+                        ball: id(a),
+                        target: wall_target(&model.walls, contact.obstacle),
+                        point,
+                        normal: Vec2::ZERO,
+                        force: -contact.impulse,
+                    },
+                    None => Support {
+                        ball: id(disc),
+                        target: Target::Link(contact.link),
+                        point,
+                        normal,
+                        force: contact.impulse,
+                    },
+                });
+            }
             if let Some(obstacle) = contact.obstacle {
                 observations.push_obstacle(obstacle, contact.impulse.as_dvec2(), point);
-            } else if model
-                .settings
+            } else if listening
                 .impact_threshold
                 .is_some_and(|threshold| closing >= threshold && closing > 0.0)
             {
                 observations.impacts.push(Impact {
-                    ball: model.balls.directory.details(nodes.balls[disc].slot).id,
+                    ball: id(disc),
                     target: Target::Link(contact.link),
                     speed: closing,
                     point: point.as_vec2(),
@@ -300,10 +363,6 @@ impl SolidLinks {
             }
             _ => None,
         };
-        self.searches
-            .iter()
-            .flat_map(|search| &search.found)
-            .filter_map(cramped)
-            .collect()
+        self.touches().filter_map(cramped).collect()
     }
 }

@@ -3,8 +3,6 @@
 use super::tile::{LinkPlace, Tile};
 use crate::model::links::PlacedLink;
 
-/// What is left of a link's creep after a frame.
-const CREEP_KEPT: f32 = 1.0 - 1.0 / 120.0;
 /// Strains are added up in whole numbers of this, so that their order cannot matter.
 const STRAIN_UNIT: f32 = 1.0 / (1 << 28) as f32;
 
@@ -32,16 +30,22 @@ impl Strain {
         }
     }
 
-    /// After a substep of `dt`. It also stores the links' tensions.
+    /// After a substep of `dt`. It also stores the links' tensions, and what is left of their creep.
     pub(super) fn measure(
         links: &mut [PlacedLink],
         places: &[LinkPlace],
         tiles: &[Tile],
+        is_asleep: impl Fn(&PlacedLink) -> bool,
         dt: f32,
     ) -> Self {
         let mut all = Self::default();
-        for (link, place) in links.iter_mut().zip(places).filter(|(link, _)| link.live) {
-            let [impulse, stretch] = tiles[place.tile as usize].tally(place.place as usize);
+        for (link, place) in links.iter_mut().zip(places) {
+            if !link.live || is_asleep(link) {
+                continue;
+            }
+            let tile = &tiles[place.tile as usize];
+            let [impulse, stretch] = tile.tally(place.place as usize);
+            link.creep = tile.creep(place.place as usize);
             link.tension = impulse / dt;
             if link.tension != 0.0 && place.strain_scale > 0.0 {
                 let strain = (stretch.abs() * place.strain_scale).min(1.0);
@@ -55,17 +59,11 @@ impl Strain {
 }
 
 /// Strings and rods stretch by `lost` less for each unit of acceleration than they did. They keep that stretch as creep,
-/// and give it up slowly: at once, it would fling their load. Returns whether any has some.
-pub(super) fn creep(links: &mut [PlacedLink], places: &[LinkPlace], lost: f32) -> bool {
-    let mut any = false;
-    for (link, place) in links.iter_mut().zip(places).filter(|(link, _)| link.live) {
-        let creep = link.creep * CREEP_KEPT + link.tension / place.mass * lost;
-        link.creep = if creep.abs() * place.strain_scale > f32::EPSILON {
-            creep.max(-link.length)
-        } else {
-            0.0
-        };
-        any |= link.creep != 0.0;
+/// and give it up slowly: at once, it would fling their load.
+pub(super) fn creep(links: &mut [PlacedLink], places: &[LinkPlace], lost: f32) {
+    for (link, place) in links.iter_mut().zip(places) {
+        if link.live && place.strain_scale > 0.0 {
+            link.creep = (link.creep + link.tension / place.mass * lost).max(-link.length);
+        }
     }
-    any
 }

@@ -8,9 +8,9 @@ use super::nodes::{NodeBall, Nodes};
 use crate::base::cache::{LINE, prefetch};
 use crate::base::gather::{PASSES_AHEAD, Passes};
 use crate::base::transpose::Quad;
-use crate::base::wide::{BLOCK, Wide, add_to, lanes, load, only, splat, store, width};
+use crate::base::wide::{BLOCK, Wide, add_to, lanes, load, no_lanes, only, splat, store, width};
 use crate::model::Model;
-use crate::model::balls::NONE;
+use crate::model::balls::{Column, NONE};
 use crate::model::links::{LinkKind, PlacedLink};
 use crate::physics::link::{self, Pull, Response, Span};
 
@@ -50,7 +50,6 @@ struct SpecialLanes {
     falls: Lanes,
     tear_stretch: Lanes,
     tear_force: Lanes,
-    creep: Lanes,
 }
 
 /// Of this substep so far. It is kept only when it is needed.
@@ -72,6 +71,17 @@ pub(super) struct LinkPlace {
     pub strain_scale: f32,
 }
 
+impl LinkPlace {
+    /// As [`LinkLanes`] has it.
+    pub fn signed_mass(&self, link: &PlacedLink) -> f32 {
+        if link.spec.kind == LinkKind::String {
+            self.mass
+        } else {
+            -self.mass
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tile {
     others: Passes,
@@ -79,6 +89,8 @@ pub(super) struct Tile {
     /// Empty if it has no such links.
     special: Vec<SpecialLanes>,
     tallies: Vec<Tally>,
+    /// By place. Empty if none of its links has any.
+    creep: Column,
     /// By place: twice the link's index, and one more at its second end.
     ends: Vec<u32>,
     has_springs: bool,
@@ -91,6 +103,8 @@ pub(super) struct Tile {
     pub placed: Vec<(usize, LinkPlace)>,
     /// Whether its links have been edited since it was packed.
     pub is_stale: bool,
+    /// Whether all its nodes sleep.
+    pub is_asleep: bool,
 }
 
 impl Tile {
@@ -129,7 +143,8 @@ impl Tile {
             }
         }
         self.others = others;
-        self.is_stale = false;
+        self.follow_creep(&model.links.records);
+        (self.is_stale, self.is_asleep) = (false, false);
     }
 
     fn make_room(&mut self) {
@@ -164,13 +179,18 @@ impl Tile {
         } else {
             f32::MIN_POSITIVE
         };
-        let lanes = &mut self.lanes[pass];
-        lanes.mass[lane] = if spec.kind == LinkKind::String {
-            mass
-        } else {
-            -mass
+        let placed = LinkPlace {
+            tile: 0,
+            place: place as u32,
+            mass,
+            strain_scale: if can_give && !is_spring {
+                1.0 / size
+            } else {
+                0.0
+            },
         };
-        self.set_length(place, link);
+        self.lanes[pass].mass[lane] = placed.signed_mass(link);
+        self.lanes[pass].length[lane] = link.length;
         if let Some(special) = self.special.get_mut(pass) {
             let strained_length = if link.length > 0.0 { link.length } else { size };
             let tear_stretch = spec.tear_strain.map(|strain| strain * strained_length);
@@ -186,38 +206,42 @@ impl Tile {
             let rate = (spec.stiffness / mass).sqrt().max(spec.damping / mass);
             self.spring_rate = self.spring_rate.max(rate);
         }
-        LinkPlace {
-            tile: 0,
-            place: place as u32,
-            mass,
-            strain_scale: if can_give && !is_spring {
-                1.0 / size
-            } else {
-                0.0
-            },
-        }
+        placed
     }
 
-    fn set_length(&mut self, place: usize, link: &PlacedLink) {
-        let (pass, lane) = (place / BLOCK, place % BLOCK);
-        self.lanes[pass].length[lane] = link.length + link.creep;
-        if let Some(special) = self.special.get_mut(pass) {
-            special.creep[lane] = link.creep;
+    /// Gives each link of a node the signed mass that `mass` has for its index.
+    pub fn set_masses(&mut self, node: usize, mass: impl Fn(usize) -> f32) {
+        for entry in self.others.neighbours_of(node) {
+            let link = self.ends[entry.place] as usize / 2;
+            self.lanes[entry.place / BLOCK].mass[entry.place % BLOCK] = mass(link);
         }
     }
 
     /// Once the links' creep has changed.
     pub fn follow_creep(&mut self, records: &[PlacedLink]) {
-        for place in 0..self.ends.len() {
-            if let Some(link) = records.get(self.ends[place] as usize / 2) {
-                self.set_length(place, link);
+        self.creep.resize(0);
+        for (place, &end) in self.ends.iter().enumerate() {
+            if let Some(link) = records
+                .get(end as usize / 2)
+                .filter(|link| link.creep != 0.0)
+            {
+                self.creep.resize(self.ends.len());
+                self.creep[place] = link.creep;
             }
         }
+    }
+
+    /// What is left of a link's.
+    pub fn creep(&self, place: usize) -> f32 {
+        self.creep.get(place).copied().unwrap_or(0.0)
     }
 
     /// Measures the links between the nodes' new starts.
     #[inline(always)]
     pub fn restart<S: Simd>(&mut self, simd: S, balls: &[NodeBall]) {
+        if self.creep.iter().all(|&creep| creep == 0.0) {
+            self.creep.resize(0);
+        }
         for node in self.others.rows().step_by(width::<S>()) {
             for others in self.others.of(simd, node) {
                 let (link, first_lane) =
@@ -254,14 +278,14 @@ impl Tile {
         motion: &[Quad],
         pass: &LinkPass,
     ) -> [Wide<S>; 2] {
-        if self.has_springs || self.tears || pass.is_measured {
+        if self.has_springs || self.tears || pass.is_measured || !self.creep.is_empty() {
             self.pull_with::<S, true>(simd, node, own, motion, pass)
         } else {
             self.pull_with::<S, false>(simd, node, own, motion, pass)
         }
     }
 
-    /// Unless it is `CAREFUL`, its links are strings and rods that cannot tear, and it keeps no tally.
+    /// Unless it is `CAREFUL`, its links are strings and rods that neither tear nor creep, and it keeps no tally.
     #[inline(always)]
     fn pull_with<S: Simd, const CAREFUL: bool>(
         &mut self,
@@ -297,16 +321,34 @@ impl Tile {
             let signed_mass = load(simd, &link.mass, lane);
             let least_impulse = only(signed_mass.simd_lt(0.0), splat(simd, f32::MIN));
             let mut response = Response::rigid(signed_mass.abs(), firmness, dt);
+            let mut is_spring = no_lanes(simd);
             if CAREFUL && self.has_springs {
                 let special = &self.special[at];
                 let spring = load(simd, &special.spring, lane);
                 let damper = load(simd, &special.damper, lane);
                 let of_spring = Response::spring(signed_mass.abs(), spring, damper, dt);
-                response = response.or_where(spring.simd_gt(0.0), of_spring);
+                is_spring = spring.simd_gt(0.0);
+                response = response.or_where(is_spring, of_spring);
                 relative[2] -= load(simd, &special.falls, lane) * pass.gain.x;
                 relative[3] -= load(simd, &special.falls, lane) * pass.gain.y;
             }
-            let mut pull = link::pull(span, relative, response, least_impulse);
+            let creeps = CAREFUL && !self.creep.is_empty();
+            let creep = if creeps {
+                load(simd, &self.creep, others.place)
+            } else {
+                splat(simd, 0.0)
+            };
+            let mut pull = link::pull(span, creep, relative, response, least_impulse);
+            if creeps {
+                let left = pass
+                    .fading
+                    .fade(creep, span.length, response, &pull, is_spring);
+                store(
+                    signed_mass.simd_eq(0.0).select(creep, left),
+                    &mut self.creep,
+                    others.place,
+                );
+            }
             if CAREFUL && (self.tears || pass.is_measured) {
                 let tally = &mut self.tallies[at];
                 if pass.is_first {
@@ -315,7 +357,15 @@ impl Tile {
                 add_to(&mut tally.impulse, lane, pull.impulse);
                 store(pull.stretch, &mut tally.stretch, lane);
                 if self.tears {
-                    for torn in lanes(tear(&mut pull, link, &self.special[at], tally, lane, pass)) {
+                    for torn in lanes(tear(
+                        &mut pull,
+                        creep,
+                        link,
+                        &self.special[at],
+                        tally,
+                        lane,
+                        pass,
+                    )) {
                         let end = self.ends[others.place + torn] as usize;
                         self.torn.extend(end.is_multiple_of(2).then_some(end / 2));
                     }
@@ -332,6 +382,7 @@ impl Tile {
 #[inline(always)]
 fn tear<S: Simd>(
     pull: &mut Pull<S>,
+    creep: Wide<S>,
     link: &mut LinkLanes,
     special: &SpecialLanes,
     tally: &mut Tally,
@@ -342,7 +393,7 @@ fn tear<S: Simd>(
     let mass = load(simd, &link.mass, lane);
     let impulse = load(simd, &tally.impulse, lane);
     let too_hard = impulse.simd_gt(load(simd, &special.tear_force, lane) * pass.substep_dt);
-    let stretch = pull.stretch + load(simd, &special.creep, lane);
+    let stretch = pull.stretch + creep;
     let too_long = stretch.simd_gt(load(simd, &special.tear_stretch, lane));
     let torn = (too_hard | too_long) & mass.simd_ne(0.0);
     if torn.any_true() {

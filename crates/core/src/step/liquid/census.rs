@@ -40,6 +40,7 @@ pub(in crate::step) struct LiquidSettings {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::step) struct Census {
     count: f64,
+    asleep: f64,
     mass: f64,
     /// Gravity × depth, and the square of the speed, each times the mass.
     depth: f64,
@@ -58,8 +59,9 @@ pub(in crate::step) struct CensusTaker(Vec<Census>);
 impl CensusTaker {
     /// `None` if there are no free drops.
     pub fn take(&mut self, model: &Model, workers: Workers) -> Option<Census> {
-        let mut census = Census {
+        let census = Census {
             count: 0.0,
+            asleep: 0.0,
             mass: 0.0,
             depth: 0.0,
             squared_speed: 0.0,
@@ -69,10 +71,6 @@ impl CensusTaker {
             viscosity: 0.0,
             surface_tension: 0.0,
         };
-        for liquid in model.groups.list.iter().filter_map(|group| group.liquid) {
-            census.viscosity = census.viscosity.max(liquid.viscosity);
-            census.surface_tension = census.surface_tension.max(liquid.surface_tension);
-        }
         let columns = &model.balls.columns;
         let gravity = Vec2::from(model.settings.gravity);
         self.0.clear();
@@ -93,6 +91,9 @@ impl Census {
             let mass = f64::from(1.0 / rows.inverse_mass[row]);
             let depth = rows.anchor(row).dot(gravity);
             self.count += 1.0;
+            self.asleep += f64::from(rows.is_asleep(row));
+            self.viscosity = self.viscosity.max(rows.viscosity[row]);
+            self.surface_tension = self.surface_tension.max(rows.surface_tension[row]);
             self.mass += mass;
             self.depth += mass * f64::from(depth);
             self.squared_speed += mass * f64::from(rows.velocity(row).length_squared());
@@ -105,6 +106,9 @@ impl Census {
     fn merged(self, other: &Self) -> Self {
         Self {
             count: self.count + other.count,
+            asleep: self.asleep + other.asleep,
+            viscosity: self.viscosity.max(other.viscosity),
+            surface_tension: self.surface_tension.max(other.surface_tension),
             mass: self.mass + other.mass,
             depth: self.depth + other.depth,
             squared_speed: self.squared_speed + other.squared_speed,
@@ -112,6 +116,10 @@ impl Census {
             greatest_inverse_mass: self.greatest_inverse_mass.max(other.greatest_inverse_mass),
             ..self
         }
+    }
+
+    pub fn are_mostly_asleep(&self) -> bool {
+        2.0 * self.asleep > self.count
     }
 
     /// The substeps in a frame that would make the liquids stiff enough.

@@ -12,6 +12,7 @@ use crate::base::transpose::{Quad, load_quads, store_quads};
 use crate::base::wide::{
     BLOCK, add_to, counting_from, lanes, load, load_pair, only, spilled, splat, store, vectors,
 };
+use crate::model::balls::flags::{ASLEEP, having};
 use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
 use crate::physics::liquid::{self, Crowding, OWN_DENSITY, Pairs};
@@ -173,11 +174,9 @@ impl DensitySweep<'_> {
                 is_drop,
                 load(simd, &self.buffers.densities, at) + OWN_DENSITY,
             );
-            store(
-                crowding.update(density, self.settings.recovery),
-                own.pressure,
-                at,
-            );
+            let is_awake = !having(simd, own.flags, at, ASLEEP);
+            let recovery = only(is_awake, splat(simd, self.settings.recovery));
+            store(crowding.update(density, recovery), own.pressure, at);
             store(crowding.squeeze, own.squeeze, at);
             store(crowding.slack, own.slack, at);
             if !records.is_empty() {

@@ -10,8 +10,10 @@ use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{add_to, load, load_pair, splat, vectors};
 use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
-use crate::step::report::Observations;
+use crate::step::report::{Observations, wall_target};
+use crate::step::substep::Shared;
 use crate::step::sums::Sums;
+use crate::step::supports::Support;
 use crate::step::unlisted::PairCopies;
 
 impl WetState {
@@ -43,6 +45,8 @@ impl WetState {
 
     pub fn add_walls(
         &self,
+        shared: &Shared<'_>,
+        first_row: usize,
         own: &Columns<&mut [f32]>,
         settings: &LiquidSettings,
         sums: &mut Sums<&mut [f32]>,
@@ -58,6 +62,19 @@ impl WetState {
             let pressure = own.pressure[row] * settings.stiffness;
             let push = push * (pressure * radius * (radius / own.reach[row]));
             sums.add_push(row, push);
+            // What a sleeping drop does to a wall is in the supports that it has kept.
+            if own.is_asleep(row) {
+                continue;
+            }
+            if shared.substep.is_last {
+                seen.supports.push(Support {
+                    ball: shared.roster.details(first_row + row).id,
+                    target: wall_target(shared.sweep.walls, obstacle),
+                    point: own.exact_position(row),
+                    normal: push.normalize_or_zero(),
+                    force: push / settings.dt,
+                });
+            }
             if let Some(obstacle) = obstacle {
                 let impulse = (push / -settings.dt).as_dvec2();
                 seen.push_obstacle(obstacle, impulse, own.exact_position(row));

@@ -330,7 +330,7 @@ impl<'a> StrikeQueue<'a> {
     }
 
     fn wake(&mut self, row: usize) {
-        self.own.calm[row] = 0.0;
+        self.own.wake(row);
         self.outcome.struck.push(self.first_row + row);
     }
 
@@ -400,7 +400,7 @@ impl<'a> StrikeQueue<'a> {
             sweep.walls,
             &self.buffers.walls.contacts,
             self.own.inverse_mass[row],
-            self.scene.substep.contacts.impact_threshold,
+            self.scene.substep.listening(),
             || self.scene.roster.details(self.first_row + row).id,
         );
         self.buffers.is_unswept[row] = false;
