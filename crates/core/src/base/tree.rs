@@ -19,6 +19,12 @@ pub(crate) fn meet(a: Bounds, b: Bounds) -> bool {
     (a[0].cmple(b[1]) & b[0].cmple(a[1])).all()
 }
 
+/// No point of one box is nearer to the other. It is negative if they overlap.
+#[inline]
+pub(crate) fn gap_between(a: Bounds, b: Bounds) -> f64 {
+    (a[0] - b[1]).max(b[0] - a[1]).max_element()
+}
+
 /// The box around two points, and this much more on every side.
 #[inline]
 pub(crate) fn around([a, b]: [DVec2; 2], margin: f64) -> Bounds {

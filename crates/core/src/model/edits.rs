@@ -28,6 +28,8 @@ pub(crate) struct EditLog {
     pub links: Vec<usize>,
     /// A box around the obstacles that have been put somewhere.
     pub placed: Option<Bounds>,
+    /// And one around where sensors may now find other balls.
+    pub sensed: Option<Bounds>,
 }
 
 impl EditLog {
@@ -59,6 +61,10 @@ impl EditLog {
         self.placed = Some(self.placed.map_or(bounds, |before| union(before, bounds)));
     }
 
+    pub fn record_sensed(&mut self, bounds: Bounds) {
+        self.sensed = Some(self.sensed.map_or(bounds, |before| union(before, bounds)));
+    }
+
     /// Whether some ball has been changed or taken away.
     pub fn has_balls(&self) -> bool {
         self.has(Edit::Balls) || !self.rows.is_empty()
@@ -69,5 +75,6 @@ impl EditLog {
         self.rows.clear();
         self.links.clear();
         self.placed = None;
+        self.sensed = None;
     }
 }

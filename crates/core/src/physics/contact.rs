@@ -91,7 +91,6 @@ impl<S: Simd> Pair<S> {
 pub(crate) struct BallContact<S: Simd> {
     /// From the ball to the other.
     pub line: [Wide<S>; 2],
-    pub distance_squared: Wide<S>,
     pub distance: Wide<S>,
     /// How deep they are in each other: as it is, and times the distance.
     pub depth: Wide<S>,
@@ -134,7 +133,6 @@ impl<S: Simd> BallContact<S> {
         );
         Self {
             line: [dx, dy],
-            distance_squared,
             distance,
             depth,
             overlap,

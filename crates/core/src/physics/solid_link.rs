@@ -80,6 +80,18 @@ impl Approach {
         })
     }
 
+    /// The speed at which a disc that meets the link at `speed` leaves it. As at a wall, only what it brought to the substep
+    /// bounces, and nothing below `slowest`.
+    #[inline]
+    pub fn rebound(&self, speed: f32, restitution: f32, slowest: f32) -> f32 {
+        let brought = speed.min(self.closing);
+        if brought > slowest {
+            brought * restitution
+        } else {
+            0.0
+        }
+    }
+
     /// What a pass of `dt` adds to the disc's velocity along the normal, from how far it has gone and how fast it goes, all
     /// relative to the link. They do not touch unless it is positive.
     #[inline]

@@ -4,47 +4,41 @@ use std::ops::Deref;
 
 use fearless_simd::prelude::*;
 
-use super::contact::BallContact;
-use super::friction::{coulomb, within};
-use crate::base::wide::{Wide, max, min, positive, splat};
+use super::contact::{BallContact, Traits};
+use super::friction::{Grip, coulomb};
+use crate::base::wide::{Wide, min, only, positive};
 use crate::model::balls::Columns;
 use crate::model::groups::Material;
 use crate::model::traits::DISC;
-
-/// The shares of a lone contact's shear, and of its sliding, that a substep removes. Rolling has the same.
-const STIFFNESS: f32 = 0.6;
-const DAMPING: f32 = 0.6;
 
 /// What a contact needs to know of how its balls turn.
 #[derive(Clone, Copy)]
 pub(crate) struct Turning<S: Simd> {
     /// In radians a substep.
     pub spin: Wide<S>,
-    /// The inverse mass that each of a ball's contacts feels along the surface.
-    pub weight: Wide<S>,
-    /// The radius that other balls feel.
-    pub radius: Wide<S>,
+    /// As [`roller_weight`] has it.
+    pub roller_weight: Wide<S>,
+    pub traits: Traits<S>,
 }
 
-/// That `weight`. A ball that cannot turn is held no more stiffly than one that can.
+/// A pinned ball has no weight in its contacts, but friction can still turn it. This is the inverse mass that it then feels.
 #[inline(always)]
-pub(crate) fn weight<S: Simd, V: SimdFloat<S, Element = f32>>(
+pub(crate) fn roller_weight<S: Simd, V: SimdFloat<S, Element = f32>>(
     inverse_mass: V,
     turn_weight: V,
     sharers: V,
 ) -> V {
-    max(inverse_mass, turn_weight * (1.0 / DISC)) * (1.0 + DISC) * sharers
+    only(
+        inverse_mass.simd_eq(0.0),
+        turn_weight * (1.0 / DISC) * sharers,
+    )
 }
 
-/// Contacts between balls that turn. Like the rest of [`BallContact`], shear is kept multiplied by the distance, and
-/// pushes divided by it.
+/// Contacts between balls that may turn. For two that cannot, they give the very bits of a plain [`Grip`].
 pub(crate) struct Surfaces<S: Simd> {
     balls: [Turning<S>; 2],
     distance: Wide<S>,
-    /// The push for each unit of sliding, and the shear that gives each unit of push.
-    per_slide: Wide<S>,
-    per_push: Wide<S>,
-    stiffness: f32,
+    grip: Grip<S>,
 }
 
 /// An impulse across the line of centres, and the arm with which it turns each ball.
@@ -63,25 +57,19 @@ impl<S: Simd> Twist<S> {
 
 impl<S: Simd> Surfaces<S> {
     #[inline(always)]
-    pub fn new(contact: &BallContact<S>, balls: [Turning<S>; 2], stiffness: f32) -> Self {
-        let weight = (balls[0].weight + balls[1].weight) * contact.distance_squared;
-        let stiffness = STIFFNESS * stiffness;
+    pub fn new(contact: &BallContact<S>, balls @ [own, other]: [Turning<S>; 2]) -> Self {
+        let mut grip = Grip::of(contact);
+        let of_rollers = own.roller_weight + other.roller_weight;
+        let any_roller = of_rollers.simd_gt(0.0);
+        if any_roller.any_true() {
+            let weight = own.traits.spring_weight + other.traits.spring_weight;
+            grip = grip.softened(only(any_roller, of_rollers / weight) + 1.0);
+        }
         Self {
             balls,
             distance: contact.distance,
-            per_slide: splat(weight.token(), 1.0) / weight,
-            per_push: weight * (1.0 / stiffness),
-            stiffness,
+            grip,
         }
-    }
-
-    /// A spring and a damper that give way at `limit`.
-    #[inline(always)]
-    fn hold(&self, shear: &mut Wide<S>, sliding: Wide<S>, limit: Wide<S>) -> Wide<S> {
-        let stretched = *shear + sliding;
-        *shear = within(stretched, limit * self.per_push);
-        let to_stick = (stretched * self.stiffness + sliding * DAMPING) * self.per_slide;
-        within(to_stick, limit)
     }
 
     /// Returns the push across the line of centres, and how it turns the balls.
@@ -96,11 +84,13 @@ impl<S: Simd> Surfaces<S> {
         let [own, other] = self.balls;
         let half_depth = positive(contact.depth) * 0.5;
         let arms = [
-            positive(own.radius - half_depth),
-            positive(other.radius - half_depth),
+            positive(own.traits.radius - half_depth),
+            positive(other.traits.radius - half_depth),
         ];
         let turning = own.spin * arms[0] + other.spin * arms[1];
-        let grip = self.hold(shear, contact.sliding - turning * self.distance, limit);
+        let grip = self
+            .grip
+            .hold(shear, contact.sliding - turning * self.distance, limit);
         let impulse = grip * self.distance;
         (grip, Twist { impulse, arms })
     }
@@ -109,10 +99,10 @@ impl<S: Simd> Surfaces<S> {
     #[inline(always)]
     pub fn resist_rolling(&self, roll: &mut Wide<S>, limit: Wide<S>) -> Twist<S> {
         let [own, other] = self.balls;
-        let arm = positive(min(own.radius, other.radius));
+        let arm = positive(min(own.traits.radius, other.traits.radius));
         let rolling = (other.spin - own.spin) * arm;
         Twist {
-            impulse: self.hold(roll, rolling * self.distance, limit) * self.distance,
+            impulse: self.grip.hold(roll, rolling * self.distance, limit) * self.distance,
             arms: [arm, -arm],
         }
     }

@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use super::advance::{Mover, NearWalls};
 use super::contacts::watch::Flagged;
-use super::contacts::{ContactSettings, Kernel, ListedContacts, NeededNext};
+use super::contacts::{Kernel, ListedContacts, NeededNext};
 use super::liquid::WetState;
 use super::plan::{Plan, Status};
 use super::records::{Part, Recorder, Tables};
@@ -136,7 +136,7 @@ impl Sweep<'_, '_> {
         let (list, own) = (&mut *self.list, &*self.own);
         let contacts = ListedContacts {
             settings,
-            kernel: choose_kernel(self.plan, list, &settings),
+            kernel: choose_kernel(self.plan, list),
             watches: self.plan.has_contrast
                 || list.materials.restitution.acts()
                 || settings.impact_threshold.is_some(),
@@ -286,11 +286,11 @@ impl Sweep<'_, '_> {
     }
 }
 
-fn choose_kernel(plan: &Plan, list: &NeighbourList, settings: &ContactSettings) -> Kernel {
+fn choose_kernel(plan: &Plan, list: &NeighbourList) -> Kernel {
     match (plan.likeness, list.materials.friction.acts()) {
         (Some(likeness), _) => Kernel::Alike(likeness),
         (None, false) => Kernel::Smooth,
-        (None, true) if settings.any_spin => Kernel::Turning,
+        (None, true) if plan.any_turns => Kernel::Turning,
         (None, true) => Kernel::Rough,
     }
 }

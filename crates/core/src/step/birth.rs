@@ -1,12 +1,17 @@
 //! A ball born overlapping starts as large as its room allows and grows, so the overlap launches nothing.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+
+use glam::DVec2;
 
 use super::links::LinkSolver;
 use crate::base::parallel::Workers;
 use crate::base::tree::around;
 use crate::model::Model;
 use crate::model::balls::{Column, Columns};
+use crate::model::links::LinkKind;
+use crate::model::walls::PlacedObstacle;
 use crate::neighbours::Neighbours;
 use crate::physics::liquid::STARTLED;
 
@@ -32,30 +37,51 @@ fn find_cramped(
     }
 }
 
-/// Moves the free newborn among these rows out of obstacles, and into the container.
+/// Moves the free newborn among these rows out of obstacles, and into the container. Their links take the change as creep.
 pub(super) fn move_out_of_walls(model: &mut Model, rows: Range<usize>) {
+    model.walls.locate_interiors();
     let Model {
         balls,
         walls,
         groups,
         ..
-    } = model;
-    walls.locate_interiors();
-    for row in rows {
-        if !balls.columns.is_newborn(row) || balls.is_pinned(row) {
-            continue;
-        }
-        let position = balls.columns.exact_position(row);
-        let radius = balls.columns.radius[row].into();
-        let group = balls.details(row).group;
-        let outside = walls.way_out(position, radius, |obstacle| {
-            groups.touch(group, obstacle.group)
-        });
-        let free = walls.contained(outside.unwrap_or(position), radius);
-        if free != position {
-            balls.columns.place(row, free.as_vec2());
-        }
+    } = &*model;
+    let free = rows.filter(|&row| balls.columns.is_newborn(row) && !balls.is_pinned(row));
+    let moves: Vec<(usize, DVec2)> = free
+        .filter_map(|row| {
+            let position = balls.columns.exact_position(row);
+            let stops = |obstacle: &PlacedObstacle| groups.touch(model.group(row), obstacle.group);
+            let place = walls.free_place(position, balls.columns.radius[row].into(), stops);
+            (place != position).then_some((row, place))
+        })
+        .collect();
+
+    let links = moves
+        .iter()
+        .flat_map(|&(row, _)| model.links.of(balls.slots[row]));
+    let spans: BTreeMap<usize, f32> = links
+        .map(|(link, _)| (link, span_of(model, link)))
+        .collect();
+    for (row, place) in moves {
+        model.balls.columns.place(row, place.as_vec2());
     }
+    for (index, before) in spans {
+        let span = span_of(model, index);
+        let link = &mut model.links.records[index];
+        link.creep += span - before;
+        if link.spec.kind == LinkKind::String {
+            link.creep = link.creep.min(span - link.length).max(0.0);
+        }
+        model.edits.record_link(index);
+    }
+}
+
+/// How far apart a link's balls are.
+fn span_of(model: &Model, link: usize) -> f32 {
+    let [a, b] = model.links.records[link]
+        .ends
+        .map(|slot| model.balls.position_of_slot(slot));
+    a.distance(b) as f32
 }
 
 /// Shrinks the newborn that overlap something, once their pairs have been found. Unless a sort `has_filed` them, those are all in the patch.

@@ -165,7 +165,8 @@ impl SubstepControl {
         } else {
             wanted.max(eased_down(self.link_firmness, wanted))
         };
-        self.capped = firmness.max(for_links).max(for_liquids) > CAP;
+        let for_viscosity = drops.map_or(0.0, |drops| drops.passes_for_viscosity(frame_rate));
+        self.capped = firmness.max(for_links).max(for_liquids).max(for_viscosity) > CAP;
     }
 
     /// Returns the substeps that the liquids need.
@@ -186,7 +187,7 @@ impl SubstepControl {
                 .max(eased_down(now, wanted))
         };
         self.liquid_firmness
-            .max(drops.substeps_for_viscosity(model.settings.frame_rate))
+            .max(drops.substeps_for_viscosity(model))
     }
 
     /// As numbers, for a snapshot.

@@ -100,15 +100,17 @@ impl Frame<'_> {
         forces::apply_pushes(self.model, substep.dt);
         forces::apply_torques(self.model, substep.dt);
         self.refresh_neighbours(substep.dt)?;
-        self.watch_sensors(substep.dt);
         self.hold_balls(substep);
         self.plan_batches(substep);
+        self.diffuse(substep);
         self.find_pressures(substep);
         self.collide_and_move(substep);
         self.strike(substep);
         self.pull_links(substep);
         self.move_obstacles(substep.dt);
-        self.check_finite()
+        self.check_finite()?;
+        self.sense(substep.dt);
+        Ok(())
     }
 
     fn follow_edits(&mut self) {
@@ -132,6 +134,7 @@ impl Frame<'_> {
             birth::move_out_of_walls(model, first..model.balls.row_count());
         }
         clearance::follow_edits(model);
+        solver.sensors.follow_edits(model);
         if model.edits.has(Edit::Segments) {
             solver.neighbours.disturb_all();
         }
@@ -193,12 +196,6 @@ impl Frame<'_> {
         Ok(())
     }
 
-    fn watch_sensors(&mut self, dt: f32) {
-        self.solver
-            .sensors
-            .find_visitors(self.model, &self.solver.neighbours, dt);
-    }
-
     /// Picks out the balls that links and strikes will move.
     fn hold_balls(&mut self, substep: &Substep) {
         let Solver {
@@ -232,6 +229,23 @@ impl Frame<'_> {
             self.workers,
             self.observe,
         );
+    }
+
+    /// All but the last pass of viscosity, which goes with the pressures.
+    fn diffuse(&mut self, substep: &Substep) {
+        let Some(settings) = substep.liquid.as_ref().filter(|it| it.viscous_passes > 1) else {
+            return;
+        };
+        (self.observe)(Phase::Contacts);
+        let solver = &mut *self.solver;
+        let batches = Batches {
+            columns: self.model.balls.columns.view_mut(),
+            neighbours: &mut solver.neighbours,
+            planner: &mut solver.planner,
+            states: &mut solver.batches,
+            workers: self.workers,
+        };
+        batches.diffuse(&mut solver.records.now, substep, settings);
     }
 
     fn find_pressures(&mut self, substep: &Substep) {
@@ -362,7 +376,25 @@ impl Frame<'_> {
     fn move_obstacles(&mut self, dt: f32) {
         self.solver.report.end_substep(&self.model.walls);
         self.model.walls.advance(dt);
-        self.solver.sensors.report(self.model, dt);
+    }
+
+    fn sense(&mut self, dt: f32) {
+        let Solver {
+            sensors,
+            neighbours,
+            planner,
+            ..
+        } = self.solver;
+        let is_still =
+            |batch: usize| planner.is_quiet(batch) && !neighbours.drifts[batch].is_disturbed;
+        sensors.listen(
+            self.model,
+            neighbours,
+            is_still,
+            dt,
+            self.workers,
+            self.observe,
+        );
     }
 
     fn check_finite(&mut self) -> Result<()> {

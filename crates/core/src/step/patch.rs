@@ -18,7 +18,7 @@ use crate::model::Model;
 use crate::neighbours::patch::{FoundPairs, Patch};
 use crate::neighbours::shear::Sheared;
 use crate::physics::contact::{BallContact, Pair, sharers};
-use crate::physics::friction;
+use crate::physics::friction::Grip;
 use crate::physics::spin::Surfaces;
 
 /// Fewer pairs than this are not worth other threads.
@@ -215,7 +215,7 @@ impl Task<'_> {
                         &other,
                     ),
                 ];
-                let surfaces = Surfaces::new(&contact, balls, settings.stiffness);
+                let surfaces = Surfaces::new(&contact, balls);
                 let twist;
                 (grip, twist) = surfaces.grip(&contact, &mut slide, limit);
                 let limit = push * load(simd, &coefficients.rolling_friction, 0);
@@ -226,7 +226,7 @@ impl Task<'_> {
                     *turn = twist.on(side, per_radius) + rolling.on(side, per_radius);
                 }
             } else {
-                grip = friction::grip(&contact, &mut slide, limit);
+                grip = Grip::of(&contact).hold(&mut slide, contact.sliding, limit);
             }
 
             let [x, y] = contact.away(push, grip);

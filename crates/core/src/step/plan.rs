@@ -43,6 +43,8 @@ pub(super) struct Plan {
     pub likeness: Option<Likeness>,
     /// Whether two of those may be so far apart in weight that they strike.
     pub has_contrast: bool,
+    /// Whether any of them turns.
+    pub any_turns: bool,
     pub has_still_surroundings: bool,
     /// Whether some batch needs the details of its balls.
     pub writes_details: bool,
@@ -178,6 +180,7 @@ impl Planner {
                 plan.likeness = plan
                     .likeness
                     .filter(|&it| Some(it) == status.survey.likeness());
+                plan.any_turns |= status.survey.any_turns;
                 plan.has_still_surroundings &= status.is_still;
             }
             plan.has_contrast = lightest > heaviest * MASS_CONTRAST;

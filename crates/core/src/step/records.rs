@@ -193,7 +193,7 @@ pub(super) fn spin_fields<S: Simd>(
     at: usize,
     dt: f32,
 ) -> [Wide<S>; 4] {
-    let weight = spin::weight(
+    let weight = spin::roller_weight(
         load(simd, &balls.inverse_mass, at) * WEIGHT_SCALE,
         load(simd, &balls.turn_weight, at) * WEIGHT_SCALE,
         sharers(simd, load(simd, &balls.contact_count, at)).to_float(),
@@ -203,13 +203,13 @@ pub(super) fn spin_fields<S: Simd>(
 
 #[inline(always)]
 pub(super) fn turning_from_fields<S: Simd>(
-    [spin, weight, ..]: [Wide<S>; 4],
+    [spin, roller_weight, ..]: [Wide<S>; 4],
     traits: &Traits<S>,
 ) -> spin::Turning<S> {
     spin::Turning {
         spin,
-        weight,
-        radius: traits.radius,
+        roller_weight,
+        traits: *traits,
     }
 }
 
@@ -237,7 +237,12 @@ impl Recorder<'_> {
     }
 
     #[inline(always)]
-    fn write_motions<S: Simd>(&self, simd: S, own: &Columns<&[f32]>, motions: &mut [Quad]) -> bool {
+    pub fn write_motions<S: Simd>(
+        &self,
+        simd: S,
+        own: &Columns<&[f32]>,
+        motions: &mut [Quad],
+    ) -> bool {
         let scale = self.list.scale;
         let per_substep = self.substep.dt * scale;
         let [xs, ys] = &self.list.anchors;

@@ -5,12 +5,13 @@ use std::cell::RefCell;
 use fearless_simd::dispatch;
 
 use super::batch::{BatchBuffers, BatchState, Sweep};
-use super::liquid::{DensitySweep, LiquidSettings};
+use super::liquid::{DensitySweep, LiquidSettings, diffuse};
 use super::plan::Planner;
-use super::records::{Part, Tables};
-use super::substep::Shared;
+use super::records::{Part, Recorder, Tables};
+use super::substep::{Shared, Substep};
 use crate::base::mail::Mail;
-use crate::base::parallel::Workers;
+use crate::base::parallel::{Split, Workers};
+use crate::base::transpose::Quad;
 use crate::model::balls::Columns;
 use crate::neighbours::Neighbours;
 
@@ -35,6 +36,53 @@ pub(super) struct Batches<'a> {
 }
 
 impl Batches<'_> {
+    /// The extra passes of viscosity, over the run of batches that have wet pairs and are not all asleep.
+    pub fn diffuse(
+        self,
+        records: &mut Tables<Vec<Quad>>,
+        substep: &Substep,
+        settings: &LiquidSettings,
+    ) {
+        let Neighbours { grid, lists, .. } = &*self.neighbours;
+        let planner = &*self.planner;
+        let takes_part = |batch: usize| !lists[batch].wet.is_empty() && !planner.is_still(batch);
+        let mut chosen = (0..lists.len()).filter(|&batch| takes_part(batch));
+        let Some(first) = chosen.next() else {
+            return;
+        };
+        let tasks = &mut self.states[first..=chosen.next_back().unwrap_or(first)];
+        let rows = grid.start_of(first)..grid.start_of(first + tasks.len());
+        let start_of = |task: usize| grid.start_of(first + task);
+        let mut columns = self.columns.split(rows.end).0.split(rows.start).1;
+        let level = self.workers.instructions.0;
+        for _ in 1..settings.viscous_passes {
+            let own = columns.each_mut().map(|column, _| &mut **column);
+            let all = records.view();
+            self.workers.each_with_rows(&mut *tasks, start_of, own, |task, _, mut own| {
+                let batch = first + task;
+                let are_alike = planner.plans[batch].likeness.is_some();
+                if takes_part(batch) {
+                    dispatch!(level, simd => diffuse(simd, &lists[batch], &mut own, all, settings, are_alike));
+                }
+            });
+            let own = (
+                columns.each_mut().map(|column, _| &mut **column),
+                &mut records.motions[rows.clone()],
+            );
+            self.workers
+                .each_with_rows(&mut *tasks, start_of, own, |task, _, (own, motions)| {
+                    let recorder = Recorder {
+                        list: &lists[first + task],
+                        substep,
+                        writes_details: false,
+                    };
+                    if takes_part(first + task) {
+                        dispatch!(level, simd => recorder.write_motions(simd, &own.cut(), motions));
+                    }
+                });
+        }
+    }
+
     /// `patched` has what the patch's pairs add to the densities.
     pub fn find_pressures(
         self,

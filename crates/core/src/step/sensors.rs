@@ -1,109 +1,314 @@
 //! Finds the balls that enter and leave each sensor, substep by substep.
+//!
+//! Each ball keeps its *leeway*: how far it can go before it crosses a sensor's outline. It looks only once that is used up,
+//! so a ball deep inside a sensor costs as little as one far from it.
 
-use glam::DVec2;
+use std::collections::BTreeSet;
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::{DVec2, Vec2};
 
 use crate::base::ids::{BallId, ObstacleId};
-use crate::base::tree::around;
+use crate::base::parallel::Workers;
+use crate::base::phase::{Observer, Phase};
+use crate::base::tree::{Bounded, Bounds, NO_BOUNDS, Tree, around, gap_between, union};
+use crate::base::wide::{lanes, load, load_pair, store, vectors};
 use crate::model::Model;
-use crate::model::balls::NONE;
+use crate::model::balls::{Columns, NONE};
 use crate::model::event::Event;
+use crate::model::roster::Roster;
 use crate::model::walls::segment::Segment;
+use crate::model::walls::{PlacedObstacle, Shape};
 use crate::neighbours::Neighbours;
+use crate::physics::wall::HORIZON;
 
-/// A ball that may reach a sensor in this substep.
-#[derive(Clone, Copy, Debug)]
-struct Visitor {
-    /// The sensor's place among the obstacles.
-    sensor: usize,
-    id: BallId,
-    row: usize,
-    start: DVec2,
+/// A sensor where it is now.
+#[derive(Clone, Debug)]
+struct Outline {
+    /// Its place among the obstacles.
+    index: usize,
+    segments: Vec<Segment>,
+    bounds: Bounds,
+}
+
+impl Bounded for Outline {
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+}
+
+impl Outline {
+    fn trace(&mut self, obstacle: &PlacedObstacle) {
+        self.segments.clear();
+        self.segments.extend(obstacle.segments(0));
+        self.bounds = self
+            .segments
+            .iter()
+            .map(Bounded::bounds)
+            .fold(NO_BOUNDS, union);
+    }
+
+    /// How far a point is outside it. Inside, that is negative.
+    fn signed_distance(&self, shape: &Shape, point: DVec2) -> f64 {
+        let distances = self.segments.iter().map(|segment| segment.distance(point));
+        let distance = distances.fold(f64::MAX, f64::min);
+        let crossed = self
+            .segments
+            .iter()
+            .filter(|side| side.crosses_ray(point, 0));
+        if matches!(shape, Shape::Polygon(_)) && crossed.count() % 2 == 1 {
+            -distance
+        } else {
+            distance
+        }
+    }
+
+    fn is_met(&self, [start, end]: [DVec2; 2], radius: f64) -> bool {
+        self.segments.iter().any(|segment| {
+            segment.distance(start) >= radius && segment.sweep(start, end - start, radius).is_some()
+        })
+    }
+}
+
+/// What a ball has done in a substep. They are reported in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Crossing {
+    /// With whether it has left again already.
+    In(ObstacleId, BallId, bool),
+    Out(ObstacleId, BallId),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sensors {
-    visitors: Vec<Visitor>,
-    segments: Vec<Segment>,
-    inside: Vec<(ObstacleId, BallId)>,
+    outlines: Tree<Outline>,
+    /// That of the walls when they were traced.
+    revision: u64,
+    /// No point of any moves faster.
+    top_speed: f32,
+    /// Whether even sleepers may have to look.
+    is_edited: bool,
+    /// For each batch.
+    crossings: Vec<Vec<Crossing>>,
     /// Of this frame so far.
     pub events: Vec<Event>,
 }
 
 impl Sensors {
-    /// Before the balls move.
-    pub fn find_visitors(&mut self, model: &Model, neighbours: &Neighbours, dt: f32) {
-        self.visitors.clear();
-        let columns = &model.balls.columns;
-        for &sensor in &model.walls.sensors {
-            let obstacle = &model.walls.obstacles[sensor];
-            let [low, high] = around(obstacle.bounds(), obstacle.top_speed() * f64::from(dt));
-            let first = self.visitors.len();
-            neighbours.visit_all(model, [low, high], |rows| {
-                for row in rows.filter(|&row| model.balls.slots[row] != NONE) {
-                    let start = columns.exact_position(row);
-                    let end = start + (columns.velocity(row) * dt).as_dvec2();
-                    let gap = (low - start.max(end))
-                        .max(start.min(end) - high)
-                        .max_element();
-                    if gap < 2.0 * f64::from(columns.radius[row])
-                        && model.groups.touch(model.group(row), obstacle.group)
-                    {
-                        self.visitors.push(Visitor {
-                            sensor,
-                            id: model.balls.details(row).id,
-                            row,
-                            start,
-                        });
+    /// Before a frame, while the edit log has yet to be cleared.
+    pub fn follow_edits(&mut self, model: &mut Model) {
+        let walls = &model.walls;
+        if std::mem::replace(&mut self.revision, walls.revision) != walls.revision {
+            self.outlines.refill(walls.sensors.iter().map(|&index| {
+                let mut outline = Outline {
+                    index,
+                    segments: Vec::new(),
+                    bounds: NO_BOUNDS,
+                };
+                outline.trace(&walls.obstacles[index]);
+                outline
+            }));
+            let speeds = walls
+                .sensors
+                .iter()
+                .map(|&index| walls.obstacles[index].top_speed());
+            self.top_speed = speeds.fold(0.0, f64::max) as f32;
+        }
+        let columns = &mut model.balls.columns;
+        let len = if walls.sensors.is_empty() {
+            0
+        } else {
+            columns.len()
+        };
+        let are_new = columns.leeway.is_empty();
+        for column in [
+            &mut columns.sensed_x,
+            &mut columns.sensed_y,
+            &mut columns.leeway,
+        ] {
+            column.resize(len);
+        }
+        // A ball that has been put somewhere has crossed nothing on its way.
+        for row in (0..len).take_while(|_| are_new || model.balls.any_newborn) {
+            if are_new || columns.is_newborn(row) {
+                [columns.sensed_x[row], columns.sensed_y[row]] = columns.position(row).into();
+                columns.leeway[row] = 0.0;
+            }
+        }
+        if let Some(bounds) = model.edits.sensed {
+            for row in 0..len {
+                let ball = around([columns.exact_position(row); 2], columns.radius[row].into());
+                if gap_between(ball, bounds) <= columns.leeway[row].into() {
+                    columns.leeway[row] = 0.0;
+                }
+            }
+        }
+        self.is_edited = are_new || model.edits.sensed.is_some();
+    }
+
+    /// Once the balls and the obstacles have moved by a substep of `dt`. Nothing has in the batches that `is_still` holds for.
+    pub fn listen(
+        &mut self,
+        model: &mut Model,
+        neighbours: &Neighbours,
+        is_still: impl Fn(usize) -> bool + Sync,
+        dt: f32,
+        workers: Workers,
+        observe: Observer<'_>,
+    ) {
+        if self.outlines.items.is_empty() {
+            return;
+        }
+        if self.top_speed > 0.0 {
+            for outline in &mut self.outlines.items {
+                let obstacle = &model.walls.obstacles[outline.index];
+                if obstacle.moves() {
+                    outline.trace(obstacle);
+                }
+            }
+            self.outlines.refit();
+        }
+        observe(Phase::Contacts);
+        let (columns, surroundings) = model.split();
+        let listener = Listener {
+            outlines: &self.outlines,
+            obstacles: &surroundings.walls.obstacles,
+            inside: &surroundings.walls.in_sensors,
+            roster: surroundings.roster,
+            travel: self.top_speed * dt,
+            dt,
+        };
+        let all_look = std::mem::take(&mut self.is_edited) || self.top_speed > 0.0;
+        self.crossings.resize_with(neighbours.lists.len(), Vec::new);
+        let start_of = |batch: usize| neighbours.grid.start_of(batch);
+        workers.each_with_rows(
+            &mut self.crossings[..],
+            start_of,
+            columns,
+            |batch, found, mut own| {
+                if all_look || !is_still(batch) {
+                    dispatch!(workers.instructions.0, simd => {
+                        listener.run(simd, &mut own, start_of(batch), found)
+                    });
+                }
+            },
+        );
+        observe(Phase::Serial);
+        self.report(&mut model.walls.in_sensors);
+    }
+
+    fn report(&mut self, inside: &mut BTreeSet<(BallId, ObstacleId)>) {
+        let found = self.crossings.iter_mut().filter(|found| !found.is_empty());
+        let mut crossings: Vec<Crossing> = found.flat_map(|found| found.drain(..)).collect();
+        crossings.sort_unstable();
+        for crossing in crossings {
+            match crossing {
+                Crossing::In(sensor, ball, has_left) => {
+                    self.events.push(Event::Enter { ball, sensor });
+                    if has_left {
+                        self.events.push(Event::Leave { ball, sensor });
+                    } else {
+                        inside.insert((ball, sensor));
                     }
                 }
-            });
-            self.visitors[first..].sort_unstable_by_key(|visitor| visitor.id);
+                Crossing::Out(sensor, ball) => {
+                    self.events.push(Event::Leave { ball, sensor });
+                    inside.remove(&(ball, sensor));
+                }
+            }
+        }
+    }
+}
+
+/// What every batch may read.
+struct Listener<'a> {
+    outlines: &'a Tree<Outline>,
+    obstacles: &'a [PlacedObstacle],
+    inside: &'a BTreeSet<(BallId, ObstacleId)>,
+    roster: Roster<'a>,
+    /// No sensor has gone further in this substep.
+    travel: f32,
+    dt: f32,
+}
+
+impl Listener<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(
+        &self,
+        simd: S,
+        own: &mut Columns<&mut [f32]>,
+        first_row: usize,
+        found: &mut Vec<Crossing>,
+    ) {
+        let own = &mut own.cut_mut();
+        for at in vectors::<S>(own.len()) {
+            let anchor = load_pair(simd, &own.anchor, at);
+            let offset = load_pair(simd, &own.offset, at);
+            let [x, y] = [anchor[0] + offset[0], anchor[1] + offset[1]];
+            let dx = x - load(simd, own.sensed_x, at);
+            let dy = y - load(simd, own.sensed_y, at);
+            let leeway = load(simd, own.leeway, at) - (dx.abs() + dy.abs() + self.travel);
+            store(leeway, own.leeway, at);
+            for row in lanes(leeway.simd_le(0.0)).map(|lane| at + lane) {
+                own.leeway[row] = self.look(own, row, first_row + row, found);
+            }
+            store(x, own.sensed_x, at);
+            store(y, own.sensed_y, at);
         }
     }
 
-    /// Once the balls and the obstacles have moved.
-    pub fn report(&mut self, model: &mut Model, dt: f32) {
-        self.inside.clear();
-        let before = &model.walls.in_sensors;
-        for visitors in self.visitors.chunk_by(|a, b| a.sensor == b.sensor) {
-            let obstacle = &model.walls.obstacles[visitors[0].sensor];
-            let sensor = ObstacleId(obstacle.id);
-            self.segments.clear();
-            self.segments.extend(obstacle.segments(0));
-            for &Visitor {
-                id: ball,
-                row,
-                start,
-                ..
-            } in visitors
-            {
-                let end = model.balls.columns.exact_position(row);
-                let radius = f64::from(model.balls.columns.radius[row]);
-                let start = start + obstacle.velocity_at(start) * f64::from(dt);
-                let touches = |segment: &Segment| segment.distance(end) < radius;
-                let crosses = |segment: &Segment| {
-                    segment.distance(start) >= radius
-                        && segment.sweep(start, end - start, radius).is_some()
+    /// For the ball in one of a batch's rows, which is `world_row` among all. Returns its new leeway.
+    #[inline(never)]
+    fn look(
+        &self,
+        own: &Columns<&mut [f32]>,
+        row: usize,
+        world_row: usize,
+        found: &mut Vec<Crossing>,
+    ) -> f32 {
+        if self.roster.slots[world_row] == NONE {
+            return f32::MAX;
+        }
+        let ball = self.roster.details(world_row);
+        let radius = f64::from(own.radius[row]);
+        let start = Vec2::new(own.sensed_x[row], own.sensed_y[row]).as_dvec2();
+        let end = own.exact_position(row);
+        let all = (ball.id, ObstacleId(0))..=(ball.id, ObstacleId(u64::MAX));
+        let mut left: Vec<ObstacleId> = self.inside.range(all).map(|&(_, id)| id).collect();
+
+        let horizon = HORIZON * radius + f64::from(self.travel);
+        let mut leeway = horizon.max(gap_between(
+            around([end; 2], radius),
+            self.outlines.bounds(),
+        ));
+        self.outlines
+            .visit(around([start, end], radius + horizon), |_, outline| {
+                let obstacle = &self.obstacles[outline.index];
+                if !self.roster.groups.touch(ball.group, obstacle.group) {
+                    return;
+                }
+                let sensor = ObstacleId(obstacle.id);
+                let gap = outline.signed_distance(&obstacle.shape, end) - radius;
+                // Other sensors are only known to be beyond the horizon.
+                let is_alone = self.outlines.items.len() == 1;
+                leeway = if is_alone {
+                    gap.abs()
+                } else {
+                    leeway.min(gap.abs())
                 };
-                let is_inside = self.segments.iter().any(touches) || obstacle.encloses(end);
-                let was_inside = before.binary_search(&(sensor, ball)).is_ok();
-                if is_inside {
-                    self.inside.push((sensor, ball));
+                let start = start + obstacle.velocity_at(start) * f64::from(self.dt);
+                if left.contains(&sensor) {
+                    left.retain(|&other| other != sensor || gap >= 0.0);
+                } else if gap < 0.0
+                    || (gap < start.distance(end) && outline.is_met([start, end], radius))
+                {
+                    found.push(Crossing::In(sensor, ball.id, gap >= 0.0));
                 }
-                if !was_inside && is_inside {
-                    self.events.push(Event::Enter { ball, sensor });
-                } else if !was_inside && self.segments.iter().any(crosses) {
-                    self.events
-                        .extend([Event::Enter { ball, sensor }, Event::Leave { ball, sensor }]);
-                }
-            }
-        }
-        for &(sensor, ball) in before {
-            if self.inside.binary_search(&(sensor, ball)).is_err() && model.balls.row(ball).is_ok()
-            {
-                self.events.push(Event::Leave { ball, sensor });
-            }
-        }
-        std::mem::swap(&mut model.walls.in_sensors, &mut self.inside);
+            });
+        found.extend(
+            left.into_iter()
+                .map(|sensor| Crossing::Out(sensor, ball.id)),
+        );
+        let rounding = 2.0 * f64::from(f32::EPSILON) * end.abs().element_sum();
+        ((leeway - rounding) as f32).clamp(f32::MIN_POSITIVE, f32::MAX)
     }
 }

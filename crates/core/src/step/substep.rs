@@ -70,6 +70,11 @@ impl Substep {
                 .values()
                 .map(Field::strength)
                 .sum::<f32>();
+        let growth = settings
+            .growth_time
+            .map_or(1.0 / (GROWING_FRAMES * count), |seconds| {
+                (dt / seconds).min(1.0)
+            });
         let unstoppable = model.walls.top_speed.max(pin_speed);
         Self {
             index: 0,
@@ -91,15 +96,17 @@ impl Substep {
                 .with_material(|it| it.friction + it.restitution + it.rolling_friction > 0.0),
             any_bounce: groups.with_material(|it| it.restitution > 0.0) != 0,
             any_asleep: statistics.asleep > 0.0,
-            liquid: drops
-                .map(|drops| drops.settings(dt, count, (control.liquid_firmness / count).min(1.0))),
+            liquid: drops.map(|drops| {
+                drops.settings(
+                    dt,
+                    count,
+                    (control.liquid_firmness / count).min(1.0),
+                    growth,
+                )
+            }),
             viscous_substeps: 0.0,
             dents: Dents {
-                growth: settings
-                    .growth_time
-                    .map_or(1.0 / (GROWING_FRAMES * count), |seconds| {
-                        (dt / seconds).min(1.0)
-                    }),
+                growth,
                 // A pile that needs n substeps is about n² deep, so its slowest wave takes about that many to turn.
                 rate: (2.0 / (count * count)).min(0.25),
                 // The whole world's weight on one contact.

@@ -65,6 +65,7 @@ impl World {
         model.wake_what_holds(model.balls.directory.row(slot));
         model.edits.record_row(model.balls.directory.row(slot));
         model.balls.remove(slot);
+        model.walls.forget_ball(id);
         model.forces.pushes.remove(&id);
         model.forces.carried.remove(&id);
         model.forces.torques.remove(&id);

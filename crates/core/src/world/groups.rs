@@ -1,5 +1,7 @@
 //! Groups: materials, and filters for contacts.
 
+use glam::DVec2;
+
 use super::World;
 use crate::base::error::{Result, over_limit};
 use crate::base::ids::GroupId;
@@ -35,6 +37,9 @@ impl World {
             *ignores = (*ignores & !(1 << other)) | (u64::from(!collide) << other);
         }
         self.model.edits.record(Edit::Pairs);
+        self.model
+            .edits
+            .record_sensed([DVec2::splat(f32::MIN.into()), DVec2::splat(f32::MAX.into())]);
         self.model.wake_all();
         if collide && !touched {
             // They may be inside each other.

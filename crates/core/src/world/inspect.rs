@@ -126,7 +126,7 @@ pub fn clears_walls(world: &World, position: [f32; 2], radius: f32, group: Group
     });
     clear
         && walls
-            .way_out(position, radius, |obstacle| stops(obstacle.group))
+            .enclosing(position, |obstacle| stops(obstacle.group))
             .is_none()
 }
 

@@ -35,6 +35,10 @@ impl World {
     fn note_obstacle(&mut self, index: usize) {
         let obstacle = &self.model.walls.obstacles[index];
         let moves = obstacle.moves();
+        if obstacle.sensor {
+            self.model.edits.record_sensed(obstacle.bounds());
+            return self.model.walls.note_edit(moves);
+        }
         let margin = f64::from(self.model.balls.sizes.largest_radius());
         let bounds = obstacle.bounds();
         let near = self.rows_near(around(bounds, margin));
@@ -121,7 +125,7 @@ impl World {
         self.model
             .walls
             .in_sensors
-            .retain(|&(sensor, _)| sensor != id);
+            .retain(|&(_, sensor)| sensor != id);
         self.model.walls.segment_count -= obstacle.shape.segment_count();
         Ok(())
     }

@@ -44,6 +44,8 @@ pub struct Progress {
     pub segments_are_edited: bool,
     /// A box around the obstacles that have been placed since then.
     pub placed: Option<[[f64; 2]; 2]>,
+    /// And one around where sensors have changed.
+    pub sensed: Option<[[f64; 2]; 2]>,
     /// The pairs of rings that cross.
     pub tangles: Vec<[usize; 2]>,
     /// The ids of the pairs of balls that were reported to strike in the last frame.
@@ -133,6 +135,7 @@ pub fn progress(
             .into(),
         segments_are_edited: model.edits.has(Edit::Segments),
         placed: model.edits.placed.map(|corners| corners.map(Into::into)),
+        sensed: model.edits.sensed.map(|corners| corners.map(Into::into)),
         tangles: model.links.tangles.clone(),
         recent_impacts: solver
             .report
@@ -242,6 +245,7 @@ pub fn resume(
 
     model.edits = EditLog::default();
     model.edits.placed = progress.placed.map(|corners| corners.map(DVec2::from));
+    model.edits.sensed = progress.sensed.map(|corners| corners.map(DVec2::from));
     if progress.segments_are_edited {
         model.edits.record(Edit::Segments);
     }
@@ -298,6 +302,7 @@ fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) 
     };
     used.surplus_x == used.surplus_y
         && [used.imbalance_y, used.imbalance_turn] == [used.imbalance_x; 2]
+        && [used.sensed_x, used.sensed_y] == [used.leeway; 2]
         && used.push_x == used.push_y
         && [used.angle, used.spin] == [used.turn_weight; 2]
         && [

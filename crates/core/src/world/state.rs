@@ -81,6 +81,9 @@ pub fn setup(world: &World) -> Setup {
             .map(|&slot| world.model.balls.directory.details(slot).id.0)
             .collect()
     };
+    let inside = world.model.walls.in_sensors.iter();
+    let mut in_sensors: Vec<_> = inside.map(|(ball, sensor)| [sensor.0, ball.0]).collect();
+    in_sensors.sort_unstable();
     Setup {
         settings: world.model.settings,
         clock: world.model.clock,
@@ -107,13 +110,7 @@ pub fn setup(world: &World) -> Setup {
             .map(|(place, _)| place)
             .collect(),
         carried: by_serial(&world.model.forces.carried),
-        in_sensors: world
-            .model
-            .walls
-            .in_sensors
-            .iter()
-            .map(|(sensor, ball)| [sensor.0, ball.0])
-            .collect(),
+        in_sensors,
         torques: world
             .model
             .forces
@@ -269,13 +266,11 @@ pub fn assemble(
     }
     for [sensor, ball] in setup.in_sensors {
         world.obstacle_index(ObstacleId(sensor))?;
-        world
-            .model
-            .walls
-            .in_sensors
-            .push((ObstacleId(sensor), BallId(ball)));
+        if world.model.balls.row(BallId(ball)).is_ok() {
+            let inside = &mut world.model.walls.in_sensors;
+            inside.insert((BallId(ball), ObstacleId(sensor)));
+        }
     }
-    world.model.walls.in_sensors.sort_unstable();
     for (id, torque) in setup.torques {
         world.apply_torque(BallId(id), torque)?;
     }

@@ -162,6 +162,10 @@ columns! {
         imbalance_turn,
         /// One more than the number of the fixed segment that it lies against, or zero.
         near_segment,
+        /// Where the sensors last saw it, and how far it can go from there before it crosses the outline of one.
+        sensed_x,
+        sensed_y,
+        leeway,
         /// Its group's coefficient against other balls.
         friction,
         /// In radians, and radians a second.

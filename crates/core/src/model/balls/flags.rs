@@ -19,6 +19,7 @@ pub(crate) const WEIGHED: i32 = 1 << 3;
 pub(crate) const TOO_FAST: i32 = 1 << 4;
 /// It has gone backwards, and forwards: along x, along y, and in turning. Standing still counts as both.
 pub(crate) const WAYS: [[i32; 2]; 3] = [[1 << 5, 1 << 6], [1 << 7, 1 << 8], [1 << 9, 1 << 10]];
+pub(crate) const ALL_WAYS: i32 = 0b11_1111 << 5;
 
 /// The timer: two bits that count the windows that have ended since it last went anywhere. It stops when it is full.
 pub(crate) const TICK: i32 = 1 << 11;

@@ -2,8 +2,11 @@
 
 mod container;
 mod definition;
+mod exits;
 mod obstacle;
 pub(crate) mod segment;
+
+use std::collections::BTreeSet;
 
 use glam::DVec2;
 
@@ -13,7 +16,7 @@ pub(crate) use obstacle::widen;
 use segment::Segment;
 
 use crate::base::ids::{BallId, ObstacleId};
-use crate::base::tree::{Bounds, Tree, around};
+use crate::base::tree::{Bounds, Tree, around, gap_between};
 use crate::model::settings::Container;
 
 #[derive(Clone, Debug, Default)]
@@ -24,10 +27,12 @@ pub(crate) struct Walls {
     pub segment_count: usize,
     /// The places of the sensors among the obstacles. No tree has them.
     pub sensors: Vec<usize>,
-    /// Each sensor with each ball that overlaps it, in order.
-    pub in_sensors: Vec<(ObstacleId, BallId)>,
+    /// Each ball with each sensor that it overlaps.
+    pub in_sensors: BTreeSet<(BallId, ObstacleId)>,
     /// No point of any obstacle moves faster.
     pub top_speed: f32,
+    /// How often the trees have been built again.
+    pub revision: u64,
     /// Whether the trees are out of date: that of the obstacles that stand still, and that of those that move.
     stale: [bool; 2],
     fixed: Tree<Segment>,
@@ -45,6 +50,12 @@ impl Walls {
         self.stale[usize::from(moves)] = true;
     }
 
+    /// Call it when a ball is removed.
+    pub fn forget_ball(&mut self, ball: BallId) {
+        let all = (ball, ObstacleId(0))..=(ball, ObstacleId(u64::MAX));
+        self.in_sensors.extract_if(all, |_| true).for_each(drop);
+    }
+
     pub fn is_edited(&self) -> bool {
         self.stale != [false; 2]
     }
@@ -54,6 +65,7 @@ impl Walls {
         if !self.is_edited() {
             return;
         }
+        self.revision += 1;
         let obstacles = &self.obstacles;
         for (tree, moves) in [(&mut self.fixed, false), (&mut self.moving, true)] {
             if std::mem::take(&mut self.stale[usize::from(moves)]) {
@@ -136,7 +148,7 @@ impl Walls {
 
     /// No obstacle is nearer to the point.
     pub fn least_distance(&self, point: DVec2) -> f64 {
-        let distance = |[low, high]: Bounds| (low - point).max(point - high).max_element();
+        let distance = |bounds: Bounds| gap_between(bounds, [point; 2]);
         distance(self.fixed.bounds()).min(distance(self.moving.bounds()))
     }
 
@@ -162,7 +174,7 @@ impl Walls {
         is_inside
     }
 
-    /// Readies [`Self::way_out`] after obstacles have moved.
+    /// Readies [`Self::free_place`] after obstacles have moved.
     pub fn locate_interiors(&mut self) {
         if !self.moving.items.is_empty() && !self.is_edited() {
             for (bounds, number) in &mut self.interiors.items {
@@ -172,13 +184,12 @@ impl Walls {
         }
     }
 
-    /// If the point is inside a polygon or a circle, the nearest place outside it for a ball of this radius.
-    pub fn way_out(
+    /// The first of the polygons and circles that a point is inside, among those that `stops` holds for.
+    pub fn enclosing(
         &self,
         point: DVec2,
-        radius: f64,
         stops: impl Fn(&PlacedObstacle) -> bool,
-    ) -> Option<DVec2> {
+    ) -> Option<usize> {
         let mut inside: Option<usize> = None;
         let mut test = |number: usize| {
             if inside.is_none_or(|first| number < first)
@@ -195,16 +206,7 @@ impl Walls {
             self.interiors
                 .visit([point; 2], |_, &(_, number)| test(number));
         }
-        let distance = |segment: &Segment| segment.nearest(point).distance_squared(point);
-        let segment = self.obstacles[inside?]
-            .segments(0)
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-        let outward = if segment.radius > 0.0 {
-            segment.normal_at(point)
-        } else {
-            -segment.normal_at(point)
-        };
-        Some(segment.nearest(point) + outward * (segment.radius + radius))
+        inside
     }
 }
 

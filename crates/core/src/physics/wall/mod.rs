@@ -6,7 +6,7 @@ mod wetted;
 
 use glam::DVec2;
 
-pub(crate) use nearby::Clearance;
+pub(crate) use nearby::{Clearance, HORIZON};
 use turn::Plane;
 
 use super::spin::Spin;

@@ -25,7 +25,7 @@ use crate::base::wide::{
 use crate::neighbours::materials::PairMaterials;
 use crate::neighbours::shear::Shears;
 use crate::physics::contact::{BallContact, Pair};
-use crate::physics::friction;
+use crate::physics::friction::Grip;
 use crate::physics::spin::{Surfaces, Turning};
 
 /// What all contacts share in one substep.
@@ -274,7 +274,7 @@ impl ListedContacts<'_> {
     ) -> Wide<S> {
         let limit = push * self.materials.friction.load(simd, pass.place);
         let mut shear = load(simd, &self.shears.slide, pass.place);
-        let grip = friction::grip(contact, &mut shear, limit);
+        let grip = Grip::of(contact).hold(&mut shear, contact.sliding, limit);
         store(shear, &mut self.shears.slide, pass.place);
         grip
     }
@@ -290,7 +290,7 @@ impl ListedContacts<'_> {
         per_radius: Wide<S>,
     ) -> [Wide<S>; 2] {
         let simd = push.token();
-        let surfaces = Surfaces::new(contact, balls, self.settings.stiffness);
+        let surfaces = Surfaces::new(contact, balls);
         let limit = push * self.materials.friction.load(simd, pass.place);
         let mut shear = load(simd, &self.shears.slide, pass.place);
         let (grip, twist) = surfaces.grip(contact, &mut shear, limit);

@@ -61,11 +61,6 @@ impl Ball {
     fn damper_weight(&self) -> f32 {
         self.inverse_mass * ((self.sharers() - 1.0) * 2.5 + 1.0)
     }
-
-    /// And as friction on its surface does, if it turns.
-    fn surface_weight(&self) -> f32 {
-        self.inverse_mass * 3.0 * self.sharers()
-    }
 }
 
 /// Adds what `other` does to `ball`.
@@ -94,16 +89,15 @@ pub(super) fn collide(ball: &Ball, other: &Ball, rule: Rule, shear: &mut Shear, 
     // Across it: a softer spring and damper, which slip at Coulomb's limit.
     let sliding = dvy * dx - dvx * dy;
     let limit = push * rule.friction;
+    let stiffness = spring * (damper_weight * damper) * 0.1;
+    let compliance = spring_weight * distance_squared * (1.0 / (rule.stiffness * 1.17)) * 10.0;
+    let hold = |held: &mut f32, sliding: f32, limit: f32| {
+        let stretched = *held + sliding;
+        *held = stretched.clamp(-limit * compliance, limit * compliance);
+        (stretched * stiffness + sliding * (damper * 0.3)).clamp(-limit, limit)
+    };
     let grip;
     if rule.spins {
-        let weight = (ball.surface_weight() + other.surface_weight()) * distance_squared;
-        let stiffness = 0.6 * rule.stiffness;
-        let hold = |held: &mut f32, sliding: f32, limit: f32| {
-            let stretched = *held + sliding;
-            let furthest = limit * (weight * (1.0 / stiffness));
-            *held = stretched.clamp(-furthest, furthest);
-            ((stretched * stiffness + sliding * 0.6) * (1.0 / weight)).clamp(-limit, limit)
-        };
         let per_radius = 1.0 / ball.radius;
         let [own_arm, other_arm] = [ball, other].map(|it| it.contact_radius - depth.max(0.0) * 0.5);
         let turning = ball.spin * own_arm + other.spin * other_arm;
@@ -115,12 +109,7 @@ pub(super) fn collide(ball: &Ball, other: &Ball, rule: Rule, shear: &mut Shear, 
         total.turn +=
             grip * distance * (own_arm * per_radius) + torque * distance * (arm * per_radius);
     } else {
-        let stiffness = spring * (damper_weight * damper) * 0.1;
-        let furthest =
-            limit * (spring_weight * distance_squared * (1.0 / (rule.stiffness * 1.17))) * 10.0;
-        let stretched = shear.slide + sliding;
-        shear.slide = stretched.clamp(-furthest, furthest);
-        grip = (stretched * stiffness + sliding * 0.3 * damper).clamp(-limit, limit);
+        grip = hold(&mut shear.slide, sliding, limit);
     }
 
     total.impulse[0] -= push * dx + grip * dy;

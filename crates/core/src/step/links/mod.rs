@@ -265,7 +265,8 @@ impl LinkSolver {
                 dt: dt.into(),
                 ..substep.sweep(&model.walls, &model.groups)
             };
-            self.solid.push(&mut self.nodes, dt, all_workers);
+            self.solid
+                .push(&mut self.nodes, dt, substep.gravity, all_workers);
             self.rings.inflate(model, &mut self.nodes, dt, all_workers);
             self.pull_and_move(model, &sweep, &pass, workers);
             self.bouncer

@@ -200,16 +200,20 @@ impl<'a> Probe<'a> {
                     // The balls at the ends meet walls themselves.
                     let approach = Approach::new(self.ends, corner, self.dt)
                         .filter(|approach| approach.along > 0.0 && approach.along < 1.0);
-                    found.extend(approach.map(|approach| Touch {
-                        link: self.link,
-                        ends: self.slots,
-                        other: Other::Corner {
-                            obstacle: segment.obstacle,
-                            velocity,
-                        },
-                        approach,
-                        material: self.material().overridden(obstacle.friction, None),
-                        order: [1 + segment.obstacle as usize, segment.index as usize + side],
+                    found.extend(approach.map(|approach| {
+                        Touch {
+                            link: self.link,
+                            ends: self.slots,
+                            other: Other::Corner {
+                                obstacle: segment.obstacle,
+                                velocity,
+                            },
+                            approach,
+                            material: self
+                                .material()
+                                .overridden(obstacle.friction, obstacle.restitution),
+                            order: [1 + segment.obstacle as usize, segment.index as usize + side],
+                        }
                     }));
                 }
             },

@@ -18,6 +18,7 @@ use crate::neighbours::Neighbours;
 use crate::physics::link::{NodeMotion, add_velocity, travel_of, velocity_of};
 use crate::physics::solid_link::Approach;
 use crate::physics::spin::Spin;
+use crate::physics::strike;
 use crate::step::report::{Listening, Observations, wall_target};
 use crate::step::supports::Support;
 
@@ -62,12 +63,22 @@ impl Contact {
     }
 
     #[inline(always)]
-    fn find_change(&mut self, motion: &[NodeMotion], dt: f32) {
+    fn find_change(&mut self, motion: &[NodeMotion], dt: f32, gravity: f32) {
         let relative = self.relative(motion);
         let velocity = velocity_of(&relative);
         self.push = self
             .approach
             .push(travel_of(&relative) - self.travel_before, velocity, dt);
+        if self.push > 0.0 && self.material.restitution > 0.0 && self.impulse == Vec2::ZERO {
+            let speed = -velocity.dot(self.approach.normal);
+            let slowest = strike::slowest(gravity, self.approach.size);
+            let rebound = self
+                .approach
+                .rebound(speed, self.material.restitution, slowest);
+            if rebound > 0.0 {
+                self.push = self.push.max(speed + rebound);
+            }
+        }
         self.sliding = velocity.dot(self.approach.normal.perp());
     }
 }
@@ -214,7 +225,7 @@ impl SolidLinks {
     }
 
     /// One pass. All contacts act on the same state, so each gets only its share of a node's mass.
-    pub fn push(&mut self, nodes: &mut Nodes, dt: f32, workers: Workers) {
+    pub fn push(&mut self, nodes: &mut Nodes, dt: f32, gravity: f32, workers: Workers) {
         let Nodes {
             motion,
             columns,
@@ -228,7 +239,7 @@ impl SolidLinks {
             |_, contacts| {
                 contacts
                     .iter_mut()
-                    .for_each(|contact| contact.find_change(motion, dt));
+                    .for_each(|contact| contact.find_change(motion, dt, gravity));
             },
         );
         self.pushing.clear();

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use crate::base::limits::AUTO_SUBSTEPS;
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::model::balls::Columns;
@@ -18,6 +19,10 @@ const MEAN_SQUEEZE: f32 = 0.011;
 const MACH: f32 = 6.0;
 /// Cohesion may move a drop by this share of its radius in a substep.
 const MOST_COHESION: f32 = 0.004;
+/// A substep of a drop costs about as much as this many of a ball. Measured on `water` and `pile`.
+const BALLS_PER_DROP: f32 = 6.0;
+/// Drops are put apart by no more radii than this at once, so that none passes a wall.
+const MOST_PARTING: f32 = 0.1;
 const PART_ROWS: usize = 1024;
 
 /// What all drops share in one substep.
@@ -31,6 +36,10 @@ pub(in crate::step) struct LiquidSettings {
     pub recovery: f32,
     /// Viscosity acts once in this many substeps.
     pub viscous_period: u32,
+    /// Or in this many passes of each.
+    pub viscous_passes: u32,
+    /// How far two drops that are too near each other are put apart in a frame, in radii.
+    pub parting: f32,
     /// Of the smallest drop, and of the lightest.
     pub radius: f32,
     pub least_mass: f32,
@@ -146,15 +155,27 @@ impl Census {
         (sound / (COURANT * spacing)).max(for_cohesion) / model.settings.frame_rate
     }
 
-    /// The substeps in a frame that the thickest liquid needs.
-    pub fn substeps_for_viscosity(&self, frame_rate: f32) -> f32 {
+    /// The substeps in a frame that viscosity asks for. Walls hold a liquid only once in each, so they are better than passes,
+    /// but every ball pays for them. So it asks for as many as cost no more than its passes do.
+    pub fn substeps_for_viscosity(&self, model: &Model) -> f32 {
+        let share =
+            (BALLS_PER_DROP * self.count as f32 / model.balls.directory.live as f32).min(1.0);
+        share * self.passes_for_viscosity(model.settings.frame_rate)
+    }
+
+    /// The passes in a frame that the thickest liquid needs.
+    pub fn passes_for_viscosity(&self, frame_rate: f32) -> f32 {
         let reach = REACH * self.least_radius;
         self.viscosity * DAMPER_PER_VISCOSITY
             / ((MOST_DAMPER - LEAST_DAMPER) * reach * reach * frame_rate)
     }
 
-    /// `share` is the liquids' firmness over the number of substeps.
-    pub fn settings(&self, dt: f32, substeps: f32, share: f32) -> LiquidSettings {
+    /// `share` is the liquids' firmness over the number of substeps, and `growth` that of a ball in one.
+    pub fn settings(&self, dt: f32, substeps: f32, share: f32, growth: f32) -> LiquidSettings {
+        let passes = self
+            .passes_for_viscosity(1.0 / dt)
+            .min(AUTO_SUBSTEPS as f32 / substeps);
+        let viscous_passes = passes.ceil().max(1.0);
         let least_mass = 1.0 / self.greatest_inverse_mass;
         let reach = REACH * self.least_radius;
         let damper =
@@ -164,7 +185,9 @@ impl Census {
             dt,
             // The lightest drop's density times the square of the distance that sound goes. Their radii cancel.
             stiffness: least_mass * crossing * crossing * SLOPE,
-            least_damper: LEAST_DAMPER * share,
+            least_damper: LEAST_DAMPER * share / viscous_passes,
+            viscous_passes: viscous_passes as u32,
+            parting: (growth * substeps).min(MOST_PARTING),
             most_cohesion: MOST_COHESION * self.least_radius * least_mass,
             recovery: RECOVERY / substeps,
             viscous_period: (WEAK_DAMPER / damper).clamp(1.0, MOST_VISCOUS_SUBSTEPS) as u32,

@@ -10,7 +10,8 @@ use crate::base::gather::PASSES_AHEAD;
 use crate::base::mail::{Mail, Outbox};
 use crate::base::transpose::{Quad, load_quads, store_quads};
 use crate::base::wide::{
-    BLOCK, add_to, counting_from, lanes, load, load_pair, only, spilled, splat, store, vectors,
+    BLOCK, Wide, add_to, counting_from, lanes, load, load_pair, max, only, spilled, splat, store,
+    vectors,
 };
 use crate::model::balls::flags::{ASLEEP, having};
 use crate::model::balls::{Column, Columns, GONE};
@@ -108,12 +109,28 @@ impl DensitySweep<'_> {
         self.find_pressures(simd, pressures.0);
     }
 
+    /// Pressure cannot part two drops that are alone, since they crowd each other too little. So those of a vector are moved
+    /// `away` from others that are too near, which gives them no speed.
+    #[inline(always)]
+    fn part<S: Simd>(own: &mut Columns<&mut [f32]>, at: usize, away: [Wide<S>; 2], parting: f32) {
+        let simd = away[0].token();
+        let is_free =
+            load(simd, own.inverse_mass, at).simd_gt(0.0) & !having(simd, own.flags, at, ASLEEP);
+        let length = max(
+            (away[0] * away[0] + away[1] * away[1]).sqrt(),
+            splat(simd, 1.0),
+        );
+        let step = only(is_free, load(simd, own.radius, at) * parting / length);
+        add_to(own.offset[0], at, away[0] * step);
+        add_to(own.offset[1], at, away[1] * step);
+    }
+
     #[inline(always)]
     fn sum_pairs<S: Simd, const KERNEL: u8>(&mut self, simd: S) {
         let records = self.shared.records;
         let viscous_substeps = self.shared.substep.viscous_substeps;
         let parts_coincident = self.shared.substep.contacts.parts_coincident;
-        let (own, pairs) = (self.own.cut(), &self.list.wet);
+        let (mut own, pairs) = (self.own.cut_mut(), &self.list.wet);
         let WetState { slopes, pushes, .. } = self.state;
         for (slopes, pushes) in slopes.iter_mut().zip(pushes.iter_mut()) {
             slopes.resize(pairs.places());
@@ -128,15 +145,23 @@ impl DensitySweep<'_> {
             let motion = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
             let traits = WetTraits::<S>::of(&own, at, scale, self.settings);
             let [mut density, mut x, mut y] = [splat(simd, 0.0); 3];
+            let mut away = [splat(simd, 0.0); 2];
             for pass in pairs.of(simd, row) {
                 let other = Motion::from_fields(pass.read(records.motions));
                 let (mut line, velocity) = (motion.line_to(&other), motion.velocity_of(&other));
                 if parts_coincident {
                     line = part_coincident(simd, line, [counting_from(simd, row), pass.rows()]);
                 }
+                let mut other_traits = traits;
+                if KERNEL == MIXED {
+                    other_traits = WetTraits::from_fields(pass.read(records.wet));
+                }
+                if parts_coincident {
+                    let way = traits.way_to_near_drop(&other_traits, line);
+                    away = [away[0] - way[0], away[1] - way[1]];
+                }
                 let wetting = if KERNEL == MIXED {
-                    let other = WetTraits::from_fields(pass.read(records.wet));
-                    traits.meet(&other, line, velocity, viscous_substeps)
+                    traits.meet(&other_traits, line, velocity, viscous_substeps)
                 } else {
                     let damper = (KERNEL == ALIKE).then_some(traits.damper * viscous_substeps);
                     let cohesion = (KERNEL == ALIKE).then_some(traits.cohesion);
@@ -151,6 +176,9 @@ impl DensitySweep<'_> {
                 prefetch_slopes(simd, [slopes_x, slopes_y], pass.place);
                 store(wetting.slope[0], slopes_x, pass.place);
                 store(wetting.slope[1], slopes_y, pass.place);
+            }
+            if parts_coincident {
+                Self::part::<S>(&mut own, at, away, self.settings.parting);
             }
             add_to(&mut self.buffers.densities, at, density * OWN_DENSITY);
             store(x, &mut pushes[0], at);

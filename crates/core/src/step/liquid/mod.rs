@@ -7,8 +7,10 @@ mod census;
 mod density;
 mod pairs;
 mod pressure;
+mod viscosity;
 
 pub(super) use census::{Census, CensusTaker, LiquidSettings};
 pub(super) use density::{DensitySweep, WetState, send_densities};
 pub(super) use pairs::WetTraits;
 pub(super) use pressure::send_pressures;
+pub(super) use viscosity::diffuse;

@@ -7,7 +7,9 @@ use fearless_simd::prelude::*;
 use super::LiquidSettings;
 use crate::base::wide::{Wide, load, min, only, splat};
 use crate::model::balls::{Columns, GONE};
-use crate::physics::liquid::{self, COHESION, DAMPER_PER_VISCOSITY, MOST_DAMPER, Pairs, Wetting};
+use crate::physics::liquid::{
+    self, COHESION, DAMPER_PER_VISCOSITY, MOST_DAMPER, NEAREST, Pairs, Wetting,
+};
 
 /// The reach of a row that takes no part. With any other reach it adds up to less than zero.
 const ABSENT: f32 = -1e12;
@@ -45,8 +47,9 @@ impl<S: Simd> WetTraits<S> {
             cover = only(!is_drop, of_ball);
         }
         let is_present = (is_drop & felt.simd_gt(GONE)) | cover.simd_gt(0.0);
-        let viscous =
-            load(simd, &balls.viscosity, at) * (DAMPER_PER_VISCOSITY * dt) / (reach * reach);
+        let viscous = load(simd, &balls.viscosity, at)
+            * (DAMPER_PER_VISCOSITY * dt / settings.viscous_passes as f32)
+            / (reach * reach);
         let share = min(viscous + settings.least_damper, splat(simd, MOST_DAMPER));
         let cohesion = load(simd, &balls.surface_tension, at) * (COHESION * dt) * dt;
         Self {
@@ -70,6 +73,16 @@ impl<S: Simd> WetTraits<S> {
             damper,
             cohesion,
         }
+    }
+
+    /// The direction to the other where both are drops, and nearer than any pressure would leave them. Elsewhere it is zero.
+    #[inline(always)]
+    pub fn way_to_near_drop(&self, other: &Self, [dx, dy]: [Wide<S>; 2]) -> [Wide<S>; 2] {
+        let distance = (dx * dx + dy * dy).sqrt();
+        let is_near = distance.simd_lt((self.reach + other.reach) * NEAREST)
+            & distance.simd_gt(0.0)
+            & (self.cover + other.cover).simd_eq(0.0);
+        [only(is_near, dx / distance), only(is_near, dy / distance)]
     }
 
     /// The line and the velocity are the other's, as these see it. Viscosity acts for this many substeps.

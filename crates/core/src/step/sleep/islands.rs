@@ -2,10 +2,14 @@
 //!
 //! A sleeping drop would be a rock in its pond, and a sleeping knot a nail in its cloth. So they sleep together or not at all.
 
+use crate::base::rows::RowSet;
 use crate::model::Model;
-use crate::model::balls::NONE;
-use crate::model::balls::flags::{IN_ISLAND, TICK, TIMER};
+use crate::model::balls::flags::{IN_ISLAND, TICK, TIMER, WAYS};
+use crate::model::balls::{Column, Columns, NONE};
 use crate::neighbours::Neighbours;
+
+/// A liquid flows if those that go one way lead by one in this many of its drops. Fitted to ponds that have settled.
+const FLOWING: usize = 4;
 
 /// What joins balls, by their rows.
 struct Bonds<'a> {
@@ -45,24 +49,39 @@ impl<'a> Bonds<'a> {
         linked.chain(others).chain(wet)
     }
 
-    /// Goes on from these rows to all that have the `flags` and can be reached through such. `clear` must take those away.
-    fn spread(
-        &self,
-        model: &mut Model,
-        mut rows: Vec<usize>,
-        flags: i32,
-        clear: impl Fn(&mut Model, usize),
-    ) {
+    /// Wakes the islands that are joined to these balls.
+    fn wake_from(&self, model: &mut Model, mut rows: Vec<usize>) {
         let mut joined = Vec::new();
         while let Some(row) = rows.pop() {
             joined.extend(self.of(model, row));
             for other in joined.drain(..) {
-                if model.balls.columns.has(other, flags) {
-                    clear(model, other);
+                if model.balls.columns.has(other, IN_ISLAND) {
+                    model.wake(other);
                     rows.push(other);
                 }
             }
         }
+    }
+
+    /// The drowsy balls that are joined to one through such, and whether no restless one is. It adds them to `seen`.
+    fn drowsy_around(&self, model: &Model, row: usize, seen: &mut RowSet) -> (Vec<usize>, bool) {
+        let columns = &model.balls.columns;
+        let mut members = vec![row];
+        let mut is_whole = true;
+        seen.insert(row);
+        let mut next = 0;
+        while let Some(&member) = members.get(next) {
+            for other in self.of(model, member) {
+                if !columns.has(other, TIMER) {
+                    is_whole &= columns.is_asleep(other);
+                } else if !seen.contains(other) {
+                    seen.insert(other);
+                    members.push(other);
+                }
+            }
+            next += 1;
+        }
+        (members, is_whole)
     }
 }
 
@@ -82,7 +101,7 @@ fn wet_neighbours(
 
 /// Wakes all that links and rings join to these balls.
 pub(in crate::step) fn wake_linked(model: &mut Model, rows: Vec<usize>) {
-    Bonds::new(model, None, std::iter::empty()).spread(model, rows, IN_ISLAND, Model::wake);
+    Bonds::new(model, None, std::iter::empty()).wake_from(model, rows);
 }
 
 /// Wakes each island that a liquid joins to a ball that is awake. It looks in these batches, and returns whether it found any.
@@ -104,7 +123,7 @@ pub(in crate::step) fn wake_wetted(
     let any = !awake.is_empty();
     if any {
         let bonds = Bonds::new(model, Some(neighbours), std::iter::empty());
-        bonds.spread(model, awake, IN_ISLAND, Model::wake);
+        bonds.wake_from(model, awake);
     }
     any
 }
@@ -120,29 +139,43 @@ pub(in crate::step) fn find_drowsy(
         return false;
     }
     let bonds = Bonds::new(model, Some(neighbours), touches);
-    let columns = &model.balls.columns;
-    let is_member = |&row: &usize| columns.is_drop(row) || bonds.of(model, row).next().is_some();
-    let drowsy = (0..columns.len()).filter(|&row| columns.has(row, TIMER));
-    let drowsy = drowsy.filter(|&row| model.balls.slots[row] != NONE);
-    let mut members: Vec<usize> = drowsy.filter(is_member).collect();
-
-    let joined = members.iter().flat_map(|&row| bonds.of(model, row));
-    let is_restless = |&row: &usize| !columns.has(row, TIMER) && !columns.is_asleep(row);
-    let restless = joined.filter(is_restless).collect();
-    bonds.spread(model, restless, TIMER, |model, row| {
-        model.balls.columns.set_flags(row, TIMER - TICK);
-    });
-
-    let columns = &mut model.balls.columns;
-    members.retain(|&row| columns.has(row, TIMER));
-    for &row in &members {
-        columns.set_flags(row, TIMER | IN_ISLAND);
+    let mut seen = RowSet::default();
+    let mut any = false;
+    for row in 0..model.balls.row_count() {
+        let columns = &model.balls.columns;
+        if !columns.has(row, TIMER) || model.balls.slots[row] == NONE || seen.contains(row) {
+            continue;
+        }
+        if !columns.is_drop(row) && bonds.of(model, row).next().is_none() {
+            continue;
+        }
+        let (members, is_whole) = bonds.drowsy_around(model, row, &mut seen);
+        let sleeps = is_whole && !flows(columns, &members);
+        let flags = if sleeps {
+            TIMER | IN_ISLAND
+        } else {
+            TIMER - TICK
+        };
+        for member in members {
+            model.balls.columns.set_flags(member, flags);
+        }
+        any |= sleeps;
     }
-    if !members.is_empty() {
+    if any {
+        let columns = &mut model.balls.columns;
         let len = columns.len();
         columns.imbalance_x.resize(len);
         columns.imbalance_y.resize(len);
         columns.imbalance_turn.resize(len);
     }
-    !members.is_empty()
+    any
+}
+
+/// Whether many more of an island's drops have gone only one way along an axis than only the other. In eddies they balance.
+fn flows(columns: &Columns<Column>, members: &[usize]) -> bool {
+    let drops = members.iter().filter(|&&row| columns.is_drop(row));
+    let count = |way: i32| drops.clone().filter(|&&row| columns.has(row, way)).count();
+    let lead = |[backwards, forwards]: [i32; 2]| count(backwards).abs_diff(count(forwards));
+    WAYS.into_iter()
+        .any(|ways| lead(ways) > drops.clone().count() / FLOWING)
 }

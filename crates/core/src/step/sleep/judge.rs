@@ -5,11 +5,12 @@ use glam::Vec2;
 
 use super::motion::{are_still, put, speeds, stop};
 use crate::base::parallel::Workers;
-use crate::base::wide::{load, min, splat_int, vectors};
+use crate::base::wide::{load, load_or, max, min, splat_int, vectors};
 use crate::model::Model;
 use crate::model::balls::Columns;
 use crate::model::balls::flags::{
-    ASLEEP, IN_ISLAND, NEWBORN, TICK, TIMER, TOO_FAST, WAYS, having, load_flags, store_flags,
+    ALL_WAYS, ASLEEP, IN_ISLAND, NEWBORN, TICK, TIMER, TOO_FAST, WAYS, having, load_flags,
+    store_flags,
 };
 use crate::model::forces::Field;
 use crate::neighbours::Neighbours;
@@ -57,7 +58,14 @@ pub(in crate::step) fn watch(
 fn watch_batch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, ends_window: bool) {
     let own = &mut own.cut_mut();
     for at in vectors::<S>(own.len()) {
-        let scale = load(simd, own.radius, at) * gravity;
+        let radius = load(simd, own.radius, at);
+        let scale = radius * gravity;
+        // A thick liquid is slow even under a great head. Its own measure of speed is gravity × radius² / viscosity.
+        let oozing = scale * radius / load_or(simd, own.viscosity, at, 0.0);
+        let slow = max(
+            min(oozing * oozing, scale) * (SLOW * SLOW),
+            scale * (MOTIONLESS * MOTIONLESS),
+        );
         let before = load_flags(simd, own.flags, at);
         let mut flags = before;
         for (speed, [backwards, forwards]) in speeds(simd, own, at).into_iter().zip(WAYS) {
@@ -65,20 +73,22 @@ fn watch_batch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, en
             let stands = squared.simd_le(scale * (MOTIONLESS * MOTIONLESS));
             flags |= (stands | speed.simd_lt(0.0)).to_vector() & backwards;
             flags |= (stands | speed.simd_gt(0.0)).to_vector() & forwards;
-            flags |= squared.simd_gt(scale * (SLOW * SLOW)).to_vector() & TOO_FAST;
+            flags |= squared.simd_gt(slow).to_vector() & TOO_FAST;
         }
         if ends_window {
-            let all_ways: i32 = WAYS.as_flattened().iter().sum();
-            let trembled = (flags & (all_ways | TOO_FAST)).simd_eq(all_ways);
-            let timer = flags & TIMER & trembled.to_vector();
-            flags = (timer + TICK).min(splat_int(simd, TIMER));
+            // Drops eddy long after their liquid has come to rest, so their ways are judged for each island as a whole.
+            let is_drop = load_or(simd, own.reach, at, 0.0).simd_gt(radius);
+            let has_turned = (flags & ALL_WAYS).simd_eq(ALL_WAYS) | is_drop;
+            let trembled = has_turned & (flags & TOO_FAST).simd_eq(0);
+            let timer = ((flags & TIMER & trembled.to_vector()) + TICK).min(splat_int(simd, TIMER));
+            flags = timer | (flags & ALL_WAYS);
         }
         let is_left = are_still(simd, own, at) | having(simd, own.flags, at, NEWBORN);
         store_flags::<S>(is_left.select(before, flags), own.flags, at);
     }
 }
 
-/// Puts the drowsy balls to sleep.
+/// Ends a window, and puts the drowsy balls to sleep.
 pub(in crate::step) fn put_to_sleep(
     model: &mut Model,
     neighbours: &mut Neighbours,
@@ -102,10 +112,10 @@ fn put_batch_to_sleep<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>) -> bool {
     let mut any = false;
     for at in vectors::<S>(own.len()) {
         let sleeps = having(simd, own.flags, at, TIMER);
+        let flags = load_flags(simd, own.flags, at) & !ALL_WAYS;
+        let asleep = (flags & IN_ISLAND) | ASLEEP;
+        store_flags::<S>(sleeps.select(asleep, flags), own.flags, at);
         if sleeps.any_true() {
-            let flags = load_flags(simd, own.flags, at);
-            let asleep = (flags & IN_ISLAND) | ASLEEP;
-            store_flags::<S>(sleeps.select(asleep, flags), own.flags, at);
             stop(simd, sleeps, own, at);
             // It will not count the travel of obstacles while it sleeps.
             let clearance = min(load(simd, own.clearance, at), load(simd, own.radius, at));

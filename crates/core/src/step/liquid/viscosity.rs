@@ -1,0 +1,51 @@
+//! The viscosity of a thick liquid takes passes of its own, so that it need not shorten the substeps of all else.
+
+use fearless_simd::prelude::*;
+
+use super::LiquidSettings;
+use super::pairs::WetTraits;
+use crate::base::transpose::{Quad, load_quads};
+use crate::base::wide::{add_to, load, only, splat, vectors};
+use crate::model::balls::Columns;
+use crate::model::balls::flags::{ASLEEP, having};
+use crate::neighbours::list::NeighbourList;
+use crate::physics::liquid::Pairs;
+use crate::step::records::{Motion, Tables};
+
+/// One pass for one batch. It changes only the velocities in the columns. `are_alike` is whether all that it reads is.
+#[inline(always)]
+pub(in crate::step) fn diffuse<S: Simd>(
+    simd: S,
+    list: &NeighbourList,
+    own: &mut Columns<&mut [f32]>,
+    records: Tables<&[Quad]>,
+    settings: &LiquidSettings,
+    are_alike: bool,
+) {
+    let scale = splat(simd, list.scale);
+    let zero = splat(simd, 0.0);
+    for at in vectors::<S>(own.len()) {
+        let row = list.rows.start + at;
+        let motion = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
+        let mut traits = WetTraits::<S>::of(own, at, scale, settings);
+        traits.cohesion = zero;
+        let mut push = [zero; 2];
+        for pass in list.wet.of(simd, row) {
+            let other = Motion::from_fields(pass.read(records.motions));
+            let (line, velocity) = (motion.line_to(&other), motion.velocity_of(&other));
+            let wetting = if are_alike {
+                let pairs = Pairs::new(line, traits.reach + traits.reach);
+                pairs.between_drops(velocity, Some(traits.damper), None)
+            } else {
+                let other = WetTraits::from_fields(pass.read(records.wet));
+                traits.meet(&other, line, velocity, 1.0)
+            };
+            push[0] -= wetting.push[0];
+            push[1] -= wetting.push[1];
+        }
+        let is_awake = !having(simd, own.flags, at, ASLEEP);
+        let per_push = only(is_awake, load(simd, own.inverse_mass, at) / settings.dt);
+        add_to(own.velocity[0], at, push[0] * per_push);
+        add_to(own.velocity[1], at, push[1] * per_push);
+    }
+}
