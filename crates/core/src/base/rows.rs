@@ -53,6 +53,12 @@ impl RowSet {
         (rows.start..rows.end.min(self.0.len() * BLOCK)).step_by(BLOCK)
     }
 
+    /// The first row of each block that has any, among these rows.
+    pub fn blocks_among(&self, rows: Range<usize>) -> impl Iterator<Item = usize> {
+        self.blocks(rows)
+            .filter(|&first| self.bits_from(first) != 0)
+    }
+
     /// Those among these rows, which are whole blocks.
     pub fn among(&self, rows: Range<usize>) -> impl Iterator<Item = usize> {
         self.blocks(rows)

@@ -13,6 +13,9 @@ const FEWEST_BALLS: usize = 768;
 const FEWEST_DROPS: usize = 224;
 /// Nor do they have more than fit in a core's cache.
 const MOST_BALLS: usize = 4096;
+/// What lies beyond this many empty lines gets another batch, and so a kernel of its own, at up to so many gaps.
+const GAP: usize = 16;
+const MOST_GAPS: usize = 4;
 
 pub(super) fn cut_batches(line_counts: &[u32], grid: &mut Grid) {
     grid.batch_of_line.resize(line_counts.len(), 0);
@@ -46,7 +49,7 @@ pub(super) fn cut_batches(line_counts: &[u32], grid: &mut Grid) {
     grid.starts.push(row);
 }
 
-/// Cuts a level's lines into at most `wanted` runs with about as many balls each.
+/// Cuts a level's lines into at most `wanted` runs with about as many balls each, and a few more at gaps.
 fn cuts(
     line_counts: &[u32],
     level: &Level,
@@ -56,12 +59,20 @@ fn cuts(
     let end = level.first_line + level.hash.size();
     let total = level.balls;
     let mut passed = 0;
+    let mut spare_cuts = MOST_GAPS;
     std::iter::from_fn(move || {
         let first_line = line;
         let before = passed;
         let goal = ((before * wanted / total + 1) * total).div_ceil(wanted);
+        let mut empty = 0;
         while line < end && (passed < goal || passed == total) {
-            passed += line_counts[line] as usize;
+            let count = line_counts[line] as usize;
+            if count > 0 && empty >= GAP && passed > before && spare_cuts > 0 {
+                spare_cuts -= 1;
+                break;
+            }
+            empty = if count == 0 { empty + 1 } else { 0 };
+            passed += count;
             line += 1;
         }
         (line > first_line).then_some((first_line..line, passed - before))

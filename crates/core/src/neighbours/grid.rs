@@ -146,12 +146,18 @@ impl Grid {
         self.batches_before(self.colliding_levels().saturating_sub(1))
     }
 
-    /// A batch, and those on both sides of it on its level.
+    /// A batch, and those on both sides of it on its level, unless an empty line parts them.
     pub(super) fn beside(&self, index: usize) -> Range<usize> {
-        let level = self.batches[index].level;
-        let is_beside = |other: usize| self.batches.get(other).is_some_and(|it| it.level == level);
-        let before = usize::from(is_beside(index.wrapping_sub(1)));
-        index - before..index + 1 + usize::from(is_beside(index + 1))
+        let adjoin = |first: usize| match self.batches.get(first..first.wrapping_add(2)) {
+            Some([first, second]) if first.level == second.level => {
+                let border = [second.lines.start - 1, second.lines.start];
+                border
+                    .iter()
+                    .all(|&line| !self.line(line).rows().is_empty())
+            }
+            _ => false,
+        };
+        index - usize::from(adjoin(index.wrapping_sub(1)))..index + 1 + usize::from(adjoin(index))
     }
 
     pub(super) fn contents_of(&self, batches: impl Iterator<Item = usize>) -> Contents {

@@ -171,6 +171,12 @@ impl<S: Simd> BallContact<S> {
         self.overlap.simd_gt(self.parting) & self.overlap.simd_lt(self.parting * -0.5)
     }
 
+    /// Whether the balls close or part by more than this in a substep.
+    #[inline(always)]
+    pub fn is_faster(&self, speed: Wide<S>) -> Mask<S> {
+        self.parting.abs().simd_gt(self.distance * speed)
+    }
+
     /// Whether the balls close or part faster than `slowest`, and by more than their gap or overlap in a substep.
     #[inline(always)]
     pub fn is_brief(&self, slowest: Wide<S>) -> Mask<S> {

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::base::wide::{BLOCK, Mask, Wide, max, min, only, positive, splat};
+use crate::base::wide::{Mask, Wide, min, only, positive, splat};
 
 /// Frames in which a ball grows by its radius.
 pub(crate) const GROWING_FRAMES: f32 = 60.0;
@@ -12,18 +12,9 @@ pub(crate) const DENT: f32 = 0.15;
 /// A contact that is closed at a steady speed overlaps by up to this many substeps of that speed.
 pub(crate) const LAG: f32 = 4.0;
 /// The share of a crushing overlap that each of its two balls gives up in a substep.
-pub(crate) const YIELD: f32 = 0.25;
-/// Balls that are crushed along a wall lie in an exact line, and would stay in it. So each slips by this share of what it
-/// yields, in a way of its own.
-pub(crate) const BUCKLING: f32 = 0.1;
-pub(crate) const BUCKLING_WAYS: [[f32; BLOCK]; 2] = [
-    [
-        1.0, -0.7, 0.2, -0.2, 0.7, -1.0, 0.4, -0.4, 1.0, -0.7, 0.2, -0.2, 0.7, -1.0, 0.4, -0.4,
-    ],
-    [
-        0.2, -0.7, 1.0, -1.0, -0.4, 0.4, 0.7, -0.2, 0.2, -0.7, 1.0, -1.0, -0.4, 0.4, 0.7, -0.2,
-    ],
-];
+const YIELD: f32 = 0.25;
+/// Under a far heavier ball, one yields from this overlap on, as a share of its diameter. The substeps aim at no more.
+const YIELD_POINT: f32 = 0.045;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Dents {
@@ -35,8 +26,8 @@ pub(crate) struct Dents {
     pub crushing: f32,
     /// The mass of a typical ball.
     pub typical_mass: f32,
-    /// [`YIELD`] while something moves that nothing can stop, and otherwise zero.
-    pub gives: f32,
+    /// Whether something moves that nothing can stop.
+    pub is_driven: bool,
 }
 
 /// What changes the contact radii of a vector of balls.
@@ -51,14 +42,14 @@ pub(crate) struct Squeezed<S: Simd> {
 }
 
 impl Dents {
-    /// Whether a contact that is at most this deep can crush its balls.
-    pub fn can_crush(&self, depth: f32) -> bool {
-        self.gives > 0.0 && depth > self.crushing
+    /// Whether balls up to this radius can be crushed. Only a wall, a pin or, given `contrast`, a far heavier ball can do it.
+    pub fn can_crush(&self, radius: f32, has_contrast: bool) -> bool {
+        (self.is_driven || has_contrast) && 2.0 * radius > self.crushing
     }
 
-    /// The contact radius after a substep, and whether the ball is being crushed.
+    /// The contact radius after a substep.
     #[inline(always)]
-    pub fn next<S: Simd>(&self, balls: Squeezed<S>) -> (Wide<S>, Mask<S>) {
+    pub fn next<S: Simd>(&self, balls: Squeezed<S>, can_crush: bool) -> Wide<S> {
         let Squeezed {
             radius,
             contact_radius: felt,
@@ -80,9 +71,20 @@ impl Dents {
             .select(lightness, splat(simd, 1.0));
         // This much of the depth neither weight nor growth can explain.
         let excess = depth - (growth * lightness * LAG + self.crushing);
-        let is_crushed = excess.simd_gt(0.0);
-        let yielded = max(excess * -self.gives, -positive(felt) * self.gives);
-        let change = is_crushed.select(min(change, yielded), change);
-        (min(felt + change, radius), is_crushed)
+        let mut change = excess
+            .simd_gt(0.0)
+            .select(min(change, splat(simd, 0.0)), change);
+        if can_crush {
+            // A spring would store the blow and give it back.
+            let least = if self.is_driven {
+                0.0
+            } else {
+                2.0 * YIELD_POINT
+            };
+            let excess = min(excess, depth - radius * least);
+            let yielded = min(excess, positive(felt)) * -YIELD;
+            change = excess.simd_gt(0.0).select(min(change, yielded), change);
+        }
+        min(felt + change, radius)
     }
 }

@@ -11,8 +11,8 @@ use crate::base::wide::{Mask, Wide, max, min, only, positive, splat};
 pub(crate) const COURANT: f32 = 0.62;
 /// The spacing, in radii.
 pub(crate) const SPACING: f32 = 1.772_453_9;
-/// Two drops stay this share of their reach apart, which is two thirds of their spacing.
-pub(crate) const NEAREST: f32 = 0.28;
+/// Drops under no pressure part to this share of their reach, which is just over a radius.
+pub(crate) const NEAREST: f32 = 0.25;
 /// What a drop adds to its own density. It makes that of a hexagonal lattice 1.
 pub(crate) const OWN_DENSITY: f32 = 1.0 / 2.624;
 /// What a wall adds for a drop whose centre is on it. It gives a row that lies against the wall a density of 1.

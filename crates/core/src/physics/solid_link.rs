@@ -45,18 +45,27 @@ impl Approach {
         } else {
             thickness
         };
-        let ends = [DVec2::ZERO, b.position.as_dvec2()];
-        let start = disc.position.as_dvec2();
-        let mut along = nearest_fraction(ends, start) as f32;
+        let along = disc.position.dot(b.position) / b.position.length_squared();
+        let mut along = along.max(0.0).min(1.0);
         let apart = disc.position - b.position * along;
         let travel = (disc.velocity - a.velocity.lerp(b.velocity, along)) * dt;
-        let mut normal = apart.normalize_or(b.position.perp().normalize_or(Vec2::Y));
-        let mut gap = apart.length() - reach;
+        let distance = apart.length();
+        let mut gap = distance - reach;
+        if gap - travel.abs().element_sum() >= MARGIN * size {
+            return None;
+        }
+        let mut normal = if distance > 0.0 {
+            apart / distance
+        } else {
+            b.position.perp().normalize_or(Vec2::Y)
+        };
         if gap + travel.dot(normal).min(0.0) >= MARGIN * size {
             return None;
         }
         if gap > MARGIN * size && travel.length() > 0.5 * reach {
             // So fast a disc may meet the link far from where it is nearest now, or miss it.
+            let ends = [DVec2::ZERO, b.position.as_dvec2()];
+            let start = disc.position.as_dvec2();
             let link = Segment {
                 ends,
                 radius: thickness.into(),

@@ -60,9 +60,9 @@ impl<S: Simd> Surfaces<S> {
     pub fn new(contact: &BallContact<S>, balls @ [own, other]: [Turning<S>; 2]) -> Self {
         let mut grip = Grip::of(contact);
         let of_rollers = own.roller_weight + other.roller_weight;
-        let any_roller = of_rollers.simd_gt(0.0);
+        let weight = own.traits.spring_weight + other.traits.spring_weight;
+        let any_roller = min(of_rollers, weight).simd_gt(0.0);
         if any_roller.any_true() {
-            let weight = own.traits.spring_weight + other.traits.spring_weight;
             grip = grip.softened(only(any_roller, of_rollers / weight) + 1.0);
         }
         Self {

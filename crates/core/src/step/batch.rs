@@ -110,8 +110,12 @@ impl Sweep<'_, '_> {
 
     fn needs_dents(&self) -> bool {
         let survey = &self.status.survey;
-        let deepest = 2.0 * self.list.largest_radius;
-        survey.any_rough || survey.any_shrunken || self.shared.substep.dents.can_crush(deepest)
+        survey.any_rough || survey.any_shrunken || self.can_crush()
+    }
+
+    fn can_crush(&self) -> bool {
+        let dents = &self.shared.substep.dents;
+        dents.can_crush(self.list.largest_radius, self.plan.has_contrast)
     }
 
     /// Only dents need the overlaps before a frame's end, and a batch of sleepers may be skipped by then.
@@ -229,6 +233,7 @@ impl Sweep<'_, '_> {
     ) {
         let substep = self.shared.substep;
         let needs_dents = self.needs_dents();
+        let can_crush = self.can_crush();
         if self.needs_overlaps() {
             self.own.overlap_sum.copy_from_slice(sums.overlap);
         }
@@ -258,7 +263,7 @@ impl Sweep<'_, '_> {
             turning::turn(simd, own, substep.dt);
         }
         if needs_dents {
-            survey.any_shrunken = dents::update(simd, own, substep);
+            survey.any_shrunken = dents::update(simd, own, substep.dents, can_crush);
         }
         self.status.is_still = survey.any_sleepers && are_all_still(simd, own);
         if !self.status.is_still {

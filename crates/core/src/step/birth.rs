@@ -68,6 +68,10 @@ pub(super) fn move_out_of_walls(model: &mut Model, rows: Range<usize>) {
     for (index, before) in spans {
         let span = span_of(model, index);
         let link = &mut model.links.records[index];
+        // The other end may have overflowed.
+        if !(span - before).is_finite() {
+            continue;
+        }
         link.creep += span - before;
         if link.spec.kind == LinkKind::String {
             link.creep = link.creep.min(span - link.length).max(0.0);

@@ -371,6 +371,14 @@ impl Frame<'_> {
             &mut solver.report.observations,
             self.observe,
         );
+        solver.planner.follow_moves(
+            solver.links.written(),
+            &mut solver.records,
+            &solver.neighbours,
+            &self.model.balls.columns.view(),
+            substep,
+            self.workers,
+        );
     }
 
     fn move_obstacles(&mut self, dt: f32) {

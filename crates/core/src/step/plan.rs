@@ -8,6 +8,8 @@ use super::substep::Substep;
 use super::survey::{Likeness, Survey};
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
+use crate::base::rows::RowSet;
+use crate::base::wide::BLOCK;
 use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
 use crate::neighbours::{Neighbours, PARALLEL_BATCHES};
@@ -104,6 +106,49 @@ impl Planner {
             records.fit(rows, self.any_details, substep);
             self.refresh(records, neighbours, columns, substep, workers, observe);
         }
+    }
+
+    /// Once links have moved the balls in these rows, and changed nothing else of them.
+    pub fn follow_moves(
+        &mut self,
+        rows: &RowSet,
+        records: &mut Records,
+        neighbours: &Neighbours,
+        columns: &Columns<&[f32]>,
+        substep: &Substep,
+        workers: Workers,
+    ) {
+        if rows.is_empty() {
+            return;
+        }
+        let motions = Part(&mut records.now.motions);
+        let start_of = |batch: usize| neighbours.grid.start_of(batch);
+        workers.each_with_rows(
+            &mut self.statuses[..],
+            start_of,
+            motions,
+            |batch, status, motions| {
+                let list = &neighbours.lists[batch];
+                let mut blocks = rows.blocks_among(list.rows.clone()).peekable();
+                if blocks.peek().is_none() {
+                    return;
+                }
+                status.survey.any_surplus = true;
+                if list.is_listed() {
+                    let recorder = Recorder {
+                        list,
+                        substep,
+                        writes_details: false,
+                    };
+                    let own = columns.slice(list.rows.clone());
+                    dispatch!(workers.instructions.0, simd => {
+                        for first in blocks.map(|first| first - list.rows.start) {
+                            recorder.write_motions(simd, &own, first..first + BLOCK, motions.0);
+                        }
+                    });
+                }
+            },
+        );
     }
 
     fn follow_conditions(&mut self, neighbours: &mut Neighbours, substep: &Substep) {

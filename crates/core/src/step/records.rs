@@ -3,7 +3,7 @@
 //! They are only a copy of the columns. A sweep reads those of this substep and writes those of the next, so no batch
 //! waits for another.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use fearless_simd::prelude::*;
 
@@ -233,7 +233,7 @@ impl Recorder<'_> {
         if self.writes_details {
             self.write_details(simd, &own, &mut tables);
         }
-        self.write_motions(simd, &own, tables.motions.0)
+        self.write_motions(simd, &own, 0..own.len(), tables.motions.0)
     }
 
     #[inline(always)]
@@ -241,6 +241,7 @@ impl Recorder<'_> {
         &self,
         simd: S,
         own: &Columns<&[f32]>,
+        rows: Range<usize>,
         motions: &mut [Quad],
     ) -> bool {
         let scale = self.list.scale;
@@ -249,7 +250,7 @@ impl Recorder<'_> {
         let (xs, ys) = (&xs[..own.len()], &ys[..own.len()]);
         let motions = &mut motions[..own.len()];
         let mut most = splat_int(simd, 0);
-        for at in vectors::<S>(own.len()) {
+        for at in vectors::<S>(rows.len()).map(|at| rows.start + at) {
             let sharers = sharers(simd, load(simd, own.contact_count, at));
             most = most.max(sharers);
             let [dx, dy] = load_pair(simd, &own.offset, at);

@@ -77,7 +77,7 @@ impl Batches<'_> {
                         writes_details: false,
                     };
                     if takes_part(first + task) {
-                        dispatch!(level, simd => recorder.write_motions(simd, &own.cut(), motions));
+                        dispatch!(level, simd => recorder.write_motions(simd, &own.cut(), 0..own.len(), motions));
                     }
                 });
         }

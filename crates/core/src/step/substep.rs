@@ -18,7 +18,7 @@ use crate::model::forces::{Field, Forces};
 use crate::model::groups::Groups;
 use crate::model::roster::Roster;
 use crate::model::walls::Walls;
-use crate::physics::dent::{Dents, GROWING_FRAMES, LAG, YIELD};
+use crate::physics::dent::{Dents, GROWING_FRAMES, LAG};
 use crate::physics::field::Uniform;
 use crate::physics::strike;
 use crate::physics::wall::WallSweep;
@@ -113,7 +113,7 @@ impl Substep {
                 crushing: 2.0 * pull * dt * dt / stiffness * statistics.weight_in_balls()
                     + LAG * unstoppable * dt,
                 typical_mass: statistics.typical_mass(),
-                gives: if unstoppable > 0.0 { YIELD } else { 0.0 },
+                is_driven: unstoppable > 0.0,
             },
         }
     }

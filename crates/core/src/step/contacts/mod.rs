@@ -43,6 +43,15 @@ pub(super) struct ContactSettings {
     pub impact_threshold: Option<f32>,
 }
 
+impl ContactSettings {
+    /// A pair that is slower than this neither strikes nor is reported, with room for rounding.
+    fn slowest_watched(&self) -> f32 {
+        0.5 * self
+            .impact_threshold
+            .map_or(self.slowest_strike, |it| it.min(self.slowest_strike))
+    }
+}
+
 /// How much of the rule a batch needs. Each has a loop of its own.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kernel {
@@ -201,6 +210,10 @@ impl ListedContacts<'_> {
             per_radius = only(radius.simd_gt(0.0), splat(simd, 1.0) / radius);
         }
 
+        let least_speed = splat(
+            simd,
+            self.settings.slowest_watched() * self.scale * self.settings.dt,
+        );
         let [mut away_x, mut away_y, mut overlap, mut turn] = [zero; 4];
         let mut count = splat_int(simd, 0);
         for pass in self.passes.of(simd, row) {
@@ -218,7 +231,7 @@ impl ListedContacts<'_> {
             }
             let contact = BallContact::new(line, own.velocity_of(&other), pair, stiffness);
             let mut push = contact.push();
-            if CAREFUL && self.watches {
+            if CAREFUL && self.watches && contact.is_faster(least_speed).any_true() {
                 let restitution = self.materials.restitution.load(simd, pass.place);
                 let weights = [own_traits.inverse_mass, other_traits.inverse_mass];
                 let may_strike =

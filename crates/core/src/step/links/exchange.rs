@@ -30,7 +30,7 @@ pub(super) struct Exchange {
     pub asleep: RowSet,
     /// The rows that the passes will move in this substep, and those that are to be written after it.
     pub held: RowSet,
-    due: RowSet,
+    pub due: RowSet,
     /// The counts of sorts and of vacated rows for which all that holds, and whether nodes could be detached.
     layout: Option<(u64, usize, bool)>,
 }
@@ -175,7 +175,7 @@ impl Exchange {
                         let room = nodes.columns.room[node];
                         clearance.with_room(room).store(&mut own, row - first);
                     }
-                    drift.disturb();
+                    drift.is_stale = true;
                 }
             },
         );

@@ -4,6 +4,7 @@
 //! the same state, and moves.
 
 mod bounce;
+mod candidates;
 mod exchange;
 mod mover;
 mod nodes;
@@ -205,6 +206,11 @@ impl LinkSolver {
     /// The rows of each ball that was at a solid link in the last substep, and of an end of that.
     pub(super) fn touches(&self, model: &Model) -> Vec<[usize; 2]> {
         self.solid.touching_rows(model).collect()
+    }
+
+    /// The rows that the last substep's passes have written.
+    pub(super) fn written(&self) -> &RowSet {
+        &self.exchange.due
     }
 
     /// The rows that no batch need move.

@@ -104,10 +104,12 @@ impl LinkSolver {
     /// Packs those that are stale.
     fn pack_tiles(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) {
         self.exchange.forget_rows();
+        self.exchange.due.clear();
         if !self.tiles.iter().any(|tile| tile.is_stale) && model.links.live > 0 {
             return;
         }
         self.is_sleep_stale = true;
+        self.solid.forget_candidates();
         observe(Phase::Links);
         self.workers(workers)
             .each(&mut self.tiles[..], |index, tile| {

@@ -9,8 +9,9 @@ use glam::{DVec2, Vec2};
 
 use crate::base::ids::LinkId;
 use crate::base::tree::{Bounds, around};
-use crate::base::wide::{lanes, load, max, min, spilled, splat, width};
+use crate::base::wide::{lanes, load, max, min, splat, width};
 use crate::model::Model;
+use crate::model::balls::NONE;
 use crate::model::groups::Material;
 use crate::neighbours::Neighbours;
 use crate::physics::solid_link::{Approach, Disc, MARGIN};
@@ -41,10 +42,10 @@ pub(super) struct Probe<'a> {
     model: &'a Model,
     link: LinkId,
     slots: [u32; 2],
-    rows: [usize; 2],
+    pub rows: [usize; 2],
     ends: [Disc; 2],
     groups: [u8; 2],
-    thickness: f32,
+    pub thickness: f32,
     /// Where its first end is, and a box around all that it may reach within `dt`.
     origin: DVec2,
     bounds: Bounds,
@@ -80,20 +81,26 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// Adds its touches, in an order that depends on no tree. `runs` is working memory.
+    /// Adds its touches, in an order that depends on no tree. Without `candidates` it searches the grid. `runs` is working
+    /// memory.
     #[inline(always)]
     pub fn find<S: Simd>(
         &self,
         simd: S,
         neighbours: &Neighbours,
+        candidates: Option<&[usize]>,
         runs: &mut Vec<Range<usize>>,
         found: &mut Vec<Touch>,
     ) {
         let first = found.len();
-        runs.clear();
-        neighbours.visit(self.bounds, |rows| runs.push(rows));
-        for rows in runs.iter() {
-            self.find_balls(simd, rows.clone(), found);
+        if let Some(rows) = candidates {
+            rows.iter().for_each(|&row| self.touch_ball(row, found));
+        } else {
+            runs.clear();
+            neighbours.visit(self.bounds, |rows| runs.push(rows));
+            for rows in runs.iter() {
+                self.find_balls(simd, rows.clone(), found);
+            }
         }
         if !self.model.walls.obstacles.is_empty() {
             self.find_corners(found);
@@ -140,41 +147,41 @@ impl<'a> Probe<'a> {
             let is_near = (across_x * across_x + across_y * across_y).simd_lt(reach * reach.abs());
             for lane in lanes(is_near) {
                 let row = first + lane;
-                if rows.contains(&row) && !self.rows.contains(&row) {
-                    self.touch_ball(row, usize::from(spilled(along)[lane] > 0.5), found);
+                if rows.contains(&row) && self.stops(row) {
+                    self.touch_ball(row, found);
                 }
             }
         }
     }
 
-    fn touch_ball(&self, row: usize, nearer_end: usize, found: &mut Vec<Touch>) {
+    /// False for its own balls, for those that pass through it, and for a row that holds none.
+    pub fn stops(&self, row: usize) -> bool {
         let Model { balls, links, .. } = self.model;
         let slot = balls.slots[row];
         let reach = balls.columns.radius[row] + self.thickness;
-        let is_tied_close = |end: usize| {
-            links.may_hold(slot) && links.overlap_by_design(self.slots[end], slot, reach)
+        let passes = |&end: &u32| {
+            end == slot
+                || links.are_tangled([end, slot])
+                || (links.may_hold(slot) && links.overlap_by_design(end, slot, reach))
         };
-        let is_tangled = |&end: &u32| links.are_tangled([end, slot]);
-        let passes = !self.touches(self.model.group(row))
-            || is_tied_close(nearer_end)
-            || is_tied_close(1 - nearer_end)
-            || self.slots.iter().any(is_tangled);
-        if passes {
-            return;
-        }
+        slot != NONE && self.touches(self.model.group(row)) && !self.slots.iter().any(passes)
+    }
+
+    #[inline]
+    fn touch_ball(&self, row: usize, found: &mut Vec<Touch>) {
+        let balls = &self.model.balls;
         let ball = Disc {
             position: balls.columns.between(self.rows[0], row),
             velocity: balls.columns.velocity(row),
             radius: balls.columns.contact_radius[row],
         };
-        let material = self.material().mixed(self.model.material(row));
         found.extend(
             Approach::new(self.ends, ball, self.dt).map(|approach| Touch {
                 link: self.link,
                 ends: self.slots,
                 other: Other::Ball(row),
                 approach,
-                material,
+                material: self.material().mixed(self.model.material(row)),
                 order: [0, row],
             }),
         );

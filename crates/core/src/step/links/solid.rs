@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, dispatch};
 use glam::{Vec2, Vec4};
 
+use super::candidates::Candidates;
 use super::nodes::Nodes;
 use super::probe::{Other, Probe, Touch};
 use crate::base::ids::LinkId;
@@ -86,6 +87,7 @@ impl Contact {
 /// One thread's share of the looking around.
 #[derive(Clone, Debug, Default)]
 struct Search {
+    candidates: Candidates,
     runs: Vec<Range<usize>>,
     found: Vec<Touch>,
 }
@@ -101,8 +103,20 @@ impl Search {
         dt: f32,
     ) {
         self.found.clear();
-        for &link in links {
-            Probe::new(model, link, dt).find(simd, neighbours, &mut self.runs, &mut self.found);
+        self.candidates.check(model, neighbours, dt);
+        for (index, &link) in links.iter().enumerate() {
+            let candidates = self.candidates.of(index);
+            if candidates.is_some_and(<[_]>::is_empty) && model.walls.obstacles.is_empty() {
+                continue;
+            }
+            let probe = Probe::new(model, link, dt);
+            probe.find(
+                simd,
+                neighbours,
+                candidates,
+                &mut self.runs,
+                &mut self.found,
+            );
         }
     }
 }
@@ -112,6 +126,8 @@ pub(super) struct SolidLinks {
     /// Their indices among all links.
     links: Vec<usize>,
     searches: Vec<Search>,
+    /// The counts of sorts and of vacated rows for which their candidates hold.
+    listed_for: Option<(u64, usize)>,
     contacts: Vec<Contact>,
     /// Those that push in this pass.
     pushing: Vec<u32>,
@@ -137,13 +153,23 @@ impl SolidLinks {
         self.worst_overlap = 0.0;
     }
 
+    /// Call it when any link has changed, since that can decide what passes through these.
+    pub fn forget_candidates(&mut self) {
+        self.listed_for = None;
+    }
+
     /// Finds what they may touch within `dt`.
     pub fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
         self.searches
             .resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Search::default);
+        let layout = Some((neighbours.sorts, model.balls.vacated));
+        let is_stale = std::mem::replace(&mut self.listed_for, layout) != layout;
         workers.each(&mut self.searches[..], |task, search| {
             let links = &self.links[task * LINKS_PER_TASK..];
             let links = &links[..links.len().min(LINKS_PER_TASK)];
+            if is_stale {
+                search.candidates.refill(model, neighbours, links);
+            }
             dispatch!(workers.instructions.0, simd => {
                 search.run(simd, model, neighbours, links, dt)
             });
@@ -152,7 +178,9 @@ impl SolidLinks {
 
     /// In place of that, in a world where nothing moves.
     pub fn forget_touches(&mut self) {
-        self.searches.clear();
+        self.searches
+            .iter_mut()
+            .for_each(|search| search.found.clear());
     }
 
     fn touches(&self) -> impl Iterator<Item = &Touch> {

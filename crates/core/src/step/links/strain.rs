@@ -1,6 +1,7 @@
 //! What is done for each link once a frame: its creep before, and its tension and strain after.
 
 use super::tile::{LinkPlace, Tile};
+use crate::base::limits::MAGNITUDE;
 use crate::model::links::PlacedLink;
 
 /// Strains are added up in whole numbers of this, so that their order cannot matter.
@@ -63,7 +64,9 @@ impl Strain {
 pub(super) fn creep(links: &mut [PlacedLink], places: &[LinkPlace], lost: f32) {
     for (link, place) in links.iter_mut().zip(places) {
         if link.live && place.strain_scale > 0.0 {
-            link.creep = (link.creep + link.tension / place.mass * lost).max(-link.length);
+            link.creep = (link.creep + link.tension / place.mass * lost)
+                .max(-link.length)
+                .min(MAGNITUDE);
         }
     }
 }

@@ -116,11 +116,15 @@ impl DensitySweep<'_> {
         let simd = away[0].token();
         let is_free =
             load(simd, own.inverse_mass, at).simd_gt(0.0) & !having(simd, own.flags, at, ASLEEP);
+        let is_loose = load(simd, own.squeeze, at).simd_eq(0.0);
         let length = max(
             (away[0] * away[0] + away[1] * away[1]).sqrt(),
             splat(simd, 1.0),
         );
-        let step = only(is_free, load(simd, own.radius, at) * parting / length);
+        let step = only(
+            is_free & is_loose,
+            load(simd, own.radius, at) * parting / length,
+        );
         add_to(own.offset[0], at, away[0] * step);
         add_to(own.offset[1], at, away[1] * step);
     }
