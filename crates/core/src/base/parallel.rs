@@ -119,17 +119,53 @@ impl Workers {
         data: D,
         work: impl Fn(usize, T::Item, D) + Sync,
     ) {
-        let smallest_share = if HAS_THREADS && self.parallel {
-            tasks.count() / (SHARES_PER_THREAD * rayon::current_num_threads())
-        } else {
-            usize::MAX
-        };
         let job = Job {
-            smallest_share: smallest_share.max(1),
+            smallest_share: self.smallest_share(tasks.count()),
+            chosen: |_| true,
             start_of,
             work,
         };
         job.run(0, tasks, data);
+    }
+
+    /// The same for only the tasks that are `chosen`. Parting the data for one that has nothing to do is not free.
+    pub fn each_chosen<T: PerTask, D: Split>(
+        self,
+        tasks: T,
+        chosen: impl Fn(usize) -> bool + Sync,
+        start_of: impl Fn(usize) -> usize + Sync,
+        data: D,
+        work: impl Fn(usize, T::Item, D) + Sync,
+    ) {
+        let Some(first) = (0..tasks.count()).find(|&task| chosen(task)) else {
+            return;
+        };
+        let end = (first..tasks.count())
+            .rfind(|&task| chosen(task))
+            .map_or(first, |last| last + 1);
+        let count = (first..end).filter(|&task| chosen(task)).count();
+        let data = if end < tasks.count() {
+            data.split(start_of(end)).0
+        } else {
+            data
+        };
+        let smallest_share = self.smallest_share(count);
+        let job = Job {
+            smallest_share,
+            chosen,
+            start_of,
+            work,
+        };
+        let data = data.split((job.start_of)(first)).1;
+        job.run(first, tasks.split(end).0.split(first).1, data);
+    }
+
+    fn smallest_share(self, tasks: usize) -> usize {
+        if HAS_THREADS && self.parallel && tasks > 1 {
+            (tasks / (SHARES_PER_THREAD * rayon::current_num_threads())).max(1)
+        } else {
+            usize::MAX
+        }
     }
 
     /// Cuts `len` items of `data` into runs of `size`, and calls `work` with each and the index of its first item.
@@ -149,19 +185,28 @@ impl Workers {
     }
 }
 
-struct Job<Start, Work> {
+struct Job<Chosen, Start, Work> {
     /// This many tasks are not parted between threads. It decides only who does a task, never what a task is.
     smallest_share: usize,
+    chosen: Chosen,
     start_of: Start,
     work: Work,
 }
 
-impl<Start: Fn(usize) -> usize + Sync, Work: Sync> Job<Start, Work> {
+impl<Chosen, Start, Work> Job<Chosen, Start, Work>
+where
+    Chosen: Fn(usize) -> bool + Sync,
+    Start: Fn(usize) -> usize + Sync,
+    Work: Sync,
+{
     /// Halves the tasks, and the data with them, until they are one thread's share.
     fn run<T: PerTask, D: Split>(&self, first: usize, tasks: T, data: D)
     where
         Work: Fn(usize, T::Item, D),
     {
+        if !(first..first + tasks.count()).any(&self.chosen) {
+            return;
+        }
         if !HAS_THREADS || tasks.count() <= self.smallest_share {
             return in_own_frame(|| self.run_in_turn(first, tasks, data));
         }
@@ -180,7 +225,13 @@ impl<Start: Fn(usize) -> usize + Sync, Work: Sync> Job<Start, Work> {
         Work: Fn(usize, T::Item, D),
     {
         let end = first + tasks.count();
-        for index in first..end {
+        let mut next = first;
+        for index in (first..end).filter(|&index| (self.chosen)(index)) {
+            if index > next {
+                tasks = tasks.split(index - next).1;
+                data = data.split((self.start_of)(index) - (self.start_of)(next)).1;
+            }
+            next = index + 1;
             if index + 1 == end {
                 return (self.work)(index, tasks.into_first(), data);
             }

@@ -23,6 +23,8 @@ pub(crate) struct NeighbourList {
     pub reads: Vec<usize>,
     /// Whether those have any drop.
     pub any_drops: bool,
+    /// A bit for each group that its balls, or those, may be in.
+    pub groups: u64,
     pub materials: PairMaterials,
     pub shears: Shears,
     /// Records measure lengths in a unit of their own, and this many of those make one of the world's.
@@ -47,6 +49,7 @@ impl NeighbourList {
         self.reads.clear();
         self.outliers.clear();
         self.any_drops = false;
+        self.groups = u64::MAX;
         self.materials.clear();
         self.shears.clear();
         self.skin = f32::INFINITY;

@@ -191,6 +191,7 @@ fn prepare_contacts(list: &mut NeighbourList, search: &PairSearch<'_>, model: &M
         list.retain(is_suspect, |rows| model.may_touch(rows));
     }
     list.any_drops = contents.any_drops;
+    list.groups = contents.groups;
     if contents.any_drops {
         list.part_wet_pairs(&balls.columns.view(), contents.any_solids);
     }

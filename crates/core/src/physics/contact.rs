@@ -44,7 +44,7 @@ impl<S: Simd> Traits<S> {
         is_rough: Mask<S>,
     ) -> Self {
         let simd = radius.token();
-        let springs = max(sharers / MOST_CONTACTS as f32, splat(simd, 1.0));
+        let springs = max(sharers * (1.0 / MOST_CONTACTS as f32), splat(simd, 1.0));
         // Friction adds springs of its own, which take up the room that there is above an α of 1.
         let springs = is_rough.select(springs * SPRING, springs);
         Self {

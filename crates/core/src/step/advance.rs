@@ -37,6 +37,8 @@ pub(super) struct NearWalls {
 pub(super) struct Mover<'a> {
     pub shared: &'a Shared<'a>,
     pub first_row: usize,
+    /// A bit for each group that its balls may be in.
+    pub groups: u64,
     pub near_walls: &'a mut Vec<NearWalls>,
     pub buffers: &'a mut WallBuffers,
 }
@@ -146,7 +148,7 @@ impl Mover<'_> {
     /// Of these lanes of a vector, which can meet only the container: those that meet a box without friction or bounce.
     #[inline(always)]
     fn smooth_at_box(&self, at: usize, lanes: u64) -> u64 {
-        let gripping = self.shared.substep.gripping_groups;
+        let gripping = self.shared.substep.gripping_groups & self.groups;
         let group = |lane: usize| self.shared.roster.group(self.first_row + at + lane);
         match self.shared.sweep.walls.container {
             Some(Container::Box { .. }) if gripping == 0 => lanes,

@@ -80,6 +80,7 @@ impl Sweep<'_, '_> {
             let mover = Mover {
                 shared: self.shared,
                 first_row: self.list.rows.start,
+                groups: self.list.groups,
                 near_walls: &mut buffers.near_walls,
                 buffers: &mut buffers.walls,
             };
@@ -242,7 +243,7 @@ impl Sweep<'_, '_> {
         add_pushes(simd, own, sums, substep.dt);
         for (kept, pushes) in self.state.pushes.iter_mut().zip(&sums.push) {
             kept.clear();
-            if substep.any_bounce {
+            if substep.bouncing_groups & self.list.groups != 0 {
                 kept.extend_from_slice(pushes);
             }
         }

@@ -123,16 +123,14 @@ impl Planner {
         }
         let motions = Part(&mut records.now.motions);
         let start_of = |batch: usize| neighbours.grid.start_of(batch);
-        workers.each_with_rows(
+        workers.each_chosen(
             &mut self.statuses[..],
+            |batch| rows.count_among(neighbours.lists[batch].rows.clone()) > 0,
             start_of,
             motions,
             |batch, status, motions| {
                 let list = &neighbours.lists[batch];
-                let mut blocks = rows.blocks_among(list.rows.clone()).peekable();
-                if blocks.peek().is_none() {
-                    return;
-                }
+                let blocks = rows.blocks_among(list.rows.clone());
                 status.survey.any_surplus = true;
                 if list.is_listed() {
                     let recorder = Recorder {

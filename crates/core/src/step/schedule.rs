@@ -10,7 +10,7 @@ use super::plan::Planner;
 use super::records::{Part, Recorder, Tables};
 use super::substep::{Shared, Substep};
 use crate::base::mail::Mail;
-use crate::base::parallel::{Split, Workers};
+use crate::base::parallel::Workers;
 use crate::base::transpose::Quad;
 use crate::model::balls::Columns;
 use crate::neighbours::Neighbours;
@@ -36,7 +36,7 @@ pub(super) struct Batches<'a> {
 }
 
 impl Batches<'_> {
-    /// The extra passes of viscosity, over the run of batches that have wet pairs and are not all asleep.
+    /// The extra passes of viscosity, over the batches that have wet pairs and are not all asleep.
     pub fn diffuse(
         self,
         records: &mut Tables<Vec<Quad>>,
@@ -46,40 +46,26 @@ impl Batches<'_> {
         let Neighbours { grid, lists, .. } = &*self.neighbours;
         let planner = &*self.planner;
         let takes_part = |batch: usize| !lists[batch].wet.is_empty() && !planner.is_still(batch);
-        let mut chosen = (0..lists.len()).filter(|&batch| takes_part(batch));
-        let Some(first) = chosen.next() else {
-            return;
-        };
-        let tasks = &mut self.states[first..=chosen.next_back().unwrap_or(first)];
-        let rows = grid.start_of(first)..grid.start_of(first + tasks.len());
-        let start_of = |task: usize| grid.start_of(first + task);
-        let mut columns = self.columns.split(rows.end).0.split(rows.start).1;
+        let start_of = |batch: usize| grid.start_of(batch);
+        let mut columns = self.columns;
         let level = self.workers.instructions.0;
+        if !(0..lists.len()).any(takes_part) {
+            return;
+        }
         for _ in 1..settings.viscous_passes {
             let own = columns.each_mut().map(|column, _| &mut **column);
             let all = records.view();
-            self.workers.each_with_rows(&mut *tasks, start_of, own, |task, _, mut own| {
-                let batch = first + task;
+            self.workers.each_chosen(&mut *self.states, takes_part, start_of, own, |batch, _, mut own| {
                 let are_alike = planner.plans[batch].likeness.is_some();
-                if takes_part(batch) {
-                    dispatch!(level, simd => diffuse(simd, &lists[batch], &mut own, all, settings, are_alike));
-                }
+                dispatch!(level, simd => diffuse(simd, &lists[batch], &mut own, all, settings, are_alike));
             });
-            let own = (
-                columns.each_mut().map(|column, _| &mut **column),
-                &mut records.motions[rows.clone()],
-            );
-            self.workers
-                .each_with_rows(&mut *tasks, start_of, own, |task, _, (own, motions)| {
-                    let recorder = Recorder {
-                        list: &lists[first + task],
-                        substep,
-                        writes_details: false,
-                    };
-                    if takes_part(first + task) {
-                        dispatch!(level, simd => recorder.write_motions(simd, &own.cut(), 0..own.len(), motions));
-                    }
-                });
+            let motions = Part(&mut records.motions);
+            self.workers.each_chosen(&mut *self.states, takes_part, start_of, motions, |batch, _, motions| {
+                let list = &lists[batch];
+                let recorder = Recorder { list, substep, writes_details: false };
+                let own = columns.slice(list.rows.clone());
+                dispatch!(level, simd => recorder.write_motions(simd, &own, 0..own.len(), motions.0));
+            });
         }
     }
 
@@ -92,19 +78,28 @@ impl Batches<'_> {
         pressures: Part<'_>,
     ) {
         let Neighbours { grid, lists, .. } = &*self.neighbours;
-        self.workers.each_with_rows(
+        let may_be_wet = |batch: usize| lists[batch].any_drops || batch == grid.batches.len();
+        for (_, state) in self
+            .states
+            .iter_mut()
+            .enumerate()
+            .filter(|&(batch, _)| !may_be_wet(batch))
+        {
+            state.wet.clear();
+        }
+        let Planner {
+            statuses, plans, ..
+        } = &*self.planner;
+        let is_settled =
+            |batch: usize| statuses[batch].is_settled() && plans[batch].has_still_surroundings;
+        self.workers.each_chosen(
             self.states,
+            |batch| may_be_wet(batch) && !is_settled(batch),
             |batch| grid.start_of(batch),
             (self.columns, pressures),
             |batch, state, (own, pressures)| {
                 let list = &lists[batch];
-                if !list.any_drops && batch < grid.batches.len() {
-                    return state.wet.clear();
-                }
-                let plan = &self.planner.plans[batch];
-                if self.planner.statuses[batch].is_settled() && plan.has_still_surroundings {
-                    return;
-                }
+                let plan = &plans[batch];
                 BUFFERS.with_borrow_mut(|buffers| {
                     let sweep = DensitySweep {
                         shared,

@@ -28,6 +28,8 @@ struct Outline {
     /// Its place among the obstacles.
     index: usize,
     segments: Vec<Segment>,
+    /// For each, the way from its start to its end over the square of that, which saves dividing.
+    per_lengths: Vec<DVec2>,
     bounds: Bounds,
 }
 
@@ -41,6 +43,10 @@ impl Outline {
     fn trace(&mut self, obstacle: &PlacedObstacle) {
         self.segments.clear();
         self.segments.extend(obstacle.segments(0));
+        let ways = self.segments.iter().map(|it| it.ends[1] - it.ends[0]);
+        self.per_lengths.clear();
+        self.per_lengths
+            .extend(ways.map(|way| way / way.length_squared().max(f64::MIN_POSITIVE)));
         self.bounds = self
             .segments
             .iter()
@@ -50,8 +56,14 @@ impl Outline {
 
     /// How far a point is outside it. Inside, that is negative.
     fn signed_distance(&self, shape: &Shape, point: DVec2) -> f64 {
-        let distances = self.segments.iter().map(|segment| segment.distance(point));
-        let distance = distances.fold(f64::MAX, f64::min);
+        let mut least = f64::MAX;
+        for (segment, per_length) in self.segments.iter().zip(&self.per_lengths) {
+            let [start, end] = segment.ends;
+            let along = (point - start).dot(*per_length).clamp(0.0, 1.0);
+            let squared = (start + (end - start) * along).distance_squared(point);
+            least = if squared < least { squared } else { least };
+        }
+        let distance = least.sqrt() - self.segments[0].radius;
         let crossed = self
             .segments
             .iter()
@@ -102,6 +114,7 @@ impl Sensors {
                 let mut outline = Outline {
                     index,
                     segments: Vec::new(),
+                    per_lengths: Vec::new(),
                     bounds: NO_BOUNDS,
                 };
                 outline.trace(&walls.obstacles[index]);
@@ -180,16 +193,15 @@ impl Sensors {
         let all_look = std::mem::take(&mut self.is_edited) || self.top_speed > 0.0;
         self.crossings.resize_with(neighbours.lists.len(), Vec::new);
         let start_of = |batch: usize| neighbours.grid.start_of(batch);
-        workers.each_with_rows(
+        workers.each_chosen(
             &mut self.crossings[..],
+            |batch| all_look || !is_still(batch),
             start_of,
             columns,
             |batch, found, mut own| {
-                if all_look || !is_still(batch) {
-                    dispatch!(workers.instructions.0, simd => {
-                        listener.run(simd, &mut own, start_of(batch), found)
-                    });
-                }
+                dispatch!(workers.instructions.0, simd => {
+                    listener.run(simd, &mut own, start_of(batch), found)
+                });
             },
         );
         observe(Phase::Serial);

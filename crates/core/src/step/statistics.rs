@@ -12,6 +12,8 @@ use crate::model::balls::flags::ASLEEP;
 use crate::model::balls::{Columns, GONE};
 
 const PART_ROWS: usize = 1024;
+/// A heap is this many times as high as its mean. What is higher lies on something else, and weighs on no pile.
+const TALLEST: f32 = 3.0;
 /// Sums across rows have the same lanes on every processor, so that they have the same bits.
 const LANES: usize = 8;
 type Lanes<S> = f32x8<S>;
@@ -86,6 +88,8 @@ statistics! {
     }
     greatest {
         deepest,
+        /// The opposite of the least depth.
+        highest,
         top_squared_speed,
         /// The mean overlap of one ball's contacts, and their sum.
         worst_overlap,
@@ -94,7 +98,7 @@ statistics! {
 }
 
 #[inline(always)]
-fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
+fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2, ceiling: f32) -> Statistics {
     let one = Lanes::splat(simd, 1.0);
     let least = Lanes::splat(simd, f32::MIN);
     let mut all = Statistics::new(Lanes::splat(simd, 0.0), least);
@@ -108,7 +112,7 @@ fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
             load(simd, rows.anchor[0], at),
             load(simd, rows.anchor[1], at),
         ];
-        let depth = x * gravity.x + y * gravity.y;
+        let depth = max(x * gravity.x + y * gravity.y, Lanes::splat(simd, ceiling));
         let contacts = load(simd, rows.contact_count, at);
         let overlap = load(simd, rows.overlap_sum, at) * per_radius * 0.5;
         let [vx, vy] = [
@@ -130,6 +134,7 @@ fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2) -> Statistics {
             overlap,
             squared_speed,
             deepest: is_free.select(depth, least),
+            highest: is_free.select(-depth, least),
             top_squared_speed: squared_speed,
             worst_overlap: overlap / max(contacts, one),
             worst_squeeze: overlap,
@@ -184,6 +189,17 @@ pub(super) struct Sampler(Vec<(Range<usize>, Statistics)>);
 impl Sampler {
     pub fn sample(&mut self, model: &mut Model, workers: Workers) -> Statistics {
         model.balls.pad();
+        let mut all = self.sample_below(model, f32::MIN, workers);
+        let ceiling = all.deepest - TALLEST * (all.deepest - all.mean(all.depth));
+        if -all.highest < ceiling {
+            all = self.sample_below(model, ceiling, workers);
+        }
+        model.balls.trim();
+        all
+    }
+
+    /// No ball counts as less deep than the `ceiling`.
+    fn sample_below(&mut self, model: &Model, ceiling: f32, workers: Workers) -> Statistics {
         let columns = model.balls.columns.view();
         let gravity = model.settings.gravity.into();
         debug_assert!(columns.len().is_multiple_of(BLOCK));
@@ -192,10 +208,9 @@ impl Sampler {
             .extend(runs(columns.len(), PART_ROWS).map(|rows| (rows, Statistics::default())));
         workers.each(&mut self.0[..], |_, (rows, part)| {
             *part = dispatch!(workers.instructions.0, simd => {
-                take(simd, &columns.slice(rows.clone()), gravity)
+                take(simd, &columns.slice(rows.clone()), gravity, ceiling)
             })
         });
-        model.balls.trim();
         self.0
             .iter()
             .map(|&(_, part)| part)

@@ -36,9 +36,9 @@ pub(super) struct Substep {
     pub uniform: Uniform,
     pub contacts: ContactSettings,
     pub dents: Dents,
-    /// A bit for each group that has friction or bounces, and whether any does the latter.
+    /// A bit for each group that has friction or bounces, and for each that does the latter.
     pub gripping_groups: u64,
-    pub any_bounce: bool,
+    pub bouncing_groups: u64,
     /// Whether any ball slept when the frame began.
     pub any_asleep: bool,
     /// `None` without drops.
@@ -94,7 +94,7 @@ impl Substep {
             },
             gripping_groups: groups
                 .with_material(|it| it.friction + it.restitution + it.rolling_friction > 0.0),
-            any_bounce: groups.with_material(|it| it.restitution > 0.0) != 0,
+            bouncing_groups: groups.with_material(|it| it.restitution > 0.0),
             any_asleep: statistics.asleep > 0.0,
             liquid: drops.map(|drops| {
                 drops.settings(

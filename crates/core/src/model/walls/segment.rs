@@ -64,9 +64,9 @@ impl Segment {
     pub fn crosses_ray(&self, point: DVec2, axis: usize) -> bool {
         let [a, b] = self.ends;
         let across = 1 - axis;
-        let share = (point[across] - a[across]) / (b[across] - a[across]);
+        let share = || (point[across] - a[across]) / (b[across] - a[across]);
         (a[across] > point[across]) != (b[across] > point[across])
-            && point[axis] < a[axis] + (b[axis] - a[axis]) * share
+            && point[axis] < a[axis] + (b[axis] - a[axis]) * share()
     }
 
     #[inline]

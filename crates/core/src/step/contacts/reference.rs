@@ -54,7 +54,7 @@ impl Ball {
     /// Its inverse mass as the springs of its contacts feel it.
     fn spring_weight(&self, rule: Rule) -> f32 {
         let roughness = if rule.friction > 0.0 { 1.17 } else { 1.0 };
-        self.inverse_mass * ((self.sharers() / 6.0).max(1.0) * roughness)
+        self.inverse_mass * ((self.sharers() * (1.0 / 6.0)).max(1.0) * roughness)
     }
 
     /// And as their dampers do.

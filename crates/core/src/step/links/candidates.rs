@@ -10,6 +10,9 @@ use crate::neighbours::Neighbours;
 use crate::neighbours::lookout::path_bounds;
 use crate::physics::solid_link::MARGIN;
 
+/// Looking up this many outliers costs about as much as one link's search of the grid.
+const OUTLIERS_PER_LINK: usize = 32;
+
 /// One link's part of the list.
 #[derive(Clone, Debug)]
 struct Entry {
@@ -75,7 +78,8 @@ impl Candidates {
     pub fn check(&mut self, model: &Model, neighbours: &Neighbours, dt: f32) {
         let columns = model.balls.columns.view();
         let outliers = || neighbours.lists.iter().flat_map(|list| &list.outliers);
-        let are_few = outliers().count() + neighbours.unfiled.items.len() < self.entries.len();
+        let uncovered = outliers().count() + neighbours.unfiled.items.len();
+        let are_few = uncovered < OUTLIERS_PER_LINK * self.entries.len();
         for entry in &mut self.entries {
             entry.serves = entry.is_filed && are_few;
         }

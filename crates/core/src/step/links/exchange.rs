@@ -159,10 +159,16 @@ impl Exchange {
         }
         let any_obstacles = !model.walls.obstacles.is_empty();
         let Balls { columns, slots, .. } = &mut model.balls;
-        let Neighbours { grid, drifts, .. } = neighbours;
+        let Neighbours {
+            grid,
+            lists,
+            drifts,
+            ..
+        } = neighbours;
         let start_of = |batch: usize| grid.start_of(batch);
-        workers.each_with_rows(
+        workers.each_chosen(
             &mut drifts[..],
+            |batch| self.due.count_among(lists[batch].rows.clone()) > 0,
             start_of,
             columns.view_mut(),
             |batch, drift, mut own| {

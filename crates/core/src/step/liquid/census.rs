@@ -95,6 +95,10 @@ impl CensusTaker {
 
 impl Census {
     fn with_drops(mut self, rows: &Columns<&[f32]>, gravity: Vec2) -> Self {
+        let reaches = rows.reach.iter().zip(rows.radius);
+        if !reaches.fold(false, |any, (reach, radius)| any | (reach > radius)) {
+            return self;
+        }
         for row in (0..rows.len()).filter(|&row| rows.is_drop(row) && rows.inverse_mass[row] > 0.0)
         {
             let mass = f64::from(1.0 / rows.inverse_mass[row]);
