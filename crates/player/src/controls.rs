@@ -1,8 +1,8 @@
 //! The buttons that every front shows, with their keys.
 
+use crate::command::Command;
 use crate::hand::Tool;
 use crate::icons::{self, Mark};
-use crate::input::Command;
 
 /// One button.
 #[derive(Clone, Copy, Debug)]

@@ -2,49 +2,13 @@
 
 use glam::DVec2;
 
+use crate::command::Command;
 use crate::controls::{ACTIONS, TOOLS, VIEWS};
-use crate::hand::Tool;
 use crate::sliders::Setting;
 
 /// How far an arrow moves the picture, and the pointer.
 const PAN_POINTS: f64 = 40.0;
 const NUDGE_POINTS: f64 = 12.0;
-
-/// Something that a key, a button or a slider asks for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "`controls.rs` describes them")]
-pub enum Command {
-    Pick(Tool),
-    /// Puts a slider at a position from 0 to 1.
-    Slide(Setting, f64),
-    /// Moves a slider by a share of its length.
-    SlideBy(Setting, f64),
-    Zoom(f64),
-    /// Moves the world by this many points.
-    Pan(DVec2),
-    /// Moves the pointer by this many points.
-    Nudge(DVec2),
-    /// Presses the left button, or lets it go.
-    Click,
-    Fit,
-    Pause,
-    Step,
-    Slow,
-    Reset,
-    Undo,
-    Redo,
-    NextScene,
-    /// Opens the scene at this place on the menu.
-    Scene(usize),
-    Broadphase,
-    Cells,
-    Colors,
-    Screenshot,
-    Snapshot,
-    Save,
-    Help,
-    Quit,
-}
 
 /// A key, by what it means.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and may change in any release. Depend on `jostle`, which exports the stable part.
 
+mod command;
 mod controls;
 mod geometry;
 mod hand;
@@ -19,11 +20,12 @@ mod stage;
 mod status;
 mod things;
 
+pub use command::Command;
 pub use controls::{ACTIONS, Control, MORE_KEYS, TOOLS, VIEWS};
 pub use hand::Tool;
 pub use host::{Host, Saved};
 pub use icons::{ICON_SIDE, Mark};
-pub use input::{Button, Command, Event, Key};
+pub use input::{Button, Event, Key};
 pub use pacing::Gauge;
 pub use player::{NAIVE_BALLS, Player};
 pub use sliders::{Setting, Slider};

@@ -3,7 +3,7 @@
 use jostle_core::World;
 use jostle_scene::internal::printable;
 
-use crate::input::Command;
+use crate::command::Command;
 use crate::notation::grouped;
 use crate::pacing::Gauge;
 use crate::sliders::Slider;

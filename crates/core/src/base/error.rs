@@ -21,11 +21,11 @@ pub enum ErrorKind {
 
 /// A refusal. Its text names the cause and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<ErrorDetails>);
 
 /// Boxed, so that a `Result` is hardly larger than its value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
+struct ErrorDetails {
     kind: ErrorKind,
     key: Option<&'static str>,
     message: String,
@@ -63,7 +63,7 @@ impl std::error::Error for Error {}
 
 /// An error that no single property is to blame for.
 pub fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
-    Error(Box::new(Details {
+    Error(Box::new(ErrorDetails {
         kind,
         key: None,
         message: message.into(),

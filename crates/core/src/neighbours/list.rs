@@ -5,10 +5,23 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::materials::PairMaterials;
-use super::shear::Shears;
 use crate::base::gather::Passes;
 use crate::base::wide::{BLOCK, Wide, WideInt, load, max, min, splat, store, vectors};
-use crate::model::balls::Columns;
+use crate::model::balls::{Column, Columns};
+
+/// The shear of a list's contacts, by place and in its unit. A column is empty if its kind of friction does not act.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shears {
+    pub slide: Column,
+    pub roll: Column,
+}
+
+impl Shears {
+    pub(super) fn clear(&mut self) {
+        self.slide.resize(0);
+        self.roll.resize(0);
+    }
+}
 
 /// The balls that a batch's own may touch before the next sort.
 #[derive(Clone, Debug, Default)]

@@ -32,7 +32,6 @@ use grid::Grid;
 use list::NeighbourList;
 use lookout::{Lookout, unfiled_paths};
 use patch::{FoundPairs, Patch};
-use rebuild::GOES_THIN;
 use shear::{ShearHistory, Sheared};
 use sort::Sorter;
 
@@ -51,6 +50,10 @@ const SORT_COST: usize = 5;
 const SORT_OVERHEAD: usize = 400;
 const LOOK_COST: usize = 12;
 const PATCHED_PAIR_COST: usize = 8;
+
+/// Lists that have served for this many substeps are followed by ones with a thin skin, until those serve for fewer than that.
+const GOES_THIN: usize = 128;
+const STAYS_THIN: usize = 40;
 
 /// No more balls than this, or than one in this many, look around for themselves.
 const MOST_LOOKING: usize = 4096;

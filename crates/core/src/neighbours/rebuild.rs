@@ -2,7 +2,6 @@
 
 use fearless_simd::dispatch;
 
-use super::Neighbours;
 use super::anchors::Lead;
 use super::drift::Drift;
 use super::levels::plan_levels;
@@ -10,6 +9,7 @@ use super::list::NeighbourList;
 use super::scan::Budget;
 use super::search::PairSearch;
 use super::shear::reversed;
+use super::{GOES_THIN, Neighbours, STAYS_THIN};
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::limits;
 use crate::base::parallel::Workers;
@@ -23,9 +23,6 @@ use crate::model::settings::Broadphase;
 const LEAD_SUBSTEPS: f32 = 8.0;
 /// …but no further than this share of the skin.
 const LEAD_SHARE: f32 = 0.9;
-/// Lists that have served for this many substeps are followed by ones with a thin skin, until those serve for fewer than that.
-pub(super) const GOES_THIN: usize = 128;
-const STAYS_THIN: usize = 40;
 
 impl Neighbours {
     pub fn rebuild(

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::list::NeighbourList;
+use super::list::{NeighbourList, Shears};
 use crate::base::gather::Passes;
 use crate::base::rows::RowSet;
 use crate::base::wide::{BLOCK, load, load_int, splat, store, width};
-use crate::model::balls::Column;
 
 /// How far a contact has slid while it held, and how far it has rolled, as one of its balls sees that.
 pub(crate) type Shear = [f32; 2];
@@ -21,19 +20,7 @@ pub(crate) fn reversed(([own, other], [slide, roll]): Sheared) -> Sheared {
     ([other, own], [slide, -roll])
 }
 
-/// The shear of a list's contacts, by place and in its unit. A column is empty if its kind of friction does not act.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Shears {
-    pub slide: Column,
-    pub roll: Column,
-}
-
 impl Shears {
-    pub(super) fn clear(&mut self) {
-        self.slide.resize(0);
-        self.roll.resize(0);
-    }
-
     /// Each contact of one ball, with the other's row. Some are only empty lanes, and have none.
     #[inline(always)]
     fn of<'a>(

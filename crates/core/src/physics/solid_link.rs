@@ -45,8 +45,8 @@ impl Approach {
         } else {
             thickness
         };
-        let along = disc.position.dot(b.position) / b.position.length_squared();
-        let mut along = along.max(0.0).min(1.0);
+        let squared_length = b.position.length_squared().max(f32::MIN_POSITIVE);
+        let mut along = (disc.position.dot(b.position) / squared_length).clamp(0.0, 1.0);
         let apart = disc.position - b.position * along;
         let travel = (disc.velocity - a.velocity.lerp(b.velocity, along)) * dt;
         let distance = apart.length();

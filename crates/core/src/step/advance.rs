@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::report::Observations;
-use super::substep::Shared;
+use super::shared::Shared;
 use super::sums::Sums;
 use super::supports::Support;
 use crate::base::wide::{

@@ -13,8 +13,8 @@ use super::liquid::WetState;
 use super::plan::{Plan, Status};
 use super::records::{Part, Recorder, Tables};
 use super::report::Observations;
+use super::shared::Shared;
 use super::sleep::hold::{Sleepers, are_all_still};
-use super::substep::Shared;
 use super::sums::Sums;
 use super::{dents, turning};
 use crate::base::transpose::Quad;
@@ -49,8 +49,7 @@ pub(super) struct BatchBuffers {
     flagged: Vec<Flagged>,
     near_walls: Vec<NearWalls>,
     sleepers: Sleepers,
-    pub walls: WallBuffers,
-    pub densities: Column,
+    walls: WallBuffers,
 }
 
 pub(super) struct Sweep<'a, 'rows> {

@@ -16,8 +16,8 @@ mod records;
 mod report;
 mod schedule;
 mod sensors;
+mod shared;
 mod sleep;
-mod statistics;
 mod strikes;
 mod substep;
 mod sums;
@@ -28,18 +28,19 @@ mod unlisted;
 
 use batch::BatchState;
 use control::SubstepControl;
+use control::census::CensusTaker;
+use control::statistics::Sampler;
 use links::LinkSolver;
-use liquid::CensusTaker;
 use patch::PatchSolver;
 use plan::Planner;
 use records::{Part, Records};
 use report::Report;
 use schedule::{Batches, Stage};
 use sensors::Sensors;
+use shared::Shared;
 use sleep::{islands, judge};
-use statistics::Sampler;
 use strikes::{Striker, Strikes};
-use substep::{Shared, Substep};
+use substep::Substep;
 
 use crate::base::error::Result;
 use crate::base::parallel::{Split, Workers};
@@ -161,9 +162,8 @@ impl Frame<'_> {
         solver
             .control
             .choose(model, &statistics, solver.links.demand(), drops);
-        solver
-            .links
-            .tune(model, &solver.control, link_firmness, *workers, observe);
+        let pace = solver.control.link_pace(link_firmness, &model.settings);
+        solver.links.tune(model, pace, *workers, observe);
         Substep::new(model, &solver.control, &statistics, drops, pin_speed)
     }
 
@@ -205,16 +205,15 @@ impl Frame<'_> {
             planner,
             ..
         } = self.solver;
-        held.clear();
         links.hold(
             self.model,
             neighbours,
             |batch| planner.is_still(batch),
             substep,
             self.workers,
-            held,
             self.observe,
         );
+        held.copy_from(links.held());
         for &row in neighbours.patch.fast.as_flattened() {
             held.insert(row);
         }

@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use fearless_simd::{dispatch, prelude::*};
 
 use super::contacts::watch::{Flagged, may_strike, part_coincident};
-use super::liquid::{self, LiquidSettings};
+use super::liquid;
 use super::records::{WEIGHT_SCALE, spin_fields, traits_of, turning_from_fields};
 use super::report::Observations;
-use super::substep::Substep;
+use super::substep::{LiquidSettings, Substep};
 use super::sums::Sums;
 use super::unlisted::{PairCopies, PairVector};
 use crate::base::mail::{Mail, Outbox};

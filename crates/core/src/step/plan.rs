@@ -2,9 +2,8 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::liquid::LiquidSettings;
 use super::records::{Part, Recorder, Records, Tables};
-use super::substep::Substep;
+use super::substep::{LiquidSettings, Substep};
 use super::survey::{Likeness, Survey};
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};

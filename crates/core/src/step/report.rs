@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::substep::Listening;
 use super::supports::{Support, Supports};
 use crate::base::error::{Error, ErrorKind, error};
 use crate::base::ids::{self, BallId, ObstacleId};
@@ -18,13 +19,6 @@ pub(super) struct Blow {
     pub normal: DVec2,
     pub speed: f32,
     pub impulse: f32,
-}
-
-/// What is wanted of a substep.
-#[derive(Clone, Copy)]
-pub(super) struct Listening {
-    pub impact_threshold: Option<f32>,
-    pub keeps_supports: bool,
 }
 
 /// What one task has come across in a substep.

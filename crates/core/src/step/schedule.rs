@@ -5,10 +5,11 @@ use std::cell::RefCell;
 use fearless_simd::dispatch;
 
 use super::batch::{BatchBuffers, BatchState, Sweep};
-use super::liquid::{DensitySweep, LiquidSettings, diffuse};
+use super::liquid::{DensityBuffers, DensitySweep, diffuse};
 use super::plan::Planner;
 use super::records::{Part, Recorder, Tables};
-use super::substep::{Shared, Substep};
+use super::shared::Shared;
+use super::substep::{LiquidSettings, Substep};
 use crate::base::mail::Mail;
 use crate::base::parallel::Workers;
 use crate::base::transpose::Quad;
@@ -17,6 +18,7 @@ use crate::neighbours::Neighbours;
 
 thread_local! {
     static BUFFERS: RefCell<BatchBuffers> = RefCell::default();
+    static DENSITY_BUFFERS: RefCell<DensityBuffers> = RefCell::default();
 }
 
 /// What the batches are to do.
@@ -100,7 +102,7 @@ impl Batches<'_> {
             |batch, state, (own, pressures)| {
                 let list = &lists[batch];
                 let plan = &plans[batch];
-                BUFFERS.with_borrow_mut(|buffers| {
+                DENSITY_BUFFERS.with_borrow_mut(|buffers| {
                     let sweep = DensitySweep {
                         shared,
                         settings,

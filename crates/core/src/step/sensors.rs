@@ -24,7 +24,7 @@ use crate::physics::wall::HORIZON;
 
 /// A sensor where it is now.
 #[derive(Clone, Debug)]
-struct Outline {
+struct SensorOutline {
     /// Its place among the obstacles.
     index: usize,
     segments: Vec<Segment>,
@@ -33,13 +33,13 @@ struct Outline {
     bounds: Bounds,
 }
 
-impl Bounded for Outline {
+impl Bounded for SensorOutline {
     fn bounds(&self) -> Bounds {
         self.bounds
     }
 }
 
-impl Outline {
+impl SensorOutline {
     fn trace(&mut self, obstacle: &PlacedObstacle) {
         self.segments.clear();
         self.segments.extend(obstacle.segments(0));
@@ -92,7 +92,7 @@ enum Crossing {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sensors {
-    outlines: Tree<Outline>,
+    outlines: Tree<SensorOutline>,
     /// That of the walls when they were traced.
     revision: u64,
     /// No point of any moves faster.
@@ -111,7 +111,7 @@ impl Sensors {
         let walls = &model.walls;
         if std::mem::replace(&mut self.revision, walls.revision) != walls.revision {
             self.outlines.refill(walls.sensors.iter().map(|&index| {
-                let mut outline = Outline {
+                let mut outline = SensorOutline {
                     index,
                     segments: Vec::new(),
                     per_lengths: Vec::new(),
@@ -233,7 +233,7 @@ impl Sensors {
 
 /// What every batch may read.
 struct Listener<'a> {
-    outlines: &'a Tree<Outline>,
+    outlines: &'a Tree<SensorOutline>,
     obstacles: &'a [PlacedObstacle],
     inside: &'a BTreeSet<(BallId, ObstacleId)>,
     roster: Roster<'a>,

@@ -1,27 +1,62 @@
-//! What holds for one substep, and what its batches may read.
+//! What holds for one substep.
 
-use fearless_simd::Level;
-use glam::Vec2;
-
-use super::contacts::ContactSettings;
-use super::control::SubstepControl;
-use super::liquid::{Census, LiquidSettings};
-use super::records::Tables;
-use super::report::Listening;
-use super::statistics::Statistics;
-use super::sums::Sums;
-use crate::base::mail::Mail;
-use crate::base::rows::RowSet;
-use crate::base::transpose::Quad;
 use crate::model::Model;
-use crate::model::forces::{Field, Forces};
 use crate::model::groups::Groups;
-use crate::model::roster::Roster;
 use crate::model::walls::Walls;
-use crate::physics::dent::{Dents, GROWING_FRAMES, LAG};
+use crate::physics::dent::Dents;
 use crate::physics::field::Uniform;
-use crate::physics::strike;
 use crate::physics::wall::WallSweep;
+
+/// What all contacts share in one substep.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ContactSettings {
+    pub dt: f32,
+    /// How stiff contacts are, as a share of what the substep allows.
+    pub stiffness: f32,
+    /// Whether balls at one point are looked for. Once a frame is enough.
+    pub parts_coincident: bool,
+    /// Whether some ball turns.
+    pub any_spin: bool,
+    /// No slower pair strikes.
+    pub slowest_strike: f32,
+    pub impact_threshold: Option<f32>,
+}
+
+impl ContactSettings {
+    /// A pair that is slower than this neither strikes nor is reported, with room for rounding.
+    pub fn slowest_watched(&self) -> f32 {
+        0.5 * self
+            .impact_threshold
+            .map_or(self.slowest_strike, |it| it.min(self.slowest_strike))
+    }
+}
+
+/// What all drops share in one substep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct LiquidSettings {
+    pub dt: f32,
+    /// Bulk modulus × dt² × π, times the slope of the kernel.
+    pub stiffness: f32,
+    pub least_damper: f32,
+    pub most_cohesion: f32,
+    pub recovery: f32,
+    /// Viscosity acts once in this many substeps.
+    pub viscous_period: u32,
+    /// Or in this many passes of each.
+    pub viscous_passes: u32,
+    /// How far two drops that are too near each other are put apart in a frame, in radii.
+    pub parting: f32,
+    /// Of the smallest drop, and of the lightest.
+    pub radius: f32,
+    pub least_mass: f32,
+}
+
+/// What is wanted of a substep.
+#[derive(Clone, Copy)]
+pub(super) struct Listening {
+    pub impact_threshold: Option<f32>,
+    pub keeps_supports: bool,
+}
 
 pub(super) struct Substep {
     /// Its place in the frame.
@@ -48,76 +83,6 @@ pub(super) struct Substep {
 }
 
 impl Substep {
-    /// All but what [`Self::start`] fills in. `pin_speed` is that of the fastest pin.
-    pub fn new(
-        model: &Model,
-        control: &SubstepControl,
-        statistics: &Statistics,
-        drops: Option<Census>,
-        pin_speed: f32,
-    ) -> Self {
-        let Model {
-            settings, groups, ..
-        } = model;
-        let count = control.substeps as f32;
-        let dt = control.dt(settings.frame_rate);
-        let gravity = Vec2::from(settings.gravity).length();
-        let stiffness = control.stiffness();
-        let pull = gravity
-            + model
-                .forces
-                .fields
-                .values()
-                .map(Field::strength)
-                .sum::<f32>();
-        let growth = settings
-            .growth_time
-            .map_or(1.0 / (GROWING_FRAMES * count), |seconds| {
-                (dt / seconds).min(1.0)
-            });
-        let unstoppable = model.walls.top_speed.max(pin_speed);
-        Self {
-            index: 0,
-            is_last: false,
-            dt,
-            frame_rate: settings.frame_rate,
-            gravity,
-            weight: pull * statistics.mass,
-            uniform: Uniform::default(),
-            contacts: ContactSettings {
-                dt,
-                stiffness,
-                parts_coincident: false,
-                any_spin: !model.balls.columns.spin.is_empty(),
-                slowest_strike: strike::slowest(gravity, statistics.mean_radius()),
-                impact_threshold: settings.impact_threshold,
-            },
-            gripping_groups: groups
-                .with_material(|it| it.friction + it.restitution + it.rolling_friction > 0.0),
-            bouncing_groups: groups.with_material(|it| it.restitution > 0.0),
-            any_asleep: statistics.asleep > 0.0,
-            liquid: drops.map(|drops| {
-                drops.settings(
-                    dt,
-                    count,
-                    (control.liquid_firmness / count).min(1.0),
-                    growth,
-                )
-            }),
-            viscous_substeps: 0.0,
-            dents: Dents {
-                growth,
-                // A pile that needs n substeps is about n² deep, so its slowest wave takes about that many to turn.
-                rate: (2.0 / (count * count)).min(0.25),
-                // The whole world's weight on one contact.
-                crushing: 2.0 * pull * dt * dt / stiffness * statistics.weight_in_balls()
-                    + LAG * unstoppable * dt,
-                typical_mass: statistics.typical_mass(),
-                is_driven: unstoppable > 0.0,
-            },
-        }
-    }
-
     /// Makes it the frame's substep with this index, out of `count`.
     pub fn start(&mut self, model: &Model, index: u32, count: u32) {
         self.index = index;
@@ -157,21 +122,4 @@ impl Substep {
             dt: self.dt.into(),
         }
     }
-}
-
-/// All that a batch may read while it writes its own rows.
-pub(super) struct Shared<'a> {
-    pub level: Level,
-    pub substep: &'a Substep,
-    pub sweep: WallSweep<'a>,
-    pub roster: Roster<'a>,
-    pub forces: &'a Forces,
-    pub records: Tables<&'a [Quad]>,
-    /// The records of drops that have found their densities.
-    pub pressures: &'a [Quad],
-    pub patched: &'a Mail<Sums<f32>>,
-    /// The rows that links or strikes will take past the walls. Their batches only move them straight on.
-    pub held: &'a RowSet,
-    /// The rows that are wholly left to links.
-    pub detached: &'a RowSet,
 }

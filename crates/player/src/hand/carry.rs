@@ -4,8 +4,8 @@ use glam::Vec2;
 use jostle_core::internal::clears_walls;
 use jostle_core::{Ball, BallId, Result, Target, World};
 
-use super::Stroke;
 use super::pick::{anything_at, body_at, linked};
+use super::stroke::Stroke;
 use crate::geometry::contained;
 use crate::stage::Stage;
 

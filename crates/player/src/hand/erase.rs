@@ -7,8 +7,8 @@ use jostle_core::internal::{Outline, outlines};
 use jostle_core::{Ball, BallId, LinkId, Result, Shape};
 use jostle_scene::internal::{STROKE_POINTS, distance_to_segment, drain_outlines, emitter_views};
 
-use super::Stroke;
 use super::pick::{body_at, linked};
+use super::stroke::Stroke;
 use crate::geometry::{distance_to_region, gap, outside_disc, simplified};
 use crate::notation::Ruler;
 use crate::stage::{Part, PartId, Stage};

@@ -6,24 +6,20 @@ mod pick;
 mod pour;
 mod shapes;
 mod stir;
+mod stroke;
 mod stuff;
 mod ties;
 
 use glam::Vec2;
 use jostle_core::Result;
 
-use crate::notation::Ruler;
 use crate::stage::Stage;
 use carry::Carry;
 use erase::Eraser;
 pub(crate) use pick::body_at;
 use pour::Pour;
+pub(crate) use stroke::Stroke;
 pub(crate) use stuff::{Material, Stuff};
-
-/// New things run through these.
-const COLORS: [&str; 5] = ["#ff595e", "#ffca3a", "#8ac926", "#4d96ff", "#b07ce8"];
-/// A stroke that stays within this many points of its start is a click.
-const CLICK_POINTS: f32 = 5.0;
 
 /// What the left button does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,42 +58,6 @@ impl Tool {
 
     pub(crate) fn has_brush(self) -> bool {
         self.material().is_some() || matches!(self, Self::Push | Self::Pull | Self::Erase)
-    }
-}
-
-fn next_color(stage: &Stage, kinds: &[&str]) -> &'static str {
-    let made = kinds.iter().flat_map(|kind| stage.parts.of_kind(kind));
-    COLORS[made.count() % COLORS.len()]
-}
-
-/// The way that the pointer has gone with the button down, in the world's units.
-#[derive(Clone)]
-pub(crate) struct Stroke {
-    /// It is never empty.
-    pub path: Vec<Vec2>,
-    /// The length of one point of the screen.
-    pub point: f32,
-    /// The radius of the brush.
-    pub brush: f32,
-}
-
-impl Stroke {
-    pub fn start(&self) -> Vec2 {
-        self.path[0]
-    }
-
-    pub fn end(&self) -> Vec2 {
-        self.path[self.path.len() - 1]
-    }
-
-    /// From its start to its end. `None` if it is a click.
-    pub fn drag(&self) -> Option<Vec2> {
-        let drag = self.end() - self.start();
-        (drag.length() > CLICK_POINTS * self.point).then_some(drag)
-    }
-
-    fn ruler(&self) -> Ruler {
-        Ruler::finer_than(self.point)
     }
 }
 

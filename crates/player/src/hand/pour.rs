@@ -6,7 +6,8 @@ use jostle_core::{BallId, GroupId, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{STROKE_POINTS, extend};
 
-use super::{Stroke, Stuff};
+use super::stroke::Stroke;
+use super::stuff::Stuff;
 use crate::geometry::simplified;
 use crate::notation::{Ruler, brief};
 use crate::stage::Stage;

@@ -11,9 +11,9 @@ use toml_edit::Value;
 
 use super::erase::make_room;
 use super::pick::body_at;
-use super::stuff::group_for;
+use super::stroke::Stroke;
+use super::stuff::{Stuff, group_for, next_color};
 use super::ties::add_link;
-use super::{Stroke, Stuff, next_color};
 use crate::geometry::{contained, simplified};
 use crate::notation::{Ruler, brief, significant};
 use crate::stage::{Part, Stage};

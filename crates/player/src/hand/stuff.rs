@@ -5,9 +5,16 @@ use jostle_core::{GroupId, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::emitter_views;
 
-use super::next_color;
 use crate::notation::{brief, exact, significant};
 use crate::stage::Stage;
+
+/// New things run through these.
+const COLORS: [&str; 5] = ["#ff595e", "#ffca3a", "#8ac926", "#4d96ff", "#b07ce8"];
+
+pub(super) fn next_color(stage: &Stage, kinds: &[&str]) -> &'static str {
+    let made = kinds.iter().flat_map(|kind| stage.parts.of_kind(kind));
+    COLORS[made.count() % COLORS.len()]
+}
 
 /// A new drop is at most this many times as large or as small as another. The limit is 2.
 const DROP_RATIO: f32 = 1.9;

@@ -4,8 +4,8 @@ use glam::Vec2;
 use jostle_core::internal::{clears_walls, index_obstacles};
 use jostle_core::{Ball, BallId, GroupId, Result, World};
 
-use super::Stroke;
 use super::pick::{anything_at, body_at, handle_at, nearest};
+use super::stroke::Stroke;
 use crate::geometry::contained;
 use crate::notation::brief;
 use crate::stage::Stage;

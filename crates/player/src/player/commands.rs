@@ -4,10 +4,10 @@ use jostle_core::{Broadphase, Result};
 use jostle_scene::internal::ColorBy;
 
 use super::Player;
+use crate::command::Command;
 use crate::controls::hint_of;
 use crate::history::{History, Ongoing};
 use crate::host::Host;
-use crate::input::Command;
 use crate::sliders::Setting;
 use crate::stage::Stage;
 

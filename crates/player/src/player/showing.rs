@@ -5,8 +5,8 @@ use jostle_render::{Camera, Canvas, Picture, contrast, extent};
 use jostle_scene::internal::{Look, look, printable};
 
 use super::Player;
+use crate::command::Command;
 use crate::host::Host;
-use crate::input::Command;
 use crate::overlay::Overlay;
 use crate::sliders::Setting;
 use crate::status::Status;

@@ -7,6 +7,7 @@ mod names;
 mod parts;
 mod plan;
 mod restate;
+mod tables;
 
 use std::sync::Arc;
 

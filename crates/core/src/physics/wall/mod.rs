@@ -1,78 +1,27 @@
 //! Stops one ball at the walls. It comes last in a substep and sweeps the whole path, so nothing tunnels.
 
 mod nearby;
+mod sweep;
 mod turn;
 mod wetted;
 
 use glam::DVec2;
 
 pub(crate) use nearby::{Clearance, HORIZON};
+use sweep::TOLERANCE;
+pub(crate) use sweep::{MovingBall, Path, WallBuffers, WallContact, WallSweep};
 use turn::Plane;
 
-use super::spin::Spin;
-use crate::model::groups::Groups;
 use crate::model::settings::Container;
 use crate::model::walls::segment::Segment;
-use crate::model::walls::{Walls, widen};
+use crate::model::walls::widen;
 
 /// Walls that one ball may be turned by in one substep before it counts as wedged.
 const MOST_TURNS: usize = 6;
-/// Overlaps this small, in radii, are rounding.
-const TOLERANCE: f64 = 1e-7;
 /// A segment that rises less than this, in radii, above a wall already met is a seam in that wall.
 const SEAM: f64 = 1e-4;
 /// Radii per frame at which a ball leaves an obstacle that it overlaps.
 const RECOVERY: f64 = 0.1;
-
-#[derive(Clone, Copy)]
-pub(crate) struct MovingBall {
-    pub position: DVec2,
-    /// What everything but the walls has made of its velocity, and what that was a substep ago.
-    pub velocity: DVec2,
-    pub velocity_before: DVec2,
-    pub radius: f64,
-    pub group: u8,
-    pub spin: Spin,
-}
-
-/// One wall's part in turning a ball.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct WallContact {
-    /// `None` is the container.
-    pub obstacle: Option<u32>,
-    pub point: DVec2,
-    pub normal: DVec2,
-    pub wall_velocity: DVec2,
-    pub velocity_change: DVec2,
-    /// Zero unless the ball was already on its way in.
-    pub closing_speed: f64,
-    /// Zero unless it bounced.
-    pub restitution: f32,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Path {
-    pub travel: DVec2,
-    pub velocity: DVec2,
-    pub surface_speed: f64,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct WallBuffers {
-    nearby: Vec<Segment>,
-    pub contacts: Vec<WallContact>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct WallSweep<'a> {
-    pub walls: &'a Walls,
-    pub groups: &'a Groups,
-    pub gravity: f32,
-    pub frame_rate: f32,
-    /// The sweep starts this long after the moment at which the obstacles stand, and lasts `dt`.
-    pub elapsed: f64,
-    pub dt: f64,
-}
 
 impl WallSweep<'_> {
     /// Returns the ball's path if a wall changed it, and brings its clearance up to date.

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{MovingBall, WallBuffers, WallSweep};
+use super::sweep::{MovingBall, WallBuffers, WallSweep};
 use crate::base::tree::around;
 use crate::model::balls::Columns;
 use crate::model::walls::Walls;

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{MovingBall, Path, TOLERANCE, WallContact, WallSweep};
+use super::sweep::{MovingBall, Path, TOLERANCE, WallContact, WallSweep};
 use crate::model::groups::Material;
 use crate::physics::spin::Spin;
 use crate::physics::strike;

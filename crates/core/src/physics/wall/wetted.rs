@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::{Clearance, MovingBall, WallBuffers, WallSweep};
-
+use super::nearby::Clearance;
+use super::sweep::{MovingBall, WallBuffers, WallSweep};
 use crate::model::walls::segment::Segment;
 
 /// A second segment counts only if it faces another way: the cosine between their normals is less than this.

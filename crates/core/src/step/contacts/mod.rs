@@ -14,6 +14,7 @@ use watch::{Flagged, may_strike, part_coincident};
 
 use super::records::{Motion, Tables, WEIGHT_SCALE, traits_from_fields, turning_from_fields};
 use super::report::Observations;
+use super::substep::ContactSettings;
 use super::sums::Sums;
 use super::survey::Likeness;
 use crate::base::cache::{LINE, align_stack, prefetch};
@@ -22,35 +23,11 @@ use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{
     BLOCK, Wide, counting_from, load, only, positive, splat, splat_int, store, vectors, width,
 };
+use crate::neighbours::list::Shears;
 use crate::neighbours::materials::PairMaterials;
-use crate::neighbours::shear::Shears;
 use crate::physics::contact::{BallContact, Pair};
 use crate::physics::friction::Grip;
 use crate::physics::spin::{Surfaces, Turning};
-
-/// What all contacts share in one substep.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct ContactSettings {
-    pub dt: f32,
-    /// How stiff contacts are, as a share of what the substep allows.
-    pub stiffness: f32,
-    /// Whether balls at one point are looked for. Once a frame is enough.
-    pub parts_coincident: bool,
-    /// Whether some ball turns.
-    pub any_spin: bool,
-    /// No slower pair strikes.
-    pub slowest_strike: f32,
-    pub impact_threshold: Option<f32>,
-}
-
-impl ContactSettings {
-    /// A pair that is slower than this neither strikes nor is reported, with room for rounding.
-    fn slowest_watched(&self) -> f32 {
-        0.5 * self
-            .impact_threshold
-            .map_or(self.slowest_strike, |it| it.min(self.slowest_strike))
-    }
-}
 
 /// How much of the rule a batch needs. Each has a loop of its own.
 #[derive(Clone, Copy, Debug)]

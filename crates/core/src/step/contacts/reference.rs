@@ -5,7 +5,7 @@
 //! multiplied by the distance between them, and a push divided by it, which saves normalising the line.
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ball {
+pub(super) struct PlainBall {
     /// In whole numbers that wrap around, so that the difference between neighbours is exact anywhere in the world.
     pub position: [i32; 2],
     pub velocity: [f32; 2],
@@ -45,7 +45,7 @@ pub(super) struct Total {
     pub contacts: f32,
 }
 
-impl Ball {
+impl PlainBall {
     /// All its contacts act at once, so each gets only a share of its mass.
     fn sharers(&self) -> f32 {
         (self.contact_count.max(1.0) + 0.5).floor()
@@ -64,7 +64,13 @@ impl Ball {
 }
 
 /// Adds what `other` does to `ball`.
-pub(super) fn collide(ball: &Ball, other: &Ball, rule: Rule, shear: &mut Shear, total: &mut Total) {
+pub(super) fn collide(
+    ball: &PlainBall,
+    other: &PlainBall,
+    rule: Rule,
+    shear: &mut Shear,
+    total: &mut Total,
+) {
     let dx = other.position[0].wrapping_sub(ball.position[0]) as f32;
     let dy = other.position[1].wrapping_sub(ball.position[1]) as f32;
     let dvx = other.velocity[0] - ball.velocity[0];

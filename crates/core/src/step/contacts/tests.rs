@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::reference::{self, Ball, Rule, Shear, Total};
+use super::reference::{self, PlainBall, Rule, Shear, Total};
 use crate::base::instructions::InstructionSet;
 use crate::base::parallel::Workers;
 use crate::model::Model;
@@ -45,12 +45,12 @@ fn crystal(noise: &[[f32; 8]], rule: Rule, are_alike: bool) -> Model {
 }
 
 /// Equal balls are solved as if their mass were 1.
-fn plain_ball(values: Columns<f32>, scale: f32, dt: f32, are_alike: bool) -> Ball {
+fn plain_ball(values: Columns<f32>, scale: f32, dt: f32, are_alike: bool) -> PlainBall {
     let [x, y] = [0, 1].map(|axis| {
         let anchor = (f64::from(values.anchor[axis]) * f64::from(scale) / 2.0) as i64 * 2;
         (anchor as i32).wrapping_add((values.offset[axis] * scale) as i32)
     });
-    Ball {
+    PlainBall {
         position: [x & !7, y],
         velocity: values.velocity.map(|speed| speed * (dt * scale)),
         spin: values.spin * dt,

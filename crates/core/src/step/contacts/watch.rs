@@ -2,11 +2,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::ContactSettings;
 use crate::base::wide::{BLOCK, Mask, Wide, WideInt, min, set_bits, store};
 use crate::physics::contact::BallContact;
 use crate::physics::strike;
 use crate::step::report::Observations;
+use crate::step::substep::ContactSettings;
 
 /// The lanes of one vector of contacts that have something to tell.
 #[derive(Clone, Copy, Default)]

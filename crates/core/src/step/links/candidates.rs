@@ -15,7 +15,7 @@ const OUTLIERS_PER_LINK: usize = 32;
 
 /// One link's part of the list.
 #[derive(Clone, Debug)]
-struct Entry {
+struct LinkCandidates {
     rows: Range<usize>,
     /// Around its balls' skins, and all that is between them.
     bounds: Bounds,
@@ -27,7 +27,7 @@ struct Entry {
 /// That of a run of solid links.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Candidates {
-    entries: Vec<Entry>,
+    entries: Vec<LinkCandidates>,
     rows: Vec<usize>,
     tree: Tree,
 }
@@ -62,7 +62,7 @@ impl Candidates {
                         .extend(rows.filter(is_near).filter(|&row| probe.stops(row)))
                 });
             }
-            self.entries.push(Entry {
+            self.entries.push(LinkCandidates {
                 rows: first..self.rows.len(),
                 bounds,
                 serves: is_filed,

@@ -9,6 +9,7 @@ mod exchange;
 mod mover;
 mod nodes;
 mod pack;
+mod pass;
 mod probe;
 mod rings;
 mod sleep;
@@ -18,20 +19,20 @@ mod tangles;
 mod tile;
 
 use fearless_simd::dispatch;
-use glam::Vec2;
 
 use bounce::Bouncer;
 use exchange::Exchange;
 use mover::{NodeMover, WallMeetings};
 use nodes::Nodes;
+pub(super) use pass::LinkPace;
+use pass::LinkPass;
 use rings::Rings;
 use solid::SolidLinks;
 pub(super) use strain::Strain;
 pub(super) use tangles::TangleFinder;
 use tile::{LinkPlace, TILE_NODES, Tile};
 
-use super::control::SubstepControl;
-use super::report::{Listening, Observations};
+use super::report::Observations;
 use super::substep::Substep;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
@@ -59,23 +60,6 @@ pub(super) struct Demand {
     pub any_asleep: bool,
 }
 
-/// What holds for one pass.
-#[derive(Clone, Copy)]
-struct LinkPass {
-    dt: f32,
-    substep_dt: f32,
-    /// As in [`LinkSolver`].
-    firmness: f32,
-    /// What gravity adds to a velocity in it, and what drag leaves of one before the next.
-    gain: Vec2,
-    keep: f32,
-    is_first: bool,
-    /// Whether the links' tensions will be read after its substep.
-    is_measured: bool,
-    listening: Listening,
-    fading: Fading,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LinkSolver {
     nodes: Nodes,
@@ -96,10 +80,7 @@ pub(crate) struct LinkSolver {
     rings: Rings,
     bouncer: Bouncer,
     demand: Demand,
-    /// In each substep.
-    passes: u32,
-    /// Strings and rods act as they would in a pass this many times as long. At most 1.
-    firmness: f32,
+    pace: LinkPace,
 }
 
 impl LinkSolver {
@@ -114,28 +95,16 @@ impl LinkSolver {
         self.demand.work == 0.0
     }
 
-    /// Takes over the choice for this frame. `before` is the links' firmness in the last one.
+    /// Takes over the choice for this frame.
     pub(super) fn tune(
         &mut self,
         model: &mut Model,
-        control: &SubstepControl,
-        before: f32,
+        pace: LinkPace,
         workers: Workers,
         observe: Observer<'_>,
     ) {
-        self.passes = control.link_passes();
-        self.firmness = control.link_firmness / (self.passes * control.substeps) as f32;
-        let compliance = |firmness: f32| {
-            let dt = 1.0 / (firmness * model.settings.frame_rate);
-            dt * dt
-        };
-        let is_stiffened =
-            model.settings.substeps.is_none() && before > 0.0 && control.link_firmness > before;
-        let lost = if is_stiffened {
-            compliance(before) - compliance(control.link_firmness)
-        } else {
-            0.0
-        };
+        self.pace = pace;
+        let lost = pace.lost_compliance;
         if self.is_idle() || lost == 0.0 {
             return;
         }
@@ -162,11 +131,11 @@ impl LinkSolver {
     fn first_pass(&self, substep: &Substep) -> Uniform {
         Uniform {
             keep: substep.uniform.keep,
-            gain: substep.uniform.gain * (1.0 / self.passes as f32),
+            gain: substep.uniform.gain * (1.0 / self.pace.passes as f32),
         }
     }
 
-    /// Finds what the solid links may touch, and fills `held` with all that the passes will move.
+    /// Finds what the solid links may touch, and all that the passes will move.
     pub(super) fn hold(
         &mut self,
         model: &mut Model,
@@ -174,7 +143,6 @@ impl LinkSolver {
         is_still: impl Fn(usize) -> bool,
         substep: &Substep,
         workers: Workers,
-        held: &mut RowSet,
         observe: Observer<'_>,
     ) {
         self.exchange.find_rows(&mut self.nodes, model, neighbours);
@@ -200,12 +168,16 @@ impl LinkSolver {
         observe(Phase::Serial);
         self.solid.list_contacts(model, &mut self.nodes);
         self.exchange.hold(&self.nodes, ends_run(substep));
-        held.copy_from(&self.exchange.held);
     }
 
     /// The rows of each ball that was at a solid link in the last substep, and of an end of that.
     pub(super) fn touches(&self, model: &Model) -> Vec<[usize; 2]> {
         self.solid.touching_rows(model).collect()
+    }
+
+    /// The rows that the passes will move in this substep.
+    pub(super) fn held(&self) -> &RowSet {
+        &self.exchange.held
     }
 
     /// The rows that the last substep's passes have written.
@@ -253,14 +225,18 @@ impl LinkSolver {
         }
         tangles::push_apart(model, &self.rings, &mut self.nodes);
 
-        let dt = substep.dt * (1.0 / self.passes as f32);
-        for index in 0..self.passes {
+        let dt = substep.dt * (1.0 / self.pace.passes as f32);
+        for index in 0..self.pace.passes {
             let pass = LinkPass {
                 dt,
                 substep_dt: substep.dt,
-                firmness: self.firmness,
+                firmness: self.pace.firmness,
                 gain,
-                keep: if index + 1 == self.passes { keep } else { 1.0 },
+                keep: if index + 1 == self.pace.passes {
+                    keep
+                } else {
+                    1.0
+                },
                 is_first: index == 0,
                 is_measured: substep.is_last,
                 listening: substep.listening(),
@@ -287,7 +263,7 @@ impl LinkSolver {
         if any_spin {
             self.nodes.give_spins_back(model);
         }
-        let whole_dt = (self.passes > 1).then_some(substep.dt);
+        let whole_dt = (self.pace.passes > 1).then_some(substep.dt);
         self.exchange
             .give_back(&self.nodes, model, neighbours, whole_dt, workers);
         observe(Phase::Serial);

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::LinkPass;
 use super::nodes::{NodeBall, NodeColumns, NodeExtras};
+use super::pass::LinkPass;
 use super::tile::Tile;
 use crate::base::cache::align_stack;
 use crate::base::transpose::{Quad, load_quads, store_quads};

@@ -105,6 +105,7 @@ impl LinkSolver {
     fn pack_tiles(&mut self, model: &Model, workers: Workers, observe: Observer<'_>) {
         self.exchange.forget_rows();
         self.exchange.due.clear();
+        self.exchange.held.clear();
         if !self.tiles.iter().any(|tile| tile.is_stale) && model.links.live > 0 {
             return;
         }

@@ -10,7 +10,7 @@ use crate::physics::ring::{self, Corner, RECOVERY};
 const PARALLEL_RINGS: usize = 64;
 
 #[derive(Clone, Debug)]
-struct Ring {
+struct RingNodes {
     nodes: Vec<usize>,
     corners: Vec<Corner>,
     pressure: f32,
@@ -18,7 +18,7 @@ struct Ring {
 
 /// In the order of the model's.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Rings(Vec<Ring>);
+pub(super) struct Rings(Vec<RingNodes>);
 
 impl Rings {
     pub fn list(&mut self, model: &Model, nodes: &mut Nodes) {
@@ -32,7 +32,7 @@ impl Rings {
             members
                 .iter()
                 .for_each(|&node| nodes.extras[node].is_in_ring = true);
-            self.0.push(Ring {
+            self.0.push(RingNodes {
                 corners: vec![Corner::default(); members.len()],
                 nodes: members,
                 pressure: 0.0,

@@ -20,14 +20,15 @@ use crate::physics::link::{NodeMotion, add_velocity, travel_of, velocity_of};
 use crate::physics::solid_link::Approach;
 use crate::physics::spin::Spin;
 use crate::physics::strike;
-use crate::step::report::{Listening, Observations, wall_target};
+use crate::step::report::{Observations, wall_target};
+use crate::step::substep::Listening;
 use crate::step::supports::Support;
 
 const LINKS_PER_TASK: usize = 64;
 const CONTACTS_PER_TASK: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
-struct Contact {
+struct SolidContact {
     /// The link's two, and that of what it touches.
     nodes: [u32; 3],
     link: LinkId,
@@ -43,7 +44,7 @@ struct Contact {
     impulse: Vec2,
 }
 
-impl Contact {
+impl SolidContact {
     /// Each node, with its signed share of the impulse.
     #[inline(always)]
     fn shares(&self) -> [(usize, f32); 3] {
@@ -86,13 +87,13 @@ impl Contact {
 
 /// One thread's share of the looking around.
 #[derive(Clone, Debug, Default)]
-struct Search {
+struct ProbeTask {
     candidates: Candidates,
     runs: Vec<Range<usize>>,
     found: Vec<Touch>,
 }
 
-impl Search {
+impl ProbeTask {
     #[inline(always)]
     fn run<S: Simd>(
         &mut self,
@@ -125,10 +126,10 @@ impl Search {
 pub(super) struct SolidLinks {
     /// Their indices among all links.
     links: Vec<usize>,
-    searches: Vec<Search>,
+    searches: Vec<ProbeTask>,
     /// The counts of sorts and of vacated rows for which their candidates hold.
     listed_for: Option<(u64, usize)>,
-    contacts: Vec<Contact>,
+    contacts: Vec<SolidContact>,
     /// Those that push in this pass.
     pushing: Vec<u32>,
     /// For each node, its shares of those. Zero between passes.
@@ -160,8 +161,10 @@ impl SolidLinks {
 
     /// Finds what they may touch within `dt`.
     pub fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
-        self.searches
-            .resize_with(self.links.len().div_ceil(LINKS_PER_TASK), Search::default);
+        self.searches.resize_with(
+            self.links.len().div_ceil(LINKS_PER_TASK),
+            ProbeTask::default,
+        );
         let layout = Some((neighbours.sorts, model.balls.vacated));
         let is_stale = std::mem::replace(&mut self.listed_for, layout) != layout;
         workers.each(&mut self.searches[..], |task, search| {
@@ -235,7 +238,7 @@ impl SolidLinks {
                     (nodes.add_corner(velocity), Some(obstacle))
                 }
             };
-            let mut contact = Contact {
+            let mut contact = SolidContact {
                 nodes: [a, b, other].map(|node| node as u32),
                 link,
                 approach,

@@ -19,12 +19,12 @@ const INTERVAL: u64 = 8;
 const PARTING_FRAMES: f32 = 120.0;
 
 #[derive(Clone, Debug, Default)]
-struct Outline {
+struct RingOutline {
     corners: Vec<DVec2>,
     bounds: Bounds,
 }
 
-impl Outline {
+impl RingOutline {
     fn trace(&mut self, model: &Model, ring: &Ring) {
         self.corners.clear();
         self.corners.extend(
@@ -84,7 +84,7 @@ impl Outline {
 /// Looks for rings that cross. It keeps only working memory.
 #[derive(Clone, Debug, Default)]
 pub(in crate::step) struct TangleFinder {
-    outlines: Vec<Outline>,
+    outlines: Vec<RingOutline>,
     tree: Tree,
 }
 
@@ -102,7 +102,7 @@ impl TangleFinder {
         let Self { outlines, tree } = self;
         let rings = &model.links.rings;
         let mut tangles = Vec::new();
-        outlines.resize_with(rings.len(), Outline::default);
+        outlines.resize_with(rings.len(), RingOutline::default);
         for (index, (outline, ring)) in outlines.iter_mut().zip(rings).enumerate() {
             outline.trace(model, ring);
             if collide(model, [ring; 2]) && outline.crosses_itself(tree) {
@@ -110,7 +110,7 @@ impl TangleFinder {
             }
         }
 
-        let cross = |a: &Outline, b: &Outline| a.is_partly_in(b) || b.is_partly_in(a);
+        let cross = |a: &RingOutline, b: &RingOutline| a.is_partly_in(b) || b.is_partly_in(a);
         let would_hook = |a: &Ring, b: &Ring| {
             collide(model, [a, b]) && !a.slots.iter().any(|slot| b.slots.contains(slot))
         };
@@ -138,13 +138,13 @@ fn collide(model: &Model, rings: [&Ring; 2]) -> bool {
 }
 
 /// A ring as one body.
-struct Body {
+struct WholeRing {
     center: DVec2,
     velocity: Vec2,
     inverse_mass: f32,
 }
 
-impl Body {
+impl WholeRing {
     fn new(members: &[usize], nodes: &Nodes) -> Self {
         let count = members.len() as f32;
         Self {
@@ -170,7 +170,7 @@ impl Body {
 /// Keeps each pair of crossed rings parting.
 pub(super) fn push_apart(model: &Model, rings: &Rings, nodes: &mut Nodes) {
     for &pair in model.links.tangles.iter().filter(|[a, b]| a != b) {
-        let [a, b] = pair.map(|ring| Body::new(rings.nodes(ring), nodes));
+        let [a, b] = pair.map(|ring| WholeRing::new(rings.nodes(ring), nodes));
         let [first_area, second_area] = pair.map(|ring| model.links.rings[ring].area.abs());
         let radius = (first_area.min(second_area) / std::f32::consts::PI).sqrt();
         let direction = (b.center - a.center).normalize_or(DVec2::X).as_vec2();

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
-use super::LinkPass;
 use super::nodes::{NodeBall, Nodes};
+use super::pass::LinkPass;
 use crate::base::cache::{LINE, prefetch};
 use crate::base::gather::{PASSES_AHEAD, Passes};
 use crate::base::transpose::Quad;

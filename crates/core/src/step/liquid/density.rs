@@ -3,8 +3,6 @@
 use fearless_simd::prelude::*;
 use glam::{DVec2, Vec2};
 
-use super::LiquidSettings;
-use super::pairs::{WetTraits, scaled_pressure};
 use crate::base::cache::{align_stack, prefetch};
 use crate::base::gather::PASSES_AHEAD;
 use crate::base::mail::{Mail, Outbox};
@@ -18,13 +16,14 @@ use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
 use crate::physics::liquid::{self, Crowding, OWN_DENSITY, Pairs};
 use crate::physics::spin::Spin;
-use crate::physics::wall::{Clearance, MovingBall};
+use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 use crate::step::advance::leaves;
-use crate::step::batch::BatchBuffers;
 use crate::step::contacts::watch::part_coincident;
 use crate::step::plan::Plan;
+use crate::step::records::wet::{WetTraits, scaled_pressure};
 use crate::step::records::{Motion, Part};
-use crate::step::substep::Shared;
+use crate::step::shared::Shared;
+use crate::step::substep::LiquidSettings;
 use crate::step::unlisted::PairCopies;
 
 // How much of the rule a batch needs: all of it; only the neighbours' motions; or only their positions, because neither
@@ -66,6 +65,13 @@ impl WetState {
     }
 }
 
+/// A thread's working memory.
+#[derive(Default)]
+pub(in crate::step) struct DensityBuffers {
+    densities: Column,
+    walls: WallBuffers,
+}
+
 /// That of one batch.
 pub(in crate::step) struct DensitySweep<'a> {
     pub shared: &'a Shared<'a>,
@@ -74,7 +80,7 @@ pub(in crate::step) struct DensitySweep<'a> {
     pub list: &'a NeighbourList,
     pub state: &'a mut WetState,
     pub own: Columns<&'a mut [f32]>,
-    pub buffers: &'a mut BatchBuffers,
+    pub buffers: &'a mut DensityBuffers,
 }
 
 impl DensitySweep<'_> {

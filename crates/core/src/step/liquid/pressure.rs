@@ -2,16 +2,16 @@
 
 use fearless_simd::prelude::*;
 
-use super::LiquidSettings;
 use super::density::{WetState, Wetted, prefetch_slopes};
-use super::pairs::{WetTraits, scaled_pressure};
 use crate::base::mail::Outbox;
 use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{add_to, load, load_pair, splat, vectors};
 use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
+use crate::step::records::wet::{WetTraits, scaled_pressure};
 use crate::step::report::{Observations, wall_target};
-use crate::step::substep::Shared;
+use crate::step::shared::Shared;
+use crate::step::substep::LiquidSettings;
 use crate::step::sums::Sums;
 use crate::step::supports::Support;
 use crate::step::unlisted::PairCopies;

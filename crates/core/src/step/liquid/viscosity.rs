@@ -2,15 +2,15 @@
 
 use fearless_simd::prelude::*;
 
-use super::LiquidSettings;
-use super::pairs::WetTraits;
 use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{add_to, load, only, splat, vectors};
 use crate::model::balls::Columns;
 use crate::model::balls::flags::{ASLEEP, having};
 use crate::neighbours::list::NeighbourList;
 use crate::physics::liquid::Pairs;
+use crate::step::records::wet::WetTraits;
 use crate::step::records::{Motion, Tables};
+use crate::step::substep::LiquidSettings;
 
 /// One pass for one batch. It changes only the velocities in the columns. `are_alike` is whether all that it reads is.
 #[inline(always)]

@@ -8,7 +8,7 @@ mod queue;
 use std::cell::RefCell;
 use std::ops::Range;
 
-use queue::{QueueBuffers, StrikeQueue};
+use queue::{Outcome, QueueBuffers, StrikeContext, StrikeQueue};
 
 use super::batch::BatchState;
 use super::links::LinkSolver;
@@ -17,34 +17,14 @@ use super::substep::Substep;
 use crate::base::parallel::{Split, Workers};
 use crate::base::phase::{Observer, Phase};
 use crate::model::Model;
-use crate::model::roster::Roster;
 use crate::neighbours::Neighbours;
 use crate::neighbours::grid::COLOURS;
-use crate::physics::wall::WallSweep;
 
 /// Fewer strikes than this all go in the world's queue, where each can pass its blow on to any ball.
 const FEWEST_BY_COLOUR: usize = 64;
 
 thread_local! {
     static BUFFERS: RefCell<QueueBuffers> = RefCell::default();
-}
-
-/// What every queue may read.
-struct Scene<'a> {
-    substep: &'a Substep,
-    sweep: WallSweep<'a>,
-    roster: Roster<'a>,
-    neighbours: &'a Neighbours,
-    batches: &'a [BatchState],
-    links: &'a LinkSolver,
-}
-
-/// What one queue has come to.
-#[derive(Clone, Debug, Default)]
-struct Outcome {
-    observations: Observations,
-    /// The rows whose balls it has changed.
-    struck: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -85,7 +65,7 @@ impl Strikes {
             return;
         }
         let (mut columns, surroundings) = model.split();
-        let scene = Scene {
+        let context = StrikeContext {
             substep: striker.substep,
             sweep: striker
                 .substep
@@ -100,7 +80,7 @@ impl Strikes {
         if observations.strikes.len() + fast.len() > 0 {
             BUFFERS.with_borrow_mut(|buffers| {
                 let own = columns.each_mut().map(|column, _| &mut **column);
-                StrikeQueue::new(&scene, own, 0, buffers, &mut self.world)
+                StrikeQueue::new(&context, own, 0, buffers, &mut self.world)
                     .run(&observations.strikes, fast);
             });
             observations.strikes.clear();
@@ -125,7 +105,7 @@ impl Strikes {
                     let flagged = &batches[batch_of(task)].observations.strikes;
                     let first_row = grid.start_of(batch_of(task));
                     BUFFERS.with_borrow_mut(|buffers| {
-                        StrikeQueue::new(&scene, own, first_row, buffers, outcome)
+                        StrikeQueue::new(&context, own, first_row, buffers, outcome)
                             .run(flagged, &[]);
                     });
                 },

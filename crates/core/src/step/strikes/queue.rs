@@ -8,15 +8,19 @@ use std::collections::BinaryHeap;
 
 use glam::DVec2;
 
-use super::{Outcome, Scene};
 use crate::base::tree::around;
 use crate::model::balls::Columns;
 use crate::model::groups::Material;
+use crate::model::roster::Roster;
+use crate::neighbours::Neighbours;
 use crate::neighbours::drift::USABLE_SKIN;
 use crate::physics::spin::Spin;
 use crate::physics::strike;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers, WallSweep};
-use crate::step::report::Blow;
+use crate::step::batch::BatchState;
+use crate::step::links::LinkSolver;
+use crate::step::report::{Blow, Observations};
+use crate::step::substep::Substep;
 
 /// A ball whose path a strike has changed by much looks for further strikes, this many times for each pair that was flagged.
 const LOOKS_PER_PAIR: usize = 8;
@@ -39,6 +43,24 @@ struct Appointment {
     versions: [u32; 2],
 }
 
+/// What every queue may read.
+pub(super) struct StrikeContext<'a> {
+    pub substep: &'a Substep,
+    pub sweep: WallSweep<'a>,
+    pub roster: Roster<'a>,
+    pub neighbours: &'a Neighbours,
+    pub batches: &'a [BatchState],
+    pub links: &'a LinkSolver,
+}
+
+/// What one queue has come to.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Outcome {
+    pub observations: Observations,
+    /// The rows whose balls it has changed.
+    pub struck: Vec<usize>,
+}
+
 /// A thread's working memory.
 #[derive(Default)]
 pub(super) struct QueueBuffers {
@@ -53,7 +75,7 @@ pub(super) struct QueueBuffers {
 
 /// Its own rows count from `first_row`.
 pub(super) struct StrikeQueue<'a> {
-    scene: &'a Scene<'a>,
+    context: &'a StrikeContext<'a>,
     own: Columns<&'a mut [f32]>,
     first_row: usize,
     buffers: &'a mut QueueBuffers,
@@ -62,7 +84,7 @@ pub(super) struct StrikeQueue<'a> {
 
 impl<'a> StrikeQueue<'a> {
     pub fn new(
-        scene: &'a Scene<'a>,
+        context: &'a StrikeContext<'a>,
         own: Columns<&'a mut [f32]>,
         first_row: usize,
         buffers: &'a mut QueueBuffers,
@@ -73,7 +95,7 @@ impl<'a> StrikeQueue<'a> {
             buffers.is_unswept.resize(own.len(), false);
         }
         Self {
-            scene,
+            context,
             own,
             first_row,
             buffers,
@@ -90,7 +112,7 @@ impl<'a> StrikeQueue<'a> {
             let row = row - self.first_row;
             self.predict_wall(row, self.position(row, 0.0), 0.0);
         }
-        let world_rows = self.scene.roster.slots.len();
+        let world_rows = self.context.roster.slots.len();
         let has_the_world = self.own.len() == world_rows;
         let mut spare_looks =
             (SPARE_WORK / world_rows).min(MOST_SPARE_LOOKS) * usize::from(has_the_world);
@@ -112,7 +134,7 @@ impl<'a> StrikeQueue<'a> {
                     continue;
                 }
                 let change = before.distance_squared(self.velocity(row));
-                let much = MUCH * f64::from(self.own.radius[row] / self.scene.substep.dt);
+                let much = MUCH * f64::from(self.own.radius[row] / self.context.substep.dt);
                 let is_much = change > much * much;
                 let looks = if is_much {
                     &mut needed_looks
@@ -140,7 +162,7 @@ impl<'a> StrikeQueue<'a> {
     }
 
     fn time_left(&self, now: f64) -> f64 {
-        (1.0 - now) * f64::from(self.scene.substep.dt)
+        (1.0 - now) * f64::from(self.context.substep.dt)
     }
 
     fn velocity(&self, row: usize) -> DVec2 {
@@ -149,10 +171,10 @@ impl<'a> StrikeQueue<'a> {
 
     /// What contacts and local fields have added to its velocity in this substep.
     fn load(&self, row: usize) -> DVec2 {
-        let grid = &self.scene.neighbours.grid;
+        let grid = &self.context.neighbours.grid;
         let batch = grid.batch_of_row(self.first_row + row);
-        let push = self.scene.batches[batch].push(self.first_row + row - grid.start_of(batch));
-        (push * self.own.inverse_mass[row] / self.scene.substep.dt).as_dvec2()
+        let push = self.context.batches[batch].push(self.first_row + row - grid.start_of(batch));
+        (push * self.own.inverse_mass[row] / self.context.substep.dt).as_dvec2()
     }
 
     fn position(&self, row: usize, now: f64) -> DVec2 {
@@ -179,7 +201,7 @@ impl<'a> StrikeQueue<'a> {
         let apart = own.between(a, b).as_dvec2() - travel;
         let (time, normal) = strike::meeting(apart, travel, reach.max(0.0))?;
         let speed = -velocity.dot(normal);
-        (speed * f64::from(self.scene.substep.dt) > ROUNDING * reach).then_some((time, speed))
+        (speed * f64::from(self.context.substep.dt) > ROUNDING * reach).then_some((time, speed))
     }
 
     fn predict(&mut self, pair: [usize; 2], now: f64) {
@@ -190,7 +212,7 @@ impl<'a> StrikeQueue<'a> {
 
     /// Rows of the world that include those which a ball may meet. Its list serves while it stays within its skin.
     fn find_candidates(&self, row: usize, now: f64, candidates: &mut Vec<usize>) {
-        let neighbours = self.scene.neighbours;
+        let neighbours = self.context.neighbours;
         let list = &neighbours.lists[neighbours.grid.batch_of_row(self.first_row + row)];
         let is_all_listed =
             neighbours.are_lists_whole() && self.own.offset(row).length() < USABLE_SKIN * list.skin;
@@ -209,7 +231,7 @@ impl<'a> StrikeQueue<'a> {
     fn look_around(&mut self, row: usize, now: f64, is_fast: bool) {
         let mut candidates = std::mem::take(&mut self.buffers.candidates);
         self.find_candidates(row, now, &mut candidates);
-        let slowest = f64::from(self.scene.substep.contacts.slowest_strike);
+        let slowest = f64::from(self.context.substep.contacts.slowest_strike);
         for other in &candidates {
             let other = other.wrapping_sub(self.first_row);
             if other >= self.own.len() || other == row || !self.is_in_reach([row, other]) {
@@ -229,12 +251,12 @@ impl<'a> StrikeQueue<'a> {
 
     fn is_in_reach(&self, [a, b]: [usize; 2]) -> bool {
         let own = &self.own;
-        let travel = (own.velocity(b) - own.velocity(a)).abs() * self.scene.substep.dt;
+        let travel = (own.velocity(b) - own.velocity(a)).abs() * self.context.substep.dt;
         (own.between(a, b).abs() - travel).max_element() <= own.radius[a] + own.radius[b]
     }
 
     fn material(&self, rows: [usize; 2]) -> Material {
-        let [a, b] = rows.map(|row| self.scene.roster.material(self.first_row + row));
+        let [a, b] = rows.map(|row| self.context.roster.material(self.first_row + row));
         a.mixed(b)
     }
 
@@ -250,15 +272,15 @@ impl<'a> StrikeQueue<'a> {
         own.collides(b)
             && !(own.is_drop(a) && own.is_drop(b))
             && self
-                .scene
+                .context
                 .roster
                 .lets_touch(rows, own.radius[a] + own.radius[b])
     }
 
     fn strike(&mut self, rows @ [a, b]: [usize; 2], now: f64) {
-        let Scene {
+        let StrikeContext {
             substep, roster, ..
-        } = self.scene;
+        } = self.context;
         let own = &self.own;
         let [weight_a, weight_b] = rows.map(|row| f64::from(own.inverse_mass[row]));
         let velocity = self.velocity(b) - self.velocity(a);
@@ -349,7 +371,7 @@ impl<'a> StrikeQueue<'a> {
             velocity,
             velocity_before: velocity,
             radius: self.own.radius[row].into(),
-            group: self.scene.roster.group(self.first_row + row),
+            group: self.context.roster.group(self.first_row + row),
             spin: Spin::of(&self.own, row),
         }
     }
@@ -358,14 +380,15 @@ impl<'a> StrikeQueue<'a> {
     fn clearance(&self, row: usize) -> Clearance {
         let clearance = Clearance::of(&self.own, row);
         Clearance {
-            distance: clearance.distance - self.own.velocity(row).length() * self.scene.substep.dt,
+            distance: clearance.distance
+                - self.own.velocity(row).length() * self.context.substep.dt,
             ..clearance
         }
     }
 
     /// Of the rest of the substep.
     fn sweep(&self, now: f64) -> WallSweep<'a> {
-        let whole = self.scene.sweep;
+        let whole = self.context.sweep;
         WallSweep {
             elapsed: now * whole.dt,
             dt: (1.0 - now) * whole.dt,
@@ -375,8 +398,8 @@ impl<'a> StrikeQueue<'a> {
 
     fn predict_wall(&mut self, row: usize, from: DVec2, now: f64) {
         // Links take only the velocity of their balls, and move them past the walls themselves.
-        let slot = self.scene.roster.slots[self.first_row + row];
-        if self.own.inverse_mass[row] == 0.0 || self.scene.links.moves(slot) {
+        let slot = self.context.roster.slots[self.first_row + row];
+        if self.own.inverse_mass[row] == 0.0 || self.context.links.moves(slot) {
             return;
         }
         let ball = self.moving_ball(row, from, self.velocity(row));
@@ -400,8 +423,8 @@ impl<'a> StrikeQueue<'a> {
             sweep.walls,
             &self.buffers.walls.contacts,
             self.own.inverse_mass[row],
-            self.scene.substep.listening(),
-            || self.scene.roster.details(self.first_row + row).id,
+            self.context.substep.listening(),
+            || self.context.roster.details(self.first_row + row).id,
         );
         self.buffers.is_unswept[row] = false;
         if let Some(path) = path {

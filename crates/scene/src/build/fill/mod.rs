@@ -11,12 +11,10 @@ use crate::random::Random;
 use crate::region::{Area, Region};
 use crate::stroke::Stroke;
 use others::Others;
-use rows::Rows;
+use rows::{ROUNDING, Rows};
 
 /// A fill with a count gives up after this many blocked places, and a hundred more for each ball.
 const PATIENCE: usize = 20_000_000;
-/// The share of a radius by which rounding may put a ball over the region's edge.
-const ROUNDING: f32 = 1e-3;
 
 /// How a [`Fill`] lays out its balls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use glam::{DVec2, Vec2};
 
-use super::ROUNDING;
 use crate::stroke::Stroke;
+
+/// The share of a radius by which rounding may put a ball over the region's edge.
+pub(super) const ROUNDING: f32 = 1e-3;
 
 pub(super) struct Rows {
     first: DVec2,

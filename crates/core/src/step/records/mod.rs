@@ -3,11 +3,14 @@
 //! They are only a copy of the columns. A sweep reads those of this substep and writes those of the next, so no batch
 //! waits for another.
 
+pub(super) mod wet;
+
 use std::ops::{Deref, Range};
 
 use fearless_simd::prelude::*;
 
-use super::liquid::WetTraits;
+use wet::WetTraits;
+
 use super::substep::Substep;
 use crate::base::parallel::Split;
 use crate::base::transpose::{Quad, store_quads};

@@ -184,7 +184,7 @@ impl Statistics {
 
 /// Takes statistics in parallel, in parts that do not depend on the threads.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sampler(Vec<(Range<usize>, Statistics)>);
+pub(in crate::step) struct Sampler(Vec<(Range<usize>, Statistics)>);
 
 impl Sampler {
     pub fn sample(&mut self, model: &mut Model, workers: Workers) -> Statistics {

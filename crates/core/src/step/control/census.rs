@@ -12,6 +12,7 @@ use crate::physics::liquid::{
     COHESION, COURANT, DAMPER_PER_VISCOSITY, LEAST_DAMPER, MOST_DAMPER, MOST_VISCOUS_SUBSTEPS,
     RECOVERY, SLOPE, SPACING, WEAK_DAMPER,
 };
+use crate::step::substep::LiquidSettings;
 
 /// The target for the mean squeeze under a liquid's own weight.
 const MEAN_SQUEEZE: f32 = 0.011;
@@ -24,26 +25,6 @@ const BALLS_PER_DROP: f32 = 6.0;
 /// Drops are put apart by no more radii than this at once, so that none passes a wall.
 const MOST_PARTING: f32 = 0.1;
 const PART_ROWS: usize = 1024;
-
-/// What all drops share in one substep.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::step) struct LiquidSettings {
-    pub dt: f32,
-    /// Bulk modulus × dt² × π, times the slope of the kernel.
-    pub stiffness: f32,
-    pub least_damper: f32,
-    pub most_cohesion: f32,
-    pub recovery: f32,
-    /// Viscosity acts once in this many substeps.
-    pub viscous_period: u32,
-    /// Or in this many passes of each.
-    pub viscous_passes: u32,
-    /// How far two drops that are too near each other are put apart in a frame, in radii.
-    pub parting: f32,
-    /// Of the smallest drop, and of the lightest.
-    pub radius: f32,
-    pub least_mass: f32,
-}
 
 /// Totals and extremes over the free drops.
 #[derive(Clone, Copy, Debug)]

@@ -4,12 +4,12 @@ use std::ops::Deref;
 
 use fearless_simd::prelude::*;
 
-use super::LiquidSettings;
 use crate::base::wide::{Wide, load, min, only, splat};
 use crate::model::balls::{Columns, GONE};
 use crate::physics::liquid::{
     self, COHESION, DAMPER_PER_VISCOSITY, MOST_DAMPER, NEAREST, Pairs, Wetting,
 };
+use crate::step::substep::LiquidSettings;
 
 /// The reach of a row that takes no part. With any other reach it adds up to less than zero.
 const ABSENT: f32 = -1e12;
@@ -111,7 +111,7 @@ impl<S: Simd> WetTraits<S> {
 
 /// Pressure × area × dt², times the slope of the kernel. It is zero for a solid ball.
 #[inline(always)]
-pub(super) fn scaled_pressure<S: Simd>(
+pub(in crate::step) fn scaled_pressure<S: Simd>(
     simd: S,
     balls: &Columns<impl Deref<Target = [f32]>>,
     at: usize,

@@ -5,12 +5,18 @@
 //! would waste substeps and feed the ringing. So the depth predicts the count, and the measurements of the last few
 //! seconds only bound it.
 
-use super::links::{Demand, Strain};
-use super::liquid::Census;
-use super::statistics::Statistics;
+pub(super) mod census;
+mod setup;
+pub(super) mod statistics;
+
+use census::Census;
+use statistics::Statistics;
+
+use super::links::{Demand, LinkPace, Strain};
 use crate::base::limits::{AUTO_SUBSTEPS, SUBSTEPS};
 use crate::model::Model;
 use crate::model::balls::Stiffness;
+use crate::model::settings::Settings;
 use crate::physics::contact::SPRING;
 use crate::physics::dent::DENT;
 use crate::physics::liquid::COURANT;
@@ -255,9 +261,24 @@ impl SubstepControl {
         share * share
     }
 
-    /// The links' passes in each substep.
-    pub fn link_passes(&self) -> u32 {
-        ((self.link_firmness / self.substeps as f32).ceil() as u32).max(1)
+    /// `before` is the links' firmness in the last frame.
+    pub(super) fn link_pace(&self, before: f32, settings: &Settings) -> LinkPace {
+        let passes = ((self.link_firmness / self.substeps as f32).ceil() as u32).max(1);
+        let compliance = |firmness: f32| {
+            let dt = 1.0 / (firmness * settings.frame_rate);
+            dt * dt
+        };
+        let is_stiffened =
+            settings.substeps.is_none() && before > 0.0 && self.link_firmness > before;
+        LinkPace {
+            passes,
+            firmness: self.link_firmness / (passes * self.substeps) as f32,
+            lost_compliance: if is_stiffened {
+                compliance(before) - compliance(self.link_firmness)
+            } else {
+                0.0
+            },
+        }
     }
 
     pub(super) fn note_links(&mut self, strain: Strain) {

@@ -1,0 +1,85 @@
+//! Works out, once the substeps have been chosen, what holds for all those of a frame.
+
+use glam::Vec2;
+
+use super::SubstepControl;
+use super::census::Census;
+use super::statistics::Statistics;
+use crate::model::Model;
+use crate::model::forces::Field;
+use crate::physics::dent::{Dents, GROWING_FRAMES, LAG};
+use crate::physics::field::Uniform;
+use crate::physics::strike;
+use crate::step::substep::{ContactSettings, Substep};
+
+impl Substep {
+    /// All but what [`Self::start`] fills in. `pin_speed` is that of the fastest pin.
+    pub fn new(
+        model: &Model,
+        control: &SubstepControl,
+        statistics: &Statistics,
+        drops: Option<Census>,
+        pin_speed: f32,
+    ) -> Self {
+        let Model {
+            settings, groups, ..
+        } = model;
+        let count = control.substeps as f32;
+        let dt = control.dt(settings.frame_rate);
+        let gravity = Vec2::from(settings.gravity).length();
+        let stiffness = control.stiffness();
+        let pull = gravity
+            + model
+                .forces
+                .fields
+                .values()
+                .map(Field::strength)
+                .sum::<f32>();
+        let growth = settings
+            .growth_time
+            .map_or(1.0 / (GROWING_FRAMES * count), |seconds| {
+                (dt / seconds).min(1.0)
+            });
+        let unstoppable = model.walls.top_speed.max(pin_speed);
+        Self {
+            index: 0,
+            is_last: false,
+            dt,
+            frame_rate: settings.frame_rate,
+            gravity,
+            weight: pull * statistics.mass,
+            uniform: Uniform::default(),
+            contacts: ContactSettings {
+                dt,
+                stiffness,
+                parts_coincident: false,
+                any_spin: !model.balls.columns.spin.is_empty(),
+                slowest_strike: strike::slowest(gravity, statistics.mean_radius()),
+                impact_threshold: settings.impact_threshold,
+            },
+            gripping_groups: groups
+                .with_material(|it| it.friction + it.restitution + it.rolling_friction > 0.0),
+            bouncing_groups: groups.with_material(|it| it.restitution > 0.0),
+            any_asleep: statistics.asleep > 0.0,
+            liquid: drops.map(|drops| {
+                drops.settings(
+                    dt,
+                    count,
+                    (control.liquid_firmness / count).min(1.0),
+                    growth,
+                )
+            }),
+            viscous_substeps: 0.0,
+            dents: Dents {
+                growth,
+                // A pile that needs n substeps is about n² deep, so its slowest wave takes about that many to turn.
+                rate: (2.0 / (count * count)).min(0.25),
+                // The whole world's weight on one contact.
+                crushing: 2.0 * pull * dt * dt / stiffness * statistics.weight_in_balls()
+                    + LAG * unstoppable * dt,
+                typical_mass: statistics.typical_mass(),
+                is_driven: unstoppable > 0.0,
+            },
+        }
+    }
+}

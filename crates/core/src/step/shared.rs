@@ -1,0 +1,30 @@
+//! What the batches of a sweep share.
+
+use fearless_simd::Level;
+
+use super::records::Tables;
+use super::substep::Substep;
+use super::sums::Sums;
+use crate::base::mail::Mail;
+use crate::base::rows::RowSet;
+use crate::base::transpose::Quad;
+use crate::model::forces::Forces;
+use crate::model::roster::Roster;
+use crate::physics::wall::WallSweep;
+
+/// All that a batch may read while it writes its own rows.
+pub(super) struct Shared<'a> {
+    pub level: Level,
+    pub substep: &'a Substep,
+    pub sweep: WallSweep<'a>,
+    pub roster: Roster<'a>,
+    pub forces: &'a Forces,
+    pub records: Tables<&'a [Quad]>,
+    /// The records of drops that have found their densities.
+    pub pressures: &'a [Quad],
+    pub patched: &'a Mail<Sums<f32>>,
+    /// The rows that links or strikes will take past the walls. Their batches only move them straight on.
+    pub held: &'a RowSet,
+    /// The rows that are wholly left to links.
+    pub detached: &'a RowSet,
+}
