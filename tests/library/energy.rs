@@ -1,6 +1,6 @@
 //! No energy from nowhere, and none lost where theory keeps it.
 
-use jostle::{LinkDef, ObstacleDef, Simulation};
+use jostle::{GroupDef, LinkDef, Liquid, ObstacleDef, Polygon, Simulation};
 use proptest::prelude::*;
 
 use crate::*;
@@ -71,6 +71,90 @@ proptest! {
             lowest = lowest.min(now.max(std::mem::replace(&mut before, now)));
         }
     }
+}
+
+/// Adds what the bits choose, above the balls of a closed world.
+fn add_features(world: &mut World, [spins, water, cargo, solid, heavy, rolls]: [bool; 6]) {
+    world
+        .set_container(Container::Box {
+            min: [0.0; 2],
+            max: [12.0, 40.0],
+        })
+        .unwrap();
+    world.set_spins(spins);
+    world.set_rolling_friction(0.1 * f32::from(rolls)).unwrap();
+    if water {
+        let liquid = Liquid::new().with_viscosity(2.0);
+        let group = world
+            .add_group(GroupDef::new().with_liquid(liquid))
+            .unwrap();
+        let fill = Fill::new(Region::rectangle([0.0, 18.0], [6.0, 23.0]));
+        fill.with_mix(BallMix::new().with_group(group))
+            .build(world)
+            .unwrap();
+    }
+    // Such a ball would flatten the crate's frame, which springs back.
+    if cargo && !heavy {
+        let square = Polygon::new([[7.5, 19.0], [10.5, 19.0], [10.5, 22.0], [7.5, 22.0]]);
+        square.build(world).unwrap();
+    }
+    if solid {
+        let ends = [1.0, 5.0].map(|x| world.add_ball(ball_at(x, 24.5)).unwrap());
+        world
+            .add_link(ends, LinkDef::rod().with_solid(true))
+            .unwrap();
+    }
+    if heavy {
+        world
+            .add_ball(ball_at(9.0, 25.0).with_radius(1.5).with_mass(60.0))
+            .unwrap();
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(48))]
+
+    #[test]
+    fn nor_does_one_with_every_feature_at_the_substeps_of_a_small_world_or_a_large(
+        pieces in pieces(),
+        features in any::<[bool; 6]>(),
+        is_large in any::<bool>(),
+        restitution in prop_oneof![Just(0.0), Just(1.0), 0f32..1.0],
+        friction in prop_oneof![Just(0.0), 0f32..1.0],
+    ) {
+        let mut world = closed_world(&pieces);
+        world.set_restitution(restitution).and(world.set_friction(friction)).unwrap();
+        add_features(&mut world, features);
+        if is_large {
+            make_large(&mut world);
+        }
+        let start = total_energy(&world);
+        let mut lowest = start;
+        let mut before = start;
+        for frame in 0..240 {
+            world.step().unwrap();
+            prop_assert!(frame > 0 || (world.substeps_used() < 16) == is_large);
+            let now = total_energy(&world);
+            // A heavy ball stores much of a blow in the springs of light ones, for a moment.
+            let most = if features[4] { 1.01 * start } else { lowest + 0.02 * start };
+            prop_assert!(now < most, "frame {frame}: {now} after {lowest}, from {start}");
+            lowest = lowest.min(now.max(std::mem::replace(&mut before, now)));
+        }
+    }
+}
+
+#[test]
+fn a_ball_far_heavier_than_a_pile_comes_out_of_it_with_little_of_its_fall() {
+    let mut world = boxed(20.0, 40.0);
+    Fill::new(Region::rectangle([0.0; 2], [20.0, 15.0]))
+        .build(&mut world)
+        .unwrap();
+    let heavy = ball_at(10.0, 25.0).with_radius(2.0).with_mass(2500.0);
+    let heavy = world.add_ball(heavy).unwrap();
+    run(&mut world, 140);
+    let heights = (0..200).map(|_| world.step().map(|()| position(&world, heavy)[1]).unwrap());
+    let highest = heights.fold(0.0, f32::max);
+    assert!(highest < 7.0, "{highest}");
 }
 
 #[test]

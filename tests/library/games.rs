@@ -64,6 +64,46 @@ fn contacts_at_rest_carry_the_weight_on_any_floor() {
 }
 
 #[test]
+fn a_floor_reports_the_force_that_it_gave_whatever_pressed_the_ball() {
+    for add_floor in [container_floor, |world: &mut World| solid_bar(world, -0.5)] {
+        let mut world = weightless();
+        add_floor(&mut world);
+        let ball = world.add_ball(ball_at(0.0, 0.5).with_mass(2.0)).unwrap();
+        let force = |world: &World| world.contacts_of(ball).unwrap().map(|it| it.force).sum();
+        run(&mut world, 1);
+        assert_eq!(force(&world), 0.0);
+        world.apply_force(ball, [0.0, -30.0]).unwrap();
+        run(&mut world, 1);
+        assert_near(force(&world), 30.0, 0.3);
+        world.add_force(Force::wind([0.0, -4.0], 3.0)).unwrap();
+        run(&mut world, 1);
+        assert_near(force(&world), 2.0 * 4.0 * 3.0, 0.3);
+        let copy = Simulation::from_snapshot(&Simulation::new(world.clone()).to_snapshot());
+        assert_eq!(force(copy.unwrap().world()), force(&world));
+    }
+}
+
+#[test]
+fn a_solid_link_bounces_a_ball_and_holds_one_on_a_slope_as_a_wall_does() {
+    let mut world = World::new();
+    world
+        .set_restitution(0.8)
+        .and(world.set_friction(0.5))
+        .unwrap();
+    solid_bar(&mut world, -0.5);
+    let ball = world.add_ball(ball_at(0.0, 5.5)).unwrap();
+    run(&mut world, 65);
+    let heights = (0..80).map(|_| world.step().map(|()| position(&world, ball)[1]).unwrap());
+    assert_near(heights.fold(0.0, f32::max) - 0.5, 0.64 * 5.0, 0.05);
+
+    run(&mut world, 600);
+    world.set_sleep(false);
+    world.set_gravity([4.0, -9.0]).unwrap();
+    run(&mut world, 600);
+    assert_near(position(&world, ball)[0], 0.0, 0.005);
+}
+
+#[test]
 fn an_impact_says_where_and_how_hard_whatever_is_hit() {
     let targets: [fn(&mut World) -> Target; 4] = [
         container_floor,

@@ -1,5 +1,6 @@
 //! The library, through its public names.
 
+mod birth;
 mod builders;
 mod contacts;
 mod determinism;
@@ -7,12 +8,14 @@ mod energy;
 mod files;
 mod fills;
 mod games;
+mod islands;
 mod limits;
 mod links;
 mod liquids;
 mod obstacles;
 mod random_calls;
 mod script;
+mod sensors;
 mod sleep;
 mod spin;
 mod strikes;
@@ -49,6 +52,19 @@ fn sand(world: &mut World, min: [f32; 2], max: [f32; 2]) -> Vec<BallId> {
         .build(world)
         .unwrap()
         .balls
+}
+
+/// Adds balls and links that touch nothing, but take away the substeps and passes that a small world has to spare.
+fn make_large(world: &mut World) {
+    let idle = ball_at(0.0, 0.0).with_pinned(true).with_collides(false);
+    let mut before = world.add_ball(idle).unwrap();
+    for _ in 0..2048 {
+        let next = world.add_ball(idle).unwrap();
+        world
+            .add_link([before, next], jostle::LinkDef::string())
+            .unwrap();
+        before = next;
+    }
 }
 
 fn run(world: &mut World, frames: usize) {

@@ -12,20 +12,20 @@ fn sleepers(world: &World) -> usize {
         .count()
 }
 
-fn sleeping_sand() -> (World, ObstacleId, Vec<BallId>) {
+fn sleeping_sand(width: f32) -> (World, ObstacleId, Vec<BallId>) {
     let mut world = World::new();
     world.set_friction(0.4).unwrap();
-    let cup = [[0.0, 30.0], [0.0, 0.0], [40.0, 0.0], [40.0, 30.0]];
+    let cup = [[0.0, 30.0], [0.0, 0.0], [width, 0.0], [width, 30.0]];
     let cup = world.add_obstacle(ObstacleDef::polyline(cup)).unwrap();
-    let balls = sand(&mut world, [0.0; 2], [40.0, 8.0]);
-    run(&mut world, 900);
+    let balls = sand(&mut world, [0.0; 2], [width, 8.0]);
+    run(&mut world, 1800);
     assert_eq!(sleepers(&world), balls.len());
     (world, cup, balls)
 }
 
 #[test]
 fn sleeping_sand_stays_put_and_still_weighs_on_its_cup() {
-    let (mut world, cup, _) = sleeping_sand();
+    let (mut world, cup, _) = sleeping_sand(40.0);
     let hash = world.state_hash();
     run(&mut world, 100);
     assert_eq!(world.state_hash(), hash);
@@ -35,7 +35,7 @@ fn sleeping_sand_stays_put_and_still_weighs_on_its_cup() {
 
 #[test]
 fn every_kind_of_disturbance_wakes_it() {
-    let (asleep, cup, balls) = sleeping_sand();
+    let (asleep, cup, balls) = sleeping_sand(40.0);
     let top = balls[balls.len() - 20];
     type Disturbance<'a> = &'a dyn Fn(&mut World) -> jostle::Result<()>;
     let disturbances: [Disturbance<'_>; 9] = [
@@ -73,19 +73,28 @@ fn every_kind_of_disturbance_wakes_it() {
 
 #[test]
 fn a_ball_that_lands_on_it_wakes_only_those_nearby() {
-    let (mut world, _, balls) = sleeping_sand();
-    world.add_ball(ball_at(3.0, 8.5)).unwrap();
-    let mut fewest = balls.len();
-    for _ in 0..90 {
-        run(&mut world, 1);
-        fewest = fewest.min(sleepers(&world));
-    }
-    assert!((1..balls.len()).contains(&fewest), "{fewest}");
+    let (asleep, _, balls) = sleeping_sand(120.0);
+    let mut world = asleep.clone();
+    let top = balls
+        .iter()
+        .map(|&id| position(&world, id))
+        .filter(|[x, _]| *x < 5.0);
+    let top = top.map(|[_, y]| y).fold(0.0, f32::max);
+    world.add_ball(ball_at(3.0, top + 1.0)).unwrap();
+    run(&mut world, 180);
+    let has_moved = |&&id: &&BallId| position(&world, id) != position(&asleep, id);
+    let moved: Vec<f32> = balls
+        .iter()
+        .filter(has_moved)
+        .map(|&id| position(&world, id)[0])
+        .collect();
+    assert!(moved.len() > 5, "{moved:?}");
+    assert!(moved.iter().all(|&x| x < 50.0), "{moved:?}");
 }
 
 #[test]
 fn it_resumes_exactly() {
-    let (mut world, ..) = sleeping_sand();
+    let (mut world, ..) = sleeping_sand(40.0);
     world.add_ball(ball_at(3.0, 9.0)).unwrap();
     run(&mut world, 5);
     let snapshot = Simulation::new(world.clone()).to_snapshot();

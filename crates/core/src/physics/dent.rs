@@ -2,15 +2,12 @@
 
 use fearless_simd::prelude::*;
 
+use super::recovery::LAG;
 use crate::base::wide::{Mask, Wide, min, only, positive, splat};
 
-/// Frames in which a ball grows by its radius.
-pub(crate) const GROWING_FRAMES: f32 = 60.0;
 /// With friction, a ball slowly dents by this share of its overlap. That makes each contact a standard linear solid,
 /// which damps the long waves that the contacts' own dampers cannot reach.
 pub(crate) const DENT: f32 = 0.15;
-/// A contact that is closed at a steady speed overlaps by up to this many substeps of that speed.
-pub(crate) const LAG: f32 = 4.0;
 /// The share of a crushing overlap that each of its two balls gives up in a substep.
 const YIELD: f32 = 0.25;
 /// Under a far heavier ball, one yields from this overlap on, as a share of its diameter. The substeps aim at no more.

@@ -6,7 +6,7 @@ use super::contact::BallContact;
 use crate::base::wide::{Wide, max, min, splat};
 
 /// A contact's spring and damper across the line of centres, relative to those along it.
-const SHEAR_STIFFNESS: f32 = 0.1;
+pub(super) const SHEAR_STIFFNESS: f32 = 0.1;
 const SHEAR_DAMPING: f32 = 0.3;
 
 /// As much of `to_stick`, the push that would stop the sliding, as a contact under this load can give.

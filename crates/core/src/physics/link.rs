@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::dent::{GROWING_FRAMES, LAG};
+use super::recovery::{LAG, RECOVERY_FRAMES};
 use crate::base::transpose::Quad;
 use crate::base::wide::{Mask, Wide, max, min, only, splat};
 
@@ -127,7 +127,7 @@ pub(crate) fn pull<S: Simd>(
 /// grows, slowly, and only while the link is not jammed.
 #[derive(Clone, Copy)]
 pub(crate) struct Fading {
-    /// The share of the creep that goes in a pass.
+    /// The share of the creep that goes in a pass, or of the length if that is less.
     rate: f32,
     /// The impulse of the whole world's weight, twice over.
     most_load: f32,
@@ -139,8 +139,7 @@ impl Fading {
 
     pub fn new(dt: f32, frame_rate: f32, weight: f32) -> Self {
         Self {
-            // Half as fast as growth, because the speeds of a chain's links add up.
-            rate: dt * frame_rate / (2.0 * GROWING_FRAMES),
+            rate: dt * frame_rate / (2.0 * RECOVERY_FRAMES),
             most_load: 2.0 * weight * dt,
         }
     }
@@ -155,10 +154,9 @@ impl Fading {
         pull: &Pull<S>,
         is_spring: Mask<S>,
     ) -> Wide<S> {
-        let step = min(
-            max(creep.abs(), length * Self::TAIL) * self.rate,
-            creep.abs(),
-        );
+        let size = length.simd_gt(0.0).select(length, creep.abs());
+        let due = min(max(creep.abs(), size * Self::TAIL), size) * self.rate;
+        let step = min(due, creep.abs());
         let resistance = creep.simd_lt(0.0).select(-pull.impulse, pull.impulse);
         let is_free = resistance.simd_le(step * response.stiffness * LAG + self.most_load);
         creep - only(is_free | is_spring, step).copysign(creep)

@@ -170,6 +170,12 @@ pub(crate) struct Crowding<S: Simd> {
 }
 
 impl<S: Simd> Crowding<S> {
+    /// Whether it is under no pressure, or only that of taking its room back.
+    #[inline(always)]
+    pub fn is_loose(&self) -> Mask<S> {
+        self.squeeze.simd_eq(0.0) | (self.slack.simd_ne(0.0) & self.squeeze.simd_lt(RECOVERS_BELOW))
+    }
+
     /// Takes a new density. Returns the squeeze that makes the pressure. `recovery` is that of a substep.
     #[inline(always)]
     pub fn update(&mut self, density: Wide<S>, recovery: Wide<S>) -> Wide<S> {

@@ -6,6 +6,7 @@ pub(crate) mod field;
 pub(crate) mod friction;
 pub(crate) mod link;
 pub(crate) mod liquid;
+pub(crate) mod recovery;
 pub(crate) mod ring;
 pub(crate) mod solid_link;
 pub(crate) mod spin;

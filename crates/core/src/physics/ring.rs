@@ -2,9 +2,6 @@
 
 use glam::{DVec2, Vec2};
 
-/// The most, as a share of its area, that a ring tries to regain in a frame. More would fling it off the wall.
-pub(crate) const RECOVERY: f64 = 0.02;
-
 pub(crate) fn signed_area(count: usize, corner: impl Fn(usize) -> DVec2) -> f64 {
     let origin = corner(0);
     (2..count)

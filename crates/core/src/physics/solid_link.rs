@@ -2,6 +2,8 @@
 
 use glam::{DVec2, Vec2};
 
+use super::friction::SHEAR_STIFFNESS;
+use super::recovery::{LAG, RECOVERY_FRAMES};
 use crate::model::walls::segment::{Segment, nearest_fraction};
 
 /// The share of an overlap that a pass removes. The links act on the same balls, so it leaves them some room.
@@ -34,7 +36,53 @@ pub(crate) struct Approach {
     recovery: f32,
 }
 
+/// What a contact keeps from one substep to the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memory {
+    /// How far it has slid while it held. Without that, friction would let a ball creep.
+    pub shear: f32,
+    /// The overlap that it does not resist, because it was born with it.
+    pub allowance: f32,
+}
+
+impl Memory {
+    /// A ball that is born in a link starts small. The corner of an obstacle cannot.
+    pub fn of_new_corner(approach: &Approach) -> Self {
+        Self {
+            shear: 0.0,
+            allowance: (-approach.gap).max(0.0),
+        }
+    }
+
+    /// The speed at which friction takes the shear back, in a substep of `dt`.
+    pub fn creeping(&self, dt: f32) -> f32 {
+        self.shear * SHEAR_STIFFNESS / dt
+    }
+
+    /// After a substep in which friction could have changed the sliding by `limit`.
+    pub fn slipped(self, slip: f32, limit: f32, dt: f32) -> Self {
+        let furthest = limit * dt / SHEAR_STIFFNESS;
+        Self {
+            shear: (self.shear + slip).min(furthest).max(-furthest),
+            ..self
+        }
+    }
+}
+
 impl Approach {
+    /// Takes the allowance into its gap, and returns the memory with what is left of that. It goes as a ball grows, unless
+    /// the link is jammed.
+    pub fn recall(&mut self, memory: Memory, dt: f32, frame_rate: f32) -> Memory {
+        let step = self.size * dt * frame_rate / RECOVERY_FRAMES;
+        let is_jammed = self.gap + memory.allowance < -LAG * step;
+        let allowance = (memory.allowance - if is_jammed { 0.0 } else { step }).max(0.0);
+        self.gap += allowance;
+        Memory {
+            allowance,
+            ..memory
+        }
+    }
+
     /// `None` unless they may touch within `dt`.
     #[inline]
     pub fn new([a, b]: [Disc; 2], disc: Disc, dt: f32) -> Option<Self> {

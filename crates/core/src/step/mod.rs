@@ -56,7 +56,7 @@ pub(crate) struct Solver {
     pub neighbours: Neighbours,
     pub control: SubstepControl,
     pub report: Report,
-    links: LinkSolver,
+    pub links: LinkSolver,
     tangles: links::TangleFinder,
     /// One for each list.
     batches: Vec<BatchState>,

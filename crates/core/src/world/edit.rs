@@ -6,7 +6,7 @@ use crate::base::ids::{BallId, GroupId};
 use crate::base::{check, limits};
 use crate::model::balls::NO_CONTACTS;
 use crate::model::edits::Edit;
-use crate::physics::dent::GROWING_FRAMES;
+use crate::physics::recovery::RECOVERY_FRAMES;
 
 impl World {
     /// Has a ball born again once `change` has been made to its new row.
@@ -96,7 +96,7 @@ impl World {
         self.model
             .settings
             .growth_time
-            .unwrap_or(GROWING_FRAMES / self.frame_rate())
+            .unwrap_or(RECOVERY_FRAMES / self.frame_rate())
     }
 
     /// Sets that time. A ball that grows quickly throws its neighbours aside.

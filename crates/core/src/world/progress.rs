@@ -16,6 +16,7 @@ use crate::model::liquid::REACH;
 use crate::model::settings::Broadphase;
 use crate::neighbours::shear::{Sheared, reversed};
 use crate::neighbours::{Debt, Neighbours};
+use crate::physics::solid_link::Memory;
 use crate::step::control::SubstepControl;
 use crate::step::supports::{Support, Supports};
 
@@ -52,6 +53,8 @@ pub struct Progress {
     pub recent_impacts: Vec<[u64; 2]>,
     /// The pushes of walls and solid links in the last substep.
     pub supports: Vec<SupportState>,
+    /// For contacts of solid links: what names each, and the bits of its shear and its allowance.
+    pub memories: Vec<([u64; 3], [u32; 2])>,
 }
 
 /// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
@@ -110,6 +113,8 @@ pub fn progress(
         total,
         pairs,
     } = neighbours.debt;
+    let memories = solver.links.memories().all().iter();
+    let memories = memories.map(|&(key, it)| (key, [it.shear, it.allowance].map(f32::to_bits)));
     let progress = Progress {
         control: solver.control.to_numbers().into(),
         lists_are_current: neighbours.is_current(&model.edits)
@@ -143,6 +148,7 @@ pub fn progress(
             .iter()
             .filter_map(between_balls)
             .collect(),
+        memories: memories.collect(),
         supports: solver
             .report
             .supports
@@ -252,6 +258,11 @@ pub fn resume(
     let as_impact = |&[a, b]: &[u64; 2]| (BallId(a), Target::Ball(BallId(b)));
     solver.report.recent_impacts = progress.recent_impacts.iter().map(as_impact).collect();
     solver.report.supports = Supports::new(progress.supports.iter().map(support_from).collect());
+    let memories = progress.memories.iter().map(|&(key, bits)| {
+        let [shear, allowance] = bits.map(f32::from_bits);
+        (key, Memory { shear, allowance })
+    });
+    solver.links.memories_mut().refill(memories);
     solver.control = SubstepControl::from_numbers(&progress.control).ok_or_else(mismatch)?;
     Ok(())
 }

@@ -28,6 +28,7 @@ struct Progress {
     tangles: Vec<[usize; 2]>,
     recent_impacts: Vec<[u64; 2]>,
     supports: Vec<live::SupportState>,
+    memories: Vec<([u64; 3], [u32; 2])>,
 }
 
 #[derive(Serialize, Deserialize)]

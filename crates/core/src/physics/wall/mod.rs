@@ -12,6 +12,7 @@ use sweep::TOLERANCE;
 pub(crate) use sweep::{MovingBall, Path, WallBuffers, WallContact, WallSweep};
 use turn::Plane;
 
+use super::recovery::RECOVERY_FRAMES;
 use crate::model::settings::Container;
 use crate::model::walls::segment::Segment;
 use crate::model::walls::widen;
@@ -20,8 +21,6 @@ use crate::model::walls::widen;
 const MOST_TURNS: usize = 6;
 /// A segment that rises less than this, in radii, above a wall already met is a seam in that wall.
 const SEAM: f64 = 1e-4;
-/// Radii per frame at which a ball leaves an obstacle that it overlaps.
-const RECOVERY: f64 = 0.1;
 
 impl WallSweep<'_> {
     /// Returns the ball's path if a wall changed it, and brings its clearance up to date.
@@ -45,7 +44,7 @@ impl WallSweep<'_> {
     }
 
     fn recovery(&self, ball: &MovingBall) -> f64 {
-        RECOVERY * ball.radius * self.dt * f64::from(self.frame_rate)
+        ball.radius * self.dt * f64::from(self.frame_rate / RECOVERY_FRAMES)
     }
 
     /// No still wall can make the ball go further than this.

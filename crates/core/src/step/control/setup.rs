@@ -7,8 +7,9 @@ use super::census::Census;
 use super::statistics::Statistics;
 use crate::model::Model;
 use crate::model::forces::Field;
-use crate::physics::dent::{Dents, GROWING_FRAMES, LAG};
+use crate::physics::dent::Dents;
 use crate::physics::field::Uniform;
+use crate::physics::recovery::{LAG, RECOVERY_FRAMES};
 use crate::physics::strike;
 use crate::step::substep::{ContactSettings, Substep};
 
@@ -37,7 +38,7 @@ impl Substep {
                 .sum::<f32>();
         let growth = settings
             .growth_time
-            .map_or(1.0 / (GROWING_FRAMES * count), |seconds| {
+            .map_or(1.0 / (RECOVERY_FRAMES * count), |seconds| {
                 (dt / seconds).min(1.0)
             });
         let unstoppable = model.walls.top_speed.max(pin_speed);

@@ -6,6 +6,7 @@
 mod bounce;
 mod candidates;
 mod exchange;
+pub(crate) mod memory;
 mod mover;
 mod nodes;
 mod pack;
@@ -17,11 +18,13 @@ mod solid;
 mod strain;
 mod tangles;
 mod tile;
+mod touches;
 
 use fearless_simd::dispatch;
 
 use bounce::Bouncer;
 use exchange::Exchange;
+use memory::Memories;
 use mover::{NodeMover, WallMeetings};
 use nodes::Nodes;
 pub(super) use pass::LinkPace;
@@ -31,6 +34,7 @@ use solid::SolidLinks;
 pub(super) use strain::Strain;
 pub(super) use tangles::TangleFinder;
 use tile::{LinkPlace, TILE_NODES, Tile};
+use touches::TouchFinder;
 
 use super::report::Observations;
 use super::substep::Substep;
@@ -76,6 +80,7 @@ pub(crate) struct LinkSolver {
     is_sleep_stale: bool,
     strains: Vec<Strain>,
     torn: Vec<usize>,
+    finder: TouchFinder,
     solid: SolidLinks,
     rings: Rings,
     bouncer: Bouncer,
@@ -89,6 +94,14 @@ impl LinkSolver {
             any_asleep: self.asleep > 0,
             ..self.demand
         }
+    }
+
+    pub fn memories(&self) -> &Memories {
+        &self.solid.memories
+    }
+
+    pub fn memories_mut(&mut self) -> &mut Memories {
+        &mut self.solid.memories
     }
 
     fn is_idle(&self) -> bool {
@@ -153,9 +166,9 @@ impl LinkSolver {
         let is_busy = |batch: usize| neighbours.drifts[batch].is_disturbed || !is_still(batch);
         let filled = |&batch: &usize| !neighbours.lists[batch].rows.is_empty();
         if model.walls.top_speed > 0.0 || (0..neighbours.lists.len()).filter(filled).any(is_busy) {
-            self.solid.probe(model, neighbours, substep.dt, workers);
+            self.finder.probe(model, neighbours, substep.dt, workers);
         } else {
-            self.solid.forget_touches();
+            self.finder.forget_touches();
         }
         if substep.any_asleep {
             self.wake_early(model, neighbours, is_still, substep, workers);
@@ -166,13 +179,15 @@ impl LinkSolver {
             self.restart_tiles(workers);
         }
         observe(Phase::Serial);
-        self.solid.list_contacts(model, &mut self.nodes);
+        let touches = self.finder.touches().copied();
+        self.solid
+            .list_contacts(model, touches, &mut self.nodes, substep.dt);
         self.exchange.hold(&self.nodes, ends_run(substep));
     }
 
     /// The rows of each ball that was at a solid link in the last substep, and of an end of that.
     pub(super) fn touches(&self, model: &Model) -> Vec<[usize; 2]> {
-        self.solid.touching_rows(model).collect()
+        self.finder.touching_rows(model).collect()
     }
 
     /// The rows that the passes will move in this substep.
@@ -255,8 +270,7 @@ impl LinkSolver {
                 .spread(&mut self.meetings, model, &mut self.nodes, observations);
         }
 
-        self.solid
-            .report(model, &self.nodes, substep.listening(), observations);
+        self.solid.report(model, &self.nodes, substep, observations);
         for meetings in &mut self.meetings {
             observations.take_from(&mut meetings.observations);
         }
@@ -369,7 +383,7 @@ impl LinkSolver {
         neighbours: &Neighbours,
         workers: Workers,
     ) -> Vec<(usize, f32)> {
-        self.solid.cramped_at_birth(model, neighbours, workers)
+        self.finder.cramped_at_birth(model, neighbours, workers)
     }
 }
 

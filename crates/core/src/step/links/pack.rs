@@ -48,7 +48,7 @@ impl LinkSolver {
         self.rings.list(model, &mut self.nodes);
         self.make_room(model);
         (0..self.nodes.balls.len()).for_each(|node| self.refresh_node(model, node));
-        self.solid.list(&model.links);
+        self.finder.list(&model.links);
     }
 
     fn mend(&mut self, model: &Model) {
@@ -74,7 +74,7 @@ impl LinkSolver {
             self.refresh_node(model, node);
         }
         if edited.clone().any(|link| link.spec.solid) {
-            self.solid.list(links);
+            self.finder.list(links);
         }
     }
 
@@ -110,7 +110,7 @@ impl LinkSolver {
             return;
         }
         self.is_sleep_stale = true;
-        self.solid.forget_candidates();
+        self.finder.forget_candidates();
         observe(Phase::Links);
         self.workers(workers)
             .each(&mut self.tiles[..], |index, tile| {
@@ -135,7 +135,7 @@ impl LinkSolver {
                 .iter()
                 .map(|tile| tile.spring_rate)
                 .fold(0.0, f32::max),
-            work: (model.links.live + SOLID_WORK * self.solid.len() + corners) as f32,
+            work: (model.links.live + SOLID_WORK * self.finder.len() + corners) as f32,
             any_asleep: false,
         };
     }

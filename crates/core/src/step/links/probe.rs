@@ -35,7 +35,7 @@ pub(super) struct Touch {
     pub approach: Approach,
     pub material: Material,
     /// Among the link's touches.
-    order: [usize; 2],
+    pub order: [usize; 2],
 }
 
 pub(super) struct Probe<'a> {

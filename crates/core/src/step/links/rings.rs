@@ -4,7 +4,8 @@ use super::nodes::Nodes;
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::physics::link::{add_velocity, velocity_of};
-use crate::physics::ring::{self, Corner, RECOVERY};
+use crate::physics::recovery::RECOVERY_FRAMES;
+use crate::physics::ring::{self, Corner};
 
 /// Fewer rings than this are not worth other threads.
 const PARALLEL_RINGS: usize = 64;
@@ -45,7 +46,7 @@ impl Rings {
     }
 
     pub fn inflate(&mut self, model: &Model, nodes: &mut Nodes, dt: f32, workers: Workers) {
-        let most = RECOVERY * f64::from(dt * model.settings.frame_rate);
+        let most = f64::from(dt * model.settings.frame_rate / RECOVERY_FRAMES);
         workers
             .parallel_if(self.0.len() >= PARALLEL_RINGS)
             .each(&mut self.0[..], |index, ring| {

@@ -42,7 +42,7 @@ impl LinkSolver {
             held_for: 0.0,
         };
         loop {
-            let any_touched = self.solid.wake_touched(model);
+            let any_touched = self.finder.wake_touched(model);
             neighbours.read_edits(&model.edits);
             if self.any_woken(model, neighbours, &is_still) {
                 self.follow_sleep(model, waking, workers);

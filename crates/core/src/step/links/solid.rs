@@ -1,30 +1,24 @@
 //! The contacts of solid links. They are found once in a substep, and act in each of its passes.
 
-use std::ops::Range;
-
-use fearless_simd::{Simd, dispatch};
 use glam::{Vec2, Vec4};
 
-use super::candidates::Candidates;
+use super::memory::{ContactKey, Memories};
 use super::nodes::Nodes;
-use super::probe::{Other, Probe, Touch};
+use super::probe::{Other, Touch};
 use crate::base::ids::LinkId;
 use crate::base::parallel::Workers;
 use crate::base::transpose::Quad;
 use crate::model::Model;
 use crate::model::event::{Impact, Target};
 use crate::model::groups::Material;
-use crate::model::links::Links;
-use crate::neighbours::Neighbours;
 use crate::physics::link::{NodeMotion, add_velocity, travel_of, velocity_of};
-use crate::physics::solid_link::Approach;
+use crate::physics::solid_link::{Approach, Memory};
 use crate::physics::spin::Spin;
 use crate::physics::strike;
 use crate::step::report::{Observations, wall_target};
-use crate::step::substep::Listening;
+use crate::step::substep::Substep;
 use crate::step::supports::Support;
 
-const LINKS_PER_TASK: usize = 64;
 const CONTACTS_PER_TASK: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +26,11 @@ struct SolidContact {
     /// The link's two, and that of what it touches.
     nodes: [u32; 3],
     link: LinkId,
+    /// `None` if it has nothing to remember.
+    key: Option<ContactKey>,
+    memory: Memory,
+    /// The sliding that friction aims to undo.
+    creeping: f32,
     approach: Approach,
     material: Material,
     obstacle: Option<u32>,
@@ -42,6 +41,7 @@ struct SolidContact {
     sliding: f32,
     /// In this substep so far.
     impulse: Vec2,
+    pushed: f32,
 }
 
 impl SolidContact {
@@ -81,55 +81,14 @@ impl SolidContact {
                 self.push = self.push.max(speed + rebound);
             }
         }
-        self.sliding = velocity.dot(self.approach.normal.perp());
-    }
-}
-
-/// One thread's share of the looking around.
-#[derive(Clone, Debug, Default)]
-struct ProbeTask {
-    candidates: Candidates,
-    runs: Vec<Range<usize>>,
-    found: Vec<Touch>,
-}
-
-impl ProbeTask {
-    #[inline(always)]
-    fn run<S: Simd>(
-        &mut self,
-        simd: S,
-        model: &Model,
-        neighbours: &Neighbours,
-        links: &[usize],
-        dt: f32,
-    ) {
-        self.found.clear();
-        self.candidates.check(model, neighbours, dt);
-        for (index, &link) in links.iter().enumerate() {
-            let candidates = self.candidates.of(index);
-            if candidates.is_some_and(<[_]>::is_empty) && model.walls.obstacles.is_empty() {
-                continue;
-            }
-            let probe = Probe::new(model, link, dt);
-            probe.find(
-                simd,
-                neighbours,
-                candidates,
-                &mut self.runs,
-                &mut self.found,
-            );
-        }
+        self.sliding = velocity.dot(self.approach.normal.perp()) + self.creeping;
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct SolidLinks {
-    /// Their indices among all links.
-    links: Vec<usize>,
-    searches: Vec<ProbeTask>,
-    /// The counts of sorts and of vacated rows for which their candidates hold.
-    listed_for: Option<(u64, usize)>,
     contacts: Vec<SolidContact>,
+    pub memories: Memories,
     /// Those that push in this pass.
     pushing: Vec<u32>,
     /// For each node, its shares of those. Zero between passes.
@@ -139,99 +98,40 @@ pub(super) struct SolidLinks {
 }
 
 impl SolidLinks {
-    pub fn len(&self) -> usize {
-        self.links.len()
-    }
-
-    pub fn list(&mut self, links: &Links) {
-        self.links.clear();
-        self.links.extend(
-            links
-                .enumerate()
-                .filter(|(_, link)| link.spec.solid)
-                .map(|(index, _)| index),
-        );
-        self.worst_overlap = 0.0;
-    }
-
-    /// Call it when any link has changed, since that can decide what passes through these.
-    pub fn forget_candidates(&mut self) {
-        self.listed_for = None;
-    }
-
-    /// Finds what they may touch within `dt`.
-    pub fn probe(&mut self, model: &Model, neighbours: &Neighbours, dt: f32, workers: Workers) {
-        self.searches.resize_with(
-            self.links.len().div_ceil(LINKS_PER_TASK),
-            ProbeTask::default,
-        );
-        let layout = Some((neighbours.sorts, model.balls.vacated));
-        let is_stale = std::mem::replace(&mut self.listed_for, layout) != layout;
-        workers.each(&mut self.searches[..], |task, search| {
-            let links = &self.links[task * LINKS_PER_TASK..];
-            let links = &links[..links.len().min(LINKS_PER_TASK)];
-            if is_stale {
-                search.candidates.refill(model, neighbours, links);
-            }
-            dispatch!(workers.instructions.0, simd => {
-                search.run(simd, model, neighbours, links, dt)
-            });
-        });
-    }
-
-    /// In place of that, in a world where nothing moves.
-    pub fn forget_touches(&mut self) {
-        self.searches
-            .iter_mut()
-            .for_each(|search| search.found.clear());
-    }
-
-    fn touches(&self) -> impl Iterator<Item = &Touch> {
-        self.searches.iter().flat_map(|search| &search.found)
-    }
-
-    /// The row of each ball that was found, with that of its link's first end.
-    pub fn touching_rows(&self, model: &Model) -> impl Iterator<Item = [usize; 2]> {
-        self.touches().filter_map(|touch| match touch.other {
-            Other::Ball(row) => Some([row, model.balls.directory.row(touch.ends[0])]),
-            Other::Corner { .. } => None,
-        })
-    }
-
-    /// Where only one side of a touch sleeps, wakes it. Returns whether it woke any.
-    pub fn wake_touched(&self, model: &mut Model) -> bool {
-        let mut any = false;
-        for touch in self.touches() {
-            let end = model.balls.directory.row(touch.ends[0]);
-            let is_asleep = |row: usize| model.balls.columns.is_asleep(row);
-            let sleeper = match touch.other {
-                Other::Ball(row) if is_asleep(row) && !is_asleep(end) => row,
-                Other::Ball(row) if is_asleep(end) && !is_asleep(row) => end,
-                Other::Corner { velocity, .. } if is_asleep(end) && velocity != Vec2::ZERO => end,
-                _ => continue,
-            };
-            model.wake(sleeper);
-            any = true;
-        }
-        any
-    }
-
     /// Adds what the links that are awake may touch to the nodes, as guests.
-    pub fn list_contacts(&mut self, model: &Model, nodes: &mut Nodes) {
+    pub fn list_contacts(
+        &mut self,
+        model: &Model,
+        touches: impl Iterator<Item = Touch>,
+        nodes: &mut Nodes,
+        dt: f32,
+    ) {
         self.contacts.clear();
-        for &Touch {
-            link,
-            ends,
-            other,
-            approach,
-            material,
-            ..
-        } in self.searches.iter().flat_map(|search| &search.found)
-        {
+
+        for touch in touches {
+            let Touch {
+                link,
+                ends,
+                other,
+                mut approach,
+                material,
+                order,
+            } = touch;
             let [a, b] = ends.map(|slot| nodes.of_linked(slot));
             if nodes.balls[a].is_asleep {
                 continue;
             }
+            let key = match other {
+                Other::Corner { .. } => Some([link.0, order[0] as u64, order[1] as u64]),
+                Other::Ball(_) if material.friction == 0.0 => None,
+                Other::Ball(row) => Some([link.0, 0, model.balls.details(row).id.0]),
+            };
+            let memory = key.and_then(|key| self.memories.find(key));
+            let memory = memory.unwrap_or_else(|| match other {
+                Other::Corner { .. } => Memory::of_new_corner(&approach),
+                Other::Ball(_) => Memory::default(),
+            });
+            let memory = approach.recall(memory, dt, model.settings.frame_rate);
             let (other, obstacle) = match other {
                 Other::Ball(row) => (nodes.add_guest(model, row), None),
                 Other::Corner { obstacle, velocity } => {
@@ -241,6 +141,10 @@ impl SolidLinks {
             let mut contact = SolidContact {
                 nodes: [a, b, other].map(|node| node as u32),
                 link,
+                key,
+                memory,
+                creeping: memory.creeping(dt),
+                pushed: 0.0,
                 approach,
                 material,
                 obstacle,
@@ -310,6 +214,7 @@ impl SolidLinks {
             let normal = contact.approach.normal;
             let impulse = (normal * contact.push + normal.perp() * along as f32) / weight;
             contact.impulse += impulse;
+            contact.pushed += contact.push;
             for (node, share) in contact.shares() {
                 add_velocity(
                     &mut motion[node],
@@ -324,14 +229,28 @@ impl SolidLinks {
         }
     }
 
+    fn remember(&mut self, nodes: &Nodes, dt: f32) {
+        self.memories
+            .refill(self.contacts.iter().filter_map(|contact| {
+                let key = contact.key?;
+                let travel = travel_of(&contact.relative(&nodes.motion)) - contact.travel_before;
+                let turning = nodes.extras[contact.nodes[2] as usize].surface_speed as f32;
+                let slip = travel.dot(contact.approach.normal.perp()) - turning * dt;
+                let limit = contact.pushed * contact.material.friction;
+                Some((key, contact.memory.slipped(slip, limit, dt)))
+            }));
+    }
+
     /// After the last pass.
     pub fn report(
         &mut self,
         model: &Model,
         nodes: &Nodes,
-        listening: Listening,
+        substep: &Substep,
         observations: &mut Observations,
     ) {
+        self.remember(nodes, substep.dt);
+        let listening = substep.listening();
         self.worst_overlap = 0.0;
         for contact in self
             .contacts
@@ -386,25 +305,5 @@ impl SolidLinks {
                 });
             }
         }
-    }
-
-    pub fn cramped_at_birth(
-        &mut self,
-        model: &Model,
-        neighbours: &Neighbours,
-        workers: Workers,
-    ) -> Vec<(usize, f32)> {
-        let columns = &model.balls.columns;
-        let is_newborn = |slot: u32| columns.is_newborn(model.balls.directory.row(slot));
-        self.probe(model, neighbours, 0.0, workers);
-        let cramped = |touch: &Touch| match touch.other {
-            Other::Ball(row)
-                if columns.is_newborn(row) || touch.ends.into_iter().any(is_newborn) =>
-            {
-                Some((row, columns.contact_radius[row] + touch.approach.gap))
-            }
-            _ => None,
-        };
-        self.touches().filter_map(cramped).collect()
     }
 }

@@ -12,11 +12,10 @@ use crate::model::Model;
 use crate::model::links::Ring;
 use crate::model::walls::segment::Segment;
 use crate::physics::link::{add_velocity, velocity_of};
+use crate::physics::recovery::RECOVERY_FRAMES;
 
 /// Rings are looked at every so many frames, and when one is born.
 const INTERVAL: u64 = 8;
-/// They part by the smaller one's radius in this many frames.
-const PARTING_FRAMES: f32 = 120.0;
 
 #[derive(Clone, Debug, Default)]
 struct RingOutline {
@@ -174,7 +173,7 @@ pub(super) fn push_apart(model: &Model, rings: &Rings, nodes: &mut Nodes) {
         let [first_area, second_area] = pair.map(|ring| model.links.rings[ring].area.abs());
         let radius = (first_area.min(second_area) / std::f32::consts::PI).sqrt();
         let direction = (b.center - a.center).normalize_or(DVec2::X).as_vec2();
-        let missing = radius * model.settings.frame_rate / PARTING_FRAMES
+        let missing = radius * model.settings.frame_rate / (2.0 * RECOVERY_FRAMES)
             - (b.velocity - a.velocity).dot(direction);
         let weight = a.inverse_mass + b.inverse_mass;
         if missing <= 0.0 || weight == 0.0 {

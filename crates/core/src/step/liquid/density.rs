@@ -122,7 +122,11 @@ impl DensitySweep<'_> {
         let simd = away[0].token();
         let is_free =
             load(simd, own.inverse_mass, at).simd_gt(0.0) & !having(simd, own.flags, at, ASLEEP);
-        let is_loose = load(simd, own.squeeze, at).simd_eq(0.0);
+        let crowding = Crowding::<S> {
+            squeeze: load(simd, own.squeeze, at),
+            slack: load(simd, own.slack, at),
+        };
+        let is_loose = crowding.is_loose();
         let length = max(
             (away[0] * away[0] + away[1] * away[1]).sqrt(),
             splat(simd, 1.0),
