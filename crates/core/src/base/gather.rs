@@ -224,6 +224,12 @@ impl Passes {
         self.rows().flat_map(|row| self.neighbours_of(row))
     }
 
+    /// Whether the vector that starts at `row` has any pass.
+    #[inline(always)]
+    pub fn any_for<S: Simd>(&self, row: usize) -> bool {
+        !self.passes_for(row, width::<S>()).is_empty()
+    }
+
     /// The passes of the vector that starts at `row`.
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, row: usize) -> impl Iterator<Item = Gather<'_, S>> {

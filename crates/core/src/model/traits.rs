@@ -65,6 +65,13 @@ impl Model {
         columns.reach[row] = columns.radius[row] * if liquid.is_some() { REACH } else { 1.0 };
         columns.viscosity[row] = liquid.unwrap_or_default().viscosity;
         columns.surface_tension[row] = liquid.unwrap_or_default().surface_tension;
+        if liquid.is_none() {
+            [
+                columns.squeeze[row],
+                columns.slack[row],
+                columns.pressure[row],
+            ] = [0.0; 3];
+        }
         sizes.count(&columns.get(row), 1);
     }
 

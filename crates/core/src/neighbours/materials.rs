@@ -29,6 +29,12 @@ impl Coefficient {
         load_or(simd, &self.each, place, self.greatest)
     }
 
+    /// False if it is zero for the vector of contacts from this place on.
+    #[inline(always)]
+    pub fn acts_at<S: Simd>(&self, simd: S, place: usize) -> bool {
+        self.each.is_empty() || self.load(simd, place).simd_gt(0.0).any_true()
+    }
+
     /// For contacts among balls that have these values.
     fn prepare(&mut self, mut values: impl Iterator<Item = f32> + Clone, places: usize) {
         self.greatest = values.clone().fold(0.0, f32::max);

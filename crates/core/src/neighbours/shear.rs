@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::list::{NeighbourList, Shears};
 use crate::base::gather::Passes;
 use crate::base::rows::RowSet;
-use crate::base::wide::{BLOCK, load, load_int, splat, store, width};
+use crate::base::wide::{BLOCK, load, load_int, only, splat, store, width};
 
 /// How far a contact has slid while it held, and how far it has rolled, as one of its balls sees that.
 pub(crate) type Shear = [f32; 2];
@@ -182,6 +182,9 @@ impl NeighbourList {
                     slide = is_it.select(load(simd, &one.shear[0], 0), slide);
                     roll = is_it.select(load(simd, &one.shear[1], 0), roll);
                 }
+                // A kernel may pass over pairs without friction, so they must hold nothing.
+                let rubs = self.materials.friction.load(simd, pass.place).simd_gt(0.0);
+                let (slide, roll) = (only(rubs, slide), only(rubs, roll));
                 store(
                     slide * self.scale * self.scale,
                     &mut self.shears.slide,

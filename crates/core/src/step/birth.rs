@@ -130,14 +130,19 @@ fn startle_drops(columns: &mut Columns<Column>, neighbours: &Neighbours, first: 
         .filter(|&row| columns.is_newborn(row) && columns.collides(row))
         .collect();
     if 2 * newborn.len() > columns.len() {
-        return columns.slack.fill(STARTLED);
+        for row in 0..columns.len() {
+            if columns.is_drop(row) {
+                columns.slack[row] = STARTLED;
+            }
+        }
+        return;
     }
     for row in newborn {
         let bounds = around([columns.exact_position(row); 2], columns.reach[row].into());
         neighbours.visit(bounds, |others| {
             for other in others {
-                if columns.between(row, other).length() < columns.reach[row] + columns.reach[other]
-                {
+                let reach = columns.reach[row] + columns.reach[other];
+                if columns.is_drop(other) && columns.between(row, other).length() < reach {
                     columns.slack[other] = STARTLED;
                 }
             }

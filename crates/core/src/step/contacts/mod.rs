@@ -229,9 +229,10 @@ impl ListedContacts<'_> {
             }
 
             let mut away = [push * line[0], push * line[1]];
-            if KERNEL == ROUGH {
+            let rubs = KERNEL >= ROUGH && self.materials.friction.acts_at(simd, pass.place);
+            if KERNEL == ROUGH && rubs {
                 away = contact.away(push, self.grip(simd, pass, &contact, push));
-            } else if KERNEL == TURNING {
+            } else if KERNEL == TURNING && rubs {
                 let balls = [
                     turning_from_fields(own_spin, &own_traits),
                     turning_from_fields(pass.read(records.spins), &other_traits),

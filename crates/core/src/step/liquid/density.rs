@@ -156,6 +156,11 @@ impl DensitySweep<'_> {
         let scale = splat(simd, self.list.scale);
         for at in vectors::<S>(own.len()) {
             let row = self.list.rows.start + at;
+            if !pairs.any_for::<S>(row) {
+                store(splat(simd, 0.0), &mut pushes[0], at);
+                store(splat(simd, 0.0), &mut pushes[1], at);
+                continue;
+            }
             let motion = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
             let traits = WetTraits::<S>::of(&own, at, scale, self.settings);
             let [mut density, mut x, mut y] = [splat(simd, 0.0); 3];
@@ -208,6 +213,11 @@ impl DensitySweep<'_> {
         for at in vectors::<S>(own.len()) {
             let is_drop = load(simd, own.reach, at).simd_gt(load(simd, own.radius, at))
                 & load(simd, own.contact_radius, at).simd_gt(GONE);
+            let is_read =
+                !records.is_empty() && self.list.wet.any_for::<S>(self.list.rows.start + at);
+            if !is_read && !is_drop.any_true() {
+                continue;
+            }
             let mut crowding = Crowding::<S> {
                 squeeze: load(simd, own.squeeze, at),
                 slack: load(simd, own.slack, at),
@@ -221,7 +231,7 @@ impl DensitySweep<'_> {
             store(crowding.update(density, recovery), own.pressure, at);
             store(crowding.squeeze, own.squeeze, at);
             store(crowding.slack, own.slack, at);
-            if !records.is_empty() {
+            if is_read {
                 let pressure = scaled_pressure(simd, &own, at, scale, self.settings);
                 store_quads(simd, [pressure; 4], records, at);
             }
@@ -234,6 +244,9 @@ impl DensitySweep<'_> {
         let own = &self.own;
         let reach = load(simd, own.reach, at);
         let gap = reach - load(simd, own.radius, at);
+        if !gap.simd_gt(0.0).any_true() {
+            return;
+        }
         let anchor = load_pair(simd, &own.anchor, at);
         let offset = load_pair(simd, &own.offset, at);
         let mut near = leaves(simd, walls.container, anchor, offset, reach);

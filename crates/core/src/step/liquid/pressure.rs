@@ -30,6 +30,9 @@ impl WetState {
         let slopes = [&slopes_x[..], &slopes_y[..slopes_x.len()]];
         for at in vectors::<S>(self.pushes[0].len()) {
             let row = list.rows.start + at;
+            if !list.wet.any_for::<S>(row) {
+                continue;
+            }
             let [own, ..] = load_quads(simd, pressures, row);
             let [mut x, mut y] = load_pair(simd, &self.pushes, at);
             for pass in list.wet.of(simd, row) {

@@ -26,6 +26,9 @@ pub(in crate::step) fn diffuse<S: Simd>(
     let zero = splat(simd, 0.0);
     for at in vectors::<S>(own.len()) {
         let row = list.rows.start + at;
+        if !list.wet.any_for::<S>(row) {
+            continue;
+        }
         let motion = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
         let mut traits = WetTraits::<S>::of(own, at, scale, settings);
         traits.cohesion = zero;

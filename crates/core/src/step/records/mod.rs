@@ -299,7 +299,8 @@ impl Recorder<'_> {
             );
         }
         if let Some(settings) = self.substep.liquid.as_ref().filter(|_| self.list.any_drops) {
-            for at in vectors::<S>(own.len()) {
+            let is_read = |&at: &usize| self.list.wet.any_for::<S>(self.list.rows.start + at);
+            for at in vectors::<S>(own.len()).filter(is_read) {
                 let fields = WetTraits::<S>::of(own, at, scale, settings).to_fields();
                 store_quads(simd, fields, tables.wet.0, at);
             }
