@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use jostle::{GroupDef, GroupId, Liquid, ObstacleDef, Polygon};
+use jostle::{GroupDef, GroupId, Liquid, ObstacleDef, Polygon, Substeps};
 
 use crate::*;
 
@@ -120,8 +120,8 @@ fn a_puddle_is_as_deep_as_its_surface_tension_says() {
     }
 }
 
-#[test]
-fn a_vortex_decays_at_the_rate_of_its_viscosity() {
+/// The viscosity that the decay of a vortex shows, over the time in which it should lose three quarters of its energy.
+fn measured_viscosity(viscosity: f32, substeps: Substeps) -> f32 {
     let wave = PI / 40.0;
     let flow = |[x, y]: [f32; 2]| {
         [
@@ -130,17 +130,47 @@ fn a_vortex_decays_at_the_rate_of_its_viscosity() {
         ]
     };
     let mut world = boxed(40.0, 40.0);
-    world.set_gravity([0.0; 2]).unwrap();
-    let group = add_liquid(&mut world, Liquid::new().with_viscosity(20.0));
+    world
+        .set_gravity([0.0; 2])
+        .and(world.set_substeps(substeps))
+        .unwrap();
+    let group = add_liquid(&mut world, Liquid::new().with_viscosity(viscosity));
     for id in pour(&mut world, group, [0.0; 2], [40.0; 2]) {
         world
             .set_velocity(id, flow(position(&world, id)).map(|speed| 3.0 * speed))
             .unwrap();
     }
     let start = world.energy().kinetic;
-    run(&mut world, 180);
-    let rate = (start / world.energy().kinetic).ln() as f32 / 3.0;
-    assert_near(rate / (4.0 * wave * wave), 20.0, 4.0);
+    run(&mut world, (3600.0 / viscosity) as usize);
+    let rate = (start / world.energy().kinetic).ln() / world.time();
+    rate as f32 / (4.0 * wave * wave)
+}
+
+#[test]
+fn a_vortex_decays_at_the_rate_of_its_viscosity_whether_by_substeps_or_by_passes() {
+    assert_near(measured_viscosity(20.0, Substeps::Auto), 20.0, 4.0);
+    let by_substeps = measured_viscosity(200.0, Substeps::Auto);
+    assert!(by_substeps > 60.0, "{by_substeps}");
+    assert_near(
+        measured_viscosity(200.0, Substeps::Fixed(4)),
+        by_substeps,
+        10.0,
+    );
+}
+
+#[test]
+fn a_drop_of_honey_and_a_liquid_that_no_ball_is_in_leave_a_piles_substeps_alone() {
+    let mut plain = boxed(60.0, 100.0);
+    sand(&mut plain, [0.0; 2], [60.0, 30.0]);
+    let mut unused = plain.clone();
+    let honey = add_liquid(&mut unused, Liquid::new().with_viscosity(1000.0));
+    let mut used = unused.clone();
+    used.add_ball(ball_at(5.0, 35.0).with_group(honey)).unwrap();
+    for world in [&mut plain, &mut unused, &mut used] {
+        run(world, 30);
+    }
+    assert_eq!(unused.state_hash(), plain.state_hash());
+    assert!(used.substeps_used() <= plain.substeps_used() + 1);
 }
 
 #[test]

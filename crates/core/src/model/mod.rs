@@ -1,4 +1,6 @@
-//! What exists: balls, links, walls, groups and forces. It knows nothing of how they are solved.
+//! What exists: balls, links, walls, groups and forces. It calls nothing of the solver.
+//!
+//! What the solver notes of each ball lies in the balls' columns all the same, because a sort has to move it with them.
 
 pub(crate) mod balls;
 pub(crate) mod edits;

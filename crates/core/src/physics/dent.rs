@@ -11,7 +11,7 @@ pub(crate) const DENT: f32 = 0.15;
 /// The share of a crushing overlap that each of its two balls gives up in a substep.
 const YIELD: f32 = 0.25;
 /// Under a far heavier ball, one yields from this overlap on, as a share of its diameter. The substeps aim at no more.
-const YIELD_POINT: f32 = 0.045;
+pub(crate) const YIELD_POINT: f32 = 0.045;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Dents {

@@ -192,7 +192,7 @@ impl Mover<'_> {
             );
             store(offset, own.offset[axis], at);
             store(velocity, own.velocity[axis], at);
-            if self.shared.substep.is_last {
+            if self.shared.substep.keeps_supports {
                 for lane in lanes(velocity.simd_ne(free)) {
                     let change = Vec2::AXES[axis] * spilled(velocity - free)[lane];
                     seen.supports.push(self.box_support(own, at + lane, change));

@@ -23,6 +23,7 @@ mod substep;
 mod sums;
 pub(crate) mod supports;
 mod survey;
+mod sweeps;
 mod turning;
 mod unlisted;
 
@@ -33,17 +34,14 @@ use control::statistics::Sampler;
 use links::LinkSolver;
 use patch::PatchSolver;
 use plan::Planner;
-use records::{Part, Records};
+use records::Records;
 use report::Report;
-use schedule::{Batches, Stage};
 use sensors::Sensors;
-use shared::Shared;
-use sleep::{islands, judge};
 use strikes::{Striker, Strikes};
-use substep::Substep;
+use substep::{SUPPORT_SUBSTEPS, Substep};
 
 use crate::base::error::Result;
-use crate::base::parallel::{Split, Workers};
+use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::rows::RowSet;
 use crate::model::Model;
@@ -68,6 +66,7 @@ pub(crate) struct Solver {
     sensors: Sensors,
     strikes: Strikes,
     held: RowSet,
+    woken: Vec<usize>,
 }
 
 /// A frame in progress.
@@ -88,9 +87,9 @@ impl Frame<'_> {
             self.substep(&substep)
         });
         if outcome.is_ok() {
-            self.solver
-                .report
-                .keep_supports(self.model, substep.dt, substep.any_asleep);
+            let time = substep.dt * count.min(SUPPORT_SUBSTEPS) as f32;
+            let report = &mut self.solver.report;
+            report.keep_supports(self.model, time, substep.any_asleep);
             self.judge_sleep();
         }
         self.end();
@@ -156,7 +155,7 @@ impl Frame<'_> {
         let drops = solver.census.take(model, *workers);
         observe(Phase::Serial);
         if statistics.asleep > 0.0 {
-            sleep::wake_before_obstacles(model, &solver.neighbours);
+            sleep::wake_before_obstacles(model, &solver.neighbours, &mut solver.woken);
         }
         let link_firmness = solver.control.link_firmness;
         solver
@@ -216,125 +215,6 @@ impl Frame<'_> {
         held.copy_from(links.held());
         for &row in neighbours.patch.fast.as_flattened() {
             held.insert(row);
-        }
-    }
-
-    fn plan_batches(&mut self, substep: &Substep) {
-        self.solver.planner.prepare(
-            &mut self.solver.records,
-            &mut self.solver.neighbours,
-            &self.model.balls.columns.view(),
-            substep,
-            self.workers,
-            self.observe,
-        );
-    }
-
-    /// All but the last pass of viscosity, which goes with the pressures.
-    fn diffuse(&mut self, substep: &Substep) {
-        let Some(settings) = substep.liquid.as_ref().filter(|it| it.viscous_passes > 1) else {
-            return;
-        };
-        (self.observe)(Phase::Contacts);
-        let solver = &mut *self.solver;
-        let batches = Batches {
-            columns: self.model.balls.columns.view_mut(),
-            neighbours: &mut solver.neighbours,
-            planner: &mut solver.planner,
-            states: &mut solver.batches,
-            workers: self.workers,
-        };
-        batches.diffuse(&mut solver.records.now, substep, settings);
-    }
-
-    fn find_pressures(&mut self, substep: &Substep) {
-        let Some(settings) = &substep.liquid else {
-            return;
-        };
-        (self.observe)(Phase::Patch);
-        let Solver {
-            patch, neighbours, ..
-        } = self.solver;
-        patch.find_densities(&neighbours.patch, self.model, settings, self.workers);
-        (self.observe)(Phase::Contacts);
-        self.sweep(substep, Stage::FindPressures(settings));
-    }
-
-    fn collide_and_move(&mut self, substep: &Substep) {
-        (self.observe)(Phase::Patch);
-        let Solver {
-            patch,
-            neighbours,
-            report,
-            ..
-        } = self.solver;
-        let seen = &mut report.observations;
-        patch.solve(
-            &mut neighbours.patch,
-            self.model,
-            substep,
-            self.workers,
-            seen,
-        );
-        (self.observe)(Phase::Contacts);
-        self.sweep(substep, Stage::CollideAndMove);
-
-        (self.observe)(Phase::Serial);
-        let Solver {
-            records,
-            batches,
-            report,
-            ..
-        } = self.solver;
-        std::mem::swap(&mut records.now, &mut records.next);
-        for batch in batches {
-            report.observations.report_for(&mut batch.observations);
-        }
-        report.observations.locate_blows(self.model);
-    }
-
-    fn sweep(&mut self, substep: &Substep, stage: Stage<'_>) {
-        let solver = &mut *self.solver;
-        let (columns, surroundings) = self.model.split();
-        let Records {
-            now,
-            next,
-            pressures,
-        } = &mut solver.records;
-        let shared = Shared {
-            level: self.workers.instructions.0,
-            substep,
-            sweep: substep.sweep(surroundings.walls, surroundings.roster.groups),
-            roster: surroundings.roster,
-            forces: surroundings.forces,
-            records: now.view(),
-            pressures: &[],
-            patched: &solver.patch.sums,
-            held: &solver.held,
-            detached: solver.links.detached(),
-        };
-        let rows = solver.neighbours.grid.listed_rows();
-        let batches = Batches {
-            columns,
-            neighbours: &mut solver.neighbours,
-            planner: &mut solver.planner,
-            states: &mut solver.batches,
-            workers: self.workers,
-        };
-        match stage {
-            Stage::FindPressures(settings) => batches.find_pressures(
-                &shared,
-                settings,
-                &solver.patch.densities,
-                Part(pressures).split(rows).0,
-            ),
-            Stage::CollideAndMove => batches.collide_and_move(
-                &Shared {
-                    pressures,
-                    ..shared
-                },
-                next.view_mut(rows),
-            ),
         }
     }
 
@@ -418,37 +298,15 @@ impl Frame<'_> {
 
     fn judge_sleep(&mut self) {
         (self.observe)(Phase::Pace);
-        let Self {
-            model,
-            solver,
-            workers,
-            ..
-        } = self;
-        if !judge::is_allowed(model) {
-            return;
-        }
         let Solver {
             neighbours,
             planner,
             links,
             ..
-        } = &mut **solver;
-        let is_busy =
-            |&batch: &usize| neighbours.drifts[batch].is_disturbed || !planner.is_quiet(batch);
-        let busy = (0..neighbours.lists.len()).filter(is_busy);
-        if !model.balls.columns.imbalance_x.is_empty()
-            && islands::wake_wetted(model, neighbours, busy)
-        {
-            neighbours.read_edits(&model.edits);
+        } = self.solver;
+        let touches = |model: &Model| links.touches(model);
+        if sleep::end_frame(self.model, neighbours, planner, touches, self.workers) {
             links.note_sleep();
-        }
-        judge::watch(model, neighbours, |batch| planner.is_still(batch), *workers);
-        if judge::ends_window(model) {
-            let touches = links.touches(model);
-            if islands::find_drowsy(model, neighbours, touches.into_iter()) {
-                links.note_sleep();
-            }
-            judge::put_to_sleep(model, neighbours, *workers);
         }
     }
 

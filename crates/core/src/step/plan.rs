@@ -228,15 +228,16 @@ impl Planner {
             plan.has_contrast = lightest > heaviest * MASS_CONTRAST;
         }
         // A drop's pressure depends on its neighbours, so wet batches depend on those that are two away.
-        let near: Vec<bool> = self
-            .plans
-            .iter()
-            .map(|it| it.has_still_surroundings)
-            .collect();
+        let is_near_still = |batch: usize| {
+            lists[batch]
+                .reads
+                .iter()
+                .all(|&read| self.statuses[read].is_still)
+        };
         for (batch, list) in lists.iter().enumerate() {
             if list.any_drops {
                 self.plans[batch].has_still_surroundings &=
-                    list.reads.iter().all(|&read| near[read]);
+                    list.reads.iter().all(|&read| is_near_still(read));
             }
             let needs_details = |&reader: &usize| self.plans[reader].likeness.is_none();
             // Batches read each other both ways.

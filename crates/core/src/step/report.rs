@@ -179,8 +179,8 @@ impl Report {
         }
     }
 
-    /// After the last substep, which took `dt`, and before any more balls fall asleep.
-    pub(super) fn keep_supports(&mut self, model: &Model, dt: f32, any_asleep: bool) {
+    /// After the last substep, and before any more balls fall asleep. The new ones were noted for this much `time`.
+    pub(super) fn keep_supports(&mut self, model: &Model, time: f32, any_asleep: bool) {
         let Model { balls, walls, .. } = model;
         let frame = 1.0 / f64::from(model.settings.frame_rate);
         if any_asleep {
@@ -199,7 +199,7 @@ impl Report {
         let is_asleep = |id: BallId| balls.row(id).is_ok_and(|row| balls.columns.is_asleep(row));
         let found = self.observations.supports.drain(..);
         let awake = found.filter(|support| !any_asleep || !is_asleep(support.ball));
-        self.supports.add(awake, dt);
+        self.supports.add(awake, time);
     }
 
     /// `torn` has the indices of the links that tore.

@@ -285,7 +285,13 @@ impl Listener<'_> {
         let start = Vec2::new(own.sensed_x[row], own.sensed_y[row]).as_dvec2();
         let end = own.exact_position(row);
         let all = (ball.id, ObstacleId(0))..=(ball.id, ObstacleId(u64::MAX));
-        let mut left: Vec<ObstacleId> = self.inside.range(all).map(|&(_, id)| id).collect();
+        // It has left each that it was in, unless that is found to hold it still.
+        let first = found.len();
+        found.extend(
+            self.inside
+                .range(all)
+                .map(|&(_, sensor)| Crossing::Out(sensor, ball.id)),
+        );
 
         let horizon = HORIZON * radius + f64::from(self.travel);
         let mut leeway = horizon.max(gap_between(
@@ -308,18 +314,17 @@ impl Listener<'_> {
                     leeway.min(gap.abs())
                 };
                 let start = start + obstacle.velocity_at(start) * f64::from(self.dt);
-                if left.contains(&sensor) {
-                    left.retain(|&other| other != sensor || gap >= 0.0);
+                let leaving = Crossing::Out(sensor, ball.id);
+                if let Some(index) = found[first..].iter().position(|&it| it == leaving) {
+                    if gap < 0.0 {
+                        found.swap_remove(first + index);
+                    }
                 } else if gap < 0.0
                     || (gap < start.distance(end) && outline.is_met([start, end], radius))
                 {
                     found.push(Crossing::In(sensor, ball.id, gap >= 0.0));
                 }
             });
-        found.extend(
-            left.into_iter()
-                .map(|sensor| Crossing::Out(sensor, ball.id)),
-        );
         let rounding = 2.0 * f64::from(f32::EPSILON) * end.abs().element_sum();
         ((leeway - rounding) as f32).clamp(f32::MIN_POSITIVE, f32::MAX)
     }

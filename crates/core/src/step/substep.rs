@@ -7,6 +7,9 @@ use crate::physics::dent::Dents;
 use crate::physics::field::Uniform;
 use crate::physics::wall::WallSweep;
 
+/// The force of a wall or a solid link is its mean over this many substeps. A Jacobi pass can rattle from each to the next.
+pub(super) const SUPPORT_SUBSTEPS: u32 = 2;
+
 /// What all contacts share in one substep.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ContactSettings {
@@ -62,6 +65,8 @@ pub(super) struct Substep {
     /// Its place in the frame.
     pub index: u32,
     pub is_last: bool,
+    /// Whether it is one of the last [`SUPPORT_SUBSTEPS`].
+    pub keeps_supports: bool,
     pub dt: f32,
     pub frame_rate: f32,
     /// Its strength.
@@ -87,6 +92,7 @@ impl Substep {
     pub fn start(&mut self, model: &Model, index: u32, count: u32) {
         self.index = index;
         self.is_last = index + 1 == count;
+        self.keeps_supports = index + SUPPORT_SUBSTEPS >= count;
         self.contacts.parts_coincident = self.is_last;
         let period = self.liquid.map_or(1, |liquid| liquid.viscous_period);
         self.viscous_substeps = match index % period {
@@ -108,7 +114,7 @@ impl Substep {
     pub fn listening(&self) -> Listening {
         Listening {
             impact_threshold: self.contacts.impact_threshold,
-            keeps_supports: self.is_last,
+            keeps_supports: self.keeps_supports,
         }
     }
 

@@ -1,10 +1,10 @@
-//! The forces with which walls and solid links held balls in the last substep of a frame. A sleeper keeps those that it had.
+//! The forces with which walls and solid links held balls as a frame ended. A sleeper keeps those that it had.
 
 use std::sync::OnceLock;
 
 use glam::{DVec2, Vec2};
 
-use crate::base::ids::BallId;
+use crate::base::ids::{BallId, LinkId, ObstacleId};
 use crate::model::balls::Balls;
 use crate::model::balls::flags::IN_ISLAND;
 use crate::model::event::Target;
@@ -19,6 +19,38 @@ pub(crate) struct Support {
     pub normal: Vec2,
     /// An impulse until the frame ends.
     pub force: Vec2,
+}
+
+/// One in a snapshot: the ids of its ball, and of the obstacle or else the link that pushed it, if that was not the container. Then the bits of
+/// the point, the normal and the force.
+pub type SupportState = (u64, [Option<u64>; 2], [u64; 2], [[u32; 2]; 2]);
+
+impl Support {
+    pub fn to_state(&self) -> SupportState {
+        let target = match self.target {
+            Target::Obstacle(id) => [Some(id.0), None],
+            Target::Link(id) => [None, Some(id.0)],
+            _ => [None; 2],
+        };
+        let point = self.point.to_array().map(f64::to_bits);
+        let vectors = [self.normal, self.force].map(|it| it.to_array().map(f32::to_bits));
+        (self.ball.0, target, point, vectors)
+    }
+
+    pub fn from_state(&(ball, target, point, vectors): &SupportState) -> Self {
+        let [normal, force] = vectors.map(|bits| Vec2::from(bits.map(f32::from_bits)));
+        Self {
+            ball: BallId(ball),
+            target: match target {
+                [Some(id), _] => Target::Obstacle(ObstacleId(id)),
+                [None, Some(id)] => Target::Link(LinkId(id)),
+                [None, None] => Target::Container,
+            },
+            point: point.map(f64::from_bits).into(),
+            normal,
+            force,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -64,11 +96,11 @@ impl Supports {
         });
     }
 
-    /// Adds the impulses of a substep of `dt`.
-    pub(super) fn add(&mut self, impulses: impl Iterator<Item = Support>, dt: f32) {
+    /// Adds the impulses of this much time.
+    pub(super) fn add(&mut self, impulses: impl Iterator<Item = Support>, time: f32) {
         self.sorted.take();
         self.all.extend(impulses.map(|support| Support {
-            force: support.force / dt,
+            force: support.force / time,
             ..support
         }));
     }

@@ -28,7 +28,7 @@ pub struct Contact {
     pub point: [f32; 2],
     /// The unit normal there. It points at the ball.
     pub normal: [f32; 2],
-    /// How hard it pressed along that, in the last substep.
+    /// How hard it pressed along that as the frame ended.
     pub force: f32,
 }
 

@@ -79,7 +79,7 @@ impl World {
         self.model.edits.record_placed(bounds);
     }
 
-    /// The rows of the balls, apart from the newborn, whose boxes meet this one. They are in order.
+    /// The rows of the balls, apart from the newborn, that are within a radius of touching this box. They are in order.
     fn rows_near(&self, bounds: Bounds) -> Vec<usize> {
         let balls = &self.model.balls;
         let mut near = Vec::new();
@@ -94,7 +94,7 @@ impl World {
                     bounds,
                     around(
                         [balls.columns.exact_position(row); 2],
-                        balls.columns.radius[row].into(),
+                        2.0 * f64::from(balls.columns.radius[row]),
                     ),
                 )
         };

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 
 use super::World;
 use crate::base::error::{Error, ErrorKind, Result, error};
-use crate::base::ids::{BallId, LinkId, ObstacleId};
+use crate::base::ids::BallId;
 use crate::base::limits;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
@@ -18,6 +18,7 @@ use crate::neighbours::shear::{Sheared, reversed};
 use crate::neighbours::{Debt, Neighbours};
 use crate::physics::solid_link::Memory;
 use crate::step::control::SubstepControl;
+pub use crate::step::supports::SupportState;
 use crate::step::supports::{Support, Supports};
 
 /// All of it that is small.
@@ -51,7 +52,7 @@ pub struct Progress {
     pub tangles: Vec<[usize; 2]>,
     /// The ids of the pairs of balls that were reported to strike in the last frame.
     pub recent_impacts: Vec<[u64; 2]>,
-    /// The pushes of walls and solid links in the last substep.
+    /// The pushes of walls and solid links as the last frame ended.
     pub supports: Vec<SupportState>,
     /// For contacts of solid links: what names each, and the bits of its shear and its allowance.
     pub memories: Vec<([u64; 3], [u32; 2])>,
@@ -61,36 +62,6 @@ pub struct Progress {
 pub type RowState = [u32; 1 + COLUMN_COUNT];
 /// Two rows, and the bits of their contact's shear as the first sees it.
 pub type ShearState = [u32; 4];
-
-/// The ids of a ball, and of the obstacle or else the link that pushed it, if that was not the container. Then the bits of
-/// the point, the normal and the force.
-pub type SupportState = (u64, [Option<u64>; 2], [u64; 2], [[u32; 2]; 2]);
-
-fn support_state(support: &Support) -> SupportState {
-    let target = match support.target {
-        Target::Obstacle(id) => [Some(id.0), None],
-        Target::Link(id) => [None, Some(id.0)],
-        _ => [None; 2],
-    };
-    let point = support.point.to_array().map(f64::to_bits);
-    let vectors = [support.normal, support.force].map(|it| it.to_array().map(f32::to_bits));
-    (support.ball.0, target, point, vectors)
-}
-
-fn support_from(&(ball, target, point, vectors): &SupportState) -> Support {
-    let [normal, force] = vectors.map(|bits| Vec2::from(bits.map(f32::from_bits)));
-    Support {
-        ball: BallId(ball),
-        target: match target {
-            [Some(id), _] => Target::Obstacle(ObstacleId(id)),
-            [None, Some(id)] => Target::Link(LinkId(id)),
-            [None, None] => Target::Container,
-        },
-        point: point.map(f64::from_bits).into(),
-        normal,
-        force,
-    }
-}
 
 /// The solver's state, with its rows and the shear of its listed pairs.
 pub fn progress(
@@ -154,7 +125,7 @@ pub fn progress(
             .supports
             .all()
             .iter()
-            .map(support_state)
+            .map(Support::to_state)
             .collect(),
     };
     (progress, rows(balls), shear)
@@ -257,7 +228,8 @@ pub fn resume(
     }
     let as_impact = |&[a, b]: &[u64; 2]| (BallId(a), Target::Ball(BallId(b)));
     solver.report.recent_impacts = progress.recent_impacts.iter().map(as_impact).collect();
-    solver.report.supports = Supports::new(progress.supports.iter().map(support_from).collect());
+    solver.report.supports =
+        Supports::new(progress.supports.iter().map(Support::from_state).collect());
     let memories = progress.memories.iter().map(|&(key, bits)| {
         let [shear, allowance] = bits.map(f32::from_bits);
         (key, Memory { shear, allowance })

@@ -1,14 +1,15 @@
 //! Chooses the number of substeps, and of link passes, from the state alone.
 //!
-//! Overlap and strain go with the square of the time step, so what was measured at one count gives the count that
-//! would meet a target. A blow squeezes a pile far more than its weight does, and a pile rings; following either
-//! would waste substeps and feed the ringing. So the depth predicts the count, and the measurements of the last few
-//! seconds only bound it.
+//! It takes the greatest of a few [`bounds`], and moves there gently. A blow squeezes a pile far more than its weight does,
+//! and a pile rings; following either would waste substeps and feed the ringing. So the load is predicted, and the
+//! measurements of the last few seconds only bound that.
 
+mod bounds;
 pub(super) mod census;
 mod setup;
 pub(super) mod statistics;
 
+use bounds::{FEWEST, Load};
 use census::Census;
 use statistics::Statistics;
 
@@ -17,41 +18,15 @@ use crate::base::limits::{AUTO_SUBSTEPS, SUBSTEPS};
 use crate::model::Model;
 use crate::model::balls::Stiffness;
 use crate::model::settings::Settings;
-use crate::physics::contact::SPRING;
-use crate::physics::dent::DENT;
 use crate::physics::liquid::COURANT;
 
 const CAP: f32 = AUTO_SUBSTEPS as f32;
-const FEWEST: f32 = 4.0;
-/// Targets for the mean overlap, as shares of a diameter: at rest, and in full flow.
-const RESTING_OVERLAP: f32 = 0.0026;
-const FLOWING_OVERLAP: f32 = 0.0042;
-/// Full flow is an RMS speed of this many radii a frame, or this share of √(gravity × mean depth) if that is more.
-const FLOWING: f32 = 0.08;
-/// The target for the most squeezed ball's contacts, on average.
-const WORST_OVERLAP: f32 = 0.045;
-/// The target for their sum. A ball wedged into a row has two deep contacts, which its others hide in an average.
-const WORST_SQUEEZE: f32 = 0.11;
-/// A ball is being crushed from this overlap on.
-const CRUSHED: f32 = 0.12;
-const MEAN_STRAIN: f32 = 0.003;
-const WORST_STRAIN: f32 = 0.02;
-/// Radii that the bulk of the balls may travel in a substep, and the most substeps that speed or smallness may ask for.
-const TRAVEL: f32 = 0.4;
-const PLENTY: f32 = 32.0;
-/// What any frame can afford, in substeps of one ball or passes of one link.
-const SPARE_SUBSTEPS: f32 = 8192.0;
-const SPARE_PASSES: f32 = 32768.0;
-/// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², relative to a ball's diameter.
-const PILE_OVERLAP: f32 = 1.25;
-/// Radii that vary by 5% form no crystal.
-const CRYSTAL_DISPARITY: f32 = 0.0025;
-/// The least and the greatest rise of the firmness in a frame, and its fall. A pile rings if its stiffness jumps.
-const RISE: [f32; 2] = [0.002, 0.4];
-const FALL: [f32; 2] = [0.002, 0.02];
-/// The greatest rise of the liquids' firmness. Stiffening a squeezed liquid gives it energy.
-const LIQUID_RISE: f32 = 0.03;
-/// Measurements count for between one and two periods of this many frames.
+/// Shares by which a firmness changes in a frame: at the least, at the most, and at the most when contacts stiffen. A pile
+/// rings if its stiffness jumps, and a squeezed liquid gains energy. Fitted to `pile` and `splash`.
+const GENTLE: f32 = 0.002;
+const BRISK: f32 = 0.02;
+const URGENT: f32 = 0.4;
+/// Measurements count for between one and two periods of this many frames, which is about one swing of `pile`.
 const PERIOD: u64 = 90;
 
 /// The extremes of the firmness that was asked for during a period.
@@ -92,26 +67,9 @@ impl Default for SubstepControl {
     }
 }
 
-/// The firmness that the balls would need if they all lay in one pile as deep as they are spread now.
-fn firmness_for_depth(statistics: &Statistics, frame_rate: f32, target: f32) -> f32 {
-    // Only smooth balls of one size form a crystal. Other piles have fewer contacts to carry their weight, or softer ones.
-    let disorder = ((statistics.disparity() - 1.0) / CRYSTAL_DISPARITY).min(1.0);
-    let softness = 1.0 + (SPRING - 1.0) * statistics.share_of_rough().max(disorder);
-    (PILE_OVERLAP * softness / target).sqrt()
-        * 0.5
-        * mixing(statistics).min(1.5)
-        * statistics.depth_speed()
-        / frame_rate
-}
-
-/// Small balls among large ones carry loads out of all proportion. The cube is a fit to piles with radii of up to 1:3.
-fn mixing(statistics: &Statistics) -> f32 {
-    statistics.disparity() * statistics.disparity() * statistics.disparity()
-}
-
 fn eased_down(now: f32, wanted: f32) -> f32 {
     let surplus = 1.0 - wanted / now;
-    now * (1.0 - (surplus * surplus * surplus).clamp(FALL[0], FALL[1]))
+    now * (1.0 - (surplus * surplus * surplus).clamp(GENTLE, BRISK))
 }
 
 impl SubstepControl {
@@ -134,15 +92,7 @@ impl SubstepControl {
             return;
         }
         let frame_rate = model.settings.frame_rate;
-        // Balls beyond three times the RMS speed are few, and look after themselves.
-        let speed = statistics
-            .top_squared_speed
-            .sqrt()
-            .min(3.0 * statistics.rms_speed());
-        let affordable = (SPARE_SUBSTEPS / model.balls.directory.live as f32).floor();
-        let least = (speed / (TRAVEL * frame_rate))
-            .max(affordable)
-            .clamp(FEWEST, PLENTY);
+        let least = bounds::for_speed(statistics, model.balls.directory.live, frame_rate);
         if self.firmness == 0.0 {
             self.firmness = least;
         }
@@ -161,7 +111,7 @@ impl SubstepControl {
 
         let for_links = for_links.max(links.spring_rate / frame_rate);
         let wanted = for_links
-            .max(SPARE_PASSES / links.work)
+            .max(bounds::spare_passes(links.work))
             .max(self.firmness)
             .min(CAP);
         self.link_firmness = if links.work == 0.0 {
@@ -188,9 +138,7 @@ impl SubstepControl {
         } else if drops.are_mostly_asleep() && wanted < now {
             now
         } else {
-            wanted
-                .min(now * (1.0 + LIQUID_RISE))
-                .max(eased_down(now, wanted))
+            wanted.min(now * (1.0 + BRISK)).max(eased_down(now, wanted))
         };
         self.liquid_firmness
             .max(drops.substeps_for_viscosity(model))
@@ -282,26 +230,13 @@ impl SubstepControl {
     }
 
     pub(super) fn note_links(&mut self, strain: Strain) {
-        let excess = (strain.mean() / MEAN_STRAIN)
-            .max(strain.worst / WORST_STRAIN)
-            .max(strain.solid_overlap / CRUSHED);
-        self.link_factor = excess.sqrt().min(CAP);
+        self.link_factor = bounds::for_strain(strain).min(CAP);
     }
 
     /// The firmness that the contacts call for, and that which the links do.
     fn weigh(&mut self, model: &Model, statistics: &Statistics) -> [f32; 2] {
-        let frame_rate = model.settings.frame_rate;
-        let flow = (statistics.rms_speed() / (FLOWING * frame_rate.max(statistics.depth_speed())))
-            .min(1.0);
-        let dented = 1.0 + 2.0 * DENT * statistics.share_of_rough();
-        let target = (RESTING_OVERLAP + (FLOWING_OVERLAP - RESTING_OVERLAP) * flow) / dented;
-        // The smallest of very mixed balls would ask for any number of substeps.
-        let leniency = (statistics.disparity() * statistics.disparity()).min(2.0);
-        let worst = (statistics.worst_overlap / WORST_OVERLAP)
-            .max(statistics.worst_squeeze / WORST_SQUEEZE)
-            / leniency;
-        let excess = (statistics.overlap / statistics.contacts.max(1.0) / target).max(worst);
-        let contacts = (self.firmness * excess.sqrt()).min(2.0 * CAP);
+        let load = Load::of(statistics, self.firmness, model.settings.frame_rate);
+        let contacts = load.measured.min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;
         if model.clock.frame.is_multiple_of(PERIOD) {
             self.periods = [
@@ -319,11 +254,10 @@ impl SubstepControl {
         };
         let least = now.contacts[0].min(before.contacts[0]);
         let most = now.contacts[1].max(before.contacts[1]);
-        // A ball that is being crushed cannot wait, but a blow needs no more than will spare it that.
-        let crushing = (statistics.worst_overlap / (CRUSHED * leniency)).sqrt();
-        let predicted =
-            firmness_for_depth(statistics, frame_rate, target).max(self.firmness * crushing);
-        [predicted.max(least).min(most), now.links.max(before.links)]
+        [
+            load.predicted.max(least).min(most),
+            now.links.max(before.links),
+        ]
     }
 
     /// Contacts use all the stiffness of a whole number of substeps, and keep that number while they can.
@@ -332,11 +266,11 @@ impl SubstepControl {
         let whole = now.ceil();
         let rise = wanted / now - 1.0;
         if wanted > whole {
-            now * (1.0 + (rise * rise).clamp(RISE[0], RISE[1]))
+            now * (1.0 + (rise * rise).clamp(GENTLE, URGENT))
         } else if wanted < 0.95 * (whole - 1.0) {
             eased_down(now, wanted).max(FEWEST)
         } else {
-            (now * (1.0 + RISE[0])).min(whole)
+            (now * (1.0 + GENTLE)).min(whole)
         }
     }
 }

@@ -45,6 +45,7 @@ impl Substep {
         Self {
             index: 0,
             is_last: false,
+            keeps_supports: false,
             dt,
             frame_rate: settings.frame_rate,
             gravity,

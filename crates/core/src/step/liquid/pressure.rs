@@ -69,7 +69,7 @@ impl WetState {
             if own.is_asleep(row) {
                 continue;
             }
-            if shared.substep.is_last {
+            if shared.substep.keeps_supports {
                 seen.supports.push(Support {
                     ball: shared.roster.details(first_row + row).id,
                     target: wall_target(shared.sweep.walls, obstacle),

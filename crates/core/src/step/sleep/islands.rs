@@ -105,7 +105,7 @@ pub(in crate::step) fn wake_linked(model: &mut Model, rows: Vec<usize>) {
 }
 
 /// Wakes each island that a liquid joins to a ball that is awake. It looks in these batches, and returns whether it found any.
-pub(in crate::step) fn wake_wetted(
+pub(super) fn wake_wetted(
     model: &mut Model,
     neighbours: &Neighbours,
     batches: impl Iterator<Item = usize>,
@@ -130,7 +130,7 @@ pub(in crate::step) fn wake_wetted(
 
 /// At the end of a window: leaves only those islands drowsy that are so throughout, and marks their balls. `touches` has the
 /// rows of each ball at a solid link, and of an end of that. Returns whether there are any.
-pub(in crate::step) fn find_drowsy(
+pub(super) fn find_drowsy(
     model: &mut Model,
     neighbours: &Neighbours,
     touches: impl Iterator<Item = [usize; 2]>,

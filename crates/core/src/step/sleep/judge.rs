@@ -22,17 +22,17 @@ const WINDOW: u64 = 60;
 const SLOW: f32 = 0.03;
 const MOTIONLESS: f32 = 5e-5;
 
-pub(in crate::step) fn is_allowed(model: &Model) -> bool {
+pub(super) fn is_allowed(model: &Model) -> bool {
     let mut fields = model.forces.fields.values();
     model.settings.sleep && !fields.any(|field| matches!(field, Field::Shake { .. }))
 }
 
-pub(in crate::step) fn ends_window(model: &Model) -> bool {
+pub(super) fn ends_window(model: &Model) -> bool {
     model.clock.frame % WINDOW == WINDOW - 1
 }
 
 /// Notes how the balls move, in the batches that `is_still` does not hold for.
-pub(in crate::step) fn watch(
+pub(super) fn watch(
     model: &mut Model,
     neighbours: &mut Neighbours,
     is_still: impl Fn(usize) -> bool + Sync,
@@ -89,11 +89,7 @@ fn watch_batch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, en
 }
 
 /// Ends a window, and puts the drowsy balls to sleep.
-pub(in crate::step) fn put_to_sleep(
-    model: &mut Model,
-    neighbours: &mut Neighbours,
-    workers: Workers,
-) {
+pub(super) fn put_to_sleep(model: &mut Model, neighbours: &mut Neighbours, workers: Workers) {
     workers.each_with_rows(
         &mut neighbours.drifts[..],
         |batch| neighbours.grid.start_of(batch),

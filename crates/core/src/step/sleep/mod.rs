@@ -7,18 +7,52 @@
 
 pub(super) mod hold;
 pub(super) mod islands;
-pub(super) mod judge;
+mod judge;
 mod motion;
 
+use super::plan::Planner;
+use crate::base::parallel::Workers;
 use crate::base::tree::{Bounded, around};
 use crate::model::Model;
 use crate::neighbours::Neighbours;
 
-/// Wakes the sleepers that a moving obstacle may come within a radius of in this frame.
-pub(super) fn wake_before_obstacles(model: &mut Model, neighbours: &Neighbours) {
+/// Has balls fall asleep, and islands wake. `touches` gives the rows of each ball at a solid link, and of an end of that.
+/// Returns whether any island has done either.
+pub(super) fn end_frame(
+    model: &mut Model,
+    neighbours: &mut Neighbours,
+    planner: &Planner,
+    touches: impl FnOnce(&Model) -> Vec<[usize; 2]>,
+    workers: Workers,
+) -> bool {
+    if !judge::is_allowed(model) {
+        return false;
+    }
+    let is_busy =
+        |&batch: &usize| neighbours.drifts[batch].is_disturbed || !planner.is_quiet(batch);
+    let busy = (0..neighbours.lists.len()).filter(is_busy);
+    let may_have_islands = !model.balls.columns.imbalance_x.is_empty();
+    let mut any_changed = may_have_islands && islands::wake_wetted(model, neighbours, busy);
+    if any_changed {
+        neighbours.read_edits(&model.edits);
+    }
+    judge::watch(model, neighbours, |batch| planner.is_still(batch), workers);
+    if judge::ends_window(model) {
+        let touches = touches(model);
+        any_changed |= islands::find_drowsy(model, neighbours, touches.into_iter());
+        judge::put_to_sleep(model, neighbours, workers);
+    }
+    any_changed
+}
+
+/// Wakes the sleepers that a moving obstacle may come within a radius of in this frame. `woken` is working memory.
+pub(super) fn wake_before_obstacles(
+    model: &mut Model,
+    neighbours: &Neighbours,
+    woken: &mut Vec<usize>,
+) {
     let columns = &model.balls.columns;
     let frame_rate = f64::from(model.settings.frame_rate);
-    let mut woken = Vec::new();
     for segment in model.walls.moving_segments() {
         let obstacle = &model.walls.obstacles[segment.obstacle as usize];
         let speed = obstacle.speed_along(segment);
@@ -33,5 +67,5 @@ pub(super) fn wake_before_obstacles(model: &mut Model, neighbours: &Neighbours) 
             woken.extend(rows.filter(in_reach))
         });
     }
-    woken.into_iter().for_each(|row| model.wake(row));
+    woken.drain(..).for_each(|row| model.wake(row));
 }

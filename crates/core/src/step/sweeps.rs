@@ -1,0 +1,130 @@
+//! The parts of a substep that go over the batches.
+
+use super::records::{Part, Records};
+use super::schedule::{Batches, Stage};
+use super::shared::Shared;
+use super::substep::Substep;
+use super::{Frame, Solver};
+use crate::base::parallel::Split;
+use crate::base::phase::Phase;
+
+impl Frame<'_> {
+    pub(super) fn plan_batches(&mut self, substep: &Substep) {
+        self.solver.planner.prepare(
+            &mut self.solver.records,
+            &mut self.solver.neighbours,
+            &self.model.balls.columns.view(),
+            substep,
+            self.workers,
+            self.observe,
+        );
+    }
+
+    /// All but the last pass of viscosity, which goes with the pressures.
+    pub(super) fn diffuse(&mut self, substep: &Substep) {
+        let Some(settings) = substep.liquid.as_ref().filter(|it| it.viscous_passes > 1) else {
+            return;
+        };
+        (self.observe)(Phase::Contacts);
+        let solver = &mut *self.solver;
+        let batches = Batches {
+            columns: self.model.balls.columns.view_mut(),
+            neighbours: &mut solver.neighbours,
+            planner: &mut solver.planner,
+            states: &mut solver.batches,
+            workers: self.workers,
+        };
+        batches.diffuse(&mut solver.records.now, substep, settings);
+    }
+
+    pub(super) fn find_pressures(&mut self, substep: &Substep) {
+        let Some(settings) = &substep.liquid else {
+            return;
+        };
+        (self.observe)(Phase::Patch);
+        let Solver {
+            patch, neighbours, ..
+        } = self.solver;
+        patch.find_densities(&neighbours.patch, self.model, settings, self.workers);
+        (self.observe)(Phase::Contacts);
+        self.sweep(substep, Stage::FindPressures(settings));
+    }
+
+    pub(super) fn collide_and_move(&mut self, substep: &Substep) {
+        (self.observe)(Phase::Patch);
+        let Solver {
+            patch,
+            neighbours,
+            report,
+            ..
+        } = self.solver;
+        let seen = &mut report.observations;
+        patch.solve(
+            &mut neighbours.patch,
+            self.model,
+            substep,
+            self.workers,
+            seen,
+        );
+        (self.observe)(Phase::Contacts);
+        self.sweep(substep, Stage::CollideAndMove);
+
+        (self.observe)(Phase::Serial);
+        let Solver {
+            records,
+            batches,
+            report,
+            ..
+        } = self.solver;
+        std::mem::swap(&mut records.now, &mut records.next);
+        for batch in batches {
+            report.observations.report_for(&mut batch.observations);
+        }
+        report.observations.locate_blows(self.model);
+    }
+
+    fn sweep(&mut self, substep: &Substep, stage: Stage<'_>) {
+        let solver = &mut *self.solver;
+        let (columns, surroundings) = self.model.split();
+        let Records {
+            now,
+            next,
+            pressures,
+        } = &mut solver.records;
+        let shared = Shared {
+            level: self.workers.instructions.0,
+            substep,
+            sweep: substep.sweep(surroundings.walls, surroundings.roster.groups),
+            roster: surroundings.roster,
+            forces: surroundings.forces,
+            records: now.view(),
+            pressures: &[],
+            patched: &solver.patch.sums,
+            held: &solver.held,
+            detached: solver.links.detached(),
+        };
+        let rows = solver.neighbours.grid.listed_rows();
+        let batches = Batches {
+            columns,
+            neighbours: &mut solver.neighbours,
+            planner: &mut solver.planner,
+            states: &mut solver.batches,
+            workers: self.workers,
+        };
+        match stage {
+            Stage::FindPressures(settings) => batches.find_pressures(
+                &shared,
+                settings,
+                &solver.patch.densities,
+                Part(pressures).split(rows).0,
+            ),
+            Stage::CollideAndMove => batches.collide_and_move(
+                &Shared {
+                    pressures,
+                    ..shared
+                },
+                next.view_mut(rows),
+            ),
+        }
+    }
+}
