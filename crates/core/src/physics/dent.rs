@@ -41,7 +41,9 @@ pub(crate) struct Squeezed<S: Simd> {
 impl Dents {
     /// Whether balls up to this radius can be crushed. Only a wall, a pin or, given `contrast`, a far heavier ball can do it.
     pub fn can_crush(&self, radius: f32, has_contrast: bool) -> bool {
-        (self.is_driven || has_contrast) && 2.0 * radius > self.crushing
+        // The substeps do not let a ball get as deep as a wall does.
+        let deepest = if self.is_driven { 2.0 } else { 0.5 } * radius;
+        (self.is_driven || has_contrast) && deepest > self.crushing
     }
 
     /// The contact radius after a substep.

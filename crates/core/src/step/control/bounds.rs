@@ -71,7 +71,8 @@ impl Load {
         let worst =
             (statistics.worst_overlap / YIELD_POINT).max(statistics.worst_squeeze / WORST_SQUEEZE);
         let mean = statistics.overlap / statistics.contacts.max(1.0) / target;
-        let crushing = statistics.worst_overlap / (WORST_SQUEEZE * leniency);
+        // There is less leniency in this: a small ball that a blow has wedged deep between large ones stays there.
+        let crushing = statistics.worst_overlap / (WORST_SQUEEZE * leniency.sqrt());
         Self {
             predicted: for_depth(statistics, frame_rate, target).max(firmness * crushing.sqrt()),
             measured: firmness * mean.max(worst / leniency).sqrt(),
