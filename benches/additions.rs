@@ -51,6 +51,16 @@ const ADDITIONS: &[(&str, &str)] = &[
         "emitter = [{ position = [137, 100], rate = 100, speed = 15, width = 10 }]
          drain = [{ box = { min = [0, 0], max = [4, 2] } }]",
     ),
+    (
+        "a drop of honey on a shelf",
+        "group = [{ name = 'honey', liquid = { viscosity = 1000 } }]
+         ball = [{ position = [137, 500.5], group = 'honey' }]
+         obstacle = [{ polyline = [[130, 500], [144, 500]] }]",
+    ),
+    (
+        "a sensor across it",
+        "obstacle = [{ circle = { center = [137, 0], radius = 100 }, sensor = true }]",
+    ),
     ("friction", "world.friction = 0.4"),
     (
         "friction and bounce",
