@@ -30,6 +30,8 @@ pub(crate) struct EditLog {
     pub placed: Option<Bounds>,
     /// And one around where sensors may now find other balls.
     pub sensed: Option<Bounds>,
+    /// And one around where a sleeping solid link may have lost what it lay on or carried.
+    pub freed: Option<Bounds>,
 }
 
 impl EditLog {
@@ -58,11 +60,15 @@ impl EditLog {
     }
 
     pub fn record_placed(&mut self, bounds: Bounds) {
-        self.placed = Some(self.placed.map_or(bounds, |before| union(before, bounds)));
+        widen(&mut self.placed, bounds);
     }
 
     pub fn record_sensed(&mut self, bounds: Bounds) {
-        self.sensed = Some(self.sensed.map_or(bounds, |before| union(before, bounds)));
+        widen(&mut self.sensed, bounds);
+    }
+
+    pub fn record_freed(&mut self, bounds: Bounds) {
+        widen(&mut self.freed, bounds);
     }
 
     /// Whether some ball has been changed or taken away.
@@ -76,5 +82,10 @@ impl EditLog {
         self.links.clear();
         self.placed = None;
         self.sensed = None;
+        self.freed = None;
     }
+}
+
+fn widen(all: &mut Option<Bounds>, more: Bounds) {
+    *all = Some(all.map_or(more, |before| union(before, more)));
 }

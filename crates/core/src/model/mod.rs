@@ -26,7 +26,7 @@ use roster::Roster;
 use settings::{Clock, Settings};
 use walls::Walls;
 
-use crate::base::tree::{Bounds, around, meet};
+use crate::base::tree::around;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Model {
@@ -49,35 +49,18 @@ impl Model {
     /// Has a ball treated as if it were born where it is: its pairs are found afresh, and it starts no larger than its room.
     /// Returns its new row.
     pub fn make_newborn(&mut self, row: usize) -> usize {
-        self.wake_what_holds(row);
+        self.note_leaving(row);
         self.edits.record_row(row);
         self.balls.make_newborn(row)
     }
 
     /// Call it before a ball is taken from its place. A solid link that sleeps under it would not feel it go.
-    pub fn wake_what_holds(&mut self, row: usize) {
+    pub fn note_leaving(&mut self, row: usize) {
         let columns = &self.balls.columns;
         if columns.has(row, IN_ISLAND) && !columns.is_drop(row) {
             let radius = f64::from(columns.radius[row]);
-            self.wake_solid_links(around([columns.exact_position(row); 2], radius));
-        }
-    }
-
-    /// Wakes those that may touch something in the box.
-    pub fn wake_solid_links(&mut self, bounds: Bounds) {
-        let balls = &self.balls;
-        if balls.columns.imbalance_x.is_empty() {
-            return;
-        }
-        let solid = self.links.iter().filter(|link| link.spec.solid);
-        let ends = solid.map(|link| link.ends.map(|slot| balls.directory.row(slot)));
-        let is_near = |rows: &[usize; 2]| {
-            let margin = 2.0 * f64::from(balls.columns.radius[rows[0]]);
-            let line = rows.map(|row| balls.columns.exact_position(row));
-            balls.columns.is_asleep(rows[0]) && meet(bounds, around(line, margin))
-        };
-        for [row, _] in ends.filter(is_near).collect::<Vec<_>>() {
-            self.wake(row);
+            self.edits
+                .record_freed(around([columns.exact_position(row); 2], radius));
         }
     }
 

@@ -138,6 +138,7 @@ impl Frame<'_> {
         if model.edits.has(Edit::Segments) {
             solver.neighbours.disturb_all();
         }
+        sleep::wake_freed_links(model, &mut solver.woken);
         solver.links.follow_edits(model, *workers, observe);
         solver.report.begin(model);
     }

@@ -26,7 +26,7 @@ pub(crate) struct Support {
 pub type SupportState = (u64, [Option<u64>; 2], [u64; 2], [[u32; 2]; 2]);
 
 impl Support {
-    pub fn to_state(&self) -> SupportState {
+    pub fn to_state(self) -> SupportState {
         let target = match self.target {
             Target::Obstacle(id) => [Some(id.0), None],
             Target::Link(id) => [None, Some(id.0)],

@@ -62,7 +62,7 @@ impl World {
             model.remove_link(index);
         }
         model.burst_rings(|ring| ring.slots.contains(&slot));
-        model.wake_what_holds(model.balls.directory.row(slot));
+        model.note_leaving(model.balls.directory.row(slot));
         model.edits.record_row(model.balls.directory.row(slot));
         model.balls.remove(slot);
         model.walls.forget_ball(id);

@@ -47,7 +47,7 @@ impl World {
             .filter(|&row| self.model.balls.columns.is_asleep(row))
             .collect();
         sleepers.into_iter().for_each(|row| self.model.wake(row));
-        self.model.wake_solid_links(bounds);
+        self.model.edits.record_freed(bounds);
         self.model.walls.note_edit(moves);
         if !moves {
             self.model.edits.record(Edit::Segments);

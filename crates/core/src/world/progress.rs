@@ -48,6 +48,8 @@ pub struct Progress {
     pub placed: Option<[[f64; 2]; 2]>,
     /// And one around where sensors have changed.
     pub sensed: Option<[[f64; 2]; 2]>,
+    /// And one around where a sleeping solid link may have lost what it lay on or carried.
+    pub freed: Option<[[f64; 2]; 2]>,
     /// The pairs of rings that cross.
     pub tangles: Vec<[usize; 2]>,
     /// The ids of the pairs of balls that were reported to strike in the last frame.
@@ -112,6 +114,7 @@ pub fn progress(
         segments_are_edited: model.edits.has(Edit::Segments),
         placed: model.edits.placed.map(|corners| corners.map(Into::into)),
         sensed: model.edits.sensed.map(|corners| corners.map(Into::into)),
+        freed: model.edits.freed.map(|corners| corners.map(Into::into)),
         tangles: model.links.tangles.clone(),
         recent_impacts: solver
             .report
@@ -125,7 +128,7 @@ pub fn progress(
             .supports
             .all()
             .iter()
-            .map(Support::to_state)
+            .map(|support| support.to_state())
             .collect(),
     };
     (progress, rows(balls), shear)
@@ -223,6 +226,7 @@ pub fn resume(
     model.edits = EditLog::default();
     model.edits.placed = progress.placed.map(|corners| corners.map(DVec2::from));
     model.edits.sensed = progress.sensed.map(|corners| corners.map(DVec2::from));
+    model.edits.freed = progress.freed.map(|corners| corners.map(DVec2::from));
     if progress.segments_are_edited {
         model.edits.record(Edit::Segments);
     }

@@ -25,6 +25,7 @@ struct Progress {
     segments_are_edited: bool,
     placed: Option<[[f64; 2]; 2]>,
     sensed: Option<[[f64; 2]; 2]>,
+    freed: Option<[[f64; 2]; 2]>,
     tangles: Vec<[usize; 2]>,
     recent_impacts: Vec<[u64; 2]>,
     supports: Vec<live::SupportState>,

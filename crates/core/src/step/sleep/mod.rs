@@ -12,7 +12,7 @@ mod motion;
 
 use super::plan::Planner;
 use crate::base::parallel::Workers;
-use crate::base::tree::{Bounded, around};
+use crate::base::tree::{Bounded, around, meet};
 use crate::model::Model;
 use crate::neighbours::Neighbours;
 
@@ -43,6 +43,27 @@ pub(super) fn end_frame(
         judge::put_to_sleep(model, neighbours, workers);
     }
     any_changed
+}
+
+/// Wakes the solid links that something may have been taken from. No force on their own balls would tell them.
+pub(super) fn wake_freed_links(model: &mut Model, woken: &mut Vec<usize>) {
+    let balls = &model.balls;
+    let Some(bounds) = model
+        .edits
+        .freed
+        .filter(|_| !balls.columns.imbalance_x.is_empty())
+    else {
+        return;
+    };
+    let solid = model.links.iter().filter(|link| link.spec.solid);
+    let ends = solid.map(|link| link.ends.map(|slot| balls.directory.row(slot)));
+    let is_near = |rows: &[usize; 2]| {
+        let margin = 2.0 * f64::from(balls.columns.radius[rows[0]]);
+        let line = rows.map(|row| balls.columns.exact_position(row));
+        balls.columns.is_asleep(rows[0]) && meet(bounds, around(line, margin))
+    };
+    woken.extend(ends.filter(is_near).map(|[row, _]| row));
+    woken.drain(..).for_each(|row| model.wake(row));
 }
 
 /// Wakes the sleepers that a moving obstacle may come within a radius of in this frame. `woken` is working memory.
