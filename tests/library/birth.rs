@@ -18,8 +18,9 @@ fn worst_strain(world: &World) -> f32 {
 }
 
 fn chain(world: &mut World, y: f32, link: LinkDef, is_pinned: bool) {
-    let knot =
-        |index: usize| ball_at(10.0 + index as f32, y).with_pinned(is_pinned && index % 20 == 0);
+    let knot = |index: usize| {
+        ball_at(10.0 + index as f32, y).with_pinned(is_pinned && index.is_multiple_of(20))
+    };
     let knots: Vec<_> = (0..=20)
         .map(|index| world.add_ball(knot(index)).unwrap())
         .collect();

@@ -51,7 +51,9 @@ fn pond() -> World {
 fn bridge() -> World {
     let mut world = boxed(30.0, 30.0);
     world.set_drag(1.0).and(world.set_friction(0.5)).unwrap();
-    let knot = |index: usize| ball_at(5.0 + 2.0 * index as f32, 10.0).with_pinned(index % 10 == 0);
+    let knot = |index: usize| {
+        ball_at(5.0 + 2.0 * index as f32, 10.0).with_pinned(index.is_multiple_of(10))
+    };
     let knots: Vec<_> = (0..=10)
         .map(|index| world.add_ball(knot(index)).unwrap())
         .collect();
