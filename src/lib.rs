@@ -1,9 +1,9 @@
 #![doc = include_str!("../docs/library.md")]
 
 pub use jostle_core::{
-    Ball, BallDef, BallId, Broadphase, Contact, Container, Energy, Error, ErrorKind, Event, Force,
-    ForceId, GroupDef, GroupId, Link, LinkDef, LinkId, LinkKind, Liquid, Obstacle, ObstacleDef,
-    ObstacleId, Overlap, Pose, RayHit, Result, Shape, Substeps, Target, World, limits,
+    Ball, BallDef, BallId, Body, BodyId, Broadphase, Contact, Container, Energy, Error, ErrorKind,
+    Event, Force, ForceId, GroupDef, GroupId, Link, LinkDef, LinkId, LinkKind, Liquid, Obstacle,
+    ObstacleDef, ObstacleId, Overlap, Pose, RayHit, Result, Shape, Substeps, Target, World, limits,
 };
 pub use jostle_scene::{
     Action, Assembly, BallMix, Blob, Cloth, DrainId, EmitterDef, EmitterId, Fill, Lattice, Polygon,

@@ -12,9 +12,10 @@ mod step;
 mod world;
 
 pub use base::error::{Error, ErrorKind, Result};
-pub use base::ids::{BallId, ForceId, GroupId, LinkId, ObstacleId};
+pub use base::ids::{BallId, BodyId, ForceId, GroupId, LinkId, ObstacleId};
 pub use base::limits;
 pub use model::balls::{Ball, BallDef};
+pub use model::bodies::Body;
 pub use model::event::{Event, Target};
 pub use model::forces::Force;
 pub use model::groups::GroupDef;
@@ -39,6 +40,7 @@ pub mod internal {
     pub use crate::model::links::LinkSpec;
     pub use crate::model::settings::{Clock, Settings};
     pub use crate::model::walls::PlacedObstacle;
+    pub use crate::world::body_state::*;
     pub use crate::world::inspect::*;
     pub use crate::world::progress::*;
     pub use crate::world::start_pool;

@@ -1,8 +1,8 @@
-//! What is drawn under and over the balls: the container, drains, grid cells and obstacles.
+//! What is drawn under and over the balls: bodies, the container, drains, grid cells and obstacles.
 
 use glam::DVec2;
 use jostle_core::Container;
-use jostle_core::internal::{outlines, ring_views, visit_cells};
+use jostle_core::internal::{body_views, outlines, ring_views, visit_cells};
 
 use crate::camera::corners;
 use crate::canvas::{Canvas, Color, contrast};
@@ -17,6 +17,9 @@ const BATCH_COLORS: [Color; 4] = [
 ];
 /// Half the width of a wall's line, in pixels.
 const WALL: f64 = 1.0;
+/// The same for a body's outline, but no more than this share of its thickness.
+const EDGE: f64 = 0.6;
+const EDGE_SHARE: f64 = 0.1;
 
 struct Wall {
     segments: Vec<[DVec2; 2]>,
@@ -27,17 +30,19 @@ struct Wall {
     opacity: f64,
 }
 
-/// A blob or a polygon.
-struct Body {
+/// A blob or a body.
+struct Filled {
     sides: Vec<[DVec2; 2]>,
     color: Color,
     opacity: f64,
+    /// Half the width of its outline. A blob's links are its own.
+    edge: f64,
 }
 
 /// The obstacles and cells of one picture, in pixels.
 pub(crate) struct Scenery {
     walls: Vec<Wall>,
-    bodies: Vec<Body>,
+    bodies: Vec<Filled>,
     cells: Vec<([DVec2; 2], Color)>,
 }
 
@@ -61,17 +66,25 @@ impl Scenery {
             color: outline.color,
             opacity: if outline.sensor { 0.35 } else { 1.0 },
         });
-        let bodies = ring_views(world).map(|ring| {
-            let corners = ring.corners.iter().map(|&corner| camera.to_pixel(corner));
-            Body {
-                sides: corners
-                    .clone()
-                    .zip(corners.cycle().skip(1))
-                    .map(Into::into)
-                    .collect(),
-                color: ring.color,
-                opacity: if ring.is_solid { 1.0 } else { 0.5 },
-            }
+        let sides = |corners: &[[f32; 2]]| {
+            let corners = corners.iter().map(|&corner| camera.to_pixel(corner));
+            corners
+                .clone()
+                .zip(corners.cycle().skip(1))
+                .map(Into::into)
+                .collect()
+        };
+        let blobs = ring_views(world).map(|ring| Filled {
+            sides: sides(&ring.corners),
+            color: ring.color,
+            opacity: if ring.is_solid { 1.0 } else { 0.5 },
+            edge: 0.0,
+        });
+        let bodies = body_views(world).map(|body| Filled {
+            sides: sides(&body.corners),
+            color: body.color,
+            opacity: 1.0,
+            edge: (EDGE_SHARE * f64::from(body.thickness) * camera.scale()).min(EDGE),
         });
         let mut cells = Vec::new();
         if show_cells {
@@ -91,21 +104,25 @@ impl Scenery {
         }
         Self {
             walls: walls.collect(),
-            bodies: bodies.collect(),
+            bodies: blobs.chain(bodies).collect(),
             cells,
         }
     }
 
     pub fn draw_under(&self, picture: &Picture<'_>, canvas: &mut Canvas<'_>) {
-        let is_above = |[corner, _]: &[DVec2; 2]| corner.y < canvas.rows.start as f64;
-        let is_below = |[corner, _]: &[DVec2; 2]| corner.y > canvas.rows.end as f64;
-        let in_band: Vec<&Body> = self
+        let is_above = |[corner, _]: &[DVec2; 2]| corner.y < canvas.rows.start as f64 - 2.0 * WALL;
+        let is_below = |[corner, _]: &[DVec2; 2]| corner.y > canvas.rows.end as f64 + 2.0 * WALL;
+        let in_band: Vec<&Filled> = self
             .bodies
             .iter()
             .filter(|body| !body.sides.iter().all(is_above) && !body.sides.iter().all(is_below))
             .collect();
         for body in in_band {
             canvas.polygon(&body.sides, body.color, body.opacity);
+            let shade = body.color.map(|part| part / 2);
+            for &side in body.sides.iter().take_while(|_| body.edge > 0.0) {
+                canvas.line(side, body.edge, shade, 1.0);
+            }
         }
         for &drain in &picture.drains {
             let [a, b] = corners(drain).map(|corner| picture.camera.to_pixel(corner));

@@ -5,6 +5,7 @@
 mod action;
 mod build;
 mod built_in;
+mod drain;
 mod emitter;
 mod file;
 mod input;

@@ -7,8 +7,9 @@ use jostle_core::internal::{
 use jostle_core::{BallId, Error, ErrorKind, GroupId, ObstacleId, Result, World};
 
 use crate::action::{Action, Change};
+use crate::drain;
 use crate::emitter::{EmitterDef, EmitterId};
-use crate::region::{Area, Region};
+use crate::region::Region;
 use crate::script::{Drain, Script};
 use crate::text::suggestion;
 
@@ -150,24 +151,7 @@ impl Simulation {
     /// `arrivals` has, for each drain, the balls that may have crossed it, and where they started.
     fn run_drains(&mut self, arrivals: Vec<Vec<(BallId, Vec2)>>) -> Result<()> {
         for (drain, arrivals) in self.script.drains.iter_mut().zip(arrivals) {
-            let near = match drain.region {
-                Area::Box { min, max } => self.world.balls_in_box(min, max)?,
-                Area::Circle { center, radius } => self.world.balls_in_circle(center, radius)?,
-            };
-            let is_inside = |&id: &BallId| {
-                self.world
-                    .ball(id)
-                    .is_ok_and(|ball| !ball.pinned && drain.region.holds(ball.position.into(), 0.0))
-            };
-            let has_crossed = |&(id, start): &(BallId, Vec2)| {
-                self.world
-                    .ball(id)
-                    .is_ok_and(|ball| drain.region.meets(start, ball.position.into()))
-            };
-            let mut caught: Vec<BallId> = near.into_iter().filter(is_inside).collect();
-            caught.extend(arrivals.into_iter().filter(has_crossed).map(|(id, _)| id));
-            caught.sort_unstable();
-            caught.dedup();
+            let caught = drain::caught(&self.world, drain.region, arrivals)?;
             drain.count = drain.count.saturating_add(caught.len() as u64);
             caught
                 .into_iter()

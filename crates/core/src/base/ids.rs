@@ -41,6 +41,7 @@ macro_rules! id {
 
 id!(BallId, "ball");
 id!(LinkId, "link");
+id!(BodyId, "body");
 id!(ObstacleId, "obstacle");
 id!(ForceId, "force");
 id!(GroupId, "group");

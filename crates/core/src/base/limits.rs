@@ -4,6 +4,8 @@
 pub const BALLS: usize = 100_000_000;
 /// Links in one world.
 pub const LINKS: usize = 100_000_000;
+/// Corners of one rigid body.
+pub const CORNERS: usize = 64;
 /// Segments and circles, over all the obstacles of one world.
 pub const OBSTACLE_PIECES: usize = 1_000_000;
 /// Groups in one world, counting the default group.

@@ -15,6 +15,8 @@ pub enum Phase {
     Strikes,
     /// Links, solid links and blobs.
     Links,
+    /// Rigid bodies, and the balls that they touch.
+    Bodies,
     /// Choosing the number of substeps.
     Pace,
     /// What only one thread does.
@@ -23,13 +25,14 @@ pub enum Phase {
 
 impl Phase {
     /// In the order of their numbers.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Sort,
         Self::Search,
         Self::Patch,
         Self::Contacts,
         Self::Strikes,
         Self::Links,
+        Self::Bodies,
         Self::Pace,
         Self::Serial,
     ];

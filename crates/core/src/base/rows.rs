@@ -31,6 +31,14 @@ impl RowSet {
         self.0.clone_from(&other.0);
     }
 
+    pub fn add_all(&mut self, other: &Self) {
+        self.0.resize(self.0.len().max(other.0.len()), 0);
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(own, more)| *own |= more);
+    }
+
     /// A bit for this row, and for each after it in its block.
     #[inline(always)]
     fn bits_from(&self, row: usize) -> u64 {

@@ -41,6 +41,17 @@ pub(crate) fn store_quads<S: Simd>(simd: S, fields: [Wide<S>; 4], table: &mut [Q
     }
 }
 
+/// Writes four fields to the record that `places` has for each lane.
+#[inline(always)]
+pub(crate) fn to_quads<S: Simd>(simd: S, fields: [Wide<S>; 4], table: &mut [Quad], places: &[u32]) {
+    for (row, vector) in transpose_squares::<S>(fields).into_iter().enumerate() {
+        for (square, numbers) in vector.as_slice().as_chunks().0.iter().enumerate() {
+            let place = places[NARROWEST * square + row] as usize;
+            f32x4::load_array_ref(simd, numbers).store_array(&mut table[place].0);
+        }
+    }
+}
+
 /// The records of every fourth lane from `first` on, in one vector.
 #[inline(always)]
 fn side_by_side<'a, S: Simd>(simd: S, quad: &impl Fn(usize) -> &'a Quad, first: usize) -> Wide<S> {

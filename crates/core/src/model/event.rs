@@ -1,6 +1,6 @@
 use glam::Vec2;
 
-use crate::base::ids::{BallId, LinkId, ObstacleId};
+use crate::base::ids::{BallId, BodyId, LinkId, ObstacleId};
 
 /// What a ball or a ray hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,7 +12,7 @@ pub enum Target {
     Obstacle(ObstacleId),
     /// The container's wall.
     Container,
-    /// A solid link.
+    /// A solid link, or the side of a body.
     Link(LinkId),
 }
 
@@ -23,17 +23,22 @@ pub enum Event {
     /// A ball hit something. Reported only after [`World::set_impact_threshold`](crate::World::set_impact_threshold).
     #[non_exhaustive]
     Impact {
-        /// The ball; of two balls, the one with the lower id.
+        /// The ball; of two balls, the one with the lower id. For a body it is the ball at the nearest corner.
         ball: BallId,
         /// What it hit.
         target: Target,
+        /// The body that `ball` is fixed to.
+        body: Option<BodyId>,
+        /// The body that `target` is part of.
+        target_body: Option<BodyId>,
         /// How fast they were closing along the contact's normal.
         speed: f32,
         /// Where they met.
         point: [f32; 2],
         /// The unit normal there. It points at `ball`.
         normal: [f32; 2],
-        /// The momentum that the blow gave `ball` along that, as if the two had been alone.
+        /// The momentum that the blow gave `ball` along that, as if the two had been alone. With a body, it is all that the two
+        /// traded from the blow to the end of the frame.
         impulse: f32,
     },
     /// A ball began to overlap a sensor.
@@ -43,6 +48,9 @@ pub enum Event {
         ball: BallId,
         /// The sensor.
         sensor: ObstacleId,
+        /// Set if this is about a body's whole outline. That is so for the ball at a polygon's centre, or else for its last
+        /// corner. Its other balls are reported like any.
+        body: Option<BodyId>,
     },
     /// A ball stopped overlapping a sensor. There is no such event if either is removed.
     #[non_exhaustive]
@@ -51,6 +59,8 @@ pub enum Event {
         ball: BallId,
         /// The sensor.
         sensor: ObstacleId,
+        /// As for [`Enter`](Self::Enter).
+        body: Option<BodyId>,
     },
     /// A link passed its tearing limit and is gone.
     #[non_exhaustive]

@@ -1,8 +1,9 @@
-//! What exists: balls, links, walls, groups and forces. It calls nothing of the solver.
+//! What exists: balls, links, bodies, walls, groups and forces. It calls nothing of the solver.
 //!
 //! What the solver notes of each ball lies in the balls' columns all the same, because a sort has to move it with them.
 
 pub(crate) mod balls;
+pub(crate) mod bodies;
 pub(crate) mod edits;
 pub(crate) mod event;
 pub(crate) mod forces;
@@ -18,6 +19,7 @@ use glam::Vec2;
 
 use balls::flags::IN_ISLAND;
 use balls::{Balls, Columns, NONE};
+use bodies::Bodies;
 use edits::{Edit, EditLog};
 use forces::Forces;
 use groups::{Groups, Material};
@@ -34,6 +36,7 @@ pub(crate) struct Model {
     pub clock: Clock,
     pub balls: Balls,
     pub links: Links,
+    pub bodies: Bodies,
     pub walls: Walls,
     pub groups: Groups,
     pub forces: Forces,
@@ -152,10 +155,14 @@ impl Model {
                 *slot = new_slots[*slot as usize];
             }
             self.links.compact(|slot| new_slots[slot as usize]);
+            self.bodies.compact(|slot| new_slots[slot as usize]);
             self.edits.record(Edit::Links);
-        } else if self.links.records.len() > 2 * self.links.live {
+        } else if self.links.records.len() > 2 * self.links.count() {
             self.links.compact(|slot| slot);
             self.edits.record(Edit::Links);
+        }
+        if self.bodies.list.len() > self.bodies.live {
+            self.bodies.compact(|slot| slot);
         }
     }
 
@@ -166,6 +173,7 @@ impl Model {
             directory: &self.balls.directory,
             groups: &self.groups,
             links: &self.links,
+            bodies: &self.bodies,
         }
     }
 
@@ -176,6 +184,7 @@ impl Model {
             directory: &self.balls.directory,
             groups: &self.groups,
             links: &self.links,
+            bodies: &self.bodies,
         };
         let surroundings = Surroundings {
             roster,

@@ -1,6 +1,7 @@
 //! Who is in each row, and whom it may touch.
 
 use super::balls::{Details, Directory, NONE};
+use super::bodies::Bodies;
 use super::groups::{Groups, Material};
 use super::links::Links;
 
@@ -10,6 +11,7 @@ pub(crate) struct Roster<'a> {
     pub directory: &'a Directory,
     pub groups: &'a Groups,
     pub links: &'a Links,
+    pub bodies: &'a Bodies,
 }
 
 impl Roster<'_> {

@@ -39,6 +39,7 @@ use crate::base::error::Result;
 use crate::base::mail::Mail;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
+use crate::base::rows::RowSet;
 use crate::base::tree::{Bounds, Tree};
 use crate::model::Model;
 use crate::model::balls::Columns;
@@ -189,6 +190,18 @@ impl Neighbours {
     pub fn disturb(&mut self, row: usize) {
         if let Some(drift) = self.drifts.get_mut(self.grid.batch_of_row(row)) {
             drift.disturb();
+        }
+    }
+
+    /// Tells them that these balls have been moved, and nothing else of them changed.
+    pub fn note_moves(&mut self, rows: &RowSet) {
+        for (list, drift) in self
+            .lists
+            .iter()
+            .zip(&mut self.drifts)
+            .take_while(|_| !rows.is_empty())
+        {
+            drift.is_stale |= rows.blocks_among(list.rows.clone()).next().is_some();
         }
     }
 

@@ -1,5 +1,6 @@
 //! The rules, one to a file, as functions of plain values. When and where they run is up to `step`.
 
+pub(crate) mod body;
 pub(crate) mod contact;
 pub(crate) mod dent;
 pub(crate) mod field;

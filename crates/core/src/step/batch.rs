@@ -9,7 +9,7 @@ use glam::Vec2;
 use super::advance::{Mover, NearWalls};
 use super::contacts::watch::Flagged;
 use super::contacts::{Kernel, ListedContacts, NeededNext};
-use super::liquid::WetState;
+use super::liquid::{WetState, wall_push};
 use super::plan::{Plan, Status};
 use super::records::{Part, Recorder, Tables};
 use super::report::Observations;
@@ -187,13 +187,14 @@ impl Sweep<'_, '_> {
         let BatchState {
             wet, observations, ..
         } = self.state;
-        if let Some(settings) = self
-            .shared
-            .substep
-            .liquid
-            .as_ref()
-            .filter(|_| !wet.is_empty())
-        {
+        let Some(settings) = &self.shared.substep.liquid else {
+            return;
+        };
+        for letter in self.shared.soaked.collect(&self.list.rows) {
+            let row = letter.row - self.list.rows.start;
+            sums.add_push(row, wall_push(self.own, row, letter.content.push, settings));
+        }
+        if !wet.is_empty() {
             dispatch!(self.shared.level, simd => {
                 wet.add_pressures(simd, self.list, self.shared.pressures, sums)
             });

@@ -46,7 +46,9 @@ pub(super) fn move_out_of_walls(model: &mut Model, rows: Range<usize>) {
         groups,
         ..
     } = &*model;
-    let free = rows.filter(|&row| balls.columns.is_newborn(row) && !balls.is_pinned(row));
+    let is_loose =
+        |row: usize| !balls.is_pinned(row) && model.bodies.of_slot(balls.slots[row]).is_none();
+    let free = rows.filter(|&row| balls.columns.is_newborn(row) && is_loose(row));
     let moves: Vec<(usize, DVec2)> = free
         .filter_map(|row| {
             let position = balls.columns.exact_position(row);

@@ -3,6 +3,7 @@
 mod advance;
 mod batch;
 mod birth;
+pub(crate) mod bodies;
 mod clearance;
 mod contacts;
 pub(crate) mod control;
@@ -28,6 +29,7 @@ mod turning;
 mod unlisted;
 
 use batch::BatchState;
+use bodies::{Around, BodySolver};
 use control::SubstepControl;
 use control::census::CensusTaker;
 use control::statistics::Sampler;
@@ -55,6 +57,7 @@ pub(crate) struct Solver {
     pub control: SubstepControl,
     pub report: Report,
     pub links: LinkSolver,
+    pub bodies: BodySolver,
     tangles: links::TangleFinder,
     /// One for each list.
     batches: Vec<BatchState>,
@@ -66,6 +69,7 @@ pub(crate) struct Solver {
     sensors: Sensors,
     strikes: Strikes,
     held: RowSet,
+    detached: RowSet,
     woken: Vec<usize>,
 }
 
@@ -107,6 +111,7 @@ impl Frame<'_> {
         self.collide_and_move(substep);
         self.strike(substep);
         self.pull_links(substep);
+        self.move_bodies(substep);
         self.move_obstacles(substep.dt);
         self.check_finite()?;
         self.sense(substep.dt);
@@ -124,6 +129,7 @@ impl Frame<'_> {
         model.compact();
         model.walls.update_trees();
         solver.tangles.update(model);
+        solver.bodies.follow_edits(model);
         if model.balls.any_newborn {
             let is_current = solver.neighbours.is_current(&model.edits);
             let first = if is_current {
@@ -164,7 +170,12 @@ impl Frame<'_> {
             .choose(model, &statistics, solver.links.demand(), drops);
         let pace = solver.control.link_pace(link_firmness, &model.settings);
         solver.links.tune(model, pace, *workers, observe);
-        Substep::new(model, &solver.control, &statistics, drops, pin_speed)
+        let control = &solver.control;
+        let substep = Substep::new(model, control, &statistics, drops, pin_speed);
+        solver
+            .bodies
+            .tune(control.substeps, control.firmness, &substep, *workers);
+        substep
     }
 
     /// Finds every pair that may touch in this substep.
@@ -196,10 +207,12 @@ impl Frame<'_> {
         Ok(())
     }
 
-    /// Picks out the balls that links and strikes will move.
+    /// Picks out the balls that links, bodies and strikes will move.
     fn hold_balls(&mut self, substep: &Substep) {
         let Solver {
             held,
+            detached,
+            bodies,
             links,
             neighbours,
             planner,
@@ -213,7 +226,11 @@ impl Frame<'_> {
             self.workers,
             self.observe,
         );
+        let [marks, passive_marks] = bodies.hold(self.model, neighbours);
         held.copy_from(links.held());
+        held.add_all(marks);
+        detached.copy_from(links.detached());
+        detached.add_all(passive_marks);
         for &row in neighbours.patch.fast.as_flattened() {
             held.insert(row);
         }
@@ -261,6 +278,46 @@ impl Frame<'_> {
         );
     }
 
+    fn move_bodies(&mut self, substep: &Substep) {
+        if self.model.bodies.live == 0 {
+            return;
+        }
+        (self.observe)(Phase::Bodies);
+        let Solver {
+            bodies,
+            neighbours,
+            links,
+            planner,
+            records,
+            report,
+            ..
+        } = self.solver;
+        let is_busy =
+            |batch: usize| neighbours.drifts[batch].is_disturbed || !planner.is_still(batch);
+        let around = Around {
+            any_balls: links.any_awake()
+                || !neighbours.unfiled.items.is_empty()
+                || (0..neighbours.grid.listed_batches()).any(is_busy),
+            neighbours,
+            links,
+            seen: &mut report.observations,
+        };
+        bodies.substep(self.model, around, substep, self.workers);
+        let columns = self.model.balls.columns.view();
+        planner.follow_moves(
+            bodies.written(),
+            records,
+            neighbours,
+            &columns,
+            substep,
+            self.workers,
+        );
+        if substep.is_last {
+            bodies.end_frame(self.model, &mut report.observations);
+        }
+        (self.observe)(Phase::Serial);
+    }
+
     fn move_obstacles(&mut self, dt: f32) {
         self.solver.report.end_substep(&self.model.walls);
         self.model.walls.advance(dt);
@@ -286,11 +343,10 @@ impl Frame<'_> {
     }
 
     fn check_finite(&mut self) -> Result<()> {
-        if self
-            .solver
-            .neighbours
-            .is_finite(self.model, self.workers, self.observe)
-        {
+        let Solver {
+            neighbours, bodies, ..
+        } = self.solver;
+        if neighbours.is_finite(self.model, self.workers, self.observe) && bodies.is_finite() {
             Ok(())
         } else {
             Err(report::runaway(self.model))
@@ -303,11 +359,13 @@ impl Frame<'_> {
             neighbours,
             planner,
             links,
+            bodies,
             ..
         } = self.solver;
-        let touches = |model: &Model| links.touches(model);
+        let touches = |model: &Model| [links.touches(model), bodies.bonds(model)].concat();
         if sleep::end_frame(self.model, neighbours, planner, touches, self.workers) {
             links.note_sleep();
+            BodySolver::note_sleep(self.model);
         }
     }
 

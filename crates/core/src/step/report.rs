@@ -215,7 +215,7 @@ impl Report {
             obstacle.force = [x, y];
             obstacle.torque = torque;
         }
-        self.report_impacts();
+        self.report_impacts(model);
         for index in torn {
             let link = model.links.records[index];
             let ends = link.ends.map(|slot| model.balls.directory.details(slot).id);
@@ -228,7 +228,7 @@ impl Report {
     }
 
     /// A blow can take several substeps. It is reported once, at its greatest speed.
-    fn report_impacts(&mut self) {
+    fn report_impacts(&mut self, model: &Model) {
         let impacts = &mut self.observations.impacts;
         let pair = |impact: &Impact| (impact.ball, impact.target);
         impacts.sort_by(|a, b| pair(a).cmp(&pair(b)).then(b.speed.total_cmp(&a.speed)));
@@ -248,6 +248,8 @@ impl Report {
                 self.events.push(Event::Impact {
                     ball,
                     target,
+                    body: model.body_of(Target::Ball(ball)),
+                    target_body: model.body_of(target),
                     speed,
                     point: point.into(),
                     normal: normal.into(),

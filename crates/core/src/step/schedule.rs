@@ -141,8 +141,8 @@ impl Batches<'_> {
                     .batches
                     .get(batch)
                     .map_or(own.len(), |it| it.balls().len());
-                let is_left_to_links = || shared.detached.count_among(list.rows.clone()) == balls;
-                if batch >= listed && is_left_to_links() {
+                let is_left_to_others = || shared.detached.count_among(list.rows.clone()) == balls;
+                if batch >= listed && is_left_to_others() {
                     return state.observations.forget_impulses();
                 }
                 let sweep = Sweep {

@@ -2,6 +2,7 @@
 
 use fearless_simd::Level;
 
+use super::liquid::Soaked;
 use super::records::Tables;
 use super::substep::Substep;
 use super::sums::Sums;
@@ -23,8 +24,10 @@ pub(super) struct Shared<'a> {
     /// The records of drops that have found their densities.
     pub pressures: &'a [Quad],
     pub patched: &'a Mail<Sums<f32>>,
-    /// The rows that links or strikes will take past the walls. Their batches only move them straight on.
+    /// What bodies do for the drops near them.
+    pub soaked: &'a Mail<Soaked>,
+    /// The rows that links, bodies or strikes will take past the walls. Their batches only move them straight on.
     pub held: &'a RowSet,
-    /// The rows that are wholly left to links.
+    /// The rows that are wholly left to links or bodies.
     pub detached: &'a RowSet,
 }

@@ -65,13 +65,15 @@ pub(super) struct Substep {
     /// Its place in the frame.
     pub index: u32,
     pub is_last: bool,
+    /// When it begins.
+    pub time: f64,
     /// Whether it is one of the last [`SUPPORT_SUBSTEPS`].
     pub keeps_supports: bool,
     pub dt: f32,
     pub frame_rate: f32,
     /// Its strength.
     pub gravity: f32,
-    /// That of all the balls, under gravity and every field.
+    /// That of all the balls and bodies, under gravity and every field.
     pub weight: f32,
     pub uniform: Uniform,
     pub contacts: ContactSettings,
@@ -99,16 +101,21 @@ impl Substep {
             0 => period.min(count - index) as f32,
             _ => 0.0,
         };
-        let time =
+        self.time =
             model.time() + f64::from(index) / (f64::from(self.frame_rate) * f64::from(count));
-        let fields = model.forces.fields.values();
-        self.uniform = Uniform::new(
-            model.settings.gravity.into(),
-            model.settings.drag,
+        self.uniform = self.uniform_for(model, self.dt);
+    }
+
+    /// What gravity, drag and the like do in a part of it that lasts `dt`.
+    pub fn uniform_for(&self, model: &Model, dt: f32) -> Uniform {
+        let (settings, fields) = (&model.settings, model.forces.fields.values());
+        Uniform::new(
+            settings.gravity.into(),
+            settings.drag,
             fields,
-            time,
-            self.dt,
-        );
+            self.time,
+            dt,
+        )
     }
 
     pub fn listening(&self) -> Listening {

@@ -41,10 +41,17 @@ impl Frame<'_> {
         let Some(settings) = &substep.liquid else {
             return;
         };
-        (self.observe)(Phase::Patch);
         let Solver {
-            patch, neighbours, ..
+            patch,
+            neighbours,
+            bodies,
+            ..
         } = self.solver;
+        if self.model.bodies.live > 0 {
+            (self.observe)(Phase::Bodies);
+            bodies.soak(self.model, neighbours, substep, self.workers);
+        }
+        (self.observe)(Phase::Patch);
         patch.find_densities(&neighbours.patch, self.model, settings, self.workers);
         (self.observe)(Phase::Contacts);
         self.sweep(substep, Stage::FindPressures(settings));
@@ -101,7 +108,8 @@ impl Frame<'_> {
             pressures: &[],
             patched: &solver.patch.sums,
             held: &solver.held,
-            detached: solver.links.detached(),
+            detached: &solver.detached,
+            soaked: solver.bodies.soaked(),
         };
         let rows = solver.neighbours.grid.listed_rows();
         let batches = Batches {

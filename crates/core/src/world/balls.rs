@@ -53,10 +53,11 @@ impl World {
         Ok(())
     }
 
-    /// Removes a ball and its links.
+    /// Removes a ball and its links. A polygon that loses one comes apart into loose balls and rods.
     pub fn remove_ball(&mut self, id: BallId) -> Result<()> {
+        let slot = self.model.balls.directory.slot(id)?;
+        self.break_up_body_of(slot);
         let model = &mut self.model;
-        let slot = model.balls.directory.slot(id)?;
         let links: Vec<usize> = model.links.of(slot).map(|(index, _)| index).collect();
         for index in links {
             model.remove_link(index);
@@ -87,7 +88,6 @@ impl World {
     #[inline]
     pub(super) fn describe(&self, row: usize) -> Ball {
         self.model
-            .balls
             .describe(row, self.solver.control.rates(self.frame_rate()))
     }
 
@@ -103,9 +103,15 @@ impl World {
     /// Puts a ball somewhere else at once, as if it were born there, and leaves its velocity alone.
     pub fn set_position(&mut self, id: BallId, position: impl Into<[f32; 2]>) -> Result<()> {
         let position = check::point("position", position)?;
-        let row = self.model.balls.row(id)?;
-        let row = self.model.make_newborn(row);
+        let slot = self.model.balls.directory.slot(id)?;
+        if let Some(body) = self.model.bodies.of_slot(slot) {
+            self.disturb_body(body);
+        }
+        let row = self
+            .model
+            .make_newborn(self.model.balls.directory.row(slot));
         self.model.balls.columns.place(row, position.into());
+        self.model.fit_pose(slot);
         self.model.forces.pin_targets.remove(&id);
         Ok(())
     }
@@ -139,6 +145,7 @@ impl World {
             ..columns.get(row)
         };
         columns.set(row, values);
+        self.model.fit_velocity(self.model.balls.slots[row]);
         self.model.wake(row);
     }
 
@@ -154,10 +161,13 @@ impl World {
     /// Changes a ball's momentum at once.
     pub fn apply_impulse(&mut self, id: BallId, impulse: impl Into<[f32; 2]>) -> Result<()> {
         let row = self.model.balls.row(id)?;
+        let impulse = Vec2::from(impulse.into());
+        if let Some(outcome) = self.strike_mark(self.model.balls.slots[row], impulse) {
+            return outcome;
+        }
         let columns = &self.model.balls.columns;
-        let velocity = columns.velocity(row)
-            + columns.surplus(row)
-            + Vec2::from(impulse.into()) * columns.inverse_mass[row];
+        let velocity =
+            columns.velocity(row) + columns.surplus(row) + impulse * columns.inverse_mass[row];
         self.set_velocity(id, check::point("impulse", velocity)?)
     }
 

@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2};
 
 use super::World;
 use crate::base::error::Result;
-use crate::base::ids::{BallId, ObstacleId};
+use crate::base::ids::{BallId, BodyId, ObstacleId};
 use crate::base::tree::around;
 use crate::base::wide::splat;
 use crate::model::balls::Columns;
@@ -16,7 +16,7 @@ use crate::model::walls::widen;
 use crate::physics::contact::{BallContact, Pair, Traits, sharers};
 
 /// Things this near, as a share of the ball's radius, touch it.
-const TOUCHING: f64 = 0.005;
+pub(super) const TOUCHING: f64 = 0.005;
 
 /// Something that touches a ball. See [`World::contacts_of`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +24,8 @@ const TOUCHING: f64 = 0.005;
 pub struct Contact {
     /// What it is.
     pub target: Target,
+    /// The body that it is part of.
+    pub body: Option<BodyId>,
     /// Where they touch.
     pub point: [f32; 2],
     /// The unit normal there. It points at the ball.
@@ -34,11 +36,19 @@ pub struct Contact {
 
 impl World {
     /// All that touches a ball at the end of the last frame, asleep or not, in order of target. Drops do not touch each other.
+    /// The corner of a polygon has those of the body's contacts that are nearest to it.
     pub fn contacts_of(&self, id: BallId) -> Result<impl Iterator<Item = Contact> + use<>> {
         let row = self.model.balls.row(id)?;
+        let slot = self.model.balls.slots[row];
+        if let Some((body, _)) = self.model.bodies.mark(slot) {
+            let mut contacts = self.body_contacts(body);
+            contacts.retain(|contact| body.corner_near(widen(contact.point)) == slot);
+            return Ok(contacts.into_iter());
+        }
         let mut contacts = self.touching_balls(row);
         let mut supports = self.touching_walls(row);
         supports.extend(self.touching_links(row));
+        supports.extend(self.touching_bodies(row));
         if !self.model.balls.columns.is_newborn(row) {
             self.add_forces(id, &mut supports);
         }
@@ -68,6 +78,7 @@ impl World {
                 let normal = apart.normalize_or(Vec2::Y);
                 contacts.push(Contact {
                     target: Target::Ball(self.model.balls.details(other).id),
+                    body: None,
                     point: (position - normal * (radius - 0.5 * depth)).into(),
                     normal: normal.into(),
                     force: self.force_between([row, other], depth, normal),
@@ -99,6 +110,7 @@ impl World {
         let columns = &self.model.balls.columns;
         (distance < f64::from(columns.radius[row]) * (1.0 + TOUCHING)).then(|| Contact {
             target,
+            body: None,
             point: (columns.exact_position(row) - normal * distance)
                 .as_vec2()
                 .into(),

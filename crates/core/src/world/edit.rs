@@ -4,13 +4,12 @@ use super::World;
 use crate::base::error::Result;
 use crate::base::ids::{BallId, GroupId};
 use crate::base::{check, limits};
-use crate::model::balls::NO_CONTACTS;
 use crate::model::edits::Edit;
 use crate::physics::recovery::RECOVERY_FRAMES;
 
 impl World {
     /// Has a ball born again once `change` has been made to its new row.
-    fn reshape(&mut self, row: usize, change: impl FnOnce(&mut Self, usize)) {
+    pub(super) fn reshape(&mut self, row: usize, change: impl FnOnce(&mut Self, usize)) {
         let row = self.model.make_newborn(row);
         self.model
             .balls
@@ -50,14 +49,15 @@ impl World {
         let row = self.model.balls.row(id)?;
         check::between("mass", mass, limits::MASS)?;
         self.reshape(row, |world, row| {
+            world.model.set_mass(world.model.balls.slots[row], mass);
             let balls = &mut world.model.balls;
-            balls.directory.details[balls.slots[row] as usize].mass = mass;
             balls.set_pinned(row, balls.is_pinned(row));
         });
         Ok(())
     }
 
-    /// Moves a ball to another group. It parts gently from whatever it was passing through.
+    /// Moves a ball to another group. It parts gently from whatever it was passing through. A polygon is in the group of its
+    /// first corner.
     pub fn set_group(&mut self, id: BallId, group: GroupId) -> Result<()> {
         let row = self.model.balls.row(id)?;
         let group = self.group_number(group)?;
@@ -68,20 +68,32 @@ impl World {
             let balls = &mut world.model.balls;
             balls.directory.details[balls.slots[row] as usize].group = group;
         });
+        let slot = self.model.balls.directory.slot(id)?;
+        if let Some(index) = self.model.bodies.of_slot(slot) {
+            self.disturb_body(index);
+            let body = &mut self.model.bodies.list[index];
+            body.group = self.model.balls.directory.details(body.marks[0].slot).group;
+        }
         Ok(())
     }
 
-    /// Sets whether a ball touches other balls and solid links.
+    /// Sets whether a ball touches other balls, bodies and solid links. A polygon does while any of its corners is set to.
     pub fn set_collides(&mut self, id: BallId, collides: bool) -> Result<()> {
         let row = self.model.balls.row(id)?;
         let radius = self.model.balls.columns.radius[row];
         if collides {
             self.check_drop_radii(self.model.group(row), [radius; 2])?;
         }
-        self.reshape(row, |world, row| {
-            world.model.balls.columns.contact_radius[row] =
-                if collides { radius } else { NO_CONTACTS };
-        });
+        let slot = self.model.balls.slots[row];
+        let Some(index) = self.model.bodies.of_slot(slot) else {
+            self.set_contact_radius(slot, collides);
+            return Ok(());
+        };
+        self.disturb_body(index);
+        let body = &mut self.model.bodies.list[index];
+        let marks = body.marks.iter_mut().filter(|mark| mark.slot == slot);
+        marks.for_each(|mark| mark.collides = collides);
+        body.collides = body.corner_marks().iter().any(|mark| mark.collides);
         Ok(())
     }
 

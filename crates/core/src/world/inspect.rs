@@ -14,13 +14,13 @@ use crate::base::instructions::InstructionSet;
 use crate::base::phase::Phase;
 use crate::model::balls::BallDef;
 
-use crate::model::links::{LinkDef, LinkSpec, Ring};
+use crate::model::bodies::PlacedBody;
+use crate::model::links::{LinkDef, LinkSpec};
 use crate::model::liquid::Liquid;
 use crate::model::settings::Container;
 
 use crate::base::tree::around;
 use crate::model::Model;
-use crate::model::walls::segment::Segment;
 use crate::model::walls::{Shape, widen};
 use crate::neighbours::grid::COLOURS;
 
@@ -82,35 +82,15 @@ pub fn index_obstacles(world: &mut World) {
     world.model.walls.locate_interiors();
 }
 
-/// Whether a ball here would be clear of the walls and the free polygons.
+/// Whether a ball here would be clear of the walls and the bodies.
 pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> bool {
-    let balls = &world.model.balls;
     let point = widen(position);
-    let is_in = |ring: &Ring| {
-        let thickness = balls.columns.radius[balls.directory.row(ring.slots[0])].into();
-        let mut is_inside = false;
-        let mut is_near = false;
-        for (&from, &to) in ring.slots.iter().zip(ring.slots.iter().cycle().skip(1)) {
-            let side = Segment {
-                ends: world.end_positions([from, to]),
-                radius: thickness,
-                obstacle: 0,
-                index: 0,
-            };
-            is_inside ^= side.crosses_ray(point, 0);
-            is_near |= side.distance(point) < 0.999 * f64::from(radius);
-        }
-        let own = GroupId(balls.directory.details(ring.slots[0]).group.into());
-        (is_inside || is_near) && groups_touch(world, group, own)
+    let is_in = |body: &PlacedBody| {
+        body.position.distance_squared(point) < f64::from(body.figure.reach + radius).powi(2)
+            && body.figure.nearest(body.local(point)).distance < 0.999 * radius
+            && groups_touch(world, group, GroupId(body.group.into()))
     };
-    clears_walls(world, position, radius, group)
-        && !world
-            .model
-            .links
-            .rings
-            .iter()
-            .filter(|ring| ring.is_solid)
-            .any(is_in)
+    clears_walls(world, position, radius, group) && !world.model.bodies.iter().any(is_in)
 }
 
 /// Whether a ball here would be clear of the container and the obstacles.
@@ -275,11 +255,6 @@ pub fn check_polygon(corners: Vec<[f32; 2]>) -> Result<Vec<[f32; 2]>> {
     Shape::checked_corners(corners)
 }
 
-/// Makes a ring of balls the outline of a free polygon.
-pub fn add_solid_ring(world: &mut World, ring: &[BallId]) -> Result<()> {
-    world.add_ring(ring, true)
-}
-
 /// Whether a ball like this could have the motor.
 pub fn check_motor(world: &World, ball: &BallDef, spin: f32, torque: f32) -> Result<()> {
     check::scalar("spin", spin)?;
@@ -295,4 +270,15 @@ pub fn check_motor(world: &World, ball: &BallDef, spin: f32, torque: f32) -> Res
 pub fn share_pool(world: &mut World, pool: Arc<rayon::ThreadPool>) {
     world.threads = Some(pool.current_num_threads());
     world.pool = Some(pool);
+}
+
+/// The balls of each ring that keeps its area.
+pub fn blobs(world: &World) -> impl Iterator<Item = Vec<BallId>> {
+    let id = |&slot: &u32| world.model.balls.directory.details(slot).id;
+    world
+        .model
+        .links
+        .rings
+        .iter()
+        .map(move |ring| ring.slots.iter().map(id).collect())
 }

@@ -5,7 +5,7 @@ use crate::base::error::{Result, invalid, over_limit};
 use crate::base::ids::{BallId, LinkId};
 use crate::base::{check, limits};
 
-use crate::model::links::{Link, LinkDef};
+use crate::model::links::{Link, LinkDef, PlacedLink};
 use crate::model::walls::segment::segments_meet;
 use crate::model::walls::widen;
 
@@ -22,7 +22,7 @@ impl World {
                 "ends",
                 "names the same ball twice; a link joins two different balls",
             ));
-        } else if self.model.links.live == limits::LINKS {
+        } else if self.model.links.count() == limits::LINKS {
             return Err(over_limit(
                 "links",
                 limits::LINKS + 1,
@@ -46,9 +46,19 @@ impl World {
         slots.map(|slot| self.model.balls.position_of_slot(slot))
     }
 
-    /// Removes a link.
-    pub fn remove_link(&mut self, id: LinkId) -> Result<()> {
+    /// The index of a link that is about to be changed. If it is the side of a body, that comes apart.
+    fn loosen_link(&mut self, id: LinkId) -> Result<usize> {
         let index = self.model.links.index(id)?;
+        let link = self.model.links.records[index];
+        if link.is_side {
+            self.break_up_body_of(link.ends[0]);
+        }
+        Ok(index)
+    }
+
+    /// Removes a link. A polygon that loses a side comes apart into loose balls and rods.
+    pub fn remove_link(&mut self, id: LinkId) -> Result<()> {
+        let index = self.loosen_link(id)?;
         self.model.remove_link(index);
         Ok(())
     }
@@ -66,7 +76,7 @@ impl World {
         let cut: Vec<LinkId> = self
             .model
             .links
-            .iter()
+            .with_sides()
             .filter(|link| segments_meet(blade, self.end_positions(link.ends)))
             .map(|link| link.id)
             .collect();
@@ -74,18 +84,19 @@ impl World {
         Ok(cut)
     }
 
-    /// Changes a link's length at rest.
+    /// Changes a link's length at rest. If it is the side of a polygon, that comes apart into loose balls and rods.
     pub fn set_link_length(&mut self, id: LinkId, length: f32) -> Result<()> {
-        let index = self.model.links.index(id)?;
-        self.model.links.records[index].length =
-            check::between("length", length, [0.0, limits::MAGNITUDE])?;
+        self.model.links.index(id)?;
+        check::between("length", length, [0.0, limits::MAGNITUDE])?;
+        let index = self.loosen_link(id)?;
+        self.model.links.records[index].length = length;
         self.model.note_link_change(index);
         Ok(())
     }
 
     /// How many links there are.
     pub fn link_count(&self) -> usize {
-        self.model.links.live
+        self.model.links.count()
     }
 
     /// One link.
@@ -93,19 +104,18 @@ impl World {
         self.model
             .links
             .index(id)
-            .map(|index| self.describe_link(index))
+            .map(|index| self.describe_link(&self.model.links.records[index]))
     }
 
     /// Every link, in order of id.
     pub fn links(&self) -> impl Iterator<Item = Link> {
         self.model
             .links
-            .enumerate()
-            .map(|(index, _)| self.describe_link(index))
+            .with_sides()
+            .map(|record| self.describe_link(record))
     }
 
-    fn describe_link(&self, index: usize) -> Link {
-        let record = &self.model.links.records[index];
+    fn describe_link(&self, record: &PlacedLink) -> Link {
         let [a, b] = self.end_positions(record.ends);
         Link {
             id: record.id,

@@ -2,6 +2,8 @@ use super::World;
 use crate::base::error::Result;
 
 use crate::model::Model;
+use crate::model::balls::Ball;
+use crate::model::event::Target;
 use crate::model::links::LinkKind;
 use crate::model::walls::widen;
 use crate::neighbours::Neighbours;
@@ -18,7 +20,7 @@ pub struct Overlap {
     pub worst: f32,
 }
 
-/// The energy of the free balls.
+/// The energy of the free balls and the bodies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Energy {
@@ -108,7 +110,14 @@ impl World {
     pub fn energy(&self) -> Energy {
         let mut energy = Energy::default();
         let gravity = widen(self.model.settings.gravity);
-        for ball in self.balls().filter(|ball| !ball.pinned) {
+        for body in self.model.bodies.iter() {
+            let speeds = body.velocity.extend(body.spin * body.gyration).as_dvec3();
+            energy.kinetic += 0.5 * f64::from(body.mass) * speeds.length_squared();
+            energy.potential -= f64::from(body.mass) * gravity.dot(body.position);
+        }
+        let is_loose =
+            |ball: &Ball| !ball.pinned && self.model.body_of(Target::Ball(ball.id)).is_none();
+        for ball in self.balls().filter(is_loose) {
             energy.kinetic += 0.5 * f64::from(ball.mass) * widen(ball.velocity).length_squared();
             energy.potential -= f64::from(ball.mass) * gravity.dot(widen(ball.position));
         }
@@ -142,7 +151,7 @@ impl World {
             .filter(|&bits| bits != 0);
         let words = balls
             .chain(turning)
-            .chain(self.model.links.iter().map(|link| link.id.0));
+            .chain(self.model.links.with_sides().map(|link| link.id.0));
         words.fold(0, |hash: u64, word| {
             (hash.rotate_left(23) ^ word)
                 .wrapping_add(1)

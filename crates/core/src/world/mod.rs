@@ -1,6 +1,9 @@
 //! [`World`]. Its methods check their input, edit the model and answer questions. Each file here has one family of them.
 
 mod balls;
+mod bodies;
+mod body_contacts;
+pub(crate) mod body_state;
 mod contacts;
 mod edit;
 mod forces;
@@ -39,7 +42,7 @@ use crate::step::{Frame, Solver};
 const PARALLEL_FROM: usize = 3000;
 const NAIVE_PARALLEL_FROM: usize = 500;
 
-/// Balls, links, obstacles and forces, and the solver that moves them.
+/// Balls, links, bodies, obstacles and forces, and the solver that moves them.
 ///
 /// A call that returns an error has changed nothing. The same calls give the same bits on any number of threads and
 /// any processor. A clone goes on exactly as the original would, so cloning is the simplest way to rewind.

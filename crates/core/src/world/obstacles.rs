@@ -39,8 +39,16 @@ impl World {
             self.model.edits.record_sensed(obstacle.bounds());
             return self.model.walls.note_edit(moves);
         }
+        self.wake_near(obstacle.bounds());
+        self.model.walls.note_edit(moves);
+        if !moves {
+            self.model.edits.record(Edit::Segments);
+        }
+    }
+
+    /// Wakes all that may lean on something in this box.
+    pub(super) fn wake_near(&mut self, bounds: Bounds) {
         let margin = f64::from(self.model.balls.sizes.largest_radius());
-        let bounds = obstacle.bounds();
         let near = self.rows_near(around(bounds, margin));
         let sleepers: Vec<usize> = near
             .into_iter()
@@ -48,10 +56,6 @@ impl World {
             .collect();
         sleepers.into_iter().for_each(|row| self.model.wake(row));
         self.model.edits.record_freed(bounds);
-        self.model.walls.note_edit(moves);
-        if !moves {
-            self.model.edits.record(Edit::Segments);
-        }
     }
 
     /// Call it once an obstacle is in a new place.

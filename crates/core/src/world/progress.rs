@@ -3,6 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::World;
+use super::body_state::BodyProgress;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::ids::BallId;
 use crate::base::limits;
@@ -17,6 +18,7 @@ use crate::model::settings::Broadphase;
 use crate::neighbours::shear::{Sheared, reversed};
 use crate::neighbours::{Debt, Neighbours};
 use crate::physics::solid_link::Memory;
+use crate::step::bodies::touch::BodyMemory;
 use crate::step::control::SubstepControl;
 pub use crate::step::supports::SupportState;
 use crate::step::supports::{Support, Supports};
@@ -58,6 +60,8 @@ pub struct Progress {
     pub supports: Vec<SupportState>,
     /// For contacts of solid links: what names each, and the bits of its shear and its allowance.
     pub memories: Vec<([u64; 3], [u32; 2])>,
+    /// The loads of the bodies' contacts.
+    pub bodies: BodyProgress,
 }
 
 /// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
@@ -123,6 +127,7 @@ pub fn progress(
             .filter_map(between_balls)
             .collect(),
         memories: memories.collect(),
+        bodies: solver.bodies.memory.to_state(),
         supports: solver
             .report
             .supports
@@ -154,7 +159,7 @@ fn rows(balls: &Balls) -> impl Iterator<Item = RowState> {
 
 /// The stretch that each link keeps from being stiffened, in order of id.
 pub fn creep(world: &World) -> impl Iterator<Item = f32> {
-    world.model.links.iter().map(|link| link.creep)
+    world.model.links.with_sides().map(|link| link.creep)
 }
 
 fn mismatch() -> Error {
@@ -239,6 +244,7 @@ pub fn resume(
         (key, Memory { shear, allowance })
     });
     solver.links.memories_mut().refill(memories);
+    solver.bodies.memory = BodyMemory::from_state(&progress.bodies).ok_or_else(mismatch)?;
     solver.control = SubstepControl::from_numbers(&progress.control).ok_or_else(mismatch)?;
     Ok(())
 }

@@ -3,12 +3,13 @@ use glam::{DVec2, Vec2};
 use super::World;
 use crate::base::check;
 use crate::base::error::Result;
-use crate::base::ids::{BallId, ObstacleId};
+use crate::base::ids::{BallId, BodyId, ObstacleId};
 use crate::model::balls::NONE;
 use crate::model::event::Target;
 
 use crate::base::tree::around;
-use crate::model::walls::segment::enter_circle;
+use crate::model::bodies::PlacedBody;
+use crate::model::walls::segment::{Segment, enter_circle, segments_meet};
 
 /// The first thing on a ray. See [`World::cast_ray`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +17,8 @@ use crate::model::walls::segment::enter_circle;
 pub struct RayHit {
     /// What it is.
     pub target: Target,
+    /// The body that it is part of.
+    pub body: Option<BodyId>,
     /// Where the ray meets its surface.
     pub point: [f32; 2],
     /// The surface's unit normal there, facing the ray.
@@ -104,8 +107,8 @@ impl World {
         }
     }
 
-    /// The first ball, obstacle or container wall on the way from one point to another.
-    /// A ball or a round obstacle that holds the start does not count, so a ball can look out from its centre.
+    /// The first ball, body, obstacle or container wall on the way from one point to another.
+    /// A ball, a body or a round obstacle that holds the start does not count, so a ball can look out from its centre.
     pub fn cast_ray(
         &self,
         from: impl Into<[f32; 2]>,
@@ -145,7 +148,31 @@ impl World {
                 first = Some((time, target, normal));
             }
         };
+        let way = Segment::line([start, start + travel]);
+        let is_near = |body: &&PlacedBody| way.distance(body.position) <= body.figure.reach.into();
+        for body in self
+            .model
+            .bodies
+            .iter()
+            .filter(is_near)
+            .filter(|body| !body.covers(start))
+        {
+            for (index, face) in body.figure.faces.iter().enumerate() {
+                let side = Segment::line([face.start, face.end()].map(|end| body.place(end)));
+                let normal = body.turn.rotate(face.normal).as_dvec2();
+                let time = normal.dot(side.ends[0] - start) / normal.dot(travel);
+                let is_hit = normal.dot(travel) < 0.0 && segments_meet(side.ends, way.ends);
+                offer(
+                    is_hit.then_some((time.max(0.0), normal)),
+                    Target::Link(body.side(index)),
+                );
+            }
+        }
         self.visit_rows([from.min(to), from.max(to)], |row| {
+            let body = self.model.bodies.mark(self.model.balls.slots[row]);
+            if body.is_some_and(|(body, _)| body.covers(start)) {
+                return;
+            }
             let center = self.model.balls.columns.exact_position(row);
             let radius = f64::from(self.model.balls.columns.radius[row]);
             if let Some(time) = enter_circle(center, radius, start, travel)
@@ -191,6 +218,7 @@ impl World {
         );
         Ok(first.map(|(time, target, normal)| RayHit {
             target,
+            body: self.model.body_of(target),
             point: (start + travel * time).as_vec2().into(),
             normal: normal.as_vec2().into(),
             distance: (travel.length() * time) as f32,

@@ -3,9 +3,11 @@
 use glam::DVec2;
 
 use super::World;
+use super::inspect::blobs;
 
 use crate::base::error::{Result, invalid};
 use crate::base::ids::BallId;
+use crate::model::bodies::PlacedBody;
 use crate::model::edits::Edit;
 use crate::model::links::Ring;
 use crate::model::walls::widen;
@@ -57,13 +59,22 @@ impl World {
     /// The balls around each blob and polygon that is whole, in the order that they were made.
     pub fn rings(&self) -> impl Iterator<Item = Vec<BallId>> {
         let directory = &self.model.balls.directory;
-        let ids = |ring: &Ring| {
-            ring.slots
+        let corners = |body: &PlacedBody| {
+            body.corner_marks()
                 .iter()
-                .map(|&slot| directory.details(slot).id)
+                .map(|mark| directory.details(mark.slot).id)
                 .collect()
         };
-        self.model.links.rings.iter().map(ids)
+        let mut rings = blobs(self).peekable();
+        let mut bodies = self.model.bodies.iter().map(corners).peekable();
+        std::iter::from_fn(move || {
+            let is_older = |ring: &Vec<BallId>| {
+                bodies
+                    .peek()
+                    .is_none_or(|body: &Vec<BallId>| ring[0] < body[0])
+            };
+            rings.next_if(is_older).or_else(|| bodies.next())
+        })
     }
 
     /// Where a body of at least two balls is, such as a polygon.

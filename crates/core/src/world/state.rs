@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::World;
+use super::body_state::{BodyState, add_body, body_states};
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::ids::{BallId, GroupId, LinkId, ObstacleId};
 use crate::base::{check, limits};
@@ -21,6 +22,7 @@ use crate::model::walls::PlacedObstacle;
 pub struct NextIds {
     pub ball: u64,
     pub link: u64,
+    pub body: u64,
     pub obstacle: u64,
     pub force: u64,
 }
@@ -51,6 +53,7 @@ pub struct Setup {
     pub torques: BTreeMap<u64, f32>,
     /// The spin and the torque of each.
     pub motors: BTreeMap<u64, [f32; 2]>,
+    pub bodies: Vec<BodyState>,
     pub next_ids: NextIds,
 }
 
@@ -125,6 +128,7 @@ pub fn setup(world: &World) -> Setup {
             .iter()
             .map(|(id, motor)| (id.0, [motor.spin, motor.torque]))
             .collect(),
+        bodies: body_states(world).collect(),
         next_ids: next_ids(world),
     }
 }
@@ -134,6 +138,7 @@ pub fn next_ids(world: &World) -> NextIds {
     NextIds {
         ball: world.model.balls.directory.next_id,
         link: world.model.links.next_id,
+        body: world.model.bodies.next_id,
         obstacle: world.model.walls.next_id,
         force: world.model.forces.next_id,
     }
@@ -141,7 +146,7 @@ pub fn next_ids(world: &World) -> NextIds {
 
 /// The links, in order of id.
 pub fn link_states(world: &World) -> impl Iterator<Item = LinkState> {
-    world.model.links.iter().map(|record| LinkState {
+    world.model.links.with_sides().map(|record| LinkState {
         id: record.id.0,
         ends: record
             .ends
@@ -239,6 +244,9 @@ pub fn assemble(
             .and_then(|id: LinkId| world.model.links.index(id))?;
         world.model.links.records[index].tension = link.tension;
     }
+    for body in &setup.bodies {
+        add_body(&mut world, body)?;
+    }
     for (place, (area, ids)) in setup.rings.into_iter().enumerate() {
         let ids: Vec<BallId> = ids.into_iter().map(BallId).collect();
         world.add_ring(&ids, setup.solid_rings.binary_search(&place).is_ok())?;
@@ -280,6 +288,7 @@ pub fn assemble(
     world.model.balls.directory.next_id =
         in_order(setup.next_ids.ball, world.model.balls.directory.next_id)?;
     world.model.links.next_id = in_order(setup.next_ids.link, world.model.links.next_id)?;
+    world.model.bodies.next_id = in_order(setup.next_ids.body, world.model.bodies.next_id)?;
     world.model.walls.next_id = in_order(setup.next_ids.obstacle, world.model.walls.next_id)?;
     world.model.forces.next_id = in_order(setup.next_ids.force, world.model.forces.next_id)?;
     Ok(world)

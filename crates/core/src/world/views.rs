@@ -36,16 +36,20 @@ pub fn row_count(world: &World) -> usize {
     world.model.balls.row_count()
 }
 
-/// The balls in some rows, in an order that changes from frame to frame.
+/// The balls in some rows, in an order that changes from frame to frame. The marks of bodies show only while they are pinned.
 #[inline]
 pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = BallView> {
     let columns = world.model.balls.columns.slice(rows.clone());
     let slots = &world.model.balls.slots[rows];
+    let inverse_masses = columns.inverse_mass;
     let stiffness = world.solver.control.rates(world.frame_rate());
     slots
         .iter()
         .enumerate()
-        .filter(|&(_, &slot)| slot != NONE)
+        .filter(move |&(row, &slot)| {
+            slot != NONE
+                && (inverse_masses[row] == 0.0 || world.model.bodies.of_slot(slot).is_none())
+        })
         .map(
             #[inline(always)]
             move |(row, &slot)| {
@@ -157,12 +161,12 @@ pub fn outlines(world: &World) -> impl Iterator<Item = Outline> {
     })
 }
 
-/// A blob or a polygon where it is now.
+/// A blob where it is now, or a frame of rods from an old snapshot.
 #[derive(Clone, Debug)]
 pub struct RingView {
     /// The centres of its balls.
     pub corners: Vec<[f32; 2]>,
-    /// Whether it is a polygon.
+    /// Whether it is such a frame.
     pub is_solid: bool,
     /// That of its first ball.
     pub color: [u8; 3],
@@ -179,6 +183,36 @@ pub fn ring_views(world: &World) -> impl Iterator<Item = RingView> {
             .collect(),
         is_solid: ring.is_solid,
         color: balls.directory.details(ring.slots[0]).color,
+    })
+}
+
+/// What it takes to draw a body.
+#[derive(Clone, Debug)]
+pub struct BodyView {
+    /// Its outline, where it is now.
+    pub corners: Vec<[f32; 2]>,
+    /// About its least width.
+    pub thickness: f32,
+    /// That of its first corner.
+    pub color: [u8; 3],
+}
+
+/// Every body, in order of id.
+pub fn body_views(world: &World) -> impl Iterator<Item = BodyView> {
+    world.model.bodies.iter().map(|body| BodyView {
+        corners: body
+            .figure
+            .corners
+            .iter()
+            .map(|&corner| body.place(corner).as_vec2().into())
+            .collect(),
+        thickness: body.figure.thickness,
+        color: world
+            .model
+            .balls
+            .directory
+            .details(body.marks[0].slot)
+            .color,
     })
 }
 

@@ -1,25 +1,25 @@
-//! Free polygons: a ball at each corner, a solid rod along each side, and braces inside.
+//! Free polygons: rigid bodies, with a ball just inside each corner, one at the centre and a link for each side.
 
 use glam::{DVec2, Vec2};
 use jostle_core::internal::{
-    add_solid_ring, check_ball, check_polygon, invalid, over_limit, point, positive,
+    BodyState, add_body, check_ball, check_polygon, next_ids, over_limit, point, positive, scalar,
 };
-use jostle_core::{BallDef, GroupId, LinkDef, Result, World};
+use jostle_core::{BallDef, GroupId, LinkDef, Result, World, limits};
 
 use super::assembly::{Assembly, check_room};
 
-/// The most corners that a free polygon may have.
-const MOST_CORNERS: usize = 64;
-/// The corners are rounded to this share of the area over the perimeter, which is a twelfth of a square's side.
-const ROUNDING: f64 = 1.0 / 3.0;
+/// The balls have a radius of this share of the area over the perimeter, which is a twelfth of a square's side.
+const BALL_SHARE: f64 = 1.0 / 3.0;
 
-/// Builds a free, stiff, solid shape with slightly rounded corners.
+/// Builds a rigid [`Body`](jostle_core::Body): a uniform plate that collides by its outline.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Polygon {
     corners: Vec<[f32; 2]>,
     density: f32,
     velocity: [f32; 2],
+    spin: f32,
+    turns: bool,
     ball: BallDef,
 }
 
@@ -92,42 +92,28 @@ fn balanced(points: &[DVec2], center: DVec2) -> Vec<f64> {
     shares.into_iter().map(|share| share / total).collect()
 }
 
-/// Three corners that make a wide triangle.
-fn anchors(corners: &[DVec2]) -> [usize; 3] {
-    let best = |score: &dyn Fn(DVec2) -> f64| {
-        (0..corners.len())
-            .max_by(|&a, &b| score(corners[a]).total_cmp(&score(corners[b])))
-            .unwrap_or(0)
-    };
-    let first = best(&|corner| corner.distance_squared(corners[0]));
-    let second = best(&|corner| corner.distance_squared(corners[first]));
-    let third = best(&|corner| {
-        (corner - corners[first])
-            .perp_dot(corners[second] - corners[first])
-            .abs()
-    });
-    [first, second, third]
-}
-
-/// The balls, and which of them are braced to each other.
-struct Frame {
-    /// The corners, and then the hub if there is one.
+/// Where a polygon's balls are, and their shares of its mass.
+struct Marks {
+    radius: f32,
+    /// The corners, and then the centre if it has one.
     points: Vec<DVec2>,
     shares: Vec<f64>,
-    braces: Vec<[usize; 2]>,
 }
 
-impl Frame {
-    /// If the centre can see every side, a hub there holds the corners, and takes the mass that gives the plate's inertia.
-    /// Otherwise three of the corners hold the rest.
-    fn new(mut points: Vec<DVec2>, plate: &Plate) -> Self {
-        let count = points.len();
+impl Marks {
+    /// If the centre can see every side it gets a ball too, with the mass that gives them all the plate's inertia.
+    fn new(corners: &[DVec2], plate: &Plate) -> Self {
+        let perimeter: f64 = sides(corners).map(|[a, b]| a.distance(b)).sum();
+        let depth = |halvings: u32| BALL_SHARE * plate.area / perimeter / f64::from(1 << halvings);
+        let fitting = (0..6)
+            .map(depth)
+            .find_map(|depth| Some((depth, inset(corners, depth)?)));
+        let (radius, mut points) = fitting.unwrap_or_else(|| (depth(6), corners.into()));
         let mut shares = balanced(&points, plate.center);
-        let least = 0.1 * plate.area.abs() / count as f64;
+        let least = 0.1 * plate.area.abs() / points.len() as f64;
         let faces_center = |[a, b]: [DVec2; 2]| {
             (a - plate.center).perp_dot(b - plate.center) * plate.area.signum() > least
         };
-        let mut braces: Vec<[usize; 2]>;
         if sides(&points).all(faces_center) {
             let spread: f64 = points
                 .iter()
@@ -138,21 +124,11 @@ impl Frame {
             shares.iter_mut().for_each(|share| *share *= outside);
             shares.push(1.0 - outside);
             points.push(plate.center);
-            braces = (0..count).map(|corner| [corner, count]).collect();
-        } else {
-            let pairs = anchors(&points).into_iter().flat_map(|anchor| {
-                (0..count).map(move |corner| [anchor.min(corner), anchor.max(corner)])
-            });
-            braces = pairs
-                .filter(|&[a, b]| b - a > 1 && b - a < count - 1)
-                .collect();
-            braces.sort_unstable();
-            braces.dedup();
         }
         Self {
+            radius: radius.abs() as f32,
             points,
             shares,
-            braces,
         }
     }
 }
@@ -164,6 +140,8 @@ impl Polygon {
             corners: corners.into_iter().map(Into::into).collect(),
             density: 1.0,
             velocity: [0.0; 2],
+            spin: 0.0,
+            turns: true,
             ball: BallDef::new([0.0; 2]).with_color([0xd4, 0xa3, 0x73]),
         }
     }
@@ -179,6 +157,16 @@ impl Polygon {
             velocity: velocity.into(),
             ..self
         }
+    }
+
+    /// Its spin at birth, in radians per second anticlockwise.
+    pub fn with_spin(self, spin: f32) -> Self {
+        Self { spin, ..self }
+    }
+
+    /// With `false` its angle never changes, as suits a character.
+    pub fn with_turns(self, turns: bool) -> Self {
+        Self { turns, ..self }
     }
 
     /// Its red, green and blue.
@@ -197,14 +185,14 @@ impl Polygon {
         }
     }
 
-    /// Adds it. The balls are its corners, in order, and then one at its centre unless it is very concave.
-    /// [`World::pose_of`] them is its centre, and the direction of its first side.
+    /// Adds it. The balls are fixed to it: its corners, in order, and then one at its centre unless it is very concave.
+    /// The links are its sides. [`World::body_of`] any of the balls is the body.
     pub fn build(&self, world: &mut World) -> Result<Assembly> {
-        if self.corners.len() > MOST_CORNERS {
+        if self.corners.len() > limits::CORNERS {
             return Err(over_limit(
                 "corners",
                 self.corners.len(),
-                MOST_CORNERS,
+                limits::CORNERS,
                 "simplify the shape",
             ));
         }
@@ -212,49 +200,60 @@ impl Polygon {
             .into_iter()
             .map(|corner| Vec2::from(corner).as_dvec2())
             .collect();
-        let density = f64::from(positive("density", self.density)?);
-        let velocity = point("velocity", self.velocity)?;
         let plate = Plate::new(&corners);
-        let perimeter: f64 = sides(&corners).map(|[a, b]| a.distance(b)).sum();
-        let mut depths =
-            (0..6).map(|halvings| ROUNDING * plate.area / perimeter / f64::from(1 << halvings));
-        let Some((radius, inner)) =
-            depths.find_map(|depth| Some((depth.abs() as f32, inset(&corners, depth)?)))
-        else {
-            return Err(invalid(
-                "corners",
-                "make a shape that is too thin somewhere; widen it, or leave out its shortest sides",
-            ));
-        };
-        let frame = Frame::new(inner, &plate);
-        check_room(
-            world,
-            frame.points.len() as f64,
-            (corners.len() + frame.braces.len()) as f64,
-        )?;
+        let marks = Marks::new(&corners, &plate);
+        check_room(world, marks.points.len() as f64, corners.len() as f64)?;
+        let body = self.body(world, &corners, &plate, &marks)?;
 
         let ball = |index: usize| {
-            let mass = density * plate.area.abs() * frame.shares[index];
+            let velocity =
+                Vec2::from(body.velocity) + Vec2::from(body.marks[index].1).perp() * body.spin;
+            let mass = f64::from(self.density) * plate.area.abs() * marks.shares[index];
             let ball = self
                 .ball
-                .with_position(frame.points[index].as_vec2())
+                .with_position(marks.points[index].as_vec2())
                 .with_velocity(velocity);
-            ball.with_radius(radius)
+            ball.with_radius(marks.radius)
                 .with_mass(mass as f32)
                 .with_collides(index < corners.len())
         };
-        (0..frame.points.len()).try_for_each(|index| check_ball(world, &ball(index)))?;
-        let balls = (0..frame.points.len())
+        (0..marks.points.len()).try_for_each(|index| check_ball(world, &ball(index)))?;
+        body.check()?;
+        let balls = (0..marks.points.len())
             .map(|index| world.add_ball(ball(index)))
             .collect::<Result<Vec<_>>>()?;
-        let sides = (0..corners.len()).map(|corner| ([corner, (corner + 1) % corners.len()], true));
-        let rods = sides.chain(frame.braces.iter().map(|&ends| (ends, false)));
-        let links = rods
-            .map(|(ends, solid)| {
-                world.add_link(ends.map(|end| balls[end]), LinkDef::rod().with_solid(solid))
-            })
+        let sides =
+            (0..corners.len()).map(|corner| [balls[corner], balls[(corner + 1) % corners.len()]]);
+        let links = sides
+            .map(|ends| world.add_link(ends, LinkDef::rod().with_solid(true)))
             .collect::<Result<Vec<_>>>()?;
-        add_solid_ring(world, &balls[..corners.len()])?;
+        add_body(world, &body)?;
         Ok(Assembly { balls, links })
+    }
+
+    /// With the ids that it and its parts are about to get.
+    fn body(
+        &self,
+        world: &World,
+        corners: &[DVec2],
+        plate: &Plate,
+        marks: &Marks,
+    ) -> Result<BodyState> {
+        let arm = |point: &DVec2| (*point - plate.center).as_vec2().to_array();
+        let ids = next_ids(world);
+        Ok(BodyState {
+            id: ids.body,
+            position: plate.center.into(),
+            angle: 0.0,
+            velocity: point("velocity", self.velocity)?,
+            spin: scalar("spin", self.spin)?,
+            mass: (f64::from(positive("density", self.density)?) * plate.area.abs()) as f32,
+            gyration: plate.spread.sqrt() as f32,
+            turns: self.turns,
+            tag: 0,
+            corners: corners.iter().map(arm).collect(),
+            marks: (ids.ball..).zip(marks.points.iter().map(arm)).collect(),
+            first_side: ids.link,
+        })
     }
 }

@@ -194,6 +194,8 @@ impl tables::Polygon {
             .with_group(group_of(simulation, &self.group)?)
             .maybe(self.density, Polygon::with_density)
             .maybe(self.velocity, Polygon::with_velocity)
+            .maybe(self.spin, Polygon::with_spin)
+            .maybe(self.turns, Polygon::with_turns)
             .maybe(self.color.map(|color| color.0), Polygon::with_color);
         let balls = polygon.build(&mut simulation.world)?.balls;
         for (index, id) in balls.into_iter().enumerate() {

@@ -232,13 +232,17 @@ table! {
 }
 
 table! {
-    /// A free, stiff, solid shape.
+    /// A rigid body.
     Polygon + named {
         /// In either winding.
         pub corners: Vec<Point>,
         /// Mass per unit of area.
         pub density: Option<f32>,
         pub velocity: Option<Point>,
+        /// Radians per second, anticlockwise.
+        pub spin: Option<f32>,
+        /// With false its angle never changes.
+        pub turns: Option<bool>,
         pub color: Option<Color>,
         /// The name of a group.
         pub group: Option<String>,

@@ -4,6 +4,7 @@ mod sections;
 mod solver;
 mod v1;
 mod v2;
+mod v3;
 
 use std::io::{self, Write};
 
@@ -17,12 +18,13 @@ use sections::{Sections, bytes_of, damaged, records_in, write_section};
 use v1::records::{pack_ball, pack_link, unpack_ball, unpack_link};
 
 pub(crate) const MAGIC: &[u8; 8] = b"\x89JOSTLE\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result<()> {
     let world = &simulation.world;
     let setup = setup(world);
     let more = v2::More::of(&setup, &simulation.script);
+    let bodies = v3::Bodies::of(&setup);
     let stored_world = v1::world::World::from(setup);
     let stored_script = v1::script::Script::from(simulation.script.clone());
     out.write_all(MAGIC)?;
@@ -33,6 +35,7 @@ pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result
     write_section(out, b"SCPT", &serde_json::to_vec(&stored_script)?)?;
     write_section(out, b"MORE", &serde_json::to_vec(&more)?)?;
     v2::write_for_each_ball(world, out)?;
+    write_section(out, b"BODY", &serde_json::to_vec(&bodies)?)?;
     solver::write(world, out)?;
     write_section(out, b"END ", &[])
 }
@@ -47,6 +50,9 @@ fn restore(sections: &Sections<'_>, version: u32) -> Result<Simulation> {
         sections
             .json::<v2::More>(b"MORE")?
             .add_to(&mut setup, &mut script)?;
+    }
+    if version >= 3 {
+        sections.json::<v3::Bodies>(b"BODY")?.add_to(&mut setup);
     }
     let mut world = assemble(setup, balls.map(unpack_ball), links.map(unpack_link))?;
     if version >= 2 {

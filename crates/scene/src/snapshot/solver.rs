@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sections::{Sections, bytes_of, records_in, write_section};
 
-const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 7");
+const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 8");
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "live::Progress")]
@@ -30,6 +30,7 @@ struct Progress {
     recent_impacts: Vec<[u64; 2]>,
     supports: Vec<live::SupportState>,
     memories: Vec<([u64; 3], [u32; 2])>,
+    bodies: live::BodyProgress,
 }
 
 #[derive(Serialize, Deserialize)]

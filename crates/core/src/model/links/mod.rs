@@ -19,7 +19,9 @@ pub(crate) struct PlacedLink {
     pub ends: [u32; 2],
     pub length: f32,
     pub spec: LinkSpec,
+    /// Whether it pulls. One that has been removed does not, nor does the side of a body, which only has its id.
     pub live: bool,
+    pub is_side: bool,
     /// Its force at the end of the last frame.
     pub tension: f32,
     /// Stretch that it kept when it was made stiffer under load, so that its force did not jump. It fades away.
@@ -30,6 +32,10 @@ pub(crate) struct PlacedLink {
 }
 
 impl PlacedLink {
+    pub fn exists(&self) -> bool {
+        self.live || self.is_side
+    }
+
     /// The length that its stretch is judged against, which is never zero.
     pub fn size(&self, balls: &Balls) -> f32 {
         let [a, b] = self
@@ -45,7 +51,7 @@ pub(crate) struct Ring {
     pub slots: Vec<u32>,
     /// Negative if the balls go round clockwise.
     pub area: f32,
-    /// Whether it is a polygon, inside which nothing is placed.
+    /// Whether it is a polygon of snapshot format 2, which is a frame of rods.
     pub is_solid: bool,
 }
 
@@ -63,6 +69,7 @@ impl Ring {
 pub(crate) struct Links {
     pub records: Vec<PlacedLink>,
     pub live: usize,
+    sides: usize,
     pub next_id: u64,
     /// For each directory slot, the newest link of its ball.
     newest: Vec<u32>,
@@ -89,6 +96,7 @@ impl Links {
             length,
             spec,
             live: true,
+            is_side: false,
             tension: 0.0,
             creep: 0.0,
             next: [NONE; 2],
@@ -112,10 +120,35 @@ impl Links {
     pub fn index(&self, id: LinkId) -> Result<usize> {
         let index = ids::find(&self.records, id.0, |record| record.id.0);
         index
-            .filter(|&index| self.records[index].live)
+            .filter(|&index| self.records[index].exists())
             .ok_or_else(|| id.missing())
     }
 
+    /// With the sides of bodies.
+    pub fn count(&self) -> usize {
+        self.live + self.sides
+    }
+
+    /// The same.
+    pub fn with_sides(&self) -> impl Iterator<Item = &PlacedLink> {
+        self.records.iter().filter(|record| record.exists())
+    }
+
+    /// Makes a link the side of a body, or a link like any other again.
+    pub fn set_side(&mut self, index: usize, is_side: bool) {
+        let count = self.count();
+        let record = &mut self.records[index];
+        debug_assert!(record.exists() && record.is_side != is_side);
+        (record.live, record.is_side) = (!is_side, is_side);
+        self.sides = if is_side {
+            self.sides + 1
+        } else {
+            self.sides - 1
+        };
+        self.live = count - self.sides;
+    }
+
+    /// Those that pull.
     pub fn iter(&self) -> impl Iterator<Item = &PlacedLink> {
         self.records.iter().filter(|record| record.live)
     }
@@ -175,7 +208,7 @@ impl Links {
         self.newest.clear();
 
         let records = std::mem::take(&mut self.records);
-        for record in records.into_iter().filter(|record| record.live) {
+        for record in records.into_iter().filter(PlacedLink::exists) {
             self.push(PlacedLink {
                 ends: record.ends.map(&new_slot),
                 ..record

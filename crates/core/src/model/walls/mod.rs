@@ -142,6 +142,16 @@ impl Walls {
         self.fixed.items.get(number)
     }
 
+    /// One segment where it is now. The trees must be up to date.
+    #[inline]
+    pub fn segment(&self, obstacle: u32, index: u32) -> Segment {
+        self.obstacles[obstacle as usize].segment(
+            obstacle,
+            index as usize,
+            self.turns[obstacle as usize],
+        )
+    }
+
     pub fn moving_segments(&self) -> &[Segment] {
         &self.moving.items
     }

@@ -54,6 +54,16 @@ impl Bounded for Segment {
 }
 
 impl Segment {
+    /// One with no thickness, which is of no obstacle.
+    pub fn line(ends: [DVec2; 2]) -> Self {
+        Self {
+            ends,
+            radius: 0.0,
+            obstacle: 0,
+            index: 0,
+        }
+    }
+
     /// From its surface to a point.
     #[inline]
     pub fn distance(&self, point: DVec2) -> f64 {

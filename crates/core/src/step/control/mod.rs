@@ -92,7 +92,14 @@ impl SubstepControl {
             return;
         }
         let frame_rate = model.settings.frame_rate;
-        let least = bounds::for_speed(statistics, model.balls.directory.live, frame_rate);
+        // Bodies take steps of their own, so spare time is of no use to them.
+        let balls = model.balls.directory.live;
+        let balls = if balls > 0 && balls == model.bodies.marks {
+            usize::MAX
+        } else {
+            balls
+        };
+        let least = bounds::for_speed(statistics, balls, frame_rate);
         if self.firmness == 0.0 {
             self.firmness = least;
         }

@@ -45,11 +45,13 @@ impl Substep {
         Self {
             index: 0,
             is_last: false,
+            time: 0.0,
             keeps_supports: false,
             dt,
             frame_rate: settings.frame_rate,
             gravity,
-            weight: pull * statistics.mass,
+            weight: pull
+                * (statistics.mass + model.bodies.list.iter().map(|body| body.mass).sum::<f32>()),
             uniform: Uniform::default(),
             contacts: ContactSettings {
                 dt,

@@ -82,7 +82,8 @@ impl Exchange {
             ball.is_detached = may_detach
                 && !columns.collides(row)
                 && !columns.turns(row)
-                && !nodes.extras[node].has_solid_link;
+                && !nodes.extras[node].has_solid_link
+                && model.bodies.of_slot(ball.slot).is_none();
             self.any_attached[node / TILE_NODES] |= !ball.is_detached;
             if ball.is_detached {
                 self.detached.insert(row);

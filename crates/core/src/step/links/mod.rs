@@ -205,6 +205,23 @@ impl LinkSolver {
         &self.exchange.detached
     }
 
+    pub(super) fn any_awake(&self) -> bool {
+        self.any_awake && !self.is_idle()
+    }
+
+    /// The indices of the solid links.
+    pub(super) fn solid_links(&self) -> &[usize] {
+        self.finder.links()
+    }
+
+    /// Call it between substeps, once something else has moved a ball.
+    #[inline]
+    pub(super) fn follow_ball(&mut self, model: &Model, slot: u32) {
+        if let Some(node) = self.nodes.of_slot(slot) {
+            self.nodes.move_to(node, model.balls.position_of_slot(slot));
+        }
+    }
+
     /// Whether the passes move the ball in this slot.
     pub(super) fn moves(&self, slot: u32) -> bool {
         self.nodes.of_slot(slot).is_some()

@@ -106,7 +106,9 @@ impl NodeColumns<&mut [f32]> {
         extras.clearance = Clearance::of(columns, row);
         self.inverse_mass[node] = columns.inverse_mass[row];
         self.set_velocity(node, columns.velocity(row) + columns.surplus(row));
-        self.room[node] = if self.inverse_mass[node] > 0.0 {
+        // The walls stop the body of a mark.
+        let is_mark = model.bodies.of_slot(ball.slot).is_some();
+        self.room[node] = if self.inverse_mass[node] > 0.0 && !is_mark {
             extras
                 .clearance
                 .take_room(&model.walls, ball.start, columns.radius[row])
@@ -260,6 +262,15 @@ impl Nodes {
                 && balls.directory.is_live(slot)
                 && balls.is_pinned(balls.directory.row(slot)) != (self.extras[node].weight == 0.0)
         })
+    }
+
+    /// One that sleeps stays where it is.
+    pub fn move_to(&mut self, node: usize, position: DVec2) {
+        if !self.balls[node].is_asleep {
+            let travel = (position - self.balls[node].start).as_vec2();
+            self.columns.room[node] -= (travel - travel_of(&self.motion[node])).abs().element_sum();
+            [self.motion[node].0[0], self.motion[node].0[1]] = travel.into();
+        }
     }
 
     pub fn position(&self, node: usize) -> DVec2 {

@@ -159,7 +159,9 @@ impl LinkSolver {
             columns.set_velocity(row, velocity + imbalance * waking.held_for);
             nodes.columns.inverse_mass[node] = columns.inverse_mass[row];
             nodes.columns.falls[node] = 1.0;
-            nodes.columns.room[node] = 0.0;
+            if model.bodies.of_slot(nodes.balls[node].slot).is_none() {
+                nodes.columns.room[node] = 0.0;
+            }
             nodes.extras[node].clearance = Default::default();
             let velocity = velocity + waking.gain;
             nodes.motion[node] = Quad([0.0, 0.0, velocity.x, velocity.y]);

@@ -58,15 +58,7 @@ impl RingOutline {
 
     fn encloses(&self, point: DVec2) -> bool {
         let sides = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
-        let crossed = sides.filter(|&(&a, &b)| {
-            Segment {
-                ends: [a, b],
-                radius: 0.0,
-                obstacle: 0,
-                index: 0,
-            }
-            .crosses_ray(point, 0)
-        });
+        let crossed = sides.filter(|&(&a, &b)| Segment::line([a, b]).crosses_ray(point, 0));
         meet(self.bounds, [point; 2]) && crossed.count() % 2 == 1
     }
 

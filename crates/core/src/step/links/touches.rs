@@ -65,6 +65,10 @@ impl TouchFinder {
         self.links.len()
     }
 
+    pub fn links(&self) -> &[usize] {
+        &self.links
+    }
+
     pub fn list(&mut self, links: &Links) {
         self.links.clear();
         self.links.extend(

@@ -41,6 +41,13 @@ pub(super) struct Wetted {
     pub obstacle: Option<u32>,
 }
 
+/// What a body within a drop's reach adds to its density, and its push as in [`Wetted`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::step) struct Soaked {
+    pub density: f32,
+    pub push: Vec2,
+}
+
 /// What a batch keeps from the first sweep for the second.
 #[derive(Clone, Debug, Default)]
 pub(in crate::step) struct WetState {
@@ -92,6 +99,9 @@ impl DensitySweep<'_> {
         self.buffers.densities.reset(self.own.len());
         for letter in patched.collect(&self.list.rows) {
             self.buffers.densities[letter.row - first_row] += letter.content;
+        }
+        for letter in self.shared.soaked.collect(&self.list.rows) {
+            self.buffers.densities[letter.row - first_row] += letter.content.density;
         }
         self.state.wetted.clear();
         for at in vectors::<S>(self.own.len()) {

@@ -7,6 +7,6 @@ mod density;
 mod pressure;
 mod viscosity;
 
-pub(super) use density::{DensityBuffers, DensitySweep, WetState, send_densities};
-pub(super) use pressure::send_pressures;
+pub(super) use density::{DensityBuffers, DensitySweep, Soaked, WetState, send_densities};
+pub(super) use pressure::{send_pressures, wall_push};
 pub(super) use viscosity::diffuse;

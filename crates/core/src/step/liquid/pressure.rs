@@ -1,6 +1,9 @@
 //! The pushes between wet pairs, and between drops and walls.
 
+use std::ops::Deref;
+
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
 use super::density::{WetState, Wetted, prefetch_slopes};
 use crate::base::mail::Outbox;
@@ -61,9 +64,7 @@ impl WetState {
             obstacle,
         } in &self.wetted
         {
-            let radius = own.radius[row];
-            let pressure = own.pressure[row] * settings.stiffness;
-            let push = push * (pressure * radius * (radius / own.reach[row]));
+            let push = wall_push(own, row, push, settings);
             sums.add_push(row, push);
             // What a sleeping drop does to a wall is in the supports that it has kept.
             if own.is_asleep(row) {
@@ -84,6 +85,19 @@ impl WetState {
             }
         }
     }
+}
+
+/// The impulse times the substep, on a drop, of a wall or a body with this push for each unit of pressure over reach.
+#[inline]
+pub(in crate::step) fn wall_push(
+    own: &Columns<impl Deref<Target = [f32]>>,
+    row: usize,
+    push: Vec2,
+    settings: &LiquidSettings,
+) -> Vec2 {
+    let radius = own.radius[row];
+    let pressure = own.pressure[row] * settings.stiffness;
+    push * (pressure * radius * (radius / own.reach[row]))
 }
 
 /// Sends both balls of each pair their pushes.

@@ -1,4 +1,4 @@
-//! Islands: balls that are joined by links, by rings, by lying on solid links, or by a liquid.
+//! Islands: balls that are joined by links, by rings, by touching solid links or bodies, or by a liquid.
 //!
 //! A sleeping drop would be a rock in its pond, and a sleeping knot a nail in its cloth. So they sleep together or not at all.
 
@@ -135,7 +135,7 @@ pub(super) fn find_drowsy(
     neighbours: &Neighbours,
     touches: impl Iterator<Item = [usize; 2]>,
 ) -> bool {
-    if model.links.is_empty() && model.balls.columns.reach.is_empty() {
+    if model.links.is_empty() && model.bodies.live == 0 && model.balls.columns.reach.is_empty() {
         return false;
     }
     let bonds = Bonds::new(model, Some(neighbours), touches);

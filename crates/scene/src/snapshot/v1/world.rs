@@ -384,6 +384,7 @@ impl From<live::NextIds> for NextIds {
 impl From<NextIds> for live::NextIds {
     fn from(stored: NextIds) -> Self {
         Self {
+            body: 0,
             ball: stored.ball,
             link: stored.link,
             obstacle: stored.obstacle,

@@ -3,6 +3,8 @@
 //! Each ball keeps its *leeway*: how far it can go before it crosses a sensor's outline. It looks only once that is used up,
 //! so a ball deep inside a sensor costs as little as one far from it.
 
+mod bodies;
+
 use std::collections::BTreeSet;
 
 use fearless_simd::{dispatch, prelude::*};
@@ -15,6 +17,7 @@ use crate::base::tree::{Bounded, Bounds, NO_BOUNDS, Tree, around, gap_between, u
 use crate::base::wide::{lanes, load, load_pair, store, vectors};
 use crate::model::Model;
 use crate::model::balls::{Columns, NONE};
+use crate::model::bodies::PlacedBody;
 use crate::model::event::Event;
 use crate::model::roster::Roster;
 use crate::model::walls::segment::Segment;
@@ -205,25 +208,47 @@ impl Sensors {
             },
         );
         observe(Phase::Serial);
-        self.report(&mut model.walls.in_sensors);
+        let is_awake = |body: &&PlacedBody| all_look || !model.is_body_asleep(body);
+        for body in model.bodies.list.iter().filter(is_awake) {
+            bodies::listen(model, &self.outlines, body, dt, &mut self.crossings[0]);
+        }
+        self.report(model);
     }
 
-    fn report(&mut self, inside: &mut BTreeSet<(BallId, ObstacleId)>) {
+    fn report(&mut self, model: &mut Model) {
+        let inside = &mut model.walls.in_sensors;
+        let body_of = |ball: BallId| {
+            model
+                .bodies
+                .with_chief(model.balls.directory.slot(ball).ok()?)
+        };
         let found = self.crossings.iter_mut().filter(|found| !found.is_empty());
         let mut crossings: Vec<Crossing> = found.flat_map(|found| found.drain(..)).collect();
         crossings.sort_unstable();
         for crossing in crossings {
             match crossing {
                 Crossing::In(sensor, ball, has_left) => {
-                    self.events.push(Event::Enter { ball, sensor });
+                    self.events.push(Event::Enter {
+                        ball,
+                        sensor,
+                        body: body_of(ball),
+                    });
                     if has_left {
-                        self.events.push(Event::Leave { ball, sensor });
+                        self.events.push(Event::Leave {
+                            ball,
+                            sensor,
+                            body: body_of(ball),
+                        });
                     } else {
                         inside.insert((ball, sensor));
                     }
                 }
                 Crossing::Out(sensor, ball) => {
-                    self.events.push(Event::Leave { ball, sensor });
+                    self.events.push(Event::Leave {
+                        ball,
+                        sensor,
+                        body: body_of(ball),
+                    });
                     inside.remove(&(ball, sensor));
                 }
             }
@@ -277,7 +302,8 @@ impl Listener<'_> {
         world_row: usize,
         found: &mut Vec<Crossing>,
     ) -> f32 {
-        if self.roster.slots[world_row] == NONE {
+        let slot = self.roster.slots[world_row];
+        if slot == NONE || self.roster.bodies.with_chief(slot).is_some() {
             return f32::MAX;
         }
         let ball = self.roster.details(world_row);

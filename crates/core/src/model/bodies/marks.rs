@@ -1,0 +1,226 @@
+//! Keeps bodies and their marks in step. A mark that has been edited keeps the edit until the next step, so that a program
+//! can set them all in turn; meanwhile the body is the rigid motion that fits them best.
+
+use glam::{DVec2, Vec2};
+
+use super::figure::Figure;
+use super::{Mark, PlacedBody};
+use crate::base::ids::BodyId;
+use crate::model::Model;
+use crate::model::balls::{Ball, Balls, Column, Columns, Stiffness};
+use crate::model::event::Target;
+
+/// In a fit, a pinned mark counts for this many times its mass.
+const PIN_WEIGHT: f64 = 1e6;
+
+impl Mark {
+    /// Gives its ball the body's motion there. The grid must not have filed it among those that collide.
+    #[inline]
+    pub fn follow(&self, body: &PlacedBody, columns: &mut Columns<Column>, row: usize) {
+        let arm = body.turn.rotate(self.arm);
+        let position = body.position + arm.as_dvec2();
+        let anchor = position.as_vec2();
+        [columns.anchor[0][row], columns.anchor[1][row]] = anchor.into();
+        [columns.offset[0][row], columns.offset[1][row]] =
+            (position - anchor.as_dvec2()).as_vec2().into();
+        columns.set_velocity(row, body.velocity_at(arm));
+    }
+}
+
+/// How a value of the marks varies with their arms, by weighted least squares.
+struct Fit {
+    mean_arm: DVec2,
+    mean_value: DVec2,
+    /// The value is about its mean and this times the rest of the arm, as complex numbers.
+    factor: DVec2,
+}
+
+impl Fit {
+    /// From each mark's weight, arm and value.
+    fn new(marks: impl Iterator<Item = (f64, DVec2, DVec2)> + Clone) -> Self {
+        let total: f64 = marks.clone().map(|(weight, ..)| weight).sum();
+        let mean_arm = marks
+            .clone()
+            .map(|(weight, arm, _)| arm * weight)
+            .sum::<DVec2>()
+            / total;
+        let mean_value = marks
+            .clone()
+            .map(|(weight, _, value)| value * weight)
+            .sum::<DVec2>()
+            / total;
+        let (mut product, mut spread) = (DVec2::ZERO, 0.0);
+        for (weight, arm, value) in marks {
+            let (arm, value) = (arm - mean_arm, value - mean_value);
+            product += DVec2::new(arm.dot(value), arm.perp_dot(value)) * weight;
+            spread += arm.length_squared() * weight;
+        }
+        Self {
+            mean_arm,
+            mean_value,
+            factor: product / spread.max(f64::MIN_POSITIVE),
+        }
+    }
+}
+
+/// The sum of the marks' masses times their squared arms.
+fn inertia_of_marks(body: &PlacedBody, balls: &Balls) -> f64 {
+    let part = |mark: &Mark| {
+        f64::from(balls.directory.details(mark.slot).mass) * mark.arm.as_dvec2().length_squared()
+    };
+    body.marks.iter().map(part).sum()
+}
+
+impl Model {
+    /// Call it once a ball has been put somewhere.
+    pub fn fit_pose(&mut self, slot: u32) {
+        let Some(index) = self.bodies.of_slot(slot) else {
+            return;
+        };
+        let (body, balls) = (&mut self.bodies.list[index], &self.balls);
+        let fit = Fit::new(body.marks.iter().map(|mark| {
+            let is_pinned = balls.is_pinned(balls.directory.row(mark.slot));
+            let mass = f64::from(balls.directory.details(mark.slot).mass);
+            let weight = if is_pinned { mass * PIN_WEIGHT } else { mass };
+            (
+                weight,
+                body.turn.rotate(mark.arm).as_dvec2(),
+                balls.position_of_slot(mark.slot),
+            )
+        }));
+        let turn = fit
+            .factor
+            .try_normalize()
+            .filter(|_| body.turns)
+            .unwrap_or(DVec2::X);
+        body.position = fit.mean_value - turn.rotate(fit.mean_arm);
+        body.set_angle(body.angle + libm::atan2(turn.y, turn.x));
+    }
+
+    /// Call it once a ball has been given a velocity.
+    pub fn fit_velocity(&mut self, slot: u32) {
+        let Some(index) = self.bodies.of_slot(slot) else {
+            return;
+        };
+        let (body, balls) = (&mut self.bodies.list[index], &self.balls);
+        let fit = Fit::new(body.marks.iter().map(|mark| {
+            let velocity = balls.columns.velocity(balls.directory.row(mark.slot));
+            let mass = balls.directory.details(mark.slot).mass;
+            (
+                mass.into(),
+                body.turn.rotate(mark.arm).as_dvec2(),
+                velocity.as_dvec2(),
+            )
+        }));
+        let spin = if body.turns { fit.factor.y } else { 0.0 };
+        body.velocity = (fit.mean_value - fit.mean_arm.perp() * spin).as_vec2();
+        body.spin = spin as f32;
+    }
+
+    /// Sets a ball's mass. If it is a mark, the body gains as much there.
+    pub fn set_mass(&mut self, slot: u32, mass: f32) {
+        let found = self.bodies.mark(slot);
+        let before = found.map(|(body, mark)| (mark.arm, inertia_of_marks(body, &self.balls)));
+        let gain =
+            mass - std::mem::replace(&mut self.balls.directory.details[slot as usize].mass, mass);
+        let Some((index, (arm, inertia))) = self.bodies.of_slot(slot).zip(before) else {
+            return;
+        };
+        let body = &mut self.bodies.list[index];
+        let masses = body
+            .marks
+            .iter()
+            .map(|mark| self.balls.directory.details(mark.slot).mass);
+        let total: f32 = masses.sum();
+        body.move_center(arm * (gain / total));
+        let growth = inertia_of_marks(body, &self.balls) / inertia * f64::from(body.mass / total);
+        body.gyration *= growth.sqrt() as f32;
+        body.mass = total;
+    }
+
+    /// Gives the free marks of a body its velocity, and wakes it.
+    pub fn spread_velocity(&mut self, index: usize) {
+        let body = &self.bodies.list[index];
+        for mark in &body.marks {
+            let row = self.balls.directory.row(mark.slot);
+            if !self.balls.is_pinned(row) {
+                let velocity = body.velocity_at(body.turn.rotate(mark.arm));
+                self.balls.columns.set_velocity(row, velocity);
+            }
+        }
+        self.wake_body(index);
+    }
+
+    /// Has all the marks of a body born again where it is, and their pins with them.
+    pub fn spread_pose(&mut self, index: usize) {
+        for place in 0..self.bodies.list[index].marks.len() {
+            let mark = self.bodies.list[index].marks[place];
+            let row = self.make_newborn(self.balls.directory.row(mark.slot));
+            mark.follow(&self.bodies.list[index], &mut self.balls.columns, row);
+            if self.balls.is_pinned(row) {
+                self.balls.columns.set_velocity(row, Vec2::ZERO);
+                self.forces.pin_targets.remove(&self.balls.details(row).id);
+            }
+        }
+    }
+
+    pub fn wake_body(&mut self, index: usize) {
+        for mark in &self.bodies.list[index].marks {
+            let row = self.balls.directory.row(mark.slot);
+            self.balls.columns.wake(row);
+            self.edits.record_row(row);
+        }
+    }
+
+    /// Whether a body sleeps. It does while all its marks do.
+    #[inline]
+    pub fn is_body_asleep(&self, body: &PlacedBody) -> bool {
+        let row = |mark: &Mark| self.balls.directory.row(mark.slot);
+        body.marks
+            .iter()
+            .all(|mark| self.balls.columns.is_asleep(row(mark)))
+    }
+
+    /// The body that a target is part of.
+    pub fn body_of(&self, target: Target) -> Option<BodyId> {
+        let slot = match target {
+            _ if self.bodies.live == 0 => return None,
+            Target::Ball(ball) => self.balls.directory.slot(ball).ok()?,
+            Target::Link(link) => {
+                Some(&self.links.records[self.links.index(link).ok()?])
+                    .filter(|it| it.is_side)?
+                    .ends[0]
+            }
+            Target::Obstacle(_) | Target::Container => return None,
+        };
+        self.bodies.id_of_slot(slot)
+    }
+
+    /// A ball as a program sees it.
+    #[inline]
+    pub fn describe(&self, row: usize, stiffness: Stiffness) -> Ball {
+        let mut ball = self.balls.describe(row, stiffness);
+        ball.collides = ball.collides
+            || self
+                .bodies
+                .mark(self.balls.slots[row])
+                .is_some_and(|(_, mark)| mark.collides);
+        ball
+    }
+}
+
+impl PlacedBody {
+    /// Makes another point of it the centre of mass, and leaves its motion alone.
+    fn move_center(&mut self, to: Vec2) {
+        self.velocity = self.velocity_at(self.turn.rotate(to));
+        self.position = self.place(to);
+        self.marks.iter_mut().for_each(|mark| mark.arm -= to);
+        self.figure = Figure::new(
+            self.figure
+                .corners
+                .iter()
+                .map(|&corner| corner - to)
+                .collect(),
+        );
+    }
+}

@@ -1,0 +1,7 @@
+//! The laws of rigid bodies.
+
+pub(crate) mod ball_contact;
+pub(crate) mod joint;
+pub(crate) mod manifold;
+pub(crate) mod soft;
+pub(crate) mod two_points;

@@ -1,0 +1,76 @@
+//! The one soft constraint, of which every contact and joint of a body is made.
+//!
+//! A step solves each twice. Before the move it is a stiff spring with a heavy damper, which also takes back its error.
+//! After the move it is rigid and only stops motion, so that the taking back leaves no velocity behind.
+
+use crate::physics::recovery::RECOVERY_FRAMES;
+use crate::physics::strike;
+
+/// With this damping ratio an overlap is gone in a few frames, and a deep stack does not ring.
+pub(crate) const CONTACT_DAMPING: f32 = 10.0;
+pub(crate) const JOINT_DAMPING: f32 = 2.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Softness {
+    pub per_dt: f32,
+    /// The speed that it asks for, for each unit of error.
+    pub rate: f32,
+    /// It is content to miss that speed by this share of what its impulse makes.
+    pub compliance: f32,
+}
+
+impl Softness {
+    /// `frequency` is in radians a second. Impulses that are carried over are stable up to about one a step.
+    pub fn new(frequency: f32, damping: f32, dt: f32) -> Self {
+        let phase = (frequency * dt).min(1.0);
+        let spread = 2.0 * damping + phase;
+        Self {
+            per_dt: 1.0 / dt,
+            rate: phase / (spread * dt),
+            compliance: 1.0 / (phase * spread),
+        }
+    }
+
+    pub fn rigid(dt: f32) -> Self {
+        Self {
+            per_dt: 1.0 / dt,
+            ..Self::default()
+        }
+    }
+
+    /// The least speed at which a contact may part: it may close a gap, and opens an overlap no faster than `recovery`.
+    #[inline]
+    pub fn least_speed(&self, gap: f32, recovery: f32) -> f32 {
+        if gap > 0.0 {
+            -gap * self.per_dt
+        } else {
+            (-gap * self.rate).min(recovery)
+        }
+    }
+
+    /// What it adds to its impulse, when its speed is short by `missing`.
+    #[inline]
+    pub fn change(&self, missing: f32, mass: f32, impulse: f32) -> f32 {
+        (missing * mass - impulse * self.compliance) / (1.0 + self.compliance)
+    }
+}
+
+/// The speeds that go with the size of a contact's smaller party.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Speeds {
+    /// The fastest that an overlap is undone.
+    pub recovery: f32,
+    /// A slower meeting is no blow, and a slower parting is only trembling.
+    pub slowest: f32,
+}
+
+impl Speeds {
+    #[inline]
+    pub fn new(size: f32, gravity: f32, frame_rate: f32) -> Self {
+        let recovery = size * frame_rate * (1.0 / RECOVERY_FRAMES);
+        Self {
+            recovery,
+            slowest: strike::slowest(gravity, 0.5 * size).max(recovery / 16.0),
+        }
+    }
+}

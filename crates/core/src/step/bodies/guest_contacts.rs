@@ -1,0 +1,355 @@
+//! The contacts of the guests. They are listed afresh in each substep, and solved as it begins and as it ends.
+//!
+//! A guest has contacts with the walls too, or a body could press it through one.
+
+use glam::{DVec2, Vec2};
+
+use super::guests::{Guest, Guests};
+use super::meetings::Meeting;
+use super::movers::{GROUND, Movers, add};
+use super::touch::{BallTouch, Party, PartyKind};
+use crate::base::ids::BallId;
+use crate::base::tree::around;
+use crate::model::Model;
+use crate::model::balls::NONE;
+use crate::model::groups::Material;
+use crate::physics::body::ball_contact::{PointContact, Side};
+use crate::physics::body::soft::{Softness, Speeds};
+use crate::physics::strike;
+use crate::step::substep::Substep;
+
+/// A guest has a contact with a wall this near, in radii, apart from what a body may carry it by.
+const WALL_MARGIN: f32 = 0.25;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct GuestContact {
+    pub law: PointContact,
+    pub row: usize,
+    pub party: Party,
+    /// The index of the body or the obstacle; [`NONE`] for the container.
+    pub other: u32,
+    pub point: DVec2,
+    /// How fast it was closing, if it bore no load.
+    pub closing: f32,
+    /// Its gap, less what the travel before this substep opened.
+    first_gap: f32,
+}
+
+impl GuestContact {
+    #[inline(always)]
+    fn new(law: PointContact, row: usize, party: Party, other: u32, point: DVec2) -> Self {
+        Self {
+            law,
+            row,
+            party,
+            other,
+            point,
+            closing: 0.0,
+            first_gap: 0.0,
+        }
+    }
+
+    /// The speed at which it has met in this substep, if that counts as a blow.
+    #[inline]
+    fn blow(&self) -> f32 {
+        if self.closing > self.law.speeds.slowest {
+            self.closing
+        } else {
+            0.0
+        }
+    }
+}
+
+/// The contacts of the last substep, by the slots of their balls.
+#[derive(Clone, Debug, Default)]
+struct Recent {
+    /// Each with the place of its ball's next.
+    touches: Vec<(BallTouch, u32)>,
+    newest: Vec<u32>,
+}
+
+impl Recent {
+    fn clear(&mut self) {
+        self.touches
+            .drain(..)
+            .for_each(|(touch, _)| self.newest[touch.ball as usize] = NONE);
+    }
+
+    #[inline]
+    fn add(&mut self, touch: BallTouch) {
+        let slot = touch.ball as usize;
+        if self.newest.len() <= slot {
+            self.newest.resize(slot + 1, NONE);
+        }
+        let next = std::mem::replace(&mut self.newest[slot], self.touches.len() as u32);
+        self.touches.push((touch, next));
+    }
+
+    #[inline]
+    fn find(&self, slot: u32, party: Party) -> Option<&BallTouch> {
+        let first = self.touches.get(*self.newest.get(slot as usize)? as usize);
+        let all = std::iter::successors(first, |&&(_, next)| self.touches.get(next as usize));
+        all.map(|(touch, _)| touch)
+            .find(|touch| touch.other == party)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct GuestContacts {
+    /// Those with walls come last, since what is solved last is obeyed best.
+    pub list: Vec<GuestContact>,
+    recent: Recent,
+    /// No body carries a guest faster.
+    top_speed: f32,
+}
+
+/// `arm` is from its centre, and `radius` is that of the ball that rolls.
+#[inline]
+pub(super) fn side(movers: &Movers, mover: u32, share: f32, arm: Vec2, radius: f32) -> Side {
+    let weights = movers.weights[mover as usize];
+    Side {
+        mover,
+        share,
+        lever: arm.perp() * weights.per_gyration,
+        weights: [weights.linear, weights.turning],
+        roll_lever: radius * weights.per_gyration,
+    }
+}
+
+impl GuestContacts {
+    /// As a frame begins.
+    pub fn recall(&mut self, model: &Model, touches: &[BallTouch]) {
+        self.recent.clear();
+        for touch in touches {
+            if let Ok(slot) = model.balls.directory.slot(BallId(touch.ball)) {
+                self.recent.add(BallTouch {
+                    ball: slot.into(),
+                    ..*touch
+                });
+            }
+        }
+    }
+
+    /// As it ends.
+    pub fn touches(&self, model: &Model) -> impl Iterator<Item = BallTouch> {
+        self.recent.touches.iter().map(|&(touch, _)| BallTouch {
+            ball: model.balls.directory.details(touch.ball as u32).id.0,
+            ..touch
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.top_speed = 0.0;
+    }
+
+    /// The body must be awake.
+    #[inline]
+    pub fn add(
+        &mut self,
+        meeting: &Meeting,
+        model: &Model,
+        movers: &mut Movers,
+        guests: &mut Guests,
+        substep: &Substep,
+    ) {
+        let Meeting {
+            row,
+            arm,
+            normal,
+            gap,
+            ..
+        } = *meeting;
+        let body = &model.bodies.list[meeting.body];
+        let columns = &model.balls.columns;
+        let radius = columns.radius[row];
+        let point = body.position + arm.as_dvec2();
+        let own = side(movers, movers.of_body[meeting.body], -1.0, arm, radius);
+        let mut law = match meeting.link {
+            None => {
+                let ball = guests.admit(model, movers, row);
+                PointContact::new(
+                    &[own, side(movers, ball, 1.0, normal * -radius, radius)],
+                    normal,
+                    gap,
+                    Vec2::ZERO,
+                )
+            }
+            Some((end, along)) => {
+                let [first, second] = [(row, 1.0 - along), (end, along)].map(|(row, share)| {
+                    let (mover, arm) = guests.carrier(model, movers, row);
+                    side(movers, mover, share, arm, 0.0)
+                });
+                PointContact::new(&[own, first, second], normal, gap, Vec2::ZERO)
+            }
+        };
+        law.material = model.groups.material(body.group).mixed(model.material(row));
+        if strike::collapses(
+            law.material.restitution,
+            [columns.contact_count[row] + 1.0, f32::MAX],
+        ) {
+            law.material.restitution = 0.0;
+        }
+        // One that is born deep inside has further to go.
+        law.speeds = Speeds::new(
+            (2.0 * radius).max(-gap),
+            substep.gravity,
+            substep.frame_rate,
+        );
+        self.top_speed = self
+            .top_speed
+            .max(body.velocity_at(arm).abs().element_sum());
+        let contact = GuestContact::new(law, row, meeting.party, meeting.body as u32, point);
+        self.push(contact, model, movers, substep.dt);
+    }
+
+    /// Lists a contact, with the load that it had.
+    #[inline(always)]
+    fn push(&mut self, mut contact: GuestContact, model: &Model, movers: &Movers, dt: f32) {
+        let law = &mut contact.law;
+        match self
+            .recent
+            .find(model.balls.slots[contact.row], contact.party)
+        {
+            Some(touch) => [law.push, law.grip, law.roll] = touch.forces.map(|force| force * dt),
+            None => contact.closing = -law.parting(&movers.velocities),
+        }
+        contact.first_gap = law.gap - law.opening(&movers.travels, 0.0);
+        self.list.push(contact);
+    }
+
+    /// The walls have had their say on where a guest is now. These contacts only keep it from being taken further.
+    pub fn add_walls(&mut self, guest: &Guest, model: &Model, movers: &Movers, substep: &Substep) {
+        let (walls, columns, row) = (&model.walls, &model.balls.columns, guest.row);
+        let radius = columns.radius[row];
+        let margin = WALL_MARGIN * radius + (self.top_speed + walls.top_speed) * substep.dt;
+        let position = columns.exact_position(row);
+        let reach = f64::from(radius + margin);
+        if model.balls.is_pinned(row) {
+            return;
+        }
+        let mut add = |party: Party, other: u32, normal: DVec2, distance: f64| {
+            let obstacle = walls.obstacles.get(other as usize);
+            let point = position - normal * distance;
+            let normal = normal.as_vec2();
+            let gap = distance as f32 - radius - columns.velocity(row).dot(normal) * substep.dt;
+            let sides = [
+                side(movers, GROUND, -1.0, Vec2::ZERO, 0.0),
+                side(movers, guest.mover, 1.0, normal * -radius, radius),
+            ];
+            let velocity =
+                obstacle.map_or(Vec2::ZERO, |obstacle| obstacle.velocity_at(point).as_vec2());
+            let mut law = PointContact::new(&sides, normal, gap, velocity);
+            let friction = obstacle.and_then(|obstacle| obstacle.friction);
+            law.material = Material::overridden(model.material(row), friction, Some(0.0));
+            law.speeds = Speeds::new(2.0 * radius, substep.gravity, substep.frame_rate);
+            self.push(
+                GuestContact::new(law, row, party, other, point),
+                model,
+                movers,
+                substep.dt,
+            );
+        };
+        if walls.container_gap(position, reach) < 0.0 {
+            for (side, part) in walls.container_sides(position).into_iter().zip(0_u32..) {
+                if let Some((normal, distance)) = side.filter(|side| side.1 < reach) {
+                    add(
+                        Party::new(PartyKind::Container, 0, part),
+                        NONE,
+                        normal,
+                        distance,
+                    );
+                }
+            }
+        }
+        let is_clear = columns.clearance[row] > margin
+            && columns
+                .near_segment
+                .get(row)
+                .is_none_or(|&near| near == 0.0);
+        if walls.obstacles.is_empty() || is_clear {
+            return;
+        }
+        walls.visit(around([position; 2], reach), |_, segment| {
+            let obstacle = &walls.obstacles[segment.obstacle as usize];
+            let distance = segment.distance(position);
+            if distance < reach && model.groups.touch(model.group(row), obstacle.group) {
+                let party = Party::new(PartyKind::Obstacle, obstacle.id, segment.index);
+                add(
+                    party,
+                    segment.obstacle,
+                    segment.normal_at(position),
+                    distance,
+                );
+            }
+        });
+    }
+
+    /// Applies the impulses of the last substep. A body gets them in parts, one in each of its steps.
+    pub fn warm_start(&self, movers: &mut Movers, per_step: f32) {
+        for GuestContact { law, .. } in self.list.iter().filter(|it| it.law.push > 0.0) {
+            for side in law.sides() {
+                let change = side.response(law.impulse(), law.roll);
+                match movers.gains.get_mut(side.mover as usize) {
+                    Some(gain) => *gain += change * per_step,
+                    None => add(&mut movers.velocities[side.mover as usize], change),
+                }
+            }
+        }
+    }
+
+    pub fn solve_softly(&mut self, movers: &mut Movers, softness: Softness) {
+        for GuestContact { law, .. } in &mut self.list {
+            law.solve(
+                &mut movers.velocities,
+                softness.least_speed(law.gap, law.speeds.recovery),
+                &softness,
+            );
+        }
+    }
+
+    /// Finds the new gaps, and tells the movers how their contacts are parting.
+    pub fn follow_move(&mut self, movers: &mut Movers, dt: f32) {
+        for GuestContact { law, first_gap, .. } in
+            self.list.iter_mut().filter(|it| it.law.push > 0.0)
+        {
+            law.gap = *first_gap + law.opening(&movers.travels, dt);
+            let work = law.push * (law.parting(&movers.velocities) - law.speeds.slowest);
+            for side in law.sides().iter().filter(|side| side.mover != GROUND) {
+                movers.velocities[side.mover as usize].0[3] += work;
+            }
+        }
+    }
+
+    /// Only those that have met take part. Returns whether any bounces.
+    pub fn solve_rigidly(&mut self, movers: &mut Movers, softness: Softness) -> bool {
+        let mut any_bounces = false;
+        for contact in self.list.iter_mut().filter(|it| it.law.push > 0.0) {
+            let bounce = contact.blow() * contact.law.material.restitution;
+            let least = if bounce > 0.0 {
+                bounce
+            } else {
+                softness.least_speed(contact.law.gap, 0.0)
+            };
+            contact.law.solve(&mut movers.velocities, least, &softness);
+            any_bounces |= bounce > 0.0;
+        }
+        any_bounces
+    }
+
+    /// Keeps their loads for the next substep.
+    pub fn remember(&mut self, model: &Model, movers: &Movers, dt: f32) {
+        self.recent.clear();
+        for contact in self.list.iter().filter(|it| it.law.push > 0.0) {
+            let law = &contact.law;
+            let is_parting = |side: &Side| movers.velocities[side.mover as usize].0[3] > 0.0;
+            let is_spent = contact.blow() > 0.0 || law.sides().iter().any(is_parting);
+            let per_dt = if is_spent { 0.0 } else { 1.0 / dt };
+            self.recent.add(BallTouch {
+                ball: model.balls.slots[contact.row].into(),
+                other: contact.party,
+                forces: [law.push, law.grip, law.roll].map(|impulse| impulse * per_dt),
+            });
+        }
+    }
+}

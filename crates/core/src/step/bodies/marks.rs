@@ -1,0 +1,186 @@
+//! Marks in a step. Most are only written when the frame ends.
+//!
+//! One that is linked or pushed is *active*: it goes through each substep as a ball of its own, and then hands its body the
+//! momentum that it has gained, and is put back.
+
+use glam::Vec2;
+
+use super::movers::Movers;
+use crate::base::rows::RowSet;
+use crate::model::Model;
+use crate::model::bodies::Mark;
+use crate::neighbours::Neighbours;
+use crate::physics::field::{self, Uniform};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ActiveMark {
+    pub body: usize,
+    pub mark: Mark,
+    pub is_pinned: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Marks {
+    /// In order of slot.
+    pub active: Vec<ActiveMark>,
+    /// The rows of all marks, which no wall stops, and of those that no batch need move.
+    pub rows: RowSet,
+    pub passive_rows: RowSet,
+    /// The counts of sorts, vacated rows and marks for which those hold.
+    layout: Option<(u64, usize, usize)>,
+}
+
+impl Marks {
+    /// As a frame begins. It undoes what is left of edits to the active ones.
+    pub fn refill(&mut self, model: &mut Model) {
+        let Model {
+            balls,
+            bodies,
+            links,
+            forces,
+            ..
+        } = model;
+        if !self.active.is_empty() || balls.any_newborn {
+            self.layout = None;
+        }
+        self.active.clear();
+        if links.live + balls.pinned + forces.pushes.len() + balls.columns.push_x.len() == 0 {
+            return;
+        }
+        for (index, body) in bodies.list.iter().enumerate() {
+            for &mark in &body.marks {
+                let row = balls.directory.row(mark.slot);
+                let is_pinned = balls.is_pinned(row);
+                let is_pushed = balls.columns.push(row) != Vec2::ZERO
+                    || (!forces.pushes.is_empty()
+                        && forces.pushes.contains_key(&balls.details(row).id));
+                if !is_pinned && !is_pushed && links.of(mark.slot).next().is_none() {
+                    continue;
+                }
+                self.active.push(ActiveMark {
+                    body: index,
+                    mark,
+                    is_pinned,
+                });
+                self.layout = None;
+                if !is_pinned && !balls.columns.is_asleep(row) {
+                    mark.follow(body, &mut balls.columns, row);
+                }
+            }
+        }
+        self.active.sort_unstable_by_key(|active| active.mark.slot);
+    }
+
+    fn is_active(&self, slot: u32) -> bool {
+        self.active
+            .binary_search_by_key(&slot, |active| active.mark.slot)
+            .is_ok()
+    }
+
+    /// Follows the marks to their new rows, if they may have any.
+    pub fn find_rows(&mut self, model: &Model, neighbours: &Neighbours) {
+        let layout = Some((neighbours.sorts, model.balls.vacated, model.bodies.marks));
+        if std::mem::replace(&mut self.layout, layout) == layout {
+            return;
+        }
+        self.rows.clear();
+        self.passive_rows.clear();
+        for mark in model.bodies.list.iter().flat_map(|body| &body.marks) {
+            let row = model.balls.directory.row(mark.slot);
+            self.rows.insert(row);
+            if !self.is_active(mark.slot) {
+                self.passive_rows.insert(row);
+            }
+        }
+    }
+
+    /// Gives each body that is awake what its active marks have gained, apart from gravity and drag.
+    pub fn hand_over(&self, model: &Model, movers: &mut Movers, uniform: Uniform, per_step: f32) {
+        for &ActiveMark {
+            body: index,
+            mark,
+            is_pinned,
+        } in &self.active
+        {
+            let row = model.balls.directory.row(mark.slot);
+            if is_pinned || !movers.is_awake(index) {
+                continue;
+            }
+            let body = &model.bodies.list[index];
+            let arm = body.turn.rotate(mark.arm);
+            let gain = model.balls.columns.velocity(row)
+                - (body.velocity_at(arm) * uniform.keep + uniform.gain);
+            movers.add_gain(
+                movers.of_body[index],
+                gain * (model.balls.details(row).mass * per_step),
+                arm,
+            );
+        }
+    }
+
+    /// Fields that vary with position act on a body where its marks are. The active ones have had theirs.
+    pub fn add_fields(&self, model: &Model, movers: &mut Movers, dt: f32) {
+        for field in model
+            .forces
+            .fields
+            .values()
+            .filter(|field| field.is_local())
+        {
+            for (index, body) in model.bodies.list.iter().enumerate() {
+                let is_awake = movers.is_awake(index);
+                for mark in body
+                    .marks
+                    .iter()
+                    .filter(|mark| is_awake && !self.is_active(mark.slot))
+                {
+                    if let Some(acceleration) =
+                        field::acceleration_at(field, body.place(mark.arm).as_vec2())
+                    {
+                        let impulse =
+                            acceleration * (model.balls.directory.details(mark.slot).mass * dt);
+                        movers.add_gain(movers.of_body[index], impulse, body.turn.rotate(mark.arm));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Puts the active ones back, and visits the slot of each.
+    pub fn write_active(
+        &self,
+        model: &mut Model,
+        movers: &Movers,
+        mut written: impl FnMut(&Model, u32),
+    ) {
+        for active in self
+            .active
+            .iter()
+            .filter(|it| !it.is_pinned && movers.is_awake(it.body))
+        {
+            let row = model.balls.directory.row(active.mark.slot);
+            active.mark.follow(
+                &model.bodies.list[active.body],
+                &mut model.balls.columns,
+                row,
+            );
+            written(model, active.mark.slot);
+        }
+    }
+
+    pub fn write_all(model: &mut Model, movers: &Movers) {
+        let Model { balls, bodies, .. } = model;
+        for (_, body) in bodies
+            .list
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| movers.is_awake(index))
+        {
+            for mark in &body.marks {
+                let row = balls.directory.row(mark.slot);
+                if !balls.is_pinned(row) {
+                    mark.follow(body, &mut balls.columns, row);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,460 @@
+//! Rigid bodies in a substep. They take it after the balls, in one or more *steps* of their own.
+//!
+//! Their contacts are solved one after the other, each starting from its last impulse. The balls that they touch are corrected
+//! for that, as they are for a wall.
+
+mod birth;
+mod blocks;
+mod guest_contacts;
+mod guests;
+mod kernel;
+mod look;
+mod marks;
+mod meetings;
+mod movers;
+mod nearby;
+mod pairs;
+mod pieces;
+mod pins;
+mod report;
+mod sleep;
+pub(crate) mod touch;
+mod wet;
+
+use glam::{Vec2, Vec3};
+
+use guest_contacts::GuestContacts;
+use guests::Guests;
+use kernel::ContactPass;
+use look::Moment;
+use marks::Marks;
+use meetings::Meetings;
+use movers::Movers;
+use nearby::{BallFinder, Ties};
+use pairs::{Given, Pairs};
+use pins::Pins;
+use report::{Blows, FrameEnd};
+use touch::{BodyMemory, BodyTouch};
+use wet::WetBodies;
+
+use super::links::LinkSolver;
+use super::liquid::Soaked;
+use super::report::Observations;
+use super::substep::Substep;
+use crate::base::ids::BodyId;
+use crate::base::mail::Mail;
+use crate::base::parallel::Workers;
+use crate::base::rows::RowSet;
+use crate::model::Model;
+use crate::neighbours::Neighbours;
+use crate::physics::body::soft::{CONTACT_DAMPING, JOINT_DAMPING, Softness};
+use crate::physics::field::Uniform;
+
+/// The steps of a frame. With the fewest, a pyramid of a hundred rows settles by less than a tenth of a crate.
+const STEPS: [f32; 2] = [12.0, 64.0];
+/// More steps are taken while a contact would give by more than this share of the lesser thickness.
+const MOST_GIVE: f32 = 0.1;
+/// The shares by which the firmness may fall and rise in a frame. A blow is over before it has risen much.
+const EASING: [f32; 2] = [0.01, 0.04];
+/// How often a step is solved again for contacts that it has only just found, and for a bounce.
+const MOST_ROUNDS: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BodySolver {
+    pub memory: BodyMemory,
+    /// Whether the movers and the pairs are those of this frame. While all sleep they are left alone.
+    is_planned: bool,
+    has_overflowed: bool,
+    movers: Movers,
+    pairs: Pairs,
+    marks: Marks,
+    ties: Ties,
+    pins: Pins,
+    meetings: Meetings,
+    wet: WetBodies,
+    guests: Guests,
+    contacts: GuestContacts,
+    blows: Blows,
+    /// The steps of each substep, and how stiff their constraints are, in radians a second.
+    steps: u32,
+    frequency: f32,
+    moment: Moment,
+    /// What gravity does in a step.
+    gain: Vec2,
+    workers: Option<Workers>,
+    /// The bodies that are awake in this frame.
+    awake: Vec<u32>,
+    // Working memory.
+    newborn: Vec<BodyId>,
+    touched: Vec<(usize, usize)>,
+    next_touches: Vec<BodyTouch>,
+}
+
+/// What a substep of the bodies reads and writes, apart from the model.
+pub(super) struct Around<'a> {
+    pub neighbours: &'a mut Neighbours,
+    pub links: &'a mut LinkSolver,
+    pub seen: &'a mut Observations,
+    /// Whether any ball that a body could touch may be awake.
+    pub any_balls: bool,
+}
+
+impl BodySolver {
+    /// Before the links follow theirs.
+    pub(super) fn follow_edits(&mut self, model: &mut Model) {
+        self.is_planned = false;
+        self.has_overflowed = false;
+        self.newborn.clear();
+        if model.balls.any_newborn {
+            birth::move_out_of_walls(model, &mut self.newborn);
+        }
+        self.find_awake(model);
+        self.marks.refill(model);
+        self.ties.refill(
+            model,
+            self.marks.active.iter().map(|active| active.mark.slot),
+        );
+        self.contacts.recall(model, &self.memory.balls);
+        self.meetings.clear();
+        self.wet.clear();
+        if model.bodies.list.is_empty() {
+            self.memory = BodyMemory::default();
+        }
+    }
+
+    /// Once the substeps have been chosen. `firmness` is that of the balls' contacts.
+    pub(super) fn tune(
+        &mut self,
+        substeps: u32,
+        firmness: f32,
+        substep: &Substep,
+        workers: Workers,
+    ) {
+        self.memory.firmness = self.memory.firmness.max(STEPS[0]);
+        self.steps = (self.memory.firmness / substeps as f32).ceil() as u32;
+        self.frequency = self.memory.firmness.max(firmness) * substep.frame_rate;
+        self.workers = Some(workers);
+        self.moment = Moment {
+            dt: substep.dt / self.steps as f32,
+            left: 1.0 / substep.frame_rate,
+            gravity: substep.gravity,
+            ..Moment::default()
+        };
+    }
+
+    /// The rows that no wall is to stop, and those that no batch need move.
+    pub(super) fn hold(&mut self, model: &Model, neighbours: &Neighbours) -> [&RowSet; 2] {
+        self.marks.find_rows(model, neighbours);
+        [&self.marks.rows, &self.marks.passive_rows]
+    }
+
+    /// Before the drops find their pressures.
+    pub(super) fn soak(
+        &mut self,
+        model: &Model,
+        neighbours: &Neighbours,
+        substep: &Substep,
+        workers: Workers,
+    ) {
+        if let Some(settings) = &substep.liquid {
+            let finder = BallFinder {
+                model,
+                neighbours,
+                ties: &self.ties,
+                radii: &model.balls.columns.reach,
+                dt: 0.0,
+            };
+            self.wet.refill(finder, settings, workers);
+        }
+    }
+
+    /// What the bodies add for each drop near them.
+    pub(super) fn soaked(&self) -> &Mail<Soaked> {
+        &self.wet.mail
+    }
+
+    /// The rows that the last substep has written.
+    pub(super) fn written(&self) -> &RowSet {
+        &self.guests.moved
+    }
+
+    /// Whether the motion of every body was, when it was last written.
+    pub(super) fn is_finite(&self) -> bool {
+        !self.has_overflowed
+    }
+
+    /// Finds the pairs of this frame, unless that has been done.
+    fn plan(&mut self, model: &mut Model) {
+        let Some(workers) = self.workers.filter(|_| !self.is_planned) else {
+            return;
+        };
+        self.is_planned = true;
+        self.movers.refill(&model.bodies);
+        for &body in &self.awake {
+            self.movers.starts[self.movers.of_body[body as usize] as usize].is_awake = true;
+        }
+        let given = Given {
+            model,
+            movers: &self.movers,
+            memory: &self.memory,
+            moment: self.moment,
+        };
+        self.pairs.refill(given, workers);
+    }
+
+    /// Takes the bodies through the substep that the balls and links have taken.
+    pub(super) fn substep(
+        &mut self,
+        model: &mut Model,
+        around: Around<'_>,
+        substep: &Substep,
+        workers: Workers,
+    ) {
+        let per_step = 1.0 / self.steps as f32;
+        let uniform = substep.uniform_for(model, self.moment.dt);
+        self.gain = uniform.gain;
+        self.moment.in_substep = 0.0;
+        self.moment.elapsed = substep.dt * substep.index as f32;
+        self.moment.left = 1.0 / substep.frame_rate - self.moment.elapsed;
+        self.guests.moved.clear();
+        self.meet_balls(model, &around, substep, workers);
+        if !self.awake.is_empty() {
+            self.gather_forces(model, substep, per_step);
+            self.list_guests(model, substep, per_step);
+            (0..self.steps).for_each(|index| self.step(model, index, uniform, substep.dt, workers));
+            self.hand_back(model, around, substep);
+        }
+    }
+
+    fn pass_time(&mut self, dt: f32) {
+        self.moment.elapsed += dt;
+        self.moment.in_substep += dt;
+        self.moment.left = (self.moment.left - dt).max(self.moment.dt);
+    }
+
+    fn meet_balls(
+        &mut self,
+        model: &mut Model,
+        around: &Around<'_>,
+        substep: &Substep,
+        workers: Workers,
+    ) {
+        let solid_links = around.links.solid_links();
+        let any_balls = model.balls.directory.live > model.bodies.marks;
+        let any_awake = !self.awake.is_empty();
+        if any_awake || !solid_links.is_empty() {
+            self.plan(model);
+            self.wake_disturbed(model);
+        }
+        if (any_awake || around.any_balls) && (any_balls || !solid_links.is_empty()) {
+            let radii = &model.balls.columns.radius;
+            let finder = BallFinder {
+                model,
+                neighbours: around.neighbours,
+                ties: &self.ties,
+                radii,
+                dt: substep.dt,
+            };
+            self.meetings
+                .refill(finder, solid_links, &self.pairs.pieces, workers);
+        } else {
+            self.meetings.clear();
+        }
+        if substep.any_asleep {
+            self.wake_touched(model);
+        }
+    }
+
+    fn gather_forces(&mut self, model: &Model, substep: &Substep, per_step: f32) {
+        let movers = &mut self.movers;
+        for (gain, start) in movers.gains.iter_mut().zip(&movers.starts) {
+            *gain = if start.is_awake {
+                self.gain.extend(0.0)
+            } else {
+                Vec3::ZERO
+            };
+        }
+        self.marks
+            .hand_over(model, movers, substep.uniform, per_step);
+        self.marks.add_fields(model, movers, self.moment.dt);
+        if let Some(settings) = &substep.liquid {
+            self.wet.press(model, movers, settings, per_step);
+        }
+        let times = [substep.dt, self.moment.dt];
+        self.pins.refill(
+            model,
+            movers,
+            self.marks.active.iter(),
+            &self.memory.pins,
+            times,
+        );
+    }
+
+    fn list_guests(&mut self, model: &Model, substep: &Substep, per_step: f32) {
+        self.contacts.clear();
+        for meeting in self.meetings.iter() {
+            if self.movers.is_awake(meeting.body) {
+                self.contacts
+                    .add(meeting, model, &mut self.movers, &mut self.guests, substep);
+            }
+        }
+        for guest in &self.guests.list {
+            self.contacts.add_walls(guest, model, &self.movers, substep);
+        }
+        self.contacts.warm_start(&mut self.movers, per_step);
+    }
+
+    /// One of those of a substep that lasts `whole`. The guests take that in one.
+    fn step(
+        &mut self,
+        model: &mut Model,
+        index: u32,
+        uniform: Uniform,
+        whole: f32,
+        workers: Workers,
+    ) {
+        let dt = self.moment.dt;
+        let bodies = self.movers.starts.len();
+        self.movers.speed_up(uniform.keep);
+        self.pins.warm_start(&mut self.movers);
+        ContactPass::WarmStart.run(&mut self.pairs.blocks, &mut self.movers, workers);
+        if index == 0 {
+            let softness = Softness::new(self.frequency, CONTACT_DAMPING, whole);
+            self.contacts.solve_softly(&mut self.movers, softness);
+            self.movers
+                .advance(bodies..self.movers.weights.len(), whole);
+        }
+        self.solve_softly(model, workers);
+        self.movers.advance(0..bodies, dt);
+        self.pass_time(dt);
+        self.solve_rigidly((index + 1 == self.steps).then_some(whole), workers);
+    }
+
+    fn solve_softly(&mut self, model: &mut Model, workers: Workers) {
+        let dt = self.moment.dt;
+        let pass = ContactPass::Soft(Softness::new(self.frequency, CONTACT_DAMPING, dt));
+        for round in 0..=MOST_ROUNDS {
+            self.pins.solve(
+                &mut self.movers,
+                Softness::new(self.frequency, JOINT_DAMPING, dt),
+            );
+            pass.run(&mut self.pairs.blocks, &mut self.movers, workers);
+            self.pairs.is_violated = false;
+            if round < MOST_ROUNDS {
+                self.pairs.keep_up(Given {
+                    model,
+                    movers: &self.movers,
+                    memory: &self.memory,
+                    moment: self.moment,
+                });
+                self.wake_disturbed(model);
+            }
+            if !self.pairs.is_violated {
+                break;
+            }
+        }
+    }
+
+    /// `whole` is the length of the substep, if this step ends it.
+    fn solve_rigidly(&mut self, whole: Option<f32>, workers: Workers) {
+        let softness = Softness::rigid(self.moment.dt);
+        self.pins.follow_move(&self.movers, self.moment.in_substep);
+        whole.inspect(|&whole| self.contacts.follow_move(&mut self.movers, whole));
+        let mut pass = ContactPass::Rigid {
+            softness,
+            elapsed: self.moment.elapsed,
+        };
+        for _ in 0..=MOST_ROUNDS {
+            let balls_bounce = whole.is_some_and(|whole| {
+                self.contacts
+                    .solve_rigidly(&mut self.movers, Softness::rigid(whole))
+            });
+            self.pins.solve(&mut self.movers, softness);
+            if !pass.run(&mut self.pairs.blocks, &mut self.movers, workers) && !balls_bounce {
+                break;
+            }
+            pass = ContactPass::Again(softness);
+        }
+    }
+
+    /// Gives the model all that a substep has changed.
+    fn hand_back(&mut self, model: &mut Model, around: Around<'_>, substep: &Substep) {
+        let Around {
+            neighbours,
+            links,
+            seen,
+            ..
+        } = around;
+        for contact in self.contacts.list.iter().filter(|it| it.law.push > 0.0) {
+            report::report_guest(contact, model, substep, &mut self.blows, seen);
+            // So that the substeps are chosen with these overlaps in mind.
+            if substep.is_last && contact.closing == 0.0 {
+                let give = contact.law.push * substep.dt / contact.law.mass;
+                model.balls.columns.overlap_sum[contact.row] += give.min(-contact.law.gap).max(0.0);
+            }
+        }
+        self.contacts.remember(model, &self.movers, substep.dt);
+        self.memory.pins.clear();
+        self.memory.pins.extend(self.pins.forces(self.moment.dt));
+        self.guests
+            .dismiss(model, &mut self.movers, substep.dt, |model, guest| {
+                links.follow_ball(model, guest.slot)
+            });
+        neighbours.note_moves(&self.guests.moved);
+        let is_watched = substep.is_last || !model.walls.sensors.is_empty();
+        if is_watched
+            || model.balls.directory.live > model.bodies.marks
+            || !self.marks.active.is_empty()
+            || !model.forces.fields.is_empty()
+        {
+            self.movers.publish(&mut model.bodies, substep.is_last);
+        }
+        self.marks.write_active(model, &self.movers, |model, slot| {
+            links.follow_ball(model, slot)
+        });
+        if is_watched {
+            Marks::write_all(model, &self.movers);
+            self.has_overflowed =
+                !model.bodies.list.iter().all(|body| {
+                    body.position.is_finite() && body.velocity_at(body.turn).is_finite()
+                });
+        }
+    }
+
+    /// In the last substep, before the obstacles move.
+    pub(super) fn end_frame(&mut self, model: &Model, seen: &mut Observations) {
+        let frame_rate = model.settings.frame_rate;
+        report::report_sleepers(
+            model,
+            &self.memory,
+            |body| self.is_awake(body),
+            1.0 / frame_rate,
+            seen,
+        );
+        if self.awake.is_empty() {
+            return;
+        }
+        self.next_touches.clear();
+        let mut end = FrameEnd {
+            model,
+            movers: &self.movers,
+            pairs: &self.pairs,
+            dt: self.moment.dt,
+            blows: &mut self.blows,
+            seen,
+        };
+        let load = end.collect(&self.memory, &mut self.next_touches);
+        self.blows.report(seen);
+        std::mem::swap(&mut self.memory.bodies, &mut self.next_touches);
+        self.memory.balls.clear();
+        self.memory.balls.extend(self.contacts.touches(model));
+        birth::find_crossings(model, &mut self.memory, &self.newborn);
+
+        let now = self.memory.firmness;
+        let wanted = (load / MOST_GIVE).sqrt() / frame_rate;
+        self.memory.firmness = wanted
+            .min(now * (1.0 + EASING[1]))
+            .max(now * (1.0 - EASING[0]))
+            .clamp(STEPS[0], STEPS[1]);
+    }
+}
