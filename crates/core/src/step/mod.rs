@@ -174,7 +174,7 @@ impl Frame<'_> {
         let substep = Substep::new(model, control, &statistics, drops, pin_speed);
         solver
             .bodies
-            .tune(control.substeps, control.firmness, &substep, *workers);
+            .tune(control.substeps, control.firmness, &substep);
         substep
     }
 
@@ -313,7 +313,7 @@ impl Frame<'_> {
             self.workers,
         );
         if substep.is_last {
-            bodies.end_frame(self.model, &mut report.observations);
+            bodies.end_frame(self.model, &mut report.observations, self.workers);
         }
         (self.observe)(Phase::Serial);
     }

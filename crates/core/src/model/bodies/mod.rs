@@ -10,7 +10,7 @@ mod marks;
 use glam::{DVec2, Vec2};
 
 pub use definition::Body;
-use figure::Figure;
+use figure::{Face, Figure};
 
 use super::balls::NONE;
 use crate::base::error::Result;
@@ -102,15 +102,18 @@ impl PlacedBody {
             && self.figure.encloses(self.local(point))
     }
 
-    pub fn bounds(&self) -> Bounds {
-        let corners = self
-            .figure
-            .corners
-            .iter()
-            .map(|&corner| self.turn.rotate(corner));
+    /// A box around some of its faces.
+    #[inline]
+    pub fn bounds_of(&self, faces: &[Face]) -> Bounds {
+        let corners = faces.iter().map(|face| self.turn.rotate(face.start));
         let widen = |[low, high]: [Vec2; 2], corner: Vec2| [low.min(corner), high.max(corner)];
-        let arms = corners.fold([Vec2::ZERO; 2], widen);
+        let arms = corners.fold([Vec2::MAX, Vec2::MIN], widen);
         arms.map(|arm| self.position + arm.as_dvec2())
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.bounds_of(&self.figure.faces)
     }
 
     /// A box around it, and all that may lean on it.

@@ -101,8 +101,7 @@ impl JointRows {
             alone[row] = missing[row] * self.masses[row];
             held[row] = impulses[row];
         }
-        let change =
-            (self.through_locks(alone) - held * softness.compliance) / (1.0 + softness.compliance);
+        let change = (self.through_locks(alone) - held * softness.compliance) * softness.share;
         self.apply(change, velocities);
         change
     }

@@ -17,6 +17,8 @@ pub(crate) struct Softness {
     pub rate: f32,
     /// It is content to miss that speed by this share of what its impulse makes.
     pub compliance: f32,
+    /// One over one more than that.
+    pub share: f32,
 }
 
 impl Softness {
@@ -24,16 +26,19 @@ impl Softness {
     pub fn new(frequency: f32, damping: f32, dt: f32) -> Self {
         let phase = (frequency * dt).min(1.0);
         let spread = 2.0 * damping + phase;
+        let compliance = 1.0 / (phase * spread);
         Self {
             per_dt: 1.0 / dt,
             rate: phase / (spread * dt),
-            compliance: 1.0 / (phase * spread),
+            compliance,
+            share: 1.0 / (1.0 + compliance),
         }
     }
 
     pub fn rigid(dt: f32) -> Self {
         Self {
             per_dt: 1.0 / dt,
+            share: 1.0,
             ..Self::default()
         }
     }
@@ -41,17 +46,14 @@ impl Softness {
     /// The least speed at which a contact may part: it may close a gap, and opens an overlap no faster than `recovery`.
     #[inline]
     pub fn least_speed(&self, gap: f32, recovery: f32) -> f32 {
-        if gap > 0.0 {
-            -gap * self.per_dt
-        } else {
-            (-gap * self.rate).min(recovery)
-        }
+        let speed = if gap > 0.0 { self.per_dt } else { self.rate } * -gap;
+        if speed < recovery { speed } else { recovery }
     }
 
     /// What it adds to its impulse, when its speed is short by `missing`.
     #[inline]
     pub fn change(&self, missing: f32, mass: f32, impulse: f32) -> f32 {
-        (missing * mass - impulse * self.compliance) / (1.0 + self.compliance)
+        (missing * mass - impulse * self.compliance) * self.share
     }
 }
 

@@ -94,7 +94,7 @@ pub(super) struct ContactBlock {
 
 impl ContactBlock {
     #[inline]
-    pub fn write(&mut self, lane: usize, constraint: &Constraint<f32>) {
+    fn write(&mut self, lane: usize, constraint: &Constraint<f32>) {
         macro_rules! copy {
             ($($field:tt)*) => { self.lanes.$($field)*[lane] = constraint.$($field)* };
         }
@@ -103,7 +103,7 @@ impl ContactBlock {
     }
 
     #[inline(always)]
-    pub fn read(&self, lane: usize) -> Constraint<f32> {
+    fn read(&self, lane: usize) -> Constraint<f32> {
         let mut constraint = Constraint::default();
         macro_rules! copy {
             ($($field:tt)*) => { constraint.$($field)* = self.lanes.$($field)*[lane] };
@@ -114,6 +114,9 @@ impl ContactBlock {
     }
 }
 
+/// A task, and a place among its constraints.
+pub(super) type Source = [u32; 2];
+
 const COLOURS: usize = u32::BITS as usize;
 
 #[derive(Clone, Debug, Default)]
@@ -121,6 +124,8 @@ struct Palette {
     blocks: Vec<ContactBlock>,
     /// For each colour, the block that is being filled.
     open: [Option<u32>; COLOURS],
+    /// The block and the lane of each contact that is yet to be written, and where its numbers are.
+    pending: Vec<(u32, u8, Source)>,
 }
 
 impl Palette {
@@ -191,6 +196,7 @@ pub(super) struct Blocks {
     layers: [Vec<Strip>; 3],
     /// For each mover, the colours that it has in each layer, and against walls.
     colours: Vec<[u32; 4]>,
+    pending: usize,
 }
 
 impl Blocks {
@@ -239,11 +245,36 @@ impl Blocks {
         strip.0[usize::from(at.is_wall)].blocks[at.block as usize].read(at.lane.into())
     }
 
+    /// Has a contact written by the next [`Self::flush`].
     #[inline]
-    pub fn write(&mut self, at: Lane, constraint: &Constraint<f32>) {
+    pub fn post(&mut self, at: Lane, source: Source) {
         let strip = &mut self.layers[at.layer as usize][at.strip as usize];
-        strip.0[usize::from(at.is_wall)].blocks[at.block as usize]
-            .write(at.lane.into(), constraint);
+        strip.0[usize::from(at.is_wall)]
+            .pending
+            .push((at.block, at.lane, source));
+        self.pending += 1;
+    }
+
+    pub fn flush<'a>(
+        &mut self,
+        workers: Workers,
+        find: impl Fn(Source) -> &'a Constraint<f32> + Sync,
+    ) {
+        let pending = std::mem::take(&mut self.pending);
+        for strips in self.layers.iter_mut().take_while(|_| pending > 0) {
+            workers
+                .parallel_if(pending > RUN)
+                .each(&mut strips[..], |_, strip| {
+                    for Palette {
+                        blocks, pending, ..
+                    } in &mut strip.0
+                    {
+                        for (block, lane, source) in pending.drain(..) {
+                            blocks[block as usize].write(lane.into(), find(source));
+                        }
+                    }
+                });
+        }
     }
 
     /// Calls `work` with all the blocks in runs, each with its strip's first mover and the velocities from there on.

@@ -22,7 +22,7 @@ const LIFE: f32 = 0.25;
 pub(super) const SLOP: f32 = 0.02;
 
 /// What a piece may touch.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Opponent {
     /// One of a later body.
     Piece(u32),
@@ -137,10 +137,9 @@ impl<'a> Look<'a> {
     #[inline]
     fn prospect(&self) -> Prospect {
         let Scene { movers, moment, .. } = self.scene;
-        let [own, other] = self.movers.map(|mover| movers.velocity(mover));
+        let [own, other] = self.movers.map(|mover| movers.rim_velocity(mover));
         let velocity = (other - own).truncate() + self.wall_velocity(Vec2::ZERO);
-        let rim = |body: &PlacedBody| body.figure.reach * body.per_gyration();
-        let swirl = own.z.abs() * rim(self.body) + other.z.abs() * self.other.map_or(0.0, rim);
+        let swirl = own.z.abs() + other.z.abs();
         let speed = velocity.abs().element_sum() + swirl + self.wall_swirl();
         Prospect {
             margin: MARGIN * self.thickness + speed * moment.dt,
@@ -149,18 +148,26 @@ impl<'a> Look<'a> {
         }
     }
 
+    /// The faces of a piece as its body is turned now.
+    #[inline]
+    fn turned<'b>(&self, piece: usize, mover: u32, buffer: &'b mut Vec<Face>) -> &'b [Face] {
+        let turn = self.scene.movers.turn(mover);
+        let faces = self.scene.pieces.faces(&self.scene.model.bodies, piece);
+        buffer.clear();
+        buffer.extend(faces.iter().map(|face| face.turned(turn)));
+        buffer
+    }
+
     /// The error is a gap that they have at least.
     #[inline]
-    pub fn manifold(&self) -> Result<Manifold, f32> {
-        let faces = self.scene.pieces.faces(self.piece);
+    pub fn manifold(&self, [own, others]: &mut [Vec<Face>; 2]) -> Result<Manifold, f32> {
+        let faces = self.turned(self.piece, self.movers[0], own);
         let prospect = self.prospect();
         let found = match self.opponent {
-            Opponent::Piece(other) => manifold::with_piece(
-                faces,
-                self.scene.pieces.faces(other as usize),
-                self.apart,
-                prospect,
-            ),
+            Opponent::Piece(other) => {
+                let others = self.turned(other as usize, self.movers[1], others);
+                manifold::with_piece(faces, others, self.apart, prospect)
+            }
             Opponent::Segment { obstacle, index } => {
                 self.with_segment(faces, obstacle, index, prospect)
             }
@@ -411,7 +418,7 @@ pub(super) fn visit_opponents(
     let Scene { model, pieces, .. } = scene;
     let (walls, owner) = (&model.walls, pieces.list[piece].body);
     let body = &model.bodies.list[owner as usize];
-    let bounds @ [low, high] = pieces.reach_of(&model.bodies, piece);
+    let bounds @ [low, high] = pieces.list[piece].reach;
     if body.collides {
         pieces.tree.visit(bounds, |_, &(_, other)| {
             let index = pieces.list[other].body;
@@ -447,7 +454,7 @@ pub(super) fn visit_opponents(
         }
         Some(Container::Circle { center, radius }) => {
             if (high - widen(center)).max(widen(center) - low).length() > radius.into() {
-                (0..pieces.faces(piece).len() as u32)
+                (0..pieces.faces(&model.bodies, piece).len() as u32)
                     .for_each(|corner| visit(piece, Opponent::Rim(corner)));
             }
         }

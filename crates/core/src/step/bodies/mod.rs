@@ -13,6 +13,7 @@ mod marks;
 mod meetings;
 mod movers;
 mod nearby;
+mod pair;
 mod pairs;
 mod pieces;
 mod pins;
@@ -33,8 +34,8 @@ use movers::Movers;
 use nearby::{BallFinder, Ties};
 use pairs::{Given, Pairs};
 use pins::Pins;
-use report::{Blows, FrameEnd};
-use touch::{BodyMemory, BodyTouch};
+use report::{Blows, Collector, FrameEnd};
+use touch::BodyMemory;
 use wet::WetBodies;
 
 use super::links::LinkSolver;
@@ -53,7 +54,7 @@ use crate::physics::field::Uniform;
 /// The steps of a frame. With the fewest, a pyramid of a hundred rows settles by less than a tenth of a crate.
 const STEPS: [f32; 2] = [12.0, 64.0];
 /// More steps are taken while a contact would give by more than this share of the lesser thickness.
-const MOST_GIVE: f32 = 0.1;
+const MOST_GIVE: f32 = 0.2;
 /// The shares by which the firmness may fall and rise in a frame. A blow is over before it has risen much.
 const EASING: [f32; 2] = [0.01, 0.04];
 /// How often a step is solved again for contacts that it has only just found, and for a bounce.
@@ -81,13 +82,12 @@ pub(crate) struct BodySolver {
     moment: Moment,
     /// What gravity does in a step.
     gain: Vec2,
-    workers: Option<Workers>,
     /// The bodies that are awake in this frame.
     awake: Vec<u32>,
     // Working memory.
     newborn: Vec<BodyId>,
     touched: Vec<(usize, usize)>,
-    next_touches: Vec<BodyTouch>,
+    collector: Collector,
 }
 
 /// What a substep of the bodies reads and writes, apart from the model.
@@ -123,17 +123,10 @@ impl BodySolver {
     }
 
     /// Once the substeps have been chosen. `firmness` is that of the balls' contacts.
-    pub(super) fn tune(
-        &mut self,
-        substeps: u32,
-        firmness: f32,
-        substep: &Substep,
-        workers: Workers,
-    ) {
+    pub(super) fn tune(&mut self, substeps: u32, firmness: f32, substep: &Substep) {
         self.memory.firmness = self.memory.firmness.max(STEPS[0]);
         self.steps = (self.memory.firmness / substeps as f32).ceil() as u32;
         self.frequency = self.memory.firmness.max(firmness) * substep.frame_rate;
-        self.workers = Some(workers);
         self.moment = Moment {
             dt: substep.dt / self.steps as f32,
             left: 1.0 / substep.frame_rate,
@@ -184,10 +177,10 @@ impl BodySolver {
     }
 
     /// Finds the pairs of this frame, unless that has been done.
-    fn plan(&mut self, model: &mut Model) {
-        let Some(workers) = self.workers.filter(|_| !self.is_planned) else {
+    fn plan(&mut self, model: &Model, workers: Workers) {
+        if self.is_planned {
             return;
-        };
+        }
         self.is_planned = true;
         self.movers.refill(&model.bodies);
         for &body in &self.awake {
@@ -198,8 +191,9 @@ impl BodySolver {
             movers: &self.movers,
             memory: &self.memory,
             moment: self.moment,
+            workers,
         };
-        self.pairs.refill(given, workers);
+        self.pairs.refill(given);
     }
 
     /// Takes the bodies through the substep that the balls and links have taken.
@@ -243,8 +237,8 @@ impl BodySolver {
         let any_balls = model.balls.directory.live > model.bodies.marks;
         let any_awake = !self.awake.is_empty();
         if any_awake || !solid_links.is_empty() {
-            self.plan(model);
-            self.wake_disturbed(model);
+            self.plan(model, workers);
+            self.wake_disturbed(model, workers);
         }
         if (any_awake || around.any_balls) && (any_balls || !solid_links.is_empty()) {
             let radii = &model.balls.columns.radius;
@@ -261,7 +255,7 @@ impl BodySolver {
             self.meetings.clear();
         }
         if substep.any_asleep {
-            self.wake_touched(model);
+            self.wake_touched(model, workers);
         }
     }
 
@@ -346,8 +340,9 @@ impl BodySolver {
                     movers: &self.movers,
                     memory: &self.memory,
                     moment: self.moment,
+                    workers,
                 });
-                self.wake_disturbed(model);
+                self.wake_disturbed(model, workers);
             }
             if !self.pairs.is_violated {
                 break;
@@ -387,10 +382,11 @@ impl BodySolver {
         } = around;
         for contact in self.contacts.list.iter().filter(|it| it.law.push > 0.0) {
             report::report_guest(contact, model, substep, &mut self.blows, seen);
-            // So that the substeps are chosen with these overlaps in mind.
             if substep.is_last && contact.closing == 0.0 {
+                // So that the substeps are chosen with a ball in mind that only bodies and walls squeeze.
                 let give = contact.law.push * substep.dt / contact.law.mass;
-                model.balls.columns.overlap_sum[contact.row] += give.min(-contact.law.gap).max(0.0);
+                let overlap = &mut model.balls.columns.overlap_sum[contact.row];
+                *overlap = overlap.max(give.min(-contact.law.gap));
             }
         }
         self.contacts.remember(model, &self.movers, substep.dt);
@@ -400,7 +396,11 @@ impl BodySolver {
             .dismiss(model, &mut self.movers, substep.dt, |model, guest| {
                 links.follow_ball(model, guest.slot)
             });
-        neighbours.note_moves(&self.guests.moved);
+        neighbours.note_moves(
+            &self.guests.moved,
+            &model.balls.columns.view(),
+            substep.is_last,
+        );
         let is_watched = substep.is_last || !model.walls.sensors.is_empty();
         if is_watched
             || model.balls.directory.live > model.bodies.marks
@@ -422,7 +422,7 @@ impl BodySolver {
     }
 
     /// In the last substep, before the obstacles move.
-    pub(super) fn end_frame(&mut self, model: &Model, seen: &mut Observations) {
+    pub(super) fn end_frame(&mut self, model: &Model, seen: &mut Observations, workers: Workers) {
         let frame_rate = model.settings.frame_rate;
         report::report_sleepers(
             model,
@@ -434,18 +434,16 @@ impl BodySolver {
         if self.awake.is_empty() {
             return;
         }
-        self.next_touches.clear();
-        let mut end = FrameEnd {
+        let end = FrameEnd {
             model,
             movers: &self.movers,
             pairs: &self.pairs,
             dt: self.moment.dt,
-            blows: &mut self.blows,
-            seen,
         };
-        let load = end.collect(&self.memory, &mut self.next_touches);
+        let load = self
+            .collector
+            .run(end, &mut self.memory, &mut self.blows, seen, workers);
         self.blows.report(seen);
-        std::mem::swap(&mut self.memory.bodies, &mut self.next_touches);
         self.memory.balls.clear();
         self.memory.balls.extend(self.contacts.touches(model));
         birth::find_crossings(model, &mut self.memory, &self.newborn);

@@ -29,6 +29,8 @@ pub(super) struct Start {
     /// [`NONE`] for the ground.
     pub body: u32,
     pub is_awake: bool,
+    /// Its reach over its radius of gyration.
+    rim: f32,
     position: DVec2,
     angle: f64,
     turn: Vec2,
@@ -112,6 +114,7 @@ impl Movers {
         self.starts.push(Start {
             body: index,
             is_awake: false,
+            rim: body.figure.reach * body.per_gyration(),
             position: body.position,
             angle: body.angle,
             turn: body.turn,
@@ -157,6 +160,19 @@ impl Movers {
     #[inline]
     pub fn turned(&self, mover: u32) -> f32 {
         self.travel(mover).z * self.weights[mover as usize].per_gyration
+    }
+
+    /// A body's velocity, with its turning counted at the rim.
+    #[inline]
+    pub fn rim_velocity(&self, mover: u32) -> Vec3 {
+        self.velocity(mover) * Vec3::new(1.0, 1.0, self.starts[mover as usize].rim)
+    }
+
+    /// The same for how far it will have gone in this frame, after so much more time.
+    #[inline]
+    pub fn rim_travel(&self, mover: u32, time: f32) -> Vec3 {
+        (self.travel(mover) + self.velocity(mover) * time)
+            * Vec3::new(1.0, 1.0, self.starts[mover as usize].rim)
     }
 
     /// Where a body is now.

@@ -13,7 +13,7 @@ use crate::model::bodies::figure::Figure;
 use crate::neighbours::Neighbours;
 
 /// A ball this near a body, in radii, has a contact with it.
-pub(super) const MARGIN: f32 = 0.05;
+pub(super) const MARGIN: f32 = 0.005;
 
 /// The balls that links hold in or against a body that they are tied to. A contact would only fight the links.
 #[derive(Clone, Debug, Default)]

@@ -5,15 +5,19 @@ use glam::{DVec2, Vec2};
 use super::guest_contacts::GuestContact;
 use super::look::Opponent;
 use super::movers::Movers;
-use super::pairs::{Pairs, PiecePair, Tally};
+use super::pair::{PiecePair, Tally};
+use super::pairs::Pairs;
 use super::touch::{BodyMemory, BodyTouch, Party, PartyKind};
 use crate::base::ids::{self, BallId, BodyId, LinkId, ObstacleId};
+use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::model::bodies::PlacedBody;
 use crate::model::event::{Impact, Target};
 use crate::step::report::{Observations, wall_target};
 use crate::step::substep::Substep;
 use crate::step::supports::Support;
+
+const BODIES_PER_TASK: usize = 128;
 
 impl Party {
     /// What a program knows it as, at a point.
@@ -141,59 +145,96 @@ pub(super) fn report_guest(
     }
 }
 
-/// The end of a frame.
+/// The contacts as a frame ends.
+#[derive(Clone, Copy)]
 pub(super) struct FrameEnd<'a> {
     pub model: &'a Model,
     pub movers: &'a Movers,
     pub pairs: &'a Pairs,
     /// The length of a step.
     pub dt: f32,
-    pub blows: &'a mut Blows,
-    pub seen: &'a mut Observations,
+}
+
+/// What is found for a run of bodies.
+#[derive(Clone, Debug, Default)]
+struct Collected {
+    touches: Vec<BodyTouch>,
+    /// With the index of the body.
+    tallies: Vec<(usize, Opponent, Tally)>,
+    /// The square of the frequency at which the most loaded contact would give by its own thickness.
+    heaviest: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Collector(Vec<Collected>);
+
+impl Collector {
+    /// Has `memory` keep the contacts, with those that sleep, and reports them. Returns the heaviest load.
+    pub fn run(
+        &mut self,
+        end: FrameEnd<'_>,
+        memory: &mut BodyMemory,
+        blows: &mut Blows,
+        seen: &mut Observations,
+        workers: Workers,
+    ) -> f32 {
+        let bodies = &end.model.bodies.list;
+        self.0
+            .resize_with(bodies.len().div_ceil(BODIES_PER_TASK), Collected::default);
+        workers.each(&mut self.0[..], |task, found| {
+            found.heaviest = 0.0;
+            for index in (task * BODIES_PER_TASK..bodies.len()).take(BODIES_PER_TASK) {
+                if end.movers.is_awake(index) {
+                    let pairs = end
+                        .pairs
+                        .pieces
+                        .of_body(index)
+                        .flat_map(|piece| end.pairs.of_piece(piece));
+                    pairs.for_each(|pair| end.collect(index, pair, found));
+                } else {
+                    found
+                        .touches
+                        .extend_from_slice(memory.of_body(bodies[index].id));
+                }
+            }
+        });
+        memory.bodies.clear();
+        for found in &mut self.0 {
+            memory.bodies.append(&mut found.touches);
+            for (index, opponent, tally) in found.tallies.drain(..) {
+                end.report(&bodies[index], opponent, tally, blows, seen);
+            }
+        }
+        self.0
+            .iter()
+            .map(|found| found.heaviest)
+            .fold(0.0, f32::max)
+    }
 }
 
 impl FrameEnd<'_> {
-    /// Puts all the contacts in `touches`, with those that sleep from `memory`. Returns the square of the frequency at which
-    /// the most loaded would give by its own thickness.
-    pub fn collect(&mut self, memory: &BodyMemory, touches: &mut Vec<BodyTouch>) -> f32 {
-        let mut heaviest = 0.0_f32;
-        for (index, body) in self.model.bodies.list.iter().enumerate() {
-            if !self.movers.is_awake(index) {
-                touches.extend_from_slice(memory.of_body(body.id));
-                continue;
-            }
-            for piece in self.pairs.pieces.of_body(index) {
-                for pair in self.pairs.of_piece(piece) {
-                    heaviest = heaviest.max(self.finish(index, pair, touches));
-                }
-            }
-        }
-        heaviest
-    }
-
     #[inline]
-    fn finish(&mut self, index: usize, pair: &PiecePair, touches: &mut Vec<BodyTouch>) -> f32 {
+    fn collect(&self, index: usize, pair: &PiecePair, found: &mut Collected) {
         let Some(lane) = pair.lane else {
-            return 0.0;
+            return;
         };
-        let body = &self.model.bodies.list[index];
         let other = pair.opponent.party(self.model, &self.pairs.pieces);
         let constraint = self.pairs.blocks.read(lane);
         if other.kind == PartyKind::Obstacle || self.model.settings.impact_threshold.is_some() {
             let mut tally = pair.tally;
             pair.manifold
                 .inspect(|manifold| tally.add(&constraint, manifold));
-            self.report(body, pair, other, tally);
+            found.tallies.push((index, pair.opponent, tally));
         }
         let Some(manifold) = pair.manifold else {
-            return 0.0;
+            return;
         };
         let is_parting = |mover: u32| self.movers.velocities[mover as usize].0[3] > 0.0;
         let [first, second] = constraint.points;
         let is_spent = first.blow + second.blow > 0.0 || pair.movers.into_iter().any(is_parting);
         let pushes = [first.push / self.dt, second.push / self.dt];
-        touches.push(BodyTouch {
-            body: body.id,
+        found.touches.push(BodyTouch {
+            body: self.model.bodies.list[index].id,
             piece: self.pairs.pieces.list[pair.piece as usize].index,
             other,
             normal: manifold.normal,
@@ -203,35 +244,42 @@ impl FrameEnd<'_> {
             grip: constraint.grip / self.dt,
             is_spent,
         });
-        // A contact that is undoing an overlap at its greatest speed would do no better if it were stiffer.
-        let is_load = !is_spent && first.gap.min(second.gap) > -0.5 * pair.thickness;
-        f32::from(is_load) * (pushes[0] / first.mass).max(pushes[1] / second.mass) / pair.thickness
+        if !is_spent {
+            let load = (pushes[0] / first.mass).max(pushes[1] / second.mass) / pair.thickness;
+            found.heaviest = found.heaviest.max(load);
+        }
     }
 
-    fn report(&mut self, body: &PlacedBody, pair: &PiecePair, other: Party, tally: Tally) {
+    fn report(
+        &self,
+        body: &PlacedBody,
+        opponent: Opponent,
+        tally: Tally,
+        blows: &mut Blows,
+        seen: &mut Observations,
+    ) {
         let (model, impulse) = (self.model, tally.impulse.truncate());
-        if let Opponent::Segment { obstacle, .. } = pair.opponent {
+        if let Opponent::Segment { obstacle, .. } = opponent {
             let moment = f64::from(tally.impulse.z) + body.position.perp_dot(impulse.as_dvec2());
-            self.seen
-                .obstacle_impulses
+            seen.obstacle_impulses
                 .push((obstacle, impulse.as_dvec2().extend(moment)));
         }
         let (speed, arm, normal) = tally.hardest;
         if is_reported(model, speed) {
+            let other = opponent.party(model, &self.pairs.pieces);
             let point = body.position + arm.as_dvec2();
             let ball = model.balls.directory.details(body.corner_near(point)).id;
-            self.blows
-                .add([whole(body), other.whole()], impulse.dot(normal), || {
-                    let target = other.target(model, point)?;
-                    Some(Impact {
-                        ball,
-                        target,
-                        speed,
-                        point: point.as_vec2(),
-                        normal: -normal,
-                        impulse: 0.0,
-                    })
-                });
+            blows.add([whole(body), other.whole()], impulse.dot(normal), || {
+                let target = other.target(model, point)?;
+                Some(Impact {
+                    ball,
+                    target,
+                    speed,
+                    point: point.as_vec2(),
+                    normal: -normal,
+                    impulse: 0.0,
+                })
+            });
         }
     }
 }

@@ -6,6 +6,7 @@ use super::BodySolver;
 use super::pairs::Given;
 use super::touch::PartyKind;
 use crate::base::ids::BodyId;
+use crate::base::parallel::Workers;
 use crate::base::tree::{Bounded, around, meet};
 use crate::model::Model;
 
@@ -50,26 +51,30 @@ impl BodySolver {
     }
 
     /// Wakes the bodies that have been disturbed, and all that have a contact with those.
-    pub(super) fn wake_disturbed(&mut self, model: &mut Model) {
-        while let Some(body) = self.pairs.disturbed.pop() {
-            let mover = self.movers.of_body[body as usize] as usize;
-            if !std::mem::replace(&mut self.movers.starts[mover].is_awake, true) {
-                model.wake_body(body as usize);
-                self.awake.push(body);
-                self.movers.gains[mover] = self.gain.extend(0.0);
-                let given = Given {
-                    model,
-                    movers: &self.movers,
-                    memory: &self.memory,
-                    moment: self.moment,
-                };
-                self.pairs.seek(body as usize, given);
+    pub(super) fn wake_disturbed(&mut self, model: &mut Model, workers: Workers) {
+        while !self.pairs.disturbed.is_empty() {
+            let first = self.awake.len();
+            for body in self.pairs.disturbed.drain(..) {
+                let mover = self.movers.of_body[body as usize] as usize;
+                if !std::mem::replace(&mut self.movers.starts[mover].is_awake, true) {
+                    model.wake_body(body as usize);
+                    self.awake.push(body);
+                    self.movers.gains[mover] = self.gain.extend(0.0);
+                }
             }
+            let given = Given {
+                model,
+                movers: &self.movers,
+                memory: &self.memory,
+                moment: self.moment,
+                workers,
+            };
+            self.pairs.seek(&self.awake[first..], given);
         }
     }
 
     /// Where only one side of a contact with a ball sleeps, wakes it.
-    pub(super) fn wake_touched(&mut self, model: &mut Model) {
+    pub(super) fn wake_touched(&mut self, model: &mut Model, workers: Workers) {
         let met = self.meetings.iter().flat_map(|meeting| {
             let rows = std::iter::once(meeting.row).chain(meeting.link.map(|(row, _)| row));
             rows.map(|row| (meeting.body, row))
@@ -93,8 +98,8 @@ impl BodySolver {
             if self.pairs.disturbed.is_empty() {
                 return;
             }
-            self.plan(model);
-            self.wake_disturbed(model);
+            self.plan(model, workers);
+            self.wake_disturbed(model, workers);
         }
     }
 
