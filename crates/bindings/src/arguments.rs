@@ -20,6 +20,13 @@ fn number(value: &Value) -> Option<f32> {
     value.as_f64().map(|number| number as f32)
 }
 
+fn point(value: &Value) -> Option<[f32; 2]> {
+    match &value.as_array()?[..] {
+        [x, y] => Some([number(x)?, number(y)?]),
+        _ => None,
+    }
+}
+
 impl<'a> Arguments<'a> {
     fn read<T>(
         self,
@@ -39,9 +46,13 @@ impl<'a> Arguments<'a> {
         self.read(key, "a number", number)
     }
 
-    pub fn optional_number(self, key: &'static str) -> Result<Option<f32>> {
+    pub fn optional<T>(
+        self,
+        key: &'static str,
+        read: impl FnOnce(Self, &'static str) -> Result<T>,
+    ) -> Result<Option<T>> {
         (!self.0[key].is_null())
-            .then(|| self.number(key))
+            .then(|| read(self, key))
             .transpose()
     }
 
@@ -67,11 +78,12 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn point(self, key: &'static str) -> Result<[f32; 2]> {
-        self.read(key, "two numbers, [x, y]", |value| {
-            match &value.as_array()?[..] {
-                [x, y] => Some([number(x)?, number(y)?]),
-                _ => None,
-            }
+        self.read(key, "two numbers, [x, y]", point)
+    }
+
+    pub fn points(self, key: &'static str) -> Result<Vec<[f32; 2]>> {
+        self.read(key, "a list of points, [[x, y], …]", |value| {
+            value.as_array()?.iter().map(point).collect()
         })
     }
 

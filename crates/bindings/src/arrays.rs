@@ -101,19 +101,30 @@ pub fn ids(simulation: &Simulation) -> Vec<u64> {
         .collect()
 }
 
-/// How many numbers each ball has in the array of this name.
-pub fn width_of(array: &str) -> usize {
+/// How many numbers each ball or body has in the array of this name.
+fn width_of(array: &str) -> usize {
     match array {
         "positions" | "velocities" | "forces" => 2,
-        "colors" => 3,
+        "colors" | "poses" => 3,
         _ => 1,
     }
+}
+
+/// How many numbers it has in all.
+pub fn length_of(simulation: &Simulation, array: &str) -> usize {
+    let world = simulation.world();
+    width_of(array)
+        * if array == "poses" {
+            world.body_count()
+        } else {
+            world.ball_count()
+        }
 }
 
 fn check_length(simulation: &Simulation, array: &str, length: usize) -> Result<()> {
     let count = simulation.world().ball_count();
     let width = width_of(array);
-    if length == width * count {
+    if length == length_of(simulation, array) {
         return Ok(());
     }
     Err(error(
@@ -158,6 +169,16 @@ pub fn read(simulation: &Simulation, array: &str, out: &mut [f32]) -> Result<()>
         "spins" => fill(simulation, out, |ball| [ball.spin]),
         "pressures" => fill(simulation, out, |ball| [ball.pressure]),
         "colors" => fill(simulation, out, |ball| ball.color.map(f32::from)),
+        "poses" => {
+            for (place, body) in out
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(simulation.world().bodies())
+            {
+                *place = [body.position[0], body.position[1], body.angle];
+            }
+        }
         _ => return Err(unknown(array)),
     }
     Ok(())

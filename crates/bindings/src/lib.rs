@@ -7,11 +7,12 @@
 
 mod arguments;
 mod arrays;
+mod bodies;
 mod pixels;
 mod reply;
 mod request;
 
-pub use arrays::{NewBalls, add_balls, ids, read, width_of, write};
+pub use arrays::{NewBalls, add_balls, ids, length_of, read, write};
 pub use jostle_core::{Error, ErrorKind, Result};
 pub use jostle_scene::Simulation;
 pub use jostle_scene::internal::check_room;

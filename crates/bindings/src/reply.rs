@@ -1,6 +1,9 @@
 //! What the library returns, as JSON.
 
-use jostle_core::{Ball, Contact, Container, Event, Link, Obstacle, RayHit, Shape, Target};
+use jostle_core::{
+    Ball, Body, BodyId, Contact, Container, Event, Joint, JointEnd, Link, Obstacle, RayHit, Shape,
+    Target,
+};
 use jostle_scene::Simulation;
 use jostle_scene::internal::group_name;
 use serde_json::{Value, json};
@@ -25,6 +28,42 @@ pub(crate) fn ball(simulation: &Simulation, ball: Ball) -> Value {
         "collides": ball.collides,
         "group": group_name(simulation, ball.group),
         "tag": ball.tag,
+    })
+}
+
+pub(crate) fn body(simulation: &Simulation, body: Body) -> Value {
+    json!({
+        "id": body.id.serial(),
+        "position": body.position,
+        "angle": body.angle,
+        "velocity": body.velocity,
+        "spin": body.spin,
+        "mass": body.mass,
+        "inertia": body.inertia,
+        "turns": body.turns,
+        "group": group_name(simulation, body.group),
+        "tag": body.tag,
+    })
+}
+
+fn joint_end(end: JointEnd) -> Value {
+    match end {
+        JointEnd::Ball(id) => json!({ "kind": "ball", "id": id.serial() }),
+        JointEnd::Body(id) => json!({ "kind": "body", "id": id.serial() }),
+        _ => json!({ "kind": "world", "id": null }),
+    }
+}
+
+pub(crate) fn joint(joint: Joint) -> Value {
+    json!({
+        "id": joint.id.serial(),
+        "kind": format!("{:?}", joint.kind).to_lowercase(),
+        "ends": joint.ends.map(joint_end),
+        "points": joint.points,
+        "angle": joint.angle,
+        "travel": joint.travel,
+        "force": joint.force,
+        "torque": joint.torque,
     })
 }
 
@@ -94,6 +133,7 @@ pub(crate) fn contact(contact: Contact) -> Value {
         "point": contact.point,
         "normal": contact.normal,
         "force": contact.force,
+        "body": contact.body.map(BodyId::serial),
     })
 }
 
@@ -103,6 +143,7 @@ pub(crate) fn ray_hit(hit: RayHit) -> Value {
         "point": hit.point,
         "normal": hit.normal,
         "distance": hit.distance,
+        "body": hit.body.map(BodyId::serial),
     })
 }
 
@@ -115,6 +156,8 @@ pub(crate) fn event(event: &Event) -> Value {
             point,
             normal,
             impulse,
+            body,
+            target_body,
             ..
         } => json!({
             "kind": "impact",
@@ -124,16 +167,46 @@ pub(crate) fn event(event: &Event) -> Value {
             "point": point,
             "normal": normal,
             "impulse": impulse,
+            "body": body.map(BodyId::serial),
+            "target_body": target_body.map(BodyId::serial),
         }),
         Event::Tear { link, ends, .. } => {
             json!({ "kind": "tear", "link": link.serial(), "ends": ends.map(|end| end.serial()) })
         }
-        Event::Enter { ball, sensor, .. } => {
-            json!({ "kind": "enter", "ball": ball.serial(), "sensor": sensor.serial() })
+        Event::JointTear { joint, ends, .. } => {
+            json!({ "kind": "joint_tear", "joint": joint.serial(), "ends": ends.map(joint_end) })
         }
-        Event::Leave { ball, sensor, .. } => {
-            json!({ "kind": "leave", "ball": ball.serial(), "sensor": sensor.serial() })
+        Event::Enter {
+            ball, sensor, body, ..
         }
+        | Event::Leave {
+            ball, sensor, body, ..
+        } => json!({
+            "kind": if matches!(event, Event::Enter { .. }) { "enter" } else { "leave" },
+            "ball": ball.serial(),
+            "sensor": sensor.serial(),
+            "body": body.map(BodyId::serial),
+        }),
+        Event::TouchBegin {
+            ball,
+            target: other,
+            body,
+            target_body,
+            ..
+        }
+        | Event::TouchEnd {
+            ball,
+            target: other,
+            body,
+            target_body,
+            ..
+        } => json!({
+            "kind": if matches!(event, Event::TouchBegin { .. }) { "touch_begin" } else { "touch_end" },
+            "ball": ball.serial(),
+            "target": target(other),
+            "body": body.map(BodyId::serial),
+            "target_body": target_body.map(BodyId::serial),
+        }),
         _ => unreachable!("both crates come from one release"),
     }
 }

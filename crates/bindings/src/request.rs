@@ -1,16 +1,16 @@
 //! The small calls. Each has a name and its arguments in JSON, and is one call of the library.
 
-use jostle_core::internal::{error, invalid, next_ids};
+use jostle_core::internal::{body_of_target, error, invalid, next_ids};
 use jostle_core::{BallId, Broadphase, ErrorKind, LinkId, Result, Substeps, Target};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{
-    add_table, drain_id, drain_number, emitter_id, emitter_number, force_from_json, parse_color,
-    script_counts,
+    add_table, drain_id, drain_number, emitter_id, emitter_number, fix_ball, force_from_json,
+    parse_color, script_counts,
 };
 use serde_json::{Value, json};
 
 use crate::arguments::{Arguments, parse};
-use crate::reply;
+use crate::{bodies, reply};
 
 /// Carries out a call, and returns its result as JSON.
 pub fn call(simulation: &mut Simulation, name: &str, arguments: &str) -> Result<String> {
@@ -24,6 +24,9 @@ pub fn call(simulation: &mut Simulation, name: &str, arguments: &str) -> Result<
                 .cut_links(given.point("from")?, given.point("to")?)?;
             cut.into_iter().map(LinkId::serial).collect()
         }
+        "fix_ball" => fix_ball(simulation, given.id("ball")?, given.0["to"].clone())?
+            .serial()
+            .into(),
         _ => match answer(simulation, name, given)? {
             Some(answer) => answer,
             None => edit(simulation, name, given).map(|()| Value::Null)?,
@@ -32,7 +35,7 @@ pub fn call(simulation: &mut Simulation, name: &str, arguments: &str) -> Result<
     Ok(reply.to_string())
 }
 
-fn serials(balls: Vec<BallId>) -> Value {
+pub(crate) fn serials(balls: Vec<BallId>) -> Value {
     balls.into_iter().map(BallId::serial).collect()
 }
 
@@ -45,6 +48,7 @@ fn add(simulation: &mut Simulation, given: Arguments<'_>) -> Result<Value> {
     Ok(json!({
         "balls": [before.ball, after.ball],
         "links": [before.link, after.link],
+        "joint": before.joint,
         "obstacle": before.obstacle,
         "force": before.force,
         "emitter": emitter,
@@ -57,7 +61,9 @@ fn edit(simulation: &mut Simulation, name: &str, given: Arguments<'_>) -> Result
     let ball = || given.id("ball");
     match name {
         "remove_container" => world.set_container(None),
-        "set_impact_threshold" => world.set_impact_threshold(given.optional_number("speed")?),
+        "set_impact_threshold" => {
+            world.set_impact_threshold(given.optional("speed", Arguments::number)?)
+        }
         "set_broadphase" => {
             world.set_broadphase(match given.text("broadphase")? {
                 "grid" => Broadphase::Grid,
@@ -77,6 +83,13 @@ fn edit(simulation: &mut Simulation, name: &str, given: Arguments<'_>) -> Result
             simulation
                 .world_mut()
                 .set_groups_collide(a, b, given.flag("collide")?)
+        }
+        "set_touch_events" => {
+            let a = simulation.group_named(given.text("a")?)?;
+            let b = simulation.group_named(given.text("b")?)?;
+            simulation
+                .world_mut()
+                .set_touch_events(a, b, given.flag("on")?)
         }
         "remove_ball" => world.remove_ball(ball()?),
         "set_position" => world.set_position(ball()?, given.point("position")?),
@@ -123,6 +136,14 @@ fn edit(simulation: &mut Simulation, name: &str, given: Arguments<'_>) -> Result
             given.point("position")?,
             given.number("angle")?,
         ),
+        "set_surface_speed" => {
+            world.set_surface_speed(given.id("obstacle")?, given.number("speed")?)
+        }
+        "carve" => world.carve(
+            given.id("obstacle")?,
+            given.points("path")?,
+            given.number("radius")?,
+        ),
         "set_force" => world.set_force(given.id("force")?, force_from_json(given.keys())?),
         "remove_force" => world.remove_force(given.id("force")?),
         "set_emitter_on" => {
@@ -133,10 +154,12 @@ fn edit(simulation: &mut Simulation, name: &str, given: Arguments<'_>) -> Result
             given.point("position")?,
             given.point("direction")?,
         ),
-        _ => Err(error(
-            ErrorKind::Invalid,
-            format!("there is no call named {name:?}"),
-        )),
+        _ => bodies::edit(simulation, name, given)?.ok_or_else(|| {
+            error(
+                ErrorKind::Invalid,
+                format!("there is no call named {name:?}"),
+            )
+        }),
     }
 }
 
@@ -199,7 +222,8 @@ fn answer(simulation: &Simulation, name: &str, given: Arguments<'_>) -> Result<O
             .into(),
         "emitter_named" => emitter_number(simulation.emitter_named(given.text("name")?)?).into(),
         "drain_named" => drain_number(simulation.drain_named(given.text("name")?)?).into(),
-        _ => return Ok(None),
+        "obstacle_outlines" => world.obstacle_outlines(given.id("obstacle")?)?.into(),
+        _ => return bodies::answer(simulation, name, given),
     }))
 }
 
@@ -216,10 +240,10 @@ fn cast_ray(simulation: &Simulation, given: Arguments<'_>) -> Result<Value> {
             .then(|| target.whole("id"))
             .transpose()?;
         match target.text("kind")? {
-            kind @ ("ball" | "obstacle" | "link" | "container") => Ok((kind, id)),
+            kind @ ("ball" | "obstacle" | "link" | "container" | "body") => Ok((kind, id)),
             other => Err(invalid(
                 "kind",
-                format_args!("must be ball, obstacle, link or container, not {other:?}"),
+                format_args!("must be ball, body, obstacle, link or container, not {other:?}"),
             )),
         }
     };
@@ -230,13 +254,16 @@ fn cast_ray(simulation: &Simulation, given: Arguments<'_>) -> Result<Value> {
         .collect::<Result<Vec<_>>>()?;
     let hits = |target| {
         let (kind, id) = reply::target_parts(target);
-        let is_in_groups = match target {
-            Target::Ball(ball) => world
-                .ball(ball)
-                .is_ok_and(|ball| groups.contains(&ball.group)),
-            _ => false,
+        let body = body_of_target(world, target).and_then(|body| world.body(body).ok());
+        let group = match target {
+            Target::Ball(ball) => world.ball(ball).ok().map(|ball| ball.group),
+            _ => body.map(|body| body.group),
         };
-        !(is_in_groups || ignored.contains(&(kind, id)) || ignored.contains(&(kind, None)))
+        let is_ignored =
+            |kind, id| ignored.contains(&(kind, id)) || ignored.contains(&(kind, None));
+        !(group.is_some_and(|group| groups.contains(&group))
+            || is_ignored(kind, id)
+            || body.is_some_and(|body| is_ignored("body", Some(body.id.serial()))))
     };
     Ok(world
         .cast_ray_where(given.point("from")?, given.point("to")?, hits)?
@@ -252,6 +279,8 @@ fn status(simulation: &Simulation) -> Value {
         "time": world.time(),
         "ball_count": world.ball_count(),
         "link_count": world.link_count(),
+        "body_count": world.body_count(),
+        "joint_count": world.joint_count(),
         "substeps_used": world.substeps_used(),
         "gravity": world.gravity(),
         "frame_rate": world.frame_rate(),

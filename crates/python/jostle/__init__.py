@@ -10,10 +10,14 @@
 from ._records import (
     Assembly,
     Ball,
+    Body,
     Contact,
     Crossing,
     Energy,
     Impact,
+    Joint,
+    JointEnd,
+    JointTear,
     Link,
     Obstacle,
     Overlap,
@@ -22,16 +26,21 @@ from ._records import (
     RayHit,
     Target,
     Tear,
+    Touch,
 )
 from ._simulation import Simulation, scene_names, scene_text
 
 __all__ = [
     "Assembly",
     "Ball",
+    "Body",
     "Contact",
     "Crossing",
     "Energy",
     "Impact",
+    "Joint",
+    "JointEnd",
+    "JointTear",
     "Link",
     "Obstacle",
     "Overlap",
@@ -41,6 +50,7 @@ __all__ = [
     "Simulation",
     "Target",
     "Tear",
+    "Touch",
     "scene_names",
     "scene_text",
 ]

@@ -41,7 +41,7 @@ class Edits(Bridge):
         return self._build("blob", keys)
 
     def add_polygon(self, corners: ArrayLike, **keys: Any) -> Assembly:
-        """Adds a free, stiff, solid shape. `pose_of` its balls says where it is."""
+        """Adds a rigid body, with keys such as `density`, `spin` and `turns`. `body_of` any of its balls is its id."""
         return self._build("polygon", {"corners": corners, **keys})
 
     def add_obstacle(self, **keys: Any) -> int:
@@ -171,6 +171,18 @@ class Edits(Bridge):
     def set_obstacle_pose(self, obstacle: int, position: ArrayLike, angle: float = 0) -> None:
         """Puts an obstacle's pivot somewhere else at once."""
         self._call("set_obstacle_pose", obstacle=obstacle, position=position, angle=angle)
+
+    def set_surface_speed(self, obstacle: int, speed: float) -> None:
+        """Sets how fast the surface of an obstacle runs, as a belt."""
+        self._call("set_surface_speed", obstacle=obstacle, speed=speed)
+
+    def carve(self, obstacle: int, path: ArrayLike, radius: float = 0.5) -> None:
+        """Takes all that is within a radius of a path out of a polygon obstacle, which keeps its id."""
+        self._call("carve", obstacle=obstacle, path=path, radius=radius)
+
+    def set_touch_events(self, a: str, b: str, on: bool = True) -> None:
+        """Sets whether touches between the members of two groups are events, as they begin and end."""
+        self._call("set_touch_events", a=a, b=b, on=on)
 
     def set_groups_collide(self, a: str, b: str, collide: bool) -> None:
         """Sets whether the members of two groups touch."""

@@ -5,10 +5,35 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from ._bodies import with_joint_ends
 from ._bridge import Bridge
-from ._records import Ball, Contact, Crossing, Energy, Impact, Link, Obstacle, Overlap, Pose, RayHit, Target, Tear
+from ._records import (
+    Ball,
+    Contact,
+    Crossing,
+    Energy,
+    Impact,
+    JointTear,
+    Link,
+    Obstacle,
+    Overlap,
+    Point,
+    Pose,
+    RayHit,
+    Target,
+    Tear,
+    Touch,
+)
 
-EVENTS: dict[str, Any] = {"impact": Impact, "tear": Tear, "enter": Crossing, "leave": Crossing}
+EVENTS: dict[str, Any] = {
+    "impact": Impact,
+    "tear": Tear,
+    "enter": Crossing,
+    "leave": Crossing,
+    "joint_tear": lambda **fields: JointTear(**with_joint_ends(fields)),
+    "touch_begin": Touch,
+    "touch_end": Touch,
+}
 
 
 class Questions(Bridge):
@@ -26,8 +51,8 @@ class Questions(Bridge):
         """How deep the balls are in each other. It costs about as much as a step."""
         return Overlap(**self._call("overlap"))
 
-    def events(self) -> list[Impact | Tear | Crossing]:
-        """What happened in the last frame. Impacts need an `impact_threshold`."""
+    def events(self) -> list[Impact | Tear | Crossing | JointTear | Touch]:
+        """What happened in the last frame. Impacts need an `impact_threshold`, and touches `set_touch_events`."""
         return [EVENTS[event["kind"]](**event) for event in self._call("events")]
 
     def ball(self, ball: int) -> Ball:
@@ -49,6 +74,10 @@ class Questions(Bridge):
     def obstacles(self) -> list[Obstacle]:
         """Every obstacle."""
         return [Obstacle(**obstacle) for obstacle in self._call("obstacles")]
+
+    def obstacle_outlines(self, obstacle: int) -> list[tuple[Point, ...]]:
+        """The points of each of an obstacle's outlines, where they are now. Carving may leave any number."""
+        return list(self._call("obstacle_outlines", obstacle=obstacle))
 
     def rings(self) -> list[tuple[int, ...]]:
         """The balls around each blob and polygon."""
@@ -78,7 +107,7 @@ class Questions(Bridge):
     def cast_ray(
         self, start: ArrayLike, end: ArrayLike, ignore: Iterable[Target] = (), ignore_groups: Iterable[str] = ()
     ) -> RayHit | None:
-        """The first ball, wall or solid link on the way. A target with no id ignores all of its kind."""
+        """The first ball, body, wall or solid link on the way. A target with no id ignores all of its kind."""
         targets = [Target(*target)._asdict() for target in ignore]
         hit = self._call("cast_ray", ignore=targets, ignore_groups=ignore_groups, **{"from": start, "to": end})
         return RayHit(**hit) if hit else None

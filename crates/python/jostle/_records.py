@@ -10,9 +10,16 @@ Point = tuple[float, float]
 
 
 class Target(NamedTuple):
-    """What a ball or a ray hit. The container has no id."""
+    """What a ball or a ray hit. The container has no id. A body is hit on a link; "body" is for a ray to ignore."""
 
-    kind: Literal["ball", "obstacle", "link", "container"]
+    kind: Literal["ball", "obstacle", "link", "container", "body"]
+    id: int | None = None
+
+
+class JointEnd(NamedTuple):
+    """What is at one end of a joint. The world has no id."""
+
+    kind: Literal["ball", "body", "world"]
     id: int | None = None
 
 
@@ -66,6 +73,36 @@ class Ball:
 
 
 @dataclass(frozen=True)
+class Body:
+    """One rigid body. `position` is its centre of mass, and `angle` is 0 as it was built."""
+
+    id: int
+    position: Point
+    angle: float
+    velocity: Point
+    spin: float
+    mass: float
+    inertia: float
+    turns: bool
+    group: str | None
+    tag: int
+
+
+@dataclass(frozen=True)
+class Joint:
+    """One joint. The angle and the travel are of its first end against its second, and the forces are on the first."""
+
+    id: int
+    kind: Literal["hinge", "slider", "wheel", "weld"]
+    ends: tuple[JointEnd, JointEnd]
+    points: tuple[Point, Point]
+    angle: float
+    travel: float
+    force: Point
+    torque: float
+
+
+@dataclass(frozen=True)
 class Link:
     """One link. `length` is at rest."""
 
@@ -98,12 +135,13 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class Contact:
-    """Something that touches a ball. The normal points at the ball."""
+    """Something that touches a ball. The normal points at the ball. `body` is the one that the target is part of."""
 
     target: Target
     point: Point
     normal: Point
     force: float
+    body: int | None = None
 
 
 @dataclass(frozen=True)
@@ -114,6 +152,7 @@ class RayHit:
     point: Point
     normal: Point
     distance: float
+    body: int | None = None
 
 
 @dataclass(frozen=True)
@@ -127,6 +166,8 @@ class Impact:
     point: Point
     normal: Point
     impulse: float
+    body: int | None = None
+    target_body: int | None = None
 
 
 @dataclass(frozen=True)
@@ -140,11 +181,32 @@ class Tear:
 
 @dataclass(frozen=True)
 class Crossing:
-    """A ball began or ceased to overlap a sensor."""
+    """A ball began or ceased to overlap a sensor. `body` is set if that is about the whole of one."""
 
     kind: Literal["enter", "leave"]
     ball: int
     sensor: int
+    body: int | None = None
+
+
+@dataclass(frozen=True)
+class JointTear:
+    """A joint passed its limit, and is gone."""
+
+    kind: Literal["joint_tear"]
+    joint: int
+    ends: tuple[JointEnd, JointEnd]
+
+
+@dataclass(frozen=True)
+class Touch:
+    """Two things began or ceased to touch. A body is named by its first ball."""
+
+    kind: Literal["touch_begin", "touch_end"]
+    ball: int
+    target: Target
+    body: int | None
+    target_body: int | None
 
 
 @dataclass(frozen=True)

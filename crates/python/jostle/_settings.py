@@ -51,6 +51,8 @@ class Settings(Bridge):
     time = Reading[float]("Simulated seconds so far.")
     ball_count = Reading[int]("How many balls there are.")
     link_count = Reading[int]("How many links there are.")
+    body_count = Reading[int]("How many rigid bodies there are.")
+    joint_count = Reading[int]("How many joints there are.")
     substeps_used = Reading[int]("How many substeps the last frame took.")
 
     @property

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arrays import Arrays
+from ._bodies import Bodies
 from ._bridge import whole
 from ._edits import Edits
 from ._questions import Questions
@@ -40,7 +41,7 @@ def print_progress(done: int, frames: int) -> None:
     print(f"\rframe {done} of {frames}", end="\n" if done == frames else "", file=sys.stderr, flush=True)
 
 
-class Simulation(Arrays, Edits, Questions):
+class Simulation(Arrays, Bodies, Edits, Questions):
     """Balls, links, obstacles and forces, with the emitters, drains and events that drive them.
 
     A call that raises ValueError has changed nothing. It pickles and copies, and the copy goes on bit for bit.

@@ -6,6 +6,7 @@ mod camera;
 mod canvas;
 mod chart;
 mod discs;
+mod joints;
 mod picture;
 mod renderer;
 mod scale;

@@ -1,4 +1,4 @@
-//! What is drawn under and over the balls: bodies, the container, drains, grid cells and obstacles.
+//! What is drawn under and over the balls: bodies, the container, drains, grid cells, obstacles and joints.
 
 use glam::DVec2;
 use jostle_core::Container;
@@ -6,6 +6,7 @@ use jostle_core::internal::{body_views, outlines, ring_views, visit_cells};
 
 use crate::camera::corners;
 use crate::canvas::{Canvas, Color, contrast};
+use crate::joints::Joints;
 use crate::picture::Picture;
 
 const DRAIN: Color = [0xe0, 0x50, 0x60];
@@ -21,6 +22,10 @@ const WALL: f64 = 1.0;
 const EDGE: f64 = 0.6;
 const EDGE_SHARE: f64 = 0.1;
 
+/// In pixels.
+const DASH_PERIOD: f64 = 14.0;
+const MOST_DASHES: f64 = 512.0;
+
 struct Wall {
     segments: Vec<[DVec2; 2]>,
     radius: f64,
@@ -28,6 +33,8 @@ struct Wall {
     color: Color,
     /// Sensors are faint.
     opacity: f64,
+    /// For a wall that is one-way or a belt: how far along its line the dashes have run, in pixels.
+    dashes: Option<f64>,
 }
 
 /// A blob or a body.
@@ -43,12 +50,13 @@ struct Filled {
 pub(crate) struct Scenery {
     walls: Vec<Wall>,
     bodies: Vec<Filled>,
+    joints: Joints,
     cells: Vec<([DVec2; 2], Color)>,
 }
 
 impl Scenery {
     pub fn new(
-        &Picture {
+        picture @ &Picture {
             world,
             camera,
             show_cells,
@@ -65,6 +73,10 @@ impl Scenery {
             filled: outline.filled,
             color: outline.color,
             opacity: if outline.sensor { 0.35 } else { 1.0 },
+            dashes: outline
+                .belt
+                .map(|run| run * camera.scale())
+                .or(outline.is_one_way.then_some(0.0)),
         });
         let sides = |corners: &[[f32; 2]]| {
             let corners = corners.iter().map(|&corner| camera.to_pixel(corner));
@@ -105,6 +117,7 @@ impl Scenery {
         Self {
             walls: walls.collect(),
             bodies: blobs.chain(bodies).collect(),
+            joints: Joints::new(picture),
             cells,
         }
     }
@@ -189,10 +202,30 @@ impl Scenery {
                         wall.color,
                         wall.opacity,
                     );
+                } else if let Some(run) = wall.dashes {
+                    draw_dashed(canvas, segment, run, wall.color);
                 } else {
                     canvas.line(segment, WALL, wall.color, wall.opacity);
                 }
             }
         }
+        self.joints.draw(canvas);
+    }
+}
+
+/// The dashes start `run` along it.
+fn draw_dashed(canvas: &mut Canvas<'_>, [start, end]: [DVec2; 2], run: f64, color: Color) {
+    canvas.line([start, end], WALL, color, 0.3);
+    let length = start.distance(end);
+    // Zoomed far in, most of it is out of sight.
+    let period = DASH_PERIOD.max(length / MOST_DASHES);
+    let first = run.rem_euclid(period) - period;
+    for from in (0..)
+        .map(|dash| first + f64::from(dash) * period)
+        .take_while(|&from| from < length)
+    {
+        let dash = [from, from + 0.5 * period]
+            .map(|along| start.lerp(end, (along / length).clamp(0.0, 1.0)));
+        canvas.line(dash, WALL, color, 1.0);
     }
 }

@@ -38,7 +38,7 @@ pub mod internal {
     }
 
     pub use crate::build::{check_room, limit_balls_and_links};
-    pub use crate::file::single::{add_table, ball_from_json, force_from_json};
+    pub use crate::file::single::{add_table, ball_from_json, fix_ball, force_from_json};
     pub use crate::file::{extend, overridden_values, schema};
     pub use crate::input::{Loaded, Origin, Part};
     pub use crate::inspect::*;

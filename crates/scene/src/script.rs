@@ -30,6 +30,7 @@ pub(crate) struct Drain {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     pub balls: BTreeMap<String, u64>,
+    pub joints: BTreeMap<String, u64>,
     pub obstacles: BTreeMap<String, u64>,
     pub groups: BTreeMap<String, u64>,
     pub emitters: BTreeMap<String, u64>,

@@ -4,7 +4,7 @@ use glam::Vec2;
 use jostle_core::internal::{
     Phase, Serial, approaching, error, index_obstacles, invalid, step_observed,
 };
-use jostle_core::{BallId, Error, ErrorKind, GroupId, ObstacleId, Result, World};
+use jostle_core::{BallId, BodyId, Error, ErrorKind, GroupId, JointId, ObstacleId, Result, World};
 
 use crate::action::{Action, Change};
 use crate::drain;
@@ -239,6 +239,22 @@ impl Simulation {
     /// The ball that the scene gave this name.
     pub fn ball_named(&self, name: &str) -> Result<BallId> {
         look_up(&self.script.names.balls, "ball", name).map(BallId::from_serial)
+    }
+
+    /// The body of the polygon that the scene gave this name.
+    pub fn body_named(&self, name: &str) -> Result<BodyId> {
+        let body = self.world.body_of(self.polygon_named(name)?[0])?;
+        body.ok_or_else(|| {
+            error(
+                ErrorKind::Missing,
+                format!("the polygon {name:?} is a frame of rods, and no body; use its balls"),
+            )
+        })
+    }
+
+    /// The joint that the scene gave this name.
+    pub fn joint_named(&self, name: &str) -> Result<JointId> {
+        look_up(&self.script.names.joints, "joint", name).map(JointId::from_serial)
     }
 
     /// The balls of the polygon that the scene gave this name, for [`World::pose_of`].

@@ -86,6 +86,7 @@ function decode<T>(reply: string): T {
 type Used = {
   balls: [number, number];
   links: [number, number];
+  joint: number;
   obstacle: number;
   force: number;
   emitter: number;

@@ -39,7 +39,7 @@ export class Edits extends Settings {
     return this.build("blob", options);
   }
 
-  /** Adds a free, stiff, solid shape. `poseOf` its balls says where it is. */
+  /** Adds a rigid body. `bodyOf` any of its balls is its id. */
   addPolygon(options: T.PolygonOptions): T.Assembly {
     return this.build("polygon", options);
   }
@@ -82,6 +82,21 @@ export class Edits extends Settings {
   /** Sets whether the members of two groups touch. */
   setGroupsCollide(a: string, b: string, collide: boolean): void {
     this.call("setGroupsCollide", { a, b, collide });
+  }
+
+  /** Sets whether touches between the members of two groups are events, as they begin and end. */
+  setTouchEvents(a: string, b: string, on = true): void {
+    this.call("setTouchEvents", { a, b, on });
+  }
+
+  /** Sets how fast the surface of an obstacle runs, as a belt. */
+  setSurfaceSpeed(obstacle: number, speed: number): void {
+    this.call("setSurfaceSpeed", { obstacle, speed });
+  }
+
+  /** Takes all that is within a radius of a path out of a polygon obstacle, which keeps its id. */
+  carve(obstacle: number, path: T.Point[], radius = 0.5): void {
+    this.call("carve", { obstacle, path, radius });
   }
 
   /** Replaces a field. */

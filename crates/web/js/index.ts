@@ -112,6 +112,11 @@ export class Simulation extends Questions {
     return this.#read("velocities", out);
   }
 
+  /** x, y and the angle of each body. */
+  poses(out?: Float32Array): Float32Array {
+    return this.#read("poses", out);
+  }
+
   /** The radii. */
   radii(out?: Float32Array): Float32Array {
     return this.#read("radii", out);

@@ -1,9 +1,9 @@
 // What can be asked of a simulation. Asking changes nothing, and each answer is a copy.
 
-import { Edits } from "./edits.js";
+import { Bodies } from "./bodies.js";
 import type * as T from "./types.js";
 
-export class Questions extends Edits {
+export class Questions extends Bodies {
   /** A fingerprint of the state: the one that `jostle run --json` prints. */
   stateHash(): string {
     return this.call("stateHash");
@@ -19,7 +19,7 @@ export class Questions extends Edits {
     return this.call("overlap");
   }
 
-  /** What happened in the last frame. Impacts need an `impactThreshold`. */
+  /** What happened in the last frame. Impacts need an `impactThreshold`, and touches `setTouchEvents`. */
   events(): T.Event[] {
     return this.call("events");
   }
@@ -47,6 +47,11 @@ export class Questions extends Edits {
   /** Every obstacle. */
   obstacles(): T.Obstacle[] {
     return this.call("obstacles");
+  }
+
+  /** The points of each of an obstacle's outlines, where they are now. Carving may leave any number. */
+  obstacleOutlines(obstacle: number): T.Pair[][] {
+    return this.call("obstacleOutlines", { obstacle });
   }
 
   /** The balls around each blob and polygon. */
@@ -89,7 +94,7 @@ export class Questions extends Edits {
     return this.call("drained", { drain });
   }
 
-  /** The first ball, wall or solid link on the way from one point to another. */
+  /** The first ball, body, wall or solid link on the way from one point to another. */
   castRay(from: T.Point, to: T.Point, options: T.RayOptions = {}): T.RayHit | null {
     return this.call("castRay", { ignore: [], ignoreGroups: [], ...options, from, to });
   }

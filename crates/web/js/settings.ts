@@ -138,6 +138,16 @@ export class Settings extends Bridge {
     return this.#get("linkCount");
   }
 
+  /** How many rigid bodies there are. */
+  get bodyCount(): number {
+    return this.#get("bodyCount");
+  }
+
+  /** How many joints there are. */
+  get jointCount(): number {
+    return this.#get("jointCount");
+  }
+
   /** How many substeps the last frame took. */
   get substepsUsed(): number {
     return this.#get("substepsUsed");

@@ -33,6 +33,8 @@ export type BallOptions = Named &
     spin?: number;
     motor?: { spin: number; torque: number };
     tag?: number;
+    /** The name of a polygon, or the name or id of a ball. */
+    fixedTo?: number | string;
   };
 /** The first four are one value for all, or a flat array with one for each. The rest hold for all. */
 export type BallsOptions = {
@@ -69,8 +71,21 @@ export type PolygonOptions = Named & {
   corners: Point[];
   density?: number;
   velocity?: Point;
+  spin?: number;
+  turns?: boolean;
   color?: Color;
   group?: string;
+};
+export type JointKind = "hinge" | "slider" | "wheel" | "weld";
+/** What `addPolygon` or `body` returned, the id of a ball, or a name. A bare number is never a body's id. */
+export type End = Assembly | Body | number | string;
+export type JointOptions = Named & {
+  at: Point;
+  axis?: Point;
+  limits?: Pair;
+  motor?: { speed: number; force: number };
+  spring?: { stiffness: number; damping?: number };
+  tearForce?: number;
 };
 export type ObstacleOptions = ({ polyline: Point[] } | { polygon: Point[] } | { circle: Circle }) &
   Named &
@@ -82,11 +97,16 @@ export type ObstacleOptions = ({ polyline: Point[] } | { polygon: Point[] } | { 
     group?: string;
     sensor?: boolean;
     kick?: number;
+    oneWay?: Point;
+    surfaceSpeed?: number;
   };
 export type GroupOptions = Material & {
   spins?: boolean;
   rollingFriction?: number;
   ignores?: string[];
+  touchEvents?: string[];
+  gravityScale?: number;
+  drag?: number;
   liquid?: { viscosity?: number; surfaceTension?: number };
 };
 export type ForceOptions =
@@ -123,7 +143,7 @@ export type ViewOptions = {
   camera?: Box;
 };
 /** A target with no id stands for all of its kind. */
-export type RayOptions = { ignore?: { kind: Target["kind"]; id?: number | null }[]; ignoreGroups?: string[] };
+export type RayOptions = { ignore?: { kind: Target["kind"] | "body"; id?: number | null }[]; ignoreGroups?: string[] };
 
 /** The ids of what a builder added. */
 export type Assembly = { balls: number[]; links: number[] };
@@ -145,6 +165,32 @@ export type Ball = {
   collides: boolean;
   group: string | null;
   tag: number;
+};
+export type Body = {
+  id: number;
+  /** Its centre of mass. */
+  position: Pair;
+  /** Zero as it was built. */
+  angle: number;
+  velocity: Pair;
+  spin: number;
+  mass: number;
+  inertia: number;
+  turns: boolean;
+  group: string | null;
+  tag: number;
+};
+export type JointEnd = { kind: "ball" | "body"; id: number } | { kind: "world"; id: null };
+/** The angle and the travel are of its first end against its second, and the forces are on the first. */
+export type Joint = {
+  id: number;
+  kind: JointKind;
+  ends: [JointEnd, JointEnd];
+  points: [Pair, Pair];
+  angle: number;
+  travel: number;
+  force: Pair;
+  torque: number;
 };
 export type Link = {
   id: number;
@@ -170,10 +216,14 @@ export type Obstacle = {
   color: Color;
   sensor: boolean;
 };
-/** The normal points at the ball. */
-export type Contact = { target: Target; point: Pair; normal: Pair; force: number };
-export type RayHit = { target: Target; point: Pair; normal: Pair; distance: number };
+/** The normal points at the ball. `body` is the one that the target is part of. */
+export type Contact = { target: Target; point: Pair; normal: Pair; force: number; body: number | null };
+export type RayHit = { target: Target; point: Pair; normal: Pair; distance: number; body: number | null };
+/** A ball and what it has met, with the bodies that they are part of. */
+type Meeting = { ball: number; target: Target; body: number | null; targetBody: number | null };
 export type Event =
-  | { kind: "impact"; ball: number; target: Target; speed: number; point: Pair; normal: Pair; impulse: number }
+  | ({ kind: "impact"; speed: number; point: Pair; normal: Pair; impulse: number } & Meeting)
   | { kind: "tear"; link: number; ends: Pair }
-  | { kind: "enter" | "leave"; ball: number; sensor: number };
+  | { kind: "joint_tear"; joint: number; ends: [JointEnd, JointEnd] }
+  | { kind: "enter" | "leave"; ball: number; sensor: number; body: number | null }
+  | ({ kind: "touch_begin" | "touch_end" } & Meeting);

@@ -91,7 +91,7 @@ impl Native {
     }
 
     pub fn length_of(&self, array: &str) -> usize {
-        bindings::width_of(array) * self.simulation.world().ball_count()
+        bindings::length_of(&self.simulation, array)
     }
 
     pub fn read(&self, array: &str, out: &mut [f32]) -> Result<(), JsError> {

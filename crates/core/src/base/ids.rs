@@ -42,6 +42,7 @@ macro_rules! id {
 id!(BallId, "ball");
 id!(LinkId, "link");
 id!(BodyId, "body");
+id!(JointId, "joint");
 id!(ObstacleId, "obstacle");
 id!(ForceId, "force");
 id!(GroupId, "group");

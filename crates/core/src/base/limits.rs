@@ -6,6 +6,14 @@ pub const BALLS: usize = 100_000_000;
 pub const LINKS: usize = 100_000_000;
 /// Corners of one rigid body.
 pub const CORNERS: usize = 64;
+/// Balls that are fixed to one body.
+pub const FIXED_BALLS: usize = 256;
+/// Joints in one world.
+pub const JOINTS: usize = 100_000;
+/// The stiffness and the damping of a joint's spring.
+pub const JOINT_SPRING: f32 = 1e30;
+/// Points in the path of one carving.
+pub const CARVING_POINTS: usize = 1000;
 /// Segments and circles, over all the obstacles of one world.
 pub const OBSTACLE_PIECES: usize = 1_000_000;
 /// Groups in one world, counting the default group.

@@ -1,6 +1,7 @@
 use glam::Vec2;
 
-use crate::base::ids::{BallId, BodyId, LinkId, ObstacleId};
+use super::joints::JointEnd;
+use crate::base::ids::{BallId, BodyId, JointId, LinkId, ObstacleId};
 
 /// What a ball or a ray hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,6 +70,38 @@ pub enum Event {
         link: LinkId,
         /// The balls it joined.
         ends: [BallId; 2],
+    },
+    /// A joint passed its tearing limit and is gone.
+    #[non_exhaustive]
+    JointTear {
+        /// The id it had.
+        joint: JointId,
+        /// What it joined.
+        ends: [JointEnd; 2],
+    },
+    /// Two things began to touch. Reported only after [`World::set_touch_events`](crate::World::set_touch_events).
+    #[non_exhaustive]
+    TouchBegin {
+        /// A ball; of two, the one with the lower id. A body is named by its first ball.
+        ball: BallId,
+        /// What it touches.
+        target: Target,
+        /// The body that `ball` is fixed to.
+        body: Option<BodyId>,
+        /// The body that `target` is part of.
+        target_body: Option<BodyId>,
+    },
+    /// They stopped. There is no such event if either is removed.
+    #[non_exhaustive]
+    TouchEnd {
+        /// As for [`TouchBegin`](Self::TouchBegin).
+        ball: BallId,
+        /// What it touched.
+        target: Target,
+        /// The body that `ball` is fixed to.
+        body: Option<BodyId>,
+        /// The body that `target` is part of.
+        target_body: Option<BodyId>,
     },
 }
 

@@ -1,8 +1,8 @@
 //! Groups, and the materials that they give their balls.
 
 use super::liquid::Liquid;
-use crate::base::check;
 use crate::base::error::{Result, invalid};
+use crate::base::{check, limits};
 
 /// Describes a group to [`World::add_group`](crate::World::add_group): a material, and a name to filter contacts by.
 ///
@@ -41,6 +41,18 @@ impl GroupDef {
         self
     }
 
+    /// Its members feel this many times the world's gravity. Below zero they rise, like balloons.
+    pub fn with_gravity_scale(mut self, scale: f32) -> Self {
+        self.0.gravity_scale = Some(scale);
+        self
+    }
+
+    /// Its own [drag](crate::World::set_drag).
+    pub fn with_drag(mut self, drag: f32) -> Self {
+        self.0.drag = Some(drag);
+        self
+    }
+
     /// Its own [rolling friction](crate::World::set_rolling_friction).
     pub fn with_rolling_friction(mut self, share: f32) -> Self {
         self.0.rolling_friction = Some(share);
@@ -59,6 +71,10 @@ pub struct Group {
     pub liquid: Option<Liquid>,
     /// Bit n is set if this group passes through group n.
     pub ignores: u64,
+    /// And here if its touches with that are reported.
+    pub watches: u64,
+    pub gravity_scale: Option<f32>,
+    pub drag: Option<f32>,
 }
 
 impl Group {
@@ -66,6 +82,12 @@ impl Group {
         check::material(self.friction, self.restitution)?;
         self.rolling_friction
             .map(check::rolling_friction)
+            .transpose()?;
+        self.gravity_scale
+            .map(|scale| check::scalar("gravity_scale", scale))
+            .transpose()?;
+        self.drag
+            .map(|drag| check::between("drag", drag, [0.0, limits::MAGNITUDE]))
             .transpose()?;
         if self.liquid.is_some() && self.spins == Some(true) {
             return Err(invalid(
@@ -161,6 +183,28 @@ impl Groups {
 
     pub fn touch(&self, a: u8, b: u8) -> bool {
         self.list[usize::from(a)].ignores >> b & 1 == 0
+    }
+
+    pub fn watches(&self, a: u8, b: u8) -> bool {
+        self.list[usize::from(a)].watches >> b & 1 == 1
+    }
+
+    pub fn any_watched(&self) -> bool {
+        self.list.iter().any(|group| group.watches != 0)
+    }
+
+    pub fn gravity_scale(&self, group: u8) -> f32 {
+        self.list[usize::from(group)].gravity_scale.unwrap_or(1.0)
+    }
+
+    /// Bit n is set if group n has its own gravity or drag.
+    pub fn with_own_forces(&self) -> u64 {
+        let own = self
+            .list
+            .iter()
+            .zip(0..)
+            .filter(|(group, _)| group.gravity_scale.is_some() || group.drag.is_some());
+        own.fold(0, |bits, (_, number)| bits | 1 << number)
     }
 
     pub fn any_ignored(&self) -> bool {

@@ -1,4 +1,4 @@
-//! What exists: balls, links, bodies, walls, groups and forces. It calls nothing of the solver.
+//! What exists: balls, links, bodies, joints, walls, groups and forces. It calls nothing of the solver.
 //!
 //! What the solver notes of each ball lies in the balls' columns all the same, because a sort has to move it with them.
 
@@ -8,6 +8,7 @@ pub(crate) mod edits;
 pub(crate) mod event;
 pub(crate) mod forces;
 pub(crate) mod groups;
+pub(crate) mod joints;
 pub(crate) mod links;
 pub(crate) mod liquid;
 pub(crate) mod roster;
@@ -21,13 +22,16 @@ use balls::flags::IN_ISLAND;
 use balls::{Balls, Columns, NONE};
 use bodies::Bodies;
 use edits::{Edit, EditLog};
+use event::Target;
 use forces::Forces;
 use groups::{Groups, Material};
+use joints::Joints;
 use links::{Links, Ring};
 use roster::Roster;
 use settings::{Clock, Settings};
 use walls::Walls;
 
+use crate::base::ids::BallId;
 use crate::base::tree::around;
 
 #[derive(Clone, Debug, Default)]
@@ -37,6 +41,9 @@ pub(crate) struct Model {
     pub balls: Balls,
     pub links: Links,
     pub bodies: Bodies,
+    pub joints: Joints,
+    /// What touched when the last frame ended, among the groups that are watched. In order.
+    pub touches: Vec<(BallId, Target)>,
     pub walls: Walls,
     pub groups: Groups,
     pub forces: Forces,
@@ -174,6 +181,7 @@ impl Model {
             groups: &self.groups,
             links: &self.links,
             bodies: &self.bodies,
+            joints: &self.joints,
         }
     }
 
@@ -185,6 +193,7 @@ impl Model {
             groups: &self.groups,
             links: &self.links,
             bodies: &self.bodies,
+            joints: &self.joints,
         };
         let surroundings = Surroundings {
             roster,

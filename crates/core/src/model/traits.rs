@@ -79,7 +79,9 @@ impl Model {
         let details = *self.balls.details(row);
         let columns = &mut self.balls.columns;
         let len = columns.len();
-        if self.groups.turns(details.group) {
+        let has_joint =
+            self.joints.holds(details.id.into()) && self.groups.liquid(details.group).is_none();
+        if self.groups.turns(details.group) || has_joint {
             columns.angle.resize(len);
             columns.spin.resize(len);
             columns.turn_weight.resize(len);
@@ -101,7 +103,7 @@ impl Model {
                 self.follow_group(row);
             }
         }
-        if !self.groups.any_turns() {
+        if !self.groups.any_turns() && self.joints.is_empty() {
             let columns = &mut self.balls.columns;
             [columns.angle, columns.spin, columns.turn_weight] = Default::default();
         }

@@ -213,6 +213,15 @@ impl Neighbours {
         }
     }
 
+    /// Tells them that more than that has changed of these balls.
+    pub fn disturb_rows(&mut self, rows: &RowSet) {
+        for (list, drift) in self.lists.iter().zip(&mut self.drifts) {
+            if rows.blocks_among(list.rows.clone()).next().is_some() {
+                drift.disturb();
+            }
+        }
+    }
+
     /// The patch changes the densities of the sleepers in its wet pairs, so their batches are not as they were.
     pub fn disturb_wet_sleepers(&mut self, columns: &Columns<&[f32]>) {
         let found = self.patch.found.iter().filter(|_| self.patch.wet > 0);

@@ -182,9 +182,14 @@ fn prepare_contacts(list: &mut NeighbourList, search: &PairSearch<'_>, model: &M
     let contents = search.grid.contents_of(list.reads.iter().copied());
     let any_ignored = set_bits(contents.groups).any(|group| groups.list[group].ignores != 0);
     // Two pinned balls cannot push each other.
-    if any_ignored || !links.is_empty() || balls.pinned > 1 {
-        let is_suspect =
-            |row: usize| any_ignored || balls.is_pinned(row) || links.may_hold(balls.slots[row]);
+    let roster = model.roster();
+    if any_ignored || !links.is_empty() || balls.pinned > 1 || roster.any_held() {
+        let is_suspect = |row: usize| {
+            any_ignored
+                || balls.is_pinned(row)
+                || links.may_hold(balls.slots[row])
+                || roster.is_held(row)
+        };
         list.retain(is_suspect, |rows| model.may_touch(rows));
     }
     list.any_drops = contents.any_drops;

@@ -75,6 +75,7 @@ impl Sweep<'_, '_> {
         self.add_patch(&mut sums);
         self.add_pressures(&mut sums);
         self.add_fields(&mut sums);
+        self.add_group_forces(&mut sums);
         dispatch!(level, simd => {
             let mover = Mover {
                 shared: self.shared,
@@ -218,6 +219,25 @@ impl Sweep<'_, '_> {
             for row in (0..own.len()).filter(|&row| own.inverse_mass[row] > 0.0) {
                 if let Some(acceleration) = field::acceleration_at(field, own.position(row)) {
                     sums.add_push(row, acceleration * (dt * dt) / own.inverse_mass[row]);
+                }
+            }
+        }
+    }
+
+    /// For the groups with their own gravity or drag.
+    fn add_group_forces(&mut self, sums: &mut Sums<&mut [f32]>) {
+        let Shared {
+            substep, roster, ..
+        } = self.shared;
+        let own = &mut *self.own;
+        for row in (0..own.len()).take_while(|_| substep.own_groups & self.list.groups != 0) {
+            let extra = substep.extra_of(roster.group(self.list.rows.start + row));
+            if let Some(extra) = extra.filter(|_| own.inverse_mass[row] > 0.0) {
+                let change = own.velocity(row) * extra.keep + extra.gain;
+                sums.add_push(row, change * substep.dt / own.inverse_mass[row]);
+                if own.turns(row) {
+                    sums.turn[row] += own.spin[row] * extra.keep * own.radius[row] * substep.dt
+                        / own.turn_weight[row];
                 }
             }
         }

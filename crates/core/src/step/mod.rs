@@ -25,6 +25,7 @@ mod sums;
 pub(crate) mod supports;
 mod survey;
 mod sweeps;
+mod touches;
 mod turning;
 mod unlisted;
 
@@ -174,7 +175,7 @@ impl Frame<'_> {
         let substep = Substep::new(model, control, &statistics, drops, pin_speed);
         solver
             .bodies
-            .tune(control.substeps, control.firmness, &substep);
+            .tune(model, control.substeps, control.firmness, &substep);
         substep
     }
 
@@ -279,7 +280,7 @@ impl Frame<'_> {
     }
 
     fn move_bodies(&mut self, substep: &Substep) {
-        if self.model.bodies.live == 0 {
+        if self.model.bodies.live == 0 && self.model.joints.is_empty() {
             return;
         }
         (self.observe)(Phase::Bodies);
@@ -390,5 +391,6 @@ impl Frame<'_> {
         solver.neighbours.read_edits(&model.edits);
         model.edits.rows.clear();
         solver.neighbours.measure_drift(model, *workers, observe);
+        touches::report(model, solver, *workers);
     }
 }

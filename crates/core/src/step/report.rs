@@ -1,6 +1,6 @@
 //! What a frame has to tell: its events, the forces on obstacles, and why it failed.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2};
 
 use super::substep::Listening;
 use super::supports::{Support, Supports};
@@ -8,6 +8,7 @@ use crate::base::error::{Error, ErrorKind, error};
 use crate::base::ids::{self, BallId, ObstacleId};
 use crate::model::Model;
 use crate::model::event::{Event, Impact, Target};
+use crate::model::joints::PlacedJoint;
 use crate::model::walls::Walls;
 use crate::physics::wall::WallContact;
 
@@ -156,6 +157,8 @@ pub(crate) struct Report {
     pub events: Vec<Event>,
     /// The impacts of the last frame, in order.
     pub recent_impacts: Vec<(BallId, Target)>,
+    /// All that has met in it, however softly, while touches are watched.
+    pub met: Vec<(BallId, Target)>,
     pub supports: Supports,
     pub(super) observations: Observations,
     /// For each obstacle, in this frame so far, with the moment about its pivot.
@@ -225,6 +228,20 @@ impl Report {
             });
             model.remove_link(index);
         }
+        let tears = |joint: &PlacedJoint| {
+            joint
+                .spec
+                .tear_force
+                .is_some_and(|most| Vec2::from(joint.force).length() > most)
+        };
+        let torn = model.joints.all.iter().filter(|(_, joint)| tears(joint));
+        for (joint, ends) in torn
+            .map(|(&id, joint)| (id, joint.ends))
+            .collect::<Vec<_>>()
+        {
+            self.events.push(Event::JointTear { joint, ends });
+            model.remove_joint(joint);
+        }
     }
 
     /// A blow can take several substeps. It is reported once, at its greatest speed.
@@ -233,6 +250,16 @@ impl Report {
         let pair = |impact: &Impact| (impact.ball, impact.target);
         impacts.sort_by(|a, b| pair(a).cmp(&pair(b)).then(b.speed.total_cmp(&a.speed)));
         impacts.dedup_by_key(|impact| pair(impact));
+        self.met.clear();
+        if model.groups.any_watched() {
+            self.met.extend(impacts.iter().map(pair));
+            impacts.retain(|impact| {
+                model
+                    .settings
+                    .impact_threshold
+                    .is_some_and(|least| impact.speed >= least)
+            });
+        }
         for &Impact {
             ball,
             target,

@@ -1,7 +1,11 @@
 //! What holds for one substep.
 
+use glam::Vec2;
+
+use crate::base::limits;
+use crate::base::wide::set_bits;
 use crate::model::Model;
-use crate::model::groups::Groups;
+use crate::model::groups::{Group, Groups};
 use crate::model::walls::Walls;
 use crate::physics::dent::Dents;
 use crate::physics::field::Uniform;
@@ -76,6 +80,9 @@ pub(super) struct Substep {
     /// That of all the balls and bodies, under gravity and every field.
     pub weight: f32,
     pub uniform: Uniform,
+    /// A bit for each group with its own gravity or drag, and for those what that adds.
+    pub own_groups: u64,
+    pub extras: [Uniform; limits::GROUPS],
     pub contacts: ContactSettings,
     pub dents: Dents,
     /// A bit for each group that has friction or bounces, and for each that does the latter.
@@ -104,18 +111,30 @@ impl Substep {
         self.time =
             model.time() + f64::from(index) / (f64::from(self.frame_rate) * f64::from(count));
         self.uniform = self.uniform_for(model, self.dt);
+        for group in set_bits(self.own_groups) {
+            let own = self.uniform_of(model, &model.groups.list[group], self.dt);
+            self.extras[group] = Uniform {
+                keep: own.keep - self.uniform.keep,
+                gain: own.gain - self.uniform.gain,
+            };
+        }
     }
 
-    /// What gravity, drag and the like do in a part of it that lasts `dt`.
+    /// What gravity, drag and the like do in a part of it that lasts `dt`, to a group that has none of its own.
     pub fn uniform_for(&self, model: &Model, dt: f32) -> Uniform {
-        let (settings, fields) = (&model.settings, model.forces.fields.values());
-        Uniform::new(
-            settings.gravity.into(),
-            settings.drag,
-            fields,
-            self.time,
-            dt,
-        )
+        self.uniform_of(model, &Group::default(), dt)
+    }
+
+    fn uniform_of(&self, model: &Model, group: &Group, dt: f32) -> Uniform {
+        let gravity = Vec2::from(model.settings.gravity) * group.gravity_scale.unwrap_or(1.0);
+        let drag = group.drag.unwrap_or(model.settings.drag);
+        Uniform::new(gravity, drag, model.forces.fields.values(), self.time, dt)
+    }
+
+    /// What a group's own gravity and drag add to the world's in it.
+    #[inline]
+    pub fn extra_of(&self, group: u8) -> Option<Uniform> {
+        (self.own_groups >> group & 1 == 1).then(|| self.extras[usize::from(group)])
     }
 
     pub fn listening(&self) -> Listening {

@@ -53,10 +53,11 @@ impl World {
         Ok(())
     }
 
-    /// Removes a ball and its links. A polygon that loses one comes apart into loose balls and rods.
+    /// Removes a ball, with its links and joints. A polygon that loses one of its own comes apart into loose balls and rods.
     pub fn remove_ball(&mut self, id: BallId) -> Result<()> {
         let slot = self.model.balls.directory.slot(id)?;
-        self.break_up_body_of(slot);
+        self.unfix(slot);
+        self.model.remove_joints_of(id.into());
         let model = &mut self.model;
         let links: Vec<usize> = model.links.of(slot).map(|(index, _)| index).collect();
         for index in links {

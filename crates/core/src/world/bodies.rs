@@ -52,7 +52,7 @@ impl World {
         Ok(balls)
     }
 
-    /// The corners of a body where it is now, in the order that they were given.
+    /// The corners of a body where it is now, in the order that they were given. A body of balls has none.
     pub fn body_outline(&self, id: BodyId) -> Result<Vec<[f32; 2]>> {
         let body = &self.model.bodies.list[self.model.bodies.index(id)?];
         Ok(body
@@ -123,7 +123,7 @@ impl World {
         Ok(())
     }
 
-    /// Removes a body, with its balls and their links.
+    /// Removes a body, with its balls, their links and its joints.
     pub fn remove_body(&mut self, id: BodyId) -> Result<()> {
         self.body_balls(id)?
             .into_iter()
@@ -151,6 +151,7 @@ impl World {
         };
         self.disturb_body(index);
         let model = &mut self.model;
+        model.remove_joints_of(model.bodies.list[index].id.into());
         for side in model.bodies.list[index].sides() {
             let link = model.links.index(side).expect("a body has all its sides");
             model.links.set_side(link, false);
@@ -159,7 +160,25 @@ impl World {
         for mark in model.bodies.remove(index) {
             self.set_contact_radius(mark.slot, mark.collides);
         }
-        self.model.edits.record(Edit::Links);
+        if self.model.bodies.list[index].has_outline() {
+            self.model.edits.record(Edit::Links);
+        }
+    }
+
+    /// Frees a ball that is about to go. A body can spare one that has been added, unless that leaves a single ball.
+    pub(super) fn unfix(&mut self, slot: u32) {
+        match self
+            .model
+            .bodies
+            .of_slot(slot)
+            .zip(self.model.bodies.mark(slot))
+        {
+            Some((index, (body, &mark))) if mark.is_added && body.marks.len() > 2 => {
+                self.disturb_body(index);
+                self.model.remove_mark(index, mark);
+            }
+            _ => self.break_up_body_of(slot),
+        }
     }
 
     /// Sets whether a ball itself touches others.

@@ -15,10 +15,15 @@ impl World {
     /// A side that lies flat has a contact at each end.
     pub fn contacts_of_body(&self, id: BodyId) -> Result<impl Iterator<Item = Contact> + use<>> {
         let body = &self.model.bodies.list[self.model.bodies.index(id)?];
-        Ok(self.body_contacts(body).into_iter())
+        let mut contacts = self.outline_contacts(body);
+        for mark in body.marks.iter().filter(|mark| mark.is_solid()) {
+            contacts.extend(self.contacts_of(self.model.balls.directory.details(mark.slot).id)?);
+        }
+        contacts.sort_by_key(|contact| contact.target);
+        Ok(contacts.into_iter())
     }
 
-    pub(super) fn body_contacts(&self, body: &PlacedBody) -> Vec<Contact> {
+    pub(super) fn outline_contacts(&self, body: &PlacedBody) -> Vec<Contact> {
         let mut contacts = Vec::new();
         let balls = &self.model.balls;
         if balls
@@ -35,7 +40,7 @@ impl World {
             let Ok(slot) = balls.directory.slot(support.ball) else {
                 continue;
             };
-            let is_own = self.model.bodies.id_of_slot(slot) == Some(body.id);
+            let is_own = body.corner_marks().iter().any(|mark| mark.slot == slot);
             let (target, sign) = match support.target {
                 Target::Link(_) if is_own => (support.target, 1.0),
                 target if sides.clone().any(|side| side == target) => {
@@ -116,9 +121,11 @@ impl World {
         let position = columns.exact_position(row);
         let reach = columns.radius[row] * (1.0 + TOUCHING as f32);
         let mut contacts: Vec<Contact> = Vec::new();
+        let roster = self.model.roster();
         let stops = |body: &&PlacedBody| {
             columns.collides(row)
                 && body.collides
+                && !roster.are_together(body.id.into(), roster.whole(self.model.balls.slots[row]))
                 && body.position.distance(position) < f64::from(body.figure.reach + reach)
                 && self.model.groups.touch(body.group, self.model.group(row))
         };

@@ -1,5 +1,7 @@
 //! A body as plain data: to build one, and for snapshots. Everything that comes in is checked.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, Vec2};
 
 use super::World;
@@ -28,10 +30,12 @@ pub struct BodyState {
     pub gyration: f32,
     pub turns: bool,
     pub tag: u64,
-    /// From its centre, as it was built.
+    /// From its centre, as it was built. A body of balls has none.
     pub corners: Vec<[f32; 2]>,
     /// The id of each ball, with its arm: one for each corner, and then any others.
     pub marks: Vec<(u64, [f32; 2])>,
+    /// How many of those it was built with. The rest have been fixed to it.
+    pub built: usize,
     /// The id of the link from the first of those to the second. Those of the other sides follow it.
     pub first_side: u64,
 }
@@ -58,6 +62,9 @@ impl BodyState {
         checked_spin(self.spin.clamp(-1.0, 1.0), self.turns)?;
         check::positive("mass", self.mass)?;
         check::positive("corners", self.gyration)?;
+        if self.corners.is_empty() {
+            return Ok(());
+        }
         // Counted from the centre, they may be twice as far out as a position.
         let halved = self
             .corners
@@ -78,7 +85,7 @@ fn unfit() -> crate::Error {
 pub fn add_body(world: &mut World, state: &BodyState) -> Result<BodyId> {
     state.check()?;
     let model = &world.model;
-    let mark = |&(ball, arm): &(u64, [f32; 2])| {
+    let mark = |(place, &(ball, arm)): (usize, &(u64, [f32; 2]))| {
         let slot = model.balls.directory.slot(BallId(ball))?;
         let collides =
             model.balls.columns.contact_radius[model.balls.directory.row(slot)] != NO_CONTACTS;
@@ -88,18 +95,22 @@ pub fn add_body(world: &mut World, state: &BodyState) -> Result<BodyId> {
                 slot,
                 arm: arm.into(),
                 collides,
+                is_added: place >= state.built,
             })
             .ok_or_else(unfit)
     };
     let marks = state
         .marks
         .iter()
+        .enumerate()
         .map(mark)
         .collect::<Result<Vec<Mark>>>()?;
     let count = state.corners.len();
-    let is_in_order = (model.bodies.next_id..1 << 47).contains(&state.id)
-        && state.marks.is_sorted_by(|a, b| a.0 < b.0);
-    if marks.len() < count || !is_in_order {
+    let slots: BTreeSet<u32> = marks.iter().map(|mark| mark.slot).collect();
+    let is_whole = (count..=count + usize::from(count > 0)).contains(&state.built)
+        && (state.built.max(1)..=state.built + limits::FIXED_BALLS).contains(&marks.len())
+        && slots.len() == marks.len();
+    if !is_whole || !(model.bodies.next_id..1 << 47).contains(&state.id) {
         return Err(unfit());
     }
     let side = |corner: usize| {
@@ -125,20 +136,26 @@ pub fn add_body(world: &mut World, state: &BodyState) -> Result<BodyId> {
         group: model.balls.directory.details(marks[0].slot).group,
         collides: marks[..count].iter().any(|mark| mark.collides),
         tag: state.tag,
-        figure: Figure::new(state.corners.iter().copied().map(Vec2::from).collect()),
+        figure: match count {
+            0 => Figure::without_outline(
+                model.balls.columns.radius[model.balls.directory.row(marks[0].slot)],
+            ),
+            _ => Figure::new(state.corners.iter().copied().map(Vec2::from).collect()),
+        },
+        built: state.built,
         marks,
         first_side: LinkId(state.first_side),
     };
-    if body.figure.pieces.is_empty() {
+    if body.figure.pieces.is_empty() && count > 0 {
         return Err(unfit());
     }
     sides
         .into_iter()
         .for_each(|link| world.model.links.set_side(link, true));
-    body.marks
-        .iter()
-        .for_each(|mark| world.set_contact_radius(mark.slot, false));
-    world.model.edits.record(Edit::Links);
+    for mark in &body.marks[..body.built] {
+        world.set_contact_radius(mark.slot, false);
+        world.model.edits.record(Edit::Links);
+    }
     world.model.bodies.add(body);
     Ok(BodyId(state.id))
 }
@@ -162,6 +179,7 @@ pub fn body_states(world: &World) -> impl Iterator<Item = BodyState> {
             .iter()
             .map(|mark| (ball(mark), mark.arm.into()))
             .collect(),
+        built: body.built,
         first_side: body.first_side.0,
     })
 }

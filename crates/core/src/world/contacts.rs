@@ -40,8 +40,13 @@ impl World {
     pub fn contacts_of(&self, id: BallId) -> Result<impl Iterator<Item = Contact> + use<>> {
         let row = self.model.balls.row(id)?;
         let slot = self.model.balls.slots[row];
-        if let Some((body, _)) = self.model.bodies.mark(slot) {
-            let mut contacts = self.body_contacts(body);
+        if let Some((body, _)) = self
+            .model
+            .bodies
+            .mark(slot)
+            .filter(|(_, mark)| !mark.is_added)
+        {
+            let mut contacts = self.outline_contacts(body);
             contacts.retain(|contact| body.corner_near(widen(contact.point)) == slot);
             return Ok(contacts.into_iter());
         }
@@ -78,7 +83,7 @@ impl World {
                 let normal = apart.normalize_or(Vec2::Y);
                 contacts.push(Contact {
                     target: Target::Ball(self.model.balls.details(other).id),
-                    body: None,
+                    body: self.model.bodies.id_of_slot(self.model.balls.slots[other]),
                     point: (position - normal * (radius - 0.5 * depth)).into(),
                     normal: normal.into(),
                     force: self.force_between([row, other], depth, normal),
@@ -147,6 +152,11 @@ impl World {
                 .model
                 .groups
                 .touch(self.model.group(row), obstacle.group)
+                && obstacle.stops(
+                    &segment,
+                    position,
+                    self.model.balls.columns.radius[row].into(),
+                )
                 && !contacts.iter().any(is_known)
             {
                 contacts.extend(self.support(row, target, normal, segment.distance(position)));

@@ -90,9 +90,21 @@ impl World {
             return Ok(());
         };
         self.disturb_body(index);
+        self.model.bodies.change_marks(index, |marks| {
+            marks
+                .iter_mut()
+                .filter(|mark| mark.slot == slot)
+                .for_each(|mark| mark.collides = collides)
+        });
+        if self
+            .model
+            .bodies
+            .mark(slot)
+            .is_some_and(|(_, mark)| mark.is_added)
+        {
+            self.set_contact_radius(slot, collides);
+        }
         let body = &mut self.model.bodies.list[index];
-        let marks = body.marks.iter_mut().filter(|mark| mark.slot == slot);
-        marks.for_each(|mark| mark.collides = collides);
         body.collides = body.corner_marks().iter().any(|mark| mark.collides);
         Ok(())
     }

@@ -48,6 +48,18 @@ impl World {
         Ok(())
     }
 
+    /// Sets whether touches between the members of two groups, or of one among themselves, are reported as they
+    /// [begin](crate::Event::TouchBegin) and [end](crate::Event::TouchEnd). Balls, bodies, solid links and obstacles count,
+    /// and the container is in the default group.
+    pub fn set_touch_events(&mut self, a: GroupId, b: GroupId, on: bool) -> Result<()> {
+        let [a, b] = [self.group_number(a)?, self.group_number(b)?];
+        for (own, other) in [(a, b), (b, a)] {
+            let watches = &mut self.model.groups.list[usize::from(own)].watches;
+            *watches = (*watches & !(1 << other)) | (u64::from(on) << other);
+        }
+        Ok(())
+    }
+
     pub(super) fn group_number(&self, id: GroupId) -> Result<u8> {
         if id.0 < self.model.groups.list.len() as u64 {
             Ok(id.0 as u8)

@@ -15,6 +15,7 @@ use crate::base::phase::Phase;
 use crate::model::balls::BallDef;
 
 use crate::model::bodies::PlacedBody;
+use crate::model::joints::{JointEnd, PlacedJoint};
 use crate::model::links::{LinkDef, LinkSpec};
 use crate::model::liquid::Liquid;
 use crate::model::settings::Container;
@@ -86,7 +87,8 @@ pub fn index_obstacles(world: &mut World) {
 pub fn fits(world: &World, position: [f32; 2], radius: f32, group: GroupId) -> bool {
     let point = widen(position);
     let is_in = |body: &PlacedBody| {
-        body.position.distance_squared(point) < f64::from(body.figure.reach + radius).powi(2)
+        body.has_outline()
+            && body.position.distance_squared(point) < f64::from(body.figure.reach + radius).powi(2)
             && body.figure.nearest(body.local(point)).distance < 0.999 * radius
             && groups_touch(world, group, GroupId(body.group.into()))
     };
@@ -205,7 +207,13 @@ pub fn workload(world: &World) -> Workload {
 
 /// Whether the balls of some group turn.
 pub fn any_turns(world: &World) -> bool {
-    world.model.groups.any_turns()
+    let has_ball = |joint: &PlacedJoint| {
+        joint
+            .ends
+            .iter()
+            .any(|end| matches!(end, JointEnd::Ball(_)))
+    };
+    world.model.groups.any_turns() || world.model.joints.all.values().any(has_ball)
 }
 
 /// Whether the balls of this group do.
@@ -281,4 +289,9 @@ pub fn blobs(world: &World) -> impl Iterator<Item = Vec<BallId>> {
         .rings
         .iter()
         .map(move |ring| ring.slots.iter().map(id).collect())
+}
+
+/// The body that a ball or a link is part of.
+pub fn body_of_target(world: &World, target: crate::Target) -> Option<crate::BodyId> {
+    world.model.body_of(target)
 }

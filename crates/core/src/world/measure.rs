@@ -4,6 +4,7 @@ use crate::base::error::Result;
 use crate::model::Model;
 use crate::model::balls::Ball;
 use crate::model::event::Target;
+use crate::model::joints::JointKind;
 use crate::model::links::LinkKind;
 use crate::model::walls::widen;
 use crate::neighbours::Neighbours;
@@ -91,6 +92,8 @@ impl World {
             settings,
             balls,
             links,
+            bodies,
+            joints,
             groups,
             ..
         } = &self.model;
@@ -98,6 +101,8 @@ impl World {
             settings: *settings,
             balls: balls.clone(),
             links: links.clone(),
+            bodies: bodies.clone(),
+            joints: joints.clone(),
             groups: groups.clone(),
             ..Model::default()
         };
@@ -110,18 +115,23 @@ impl World {
     pub fn energy(&self) -> Energy {
         let mut energy = Energy::default();
         let gravity = widen(self.model.settings.gravity);
+        let gravity_of = |group: u8| gravity * f64::from(self.model.groups.gravity_scale(group));
         for body in self.model.bodies.iter() {
             let speeds = body.velocity.extend(body.spin * body.gyration).as_dvec3();
             energy.kinetic += 0.5 * f64::from(body.mass) * speeds.length_squared();
-            energy.potential -= f64::from(body.mass) * gravity.dot(body.position);
+            energy.potential -= f64::from(body.mass) * gravity_of(body.group).dot(body.position);
         }
         let is_loose =
             |ball: &Ball| !ball.pinned && self.model.body_of(Target::Ball(ball.id)).is_none();
         for ball in self.balls().filter(is_loose) {
             energy.kinetic += 0.5 * f64::from(ball.mass) * widen(ball.velocity).length_squared();
-            energy.potential -= f64::from(ball.mass) * gravity.dot(widen(ball.position));
+            energy.potential -=
+                f64::from(ball.mass) * gravity_of(ball.group.0 as u8).dot(widen(ball.position));
         }
-        for ball in self.balls().filter(|ball| ball.spin != 0.0) {
+        for ball in self
+            .balls()
+            .filter(|ball| ball.spin != 0.0 && self.model.body_of(Target::Ball(ball.id)).is_none())
+        {
             let surface_speed = f64::from(ball.spin) * f64::from(ball.radius);
             energy.kinetic += 0.25 * f64::from(ball.mass) * surface_speed * surface_speed;
         }
@@ -134,6 +144,15 @@ impl World {
             let [a, b] = self.end_positions(spring.ends);
             let extension = a.distance(b) - f64::from(spring.length);
             energy.potential += 0.5 * f64::from(spring.spec.stiffness) * extension * extension;
+        }
+        for (joint, placed) in self.joints().zip(self.model.joints.all.values()) {
+            let extension = f64::from(if joint.kind == JointKind::Hinge {
+                joint.angle
+            } else {
+                joint.travel
+            });
+            let [stiffness, _] = placed.spec.spring.unwrap_or_default();
+            energy.potential += 0.5 * f64::from(stiffness) * extension * extension;
         }
         energy
     }

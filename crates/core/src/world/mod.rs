@@ -6,9 +6,11 @@ mod body_contacts;
 pub(crate) mod body_state;
 mod contacts;
 mod edit;
+pub(crate) mod fixed_balls;
 mod forces;
 mod groups;
 pub(crate) mod inspect;
+mod joints;
 mod links;
 mod measure;
 mod obstacles;
@@ -128,8 +130,8 @@ impl World {
         }
     }
 
-    /// What happened in the last frame: impacts in order of their ids, then tears in order of theirs, then what
-    /// the sensors heard in order of time.
+    /// What happened in the last frame: impacts in order of their ids, then torn links and joints in order of theirs, then
+    /// what the sensors heard in order of time, and then touches in order of their ids.
     pub fn events(&self) -> &[Event] {
         &self.solver.report.events
     }

@@ -1,9 +1,11 @@
 //! Obstacles.
 
+use glam::DVec2;
+
 use super::World;
-use crate::base::error::{Result, over_limit};
+use crate::base::error::{Result, invalid, over_limit};
 use crate::base::ids::{self, ObstacleId};
-use crate::base::tree::{Bounds, around, meet};
+use crate::base::tree::{Bounds, NO_BOUNDS, around, meet, union};
 use crate::base::{check, limits};
 use crate::model::balls::NONE;
 use crate::model::edits::Edit;
@@ -174,13 +176,101 @@ impl World {
         Ok(())
     }
 
+    /// Sets how fast the surface of a [belt](ObstacleDef::with_surface_speed) runs.
+    pub fn set_surface_speed(&mut self, id: ObstacleId, speed: f32) -> Result<()> {
+        let index = self.obstacle_index(id)?;
+        let mut obstacle = self.model.walls.obstacles[index].clone();
+        if std::mem::replace(&mut obstacle.surface.speed, speed) != speed {
+            obstacle.check()?;
+            self.model.walls.obstacles[index] = obstacle;
+            self.note_obstacle(index);
+        }
+        Ok(())
+    }
+
+    /// Takes all that is within `radius` of a path out of a polygon obstacle, and wakes what lay there. The obstacle keeps
+    /// its id, even if that leaves several pieces, holes or nothing.
+    pub fn carve(
+        &mut self,
+        id: ObstacleId,
+        path: impl IntoIterator<Item = impl Into<[f32; 2]>>,
+        radius: f32,
+    ) -> Result<()> {
+        let index = self.obstacle_index(id)?;
+        let path = path
+            .into_iter()
+            .take(limits::CARVING_POINTS + 1)
+            .map(|point| check::point("path", point));
+        let path = path.collect::<Result<Vec<_>>>()?;
+        check::between("radius", radius, limits::RADIUS)?;
+        let obstacle = &self.model.walls.obstacles[index];
+        if !matches!(obstacle.shape, Shape::Polygon(_)) || obstacle.sensor {
+            return Err(invalid(
+                "obstacle",
+                format_args!("is {id}, which is not a solid polygon; only those can be carved"),
+            ));
+        } else if path.is_empty() {
+            return Err(invalid("path", "needs at least 1 point"));
+        } else if path.len() > limits::CARVING_POINTS {
+            return Err(over_limit(
+                "points in the path",
+                path.len(),
+                limits::CARVING_POINTS,
+                "carve it in parts",
+            ));
+        }
+        let stroke = around(
+            path.iter()
+                .map(|&point| [widen(point); 2])
+                .fold(NO_BOUNDS, union),
+            radius.into(),
+        );
+        if !meet(stroke, obstacle.bounds()) {
+            return Ok(());
+        }
+        let carved = obstacle.carved(&path, radius);
+        let walls = &mut self.model.walls;
+        let segments = walls.segment_count - walls.obstacles[index].shape.segment_count()
+            + carved.shape.segment_count();
+        if segments > limits::OBSTACLE_PIECES {
+            return Err(over_limit(
+                "segments and circles",
+                segments,
+                limits::OBSTACLE_PIECES,
+                "carve with a wider stroke",
+            ));
+        }
+        walls.segment_count = segments;
+        walls.note_edit(carved.moves());
+        walls.obstacles[index] = carved;
+        self.model.edits.record(Edit::Segments);
+        self.wake_near(stroke);
+        Ok(())
+    }
+
+    /// The points of each of an obstacle's outlines, where they are now. One that has been carved may have any number, with
+    /// the solid on their left.
+    pub fn obstacle_outlines(&self, id: ObstacleId) -> Result<Vec<Vec<[f32; 2]>>> {
+        let obstacle = &self.model.walls.obstacles[self.obstacle_index(id)?];
+        let turn = obstacle.turn();
+        let place = |&point: &[f32; 2]| {
+            (DVec2::from(obstacle.position) + turn.rotate(widen(point) - widen(obstacle.pivot)))
+                .as_vec2()
+                .into()
+        };
+        Ok(obstacle
+            .rings()
+            .map(|ring| ring.iter().map(place).collect())
+            .collect())
+    }
+
     /// One obstacle.
     pub fn obstacle(&self, id: ObstacleId) -> Result<Obstacle> {
         self.obstacle_index(id)
             .map(|index| describe(&self.model.walls.obstacles[index]))
     }
 
-    /// An obstacle's outline, where it is now.
+    /// An obstacle's outline, where it is now. If carving has left [several](Self::obstacle_outlines), it is the first.
     pub fn obstacle_shape(&self, id: ObstacleId) -> Result<Shape> {
         self.obstacle_index(id)
             .map(|index| self.model.walls.obstacles[index].placed_shape())

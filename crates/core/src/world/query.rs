@@ -189,7 +189,11 @@ impl World {
             .visit(around([start, start + travel], 0.0), |_, segment| {
                 let hit = segment
                     .sweep(start, travel, 0.0)
-                    .filter(|_| segment.nearest(start).distance(start) >= segment.radius);
+                    .filter(|_| segment.nearest(start).distance(start) >= segment.radius)
+                    .filter(|hit| {
+                        self.model.walls.obstacles[segment.obstacle as usize]
+                            .may_push(segment, hit.1)
+                    });
                 offer(
                     hit,
                     Target::Obstacle(ObstacleId(

@@ -66,7 +66,13 @@ impl World {
                 .collect()
         };
         let mut rings = blobs(self).peekable();
-        let mut bodies = self.model.bodies.iter().map(corners).peekable();
+        let mut bodies = self
+            .model
+            .bodies
+            .iter()
+            .filter(|body| body.has_outline())
+            .map(corners)
+            .peekable();
         std::iter::from_fn(move || {
             let is_older = |ring: &Vec<BallId>| {
                 bodies

@@ -56,6 +56,12 @@ impl World {
         check::scalar("spin", spin)?;
         let row = self.wake_turning(id, "spin")?;
         self.model.balls.columns.spin[row] = spin;
+        match self.model.bodies.mark(self.model.balls.slots[row]) {
+            Some((body, mark)) if mark.is_added && body.turns => {
+                self.set_body_velocity(body.id, body.velocity, spin)?
+            }
+            _ => {}
+        }
         Ok(())
     }
 

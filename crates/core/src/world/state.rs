@@ -10,8 +10,10 @@ use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::ids::{BallId, GroupId, LinkId, ObstacleId};
 use crate::base::{check, limits};
 use crate::model::balls::BallDef;
+use crate::model::event::Target;
 use crate::model::forces::{Field, Force};
 use crate::model::groups::Group;
+use crate::model::joints::PlacedJoint;
 use crate::model::links::{LinkDef, LinkSpec, Ring};
 use crate::model::settings::{Clock, Container, Settings, Substeps};
 use crate::model::walls::PlacedObstacle;
@@ -23,6 +25,7 @@ pub struct NextIds {
     pub ball: u64,
     pub link: u64,
     pub body: u64,
+    pub joint: u64,
     pub obstacle: u64,
     pub force: u64,
 }
@@ -54,6 +57,9 @@ pub struct Setup {
     /// The spin and the torque of each.
     pub motors: BTreeMap<u64, [f32; 2]>,
     pub bodies: Vec<BodyState>,
+    pub joints: Vec<(u64, PlacedJoint)>,
+    /// What touches, among the groups that are watched.
+    pub touches: Vec<(BallId, Target)>,
     pub next_ids: NextIds,
 }
 
@@ -129,6 +135,14 @@ pub fn setup(world: &World) -> Setup {
             .map(|(id, motor)| (id.0, [motor.spin, motor.torque]))
             .collect(),
         bodies: body_states(world).collect(),
+        joints: world
+            .model
+            .joints
+            .all
+            .iter()
+            .map(|(id, &joint)| (id.0, joint))
+            .collect(),
+        touches: world.model.touches.clone(),
         next_ids: next_ids(world),
     }
 }
@@ -139,6 +153,7 @@ pub fn next_ids(world: &World) -> NextIds {
         ball: world.model.balls.directory.next_id,
         link: world.model.links.next_id,
         body: world.model.bodies.next_id,
+        joint: world.model.joints.next_id,
         obstacle: world.model.walls.next_id,
         force: world.model.forces.next_id,
     }
@@ -247,6 +262,12 @@ pub fn assemble(
     for body in &setup.bodies {
         add_body(&mut world, body)?;
     }
+    for (id, joint) in setup.joints {
+        world.model.joints.next_id = in_order(id, world.model.joints.next_id)?;
+        world.restore_joint(joint)?;
+    }
+    world.model.touches = setup.touches;
+    world.model.touches.sort_unstable();
     for (place, (area, ids)) in setup.rings.into_iter().enumerate() {
         let ids: Vec<BallId> = ids.into_iter().map(BallId).collect();
         world.add_ring(&ids, setup.solid_rings.binary_search(&place).is_ok())?;
@@ -289,6 +310,7 @@ pub fn assemble(
         in_order(setup.next_ids.ball, world.model.balls.directory.next_id)?;
     world.model.links.next_id = in_order(setup.next_ids.link, world.model.links.next_id)?;
     world.model.bodies.next_id = in_order(setup.next_ids.body, world.model.bodies.next_id)?;
+    world.model.joints.next_id = in_order(setup.next_ids.joint, world.model.joints.next_id)?;
     world.model.walls.next_id = in_order(setup.next_ids.obstacle, world.model.walls.next_id)?;
     world.model.forces.next_id = in_order(setup.next_ids.force, world.model.forces.next_id)?;
     Ok(world)

@@ -7,6 +7,7 @@ use glam::DVec2;
 use super::World;
 use crate::base::ids::{LinkId, ObstacleId};
 use crate::model::balls::NONE;
+use crate::model::joints::{Joint, JointEnd};
 use crate::model::links::LinkKind;
 use crate::model::walls::Shape;
 use crate::neighbours::grid::COLOURS;
@@ -36,7 +37,7 @@ pub fn row_count(world: &World) -> usize {
     world.model.balls.row_count()
 }
 
-/// The balls in some rows, in an order that changes from frame to frame. The marks of bodies show only while they are pinned.
+/// The balls in some rows, in an order that changes from frame to frame. The corners of bodies show only while they are pinned.
 #[inline]
 pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = BallView> {
     let columns = world.model.balls.columns.slice(rows.clone());
@@ -48,7 +49,12 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
         .enumerate()
         .filter(move |&(row, &slot)| {
             slot != NONE
-                && (inverse_masses[row] == 0.0 || world.model.bodies.of_slot(slot).is_none())
+                && (inverse_masses[row] == 0.0
+                    || world
+                        .model
+                        .bodies
+                        .mark(slot)
+                        .is_none_or(|(_, mark)| mark.is_added))
         })
         .map(
             #[inline(always)]
@@ -138,6 +144,10 @@ pub struct Outline {
     pub filled: bool,
     /// Whether it is a sensor.
     pub sensor: bool,
+    /// Whether it is one-way.
+    pub is_one_way: bool,
+    /// How far its surface has run, if it is a belt.
+    pub belt: Option<f64>,
     /// Red, green and blue.
     pub color: [u8; 3],
 }
@@ -157,6 +167,9 @@ pub fn outlines(world: &World) -> impl Iterator<Item = Outline> {
         },
         filled: matches!(obstacle.shape, Shape::Polygon(_)),
         sensor: obstacle.sensor,
+        is_one_way: obstacle.surface.one_way.is_some(),
+        belt: (obstacle.surface.speed != 0.0)
+            .then(|| f64::from(obstacle.surface.speed) * world.time()),
         color: obstacle.color,
     })
 }
@@ -199,21 +212,75 @@ pub struct BodyView {
 
 /// Every body, in order of id.
 pub fn body_views(world: &World) -> impl Iterator<Item = BodyView> {
-    world.model.bodies.iter().map(|body| BodyView {
-        corners: body
-            .figure
-            .corners
-            .iter()
-            .map(|&corner| body.place(corner).as_vec2().into())
-            .collect(),
-        thickness: body.figure.thickness,
-        color: world
-            .model
-            .balls
-            .directory
-            .details(body.marks[0].slot)
-            .color,
-    })
+    world
+        .model
+        .bodies
+        .iter()
+        .filter(|body| body.has_outline())
+        .map(|body| BodyView {
+            corners: body
+                .figure
+                .corners
+                .iter()
+                .map(|&corner| body.place(corner).as_vec2().into())
+                .collect(),
+            thickness: body.figure.thickness,
+            color: world
+                .model
+                .balls
+                .directory
+                .details(body.marks[0].slot)
+                .color,
+        })
+}
+
+/// What it takes to draw a joint.
+#[derive(Clone, Copy, Debug)]
+pub struct JointView {
+    /// Its kind, and where it is fixed to its ends.
+    pub joint: Joint,
+    /// The centre of each of those. The world has none.
+    pub centers: [Option<[f32; 2]>; 2],
+    /// Whether it has a motor that is on.
+    pub is_driven: bool,
+    /// About the least width of its thinner end.
+    pub thickness: f32,
+}
+
+/// Every joint, in order of id.
+pub fn joint_views(world: &World) -> impl Iterator<Item = JointView> {
+    let model = &world.model;
+    let thickness = |end: JointEnd| {
+        let row = model.row_of_end(end)?;
+        let body = model.bodies.mark(model.balls.slots[row]);
+        Some(body.map_or(model.balls.columns.radius[row], |(body, _)| {
+            body.figure.thickness
+        }))
+    };
+    let center = |end: JointEnd| {
+        Some(
+            model
+                .placement(end)
+                .ok()
+                .filter(|_| end != JointEnd::World)?
+                .center
+                .as_vec2()
+                .into(),
+        )
+    };
+    world
+        .joints()
+        .zip(model.joints.all.values())
+        .map(move |(joint, placed)| JointView {
+            joint,
+            centers: joint.ends.map(center),
+            is_driven: placed.spec.motor.is_some_and(|[_, force]| force > 0.0),
+            thickness: joint
+                .ends
+                .into_iter()
+                .filter_map(thickness)
+                .fold(f32::MAX, f32::min),
+        })
 }
 
 /// Visits the lower left corner, the size and the batch colour of the grid square around each ball.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::Vec2;
-use jostle_core::internal::{RingView, link_states, ring_views};
+use jostle_core::internal::{RingView, blobs, link_states, ring_views};
 use jostle_core::{Ball, Result, World};
 
 use crate::geometry::encloses;
@@ -14,8 +14,11 @@ const REACH_POINTS: f32 = 9.0;
 /// A loose ball of fewer points than this in radius is a grain, to which nobody means to tie anything.
 const GRAIN_POINTS: f32 = 5.0;
 
-/// The balls around the blob or the polygon that a point is in.
+/// The balls of the body or the blob that a point is in.
 pub(crate) fn body_at(world: &World, point: Vec2) -> Option<Vec<Ball>> {
+    if let Some(body) = world.body_at(point).ok().flatten() {
+        return Some(survivors(world, &world.body_balls(body).ok()?));
+    }
     let holds = |ring: RingView| {
         let corners = ring.corners.iter().map(|&corner| Vec2::from(corner));
         encloses(
@@ -23,7 +26,7 @@ pub(crate) fn body_at(world: &World, point: Vec2) -> Option<Vec<Ball>> {
             point,
         )
     };
-    let ring = world.rings().nth(ring_views(world).position(holds)?)?;
+    let ring = blobs(world).nth(ring_views(world).position(holds)?)?;
     Some(survivors(world, &ring))
 }
 

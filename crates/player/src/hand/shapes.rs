@@ -3,21 +3,20 @@
 use std::f32::consts::PI;
 
 use glam::Vec2;
-use jostle_core::internal::{LinkView, group_turns};
-use jostle_core::{Ball, GroupId, Result};
+use jostle_core::internal::group_turns;
+use jostle_core::{Ball, BodyId, GroupId, Result};
 use jostle_scene::Simulation;
 use jostle_scene::internal::distance_to_segment;
 use toml_edit::Value;
 
 use super::erase::make_room;
-use super::pick::body_at;
 use super::stroke::Stroke;
 use super::stuff::{Stuff, group_for, next_color};
 use super::ties::add_link;
 use crate::geometry::{contained, simplified};
 use crate::notation::{Ruler, brief, significant};
 use crate::stage::{Part, Stage};
-use crate::things::{all_links, survivors};
+use crate::things::survivors;
 
 // Lengths are in points of the screen, and speeds in points a second, so that what is built suits any units and zoom.
 const THINNEST: f32 = 10.0;
@@ -147,20 +146,22 @@ pub(super) fn tap(stage: &mut Stage, stroke: &Stroke, stuff: Stuff) -> Result<()
 /// The polygon that a wheel would touch.
 fn crate_at(stage: &Stage, center: Vec2, radius: f32) -> Option<Part> {
     let world = stage.world();
-    let sides = all_links(world).filter(|link| link.solid);
-    let reach =
-        |side: &LinkView| distance_to_segment(center, side.ends.map(Vec2::from)) - side.thickness;
-    let mut touched: Vec<LinkView> = sides.filter(|side| reach(side) < radius).collect();
-    touched.sort_by(|a, b| reach(a).total_cmp(&reach(b)));
-    let around = body_at(world, center).and_then(|balls| stage.parts.with_ball(balls[0].id));
+    let gap = |body: BodyId| {
+        let corners = world.body_outline(body).unwrap_or_default();
+        let sides = corners.iter().zip(corners.iter().cycle().skip(1));
+        let distances = sides.map(|(&a, &b)| distance_to_segment(center, [a.into(), b.into()]));
+        distances.fold(f32::MAX, f32::min)
+    };
+    let touched = world.bodies().map(|body| (gap(body.id), body.id));
     let beside = touched
-        .iter()
-        .flat_map(|side| stage.parts.with_link(side.id));
-    around
-        .into_iter()
-        .chain(beside)
-        .find(|part| part.kind == "polygon")
-        .cloned()
+        .filter(|&(gap, _)| gap < radius)
+        .min_by(|a, b| a.0.total_cmp(&b.0));
+    let body = world
+        .body_at(center)
+        .ok()?
+        .or(beside.map(|(_, body)| body))?;
+    let part = stage.parts.with_ball(world.body_balls(body).ok()?[0]);
+    part.filter(|part| part.kind == "polygon").cloned()
 }
 
 /// The group for the wheels of a crate. They pass through it, and so it needs a group of its own.

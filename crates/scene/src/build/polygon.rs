@@ -253,6 +253,7 @@ impl Polygon {
             tag: 0,
             corners: corners.iter().map(arm).collect(),
             marks: (ids.ball..).zip(marks.points.iter().map(arm)).collect(),
+            built: marks.points.len(),
             first_side: ids.link,
         })
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
+use jostle_core::BallId;
 use jostle_core::Result;
+use jostle_core::internal::Serial;
 use jostle_core::internal::next_ids;
 
 use super::document::Document;
@@ -35,7 +37,8 @@ fn called_in(scene: &Scene) -> BTreeSet<&str> {
     let ties = scene.rope.iter().flatten().flat_map(ties_of);
     let pins = scene.pin.iter().flatten().map(|pin| &pin.ball);
     let releases = scene.event.iter().flatten().flat_map(|event| &event.unpin);
-    let balls = ends.chain(ties).chain(pins).chain(releases);
+    let joined = scene.joint.iter().flatten().flat_map(|joint| &joint.ends);
+    let balls = ends.chain(joined).chain(ties).chain(pins).chain(releases);
     let mut called = BTreeSet::new();
     called.extend(balls.filter_map(Reference::name));
     called
@@ -69,9 +72,17 @@ impl<'a> Loader<'a> {
         }
         add_each!(obstacle);
         add_each!(force);
+        let first_ball = next_ids(&self.loaded.simulation.world).ball;
         add_each!(ball);
         self.add_imports(folder)?;
         add_each!(polygon);
+        for (index, ball) in scene.ball.iter().flatten().enumerate() {
+            let fixed = ball.fix(
+                BallId::from_serial(first_ball + index as u64),
+                &mut self.loaded.simulation,
+            );
+            fixed.map_err(|cause| self.document.locate(cause, "ball", index))?;
+        }
         // A link or a rope whose balls come later waits for them.
         let links = self.add_links(scene.link.iter().flatten().enumerate(), true)?;
         let ropes = self.add_ropes(scene.rope.iter().flatten().enumerate(), true)?;
@@ -81,6 +92,7 @@ impl<'a> Loader<'a> {
         self.add_ropes(ropes, false)?;
         add_each!(fill, name);
         self.add_links(links, false)?;
+        add_each!(joint);
         add_each!(pin);
         add_each!(emitter);
         add_each!(drain);

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod document;
+mod joints;
 mod keys;
 mod loader;
 mod overrides;

@@ -105,6 +105,8 @@ impl tables::Group {
             .maybe(self.friction, GroupDef::with_friction)
             .maybe(self.spins, GroupDef::with_spins)
             .maybe(self.rolling_friction, GroupDef::with_rolling_friction)
+            .maybe(self.gravity_scale, GroupDef::with_gravity_scale)
+            .maybe(self.drag, GroupDef::with_drag)
             .maybe(liquid, GroupDef::with_liquid);
         let id = simulation
             .world
@@ -121,6 +123,11 @@ impl tables::Group {
             let own = simulation.group_named(&self.name)?;
             let other = simulation.group_named(other)?;
             simulation.world.set_groups_collide(own, other, false)?;
+        }
+        for other in self.touch_events.iter().flatten() {
+            let own = simulation.group_named(&self.name)?;
+            let other = simulation.group_named(other)?;
+            simulation.world.set_touch_events(own, other, true)?;
         }
         Ok(())
     }
@@ -153,6 +160,8 @@ impl tables::Obstacle {
             .maybe(self.spin, ObstacleDef::with_spin)
             .maybe(self.sensor, ObstacleDef::with_sensor)
             .maybe(self.kick, ObstacleDef::with_kick)
+            .maybe(self.one_way, ObstacleDef::with_one_way)
+            .maybe(self.surface_speed, ObstacleDef::with_surface_speed)
             .maybe(self.friction, ObstacleDef::with_friction)
             .maybe(self.restitution, ObstacleDef::with_restitution)
             .maybe(self.color.map(|color| color.0), ObstacleDef::with_color);

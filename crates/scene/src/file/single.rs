@@ -1,6 +1,9 @@
 //! One table of a scene on its own, with its keys as JSON. Other languages add things to a simulation this way.
 
+use super::values::Reference;
+use jostle_core::internal::{Serial, check_fixing, next_ids};
 use jostle_core::internal::{check_motor, error, invalid};
+use jostle_core::{BallId, BodyId};
 use jostle_core::{Error, ErrorKind, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -49,7 +52,14 @@ pub fn force_from_json(keys: Value) -> Result<jostle_core::Force> {
 
 /// The ball that a `[[ball]]` with these keys describes.
 pub fn ball_from_json(simulation: &Simulation, keys: Value) -> Result<jostle_core::BallDef> {
-    from_json::<tables::Ball>(keys)?.definition(simulation)
+    let ball = from_json::<tables::Ball>(keys)?;
+    if ball.fixed_to.is_some() {
+        return Err(invalid(
+            "fixed_to",
+            "is only for one ball at a time; add them, and then fix each",
+        ));
+    }
+    ball.definition(simulation)
 }
 
 /// Adds a table of this kind, or applies it if it holds settings. Give `world` one key at a time: a refusal then
@@ -69,6 +79,7 @@ pub fn add_table(simulation: &mut Simulation, kind: &str, keys: Value) -> Result
         "obstacle" => from_json::<tables::Obstacle>(keys)?.add(simulation),
         "force" => from_json::<tables::Force>(keys)?.add(simulation),
         "polygon" => from_json::<tables::Polygon>(keys)?.add(simulation),
+        "joint" => from_json::<tables::Joint>(keys)?.add(simulation),
         "link" => from_json::<tables::Link>(keys)?.add(simulation),
         "rope" => from_json::<tables::Rope>(keys)?.add(simulation),
         "cloth" => from_json::<tables::Cloth>(keys)?.add(simulation),
@@ -99,6 +110,7 @@ fn check_name(simulation: &Simulation, kind: &str, keys: &Value) -> Result<()> {
             .next()
             .is_some_and(|(taken, _)| taken.starts_with(&format!("{name}."))),
         "obstacle" => names.obstacles.contains_key(name),
+        "joint" => names.joints.contains_key(name),
         "group" => names.groups.contains_key(name),
         "emitter" => names.emitters.contains_key(name),
         "drain" => names.drains.contains_key(name),
@@ -115,6 +127,7 @@ fn add_group(simulation: &mut Simulation, group: &tables::Group) -> Result<()> {
     let mut others = group
         .ignores
         .iter()
+        .chain(&group.touch_events)
         .flatten()
         .filter(|&other| *other != group.name);
     others.try_for_each(|other| simulation.group_named(other).map(drop))?;
@@ -131,7 +144,25 @@ fn add_ball(simulation: &mut Simulation, ball: &tables::Ball) -> Result<()> {
             motor.torque,
         )?;
     }
-    ball.add(simulation)
+    let Some(to) = &ball.fixed_to else {
+        return ball.add(simulation);
+    };
+    let (id, to) = (
+        next_ids(&simulation.world).ball,
+        to.joint_end("fixed_to", simulation)?,
+    );
+    check_fixing(&simulation.world, &ball.definition(simulation)?, to)?;
+    ball.add(simulation)?;
+    simulation
+        .world
+        .fix_ball(BallId::from_serial(id), to)
+        .map(drop)
+}
+
+/// Fixes a ball to what a `fixed_to` with this value would name.
+pub fn fix_ball(simulation: &mut Simulation, ball: BallId, to: Value) -> Result<BodyId> {
+    let to = from_json::<Reference>(to)?.joint_end("to", simulation)?;
+    simulation.world.fix_ball(ball, to)
 }
 
 fn add_event(simulation: &mut Simulation, event: &tables::Event) -> Result<()> {

@@ -33,6 +33,7 @@ table! {
         pub blob: Option<Vec<Blob>>,
         pub fill: Option<Vec<Fill>>,
         pub link: Option<Vec<Link>>,
+        pub joint: Option<Vec<Joint>>,
         pub pin: Option<Vec<Pin>>,
         pub emitter: Option<Vec<Emitter>>,
         pub drain: Option<Vec<Drain>>,
@@ -102,6 +103,12 @@ table! {
         /// The groups that it passes through. The rest of the world is "default".
         pub ignores: Option<Vec<String>>,
         pub liquid: Option<Liquid>,
+        /// Its members feel this many times the world's gravity.
+        pub gravity_scale: Option<f32>,
+        /// In place of the world's.
+        pub drag: Option<f32>,
+        /// The groups whose touches with it are events for a program.
+        pub touch_events: Option<Vec<String>>,
     }
 }
 
@@ -136,6 +143,10 @@ table! {
         pub sensor: Option<bool>,
         /// Whatever touches it leaves at this speed, or faster.
         pub kick: Option<f32>,
+        /// It stops only what is wholly on this side.
+        pub one_way: Option<Point>,
+        /// Its surface runs as a belt does, in the order of its points.
+        pub surface_speed: Option<f32>,
     }
 }
 
@@ -194,6 +205,8 @@ table! {
         pub motor: Option<Motor>,
         /// A number of your own, for a program to read.
         pub tag: Option<Count>,
+        /// A polygon or a ball, with which it moves as one rigid body.
+        pub fixed_to: Option<Reference>,
     }
 }
 
@@ -229,6 +242,46 @@ table! {
         /// Its length at rest. The default is the distance between its ends.
         pub length: Option<f32>,
     }
+}
+
+table! {
+    /// Holds two polygons or balls together, or one to the world. The two do not collide.
+    Joint + named {
+        pub kind: JointKind,
+        /// Their names, or the ids of balls. One alone is joined to the world.
+        #[schemars(length(min = 1, max = 2))]
+        pub ends: Vec<Reference>,
+        /// Where it is, as its ends are placed.
+        pub at: Point,
+        /// That of a slider or a wheel. It turns with the second end. The default is up.
+        pub axis: Option<Point>,
+        /// Of the first end against the second, from as placed: radians for a hinge, and otherwise lengths.
+        pub limits: Option<Point>,
+        pub motor: Option<JointMotor>,
+        pub spring: Option<JointSpring>,
+        /// It tears under a greater force.
+        pub tear_force: Option<f32>,
+    }
+}
+
+/// A hinge turns, a slider slides, a wheel does both, and a weld neither.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum JointKind {
+    Hinge,
+    Slider,
+    Wheel,
+    Weld,
+}
+
+table! {
+    /// Turns a hinge or a wheel with at most a torque, or pushes a slider with at most a force.
+    JointMotor { pub speed: f32, pub force: f32, }
+}
+
+table! {
+    /// Pulls back to as placed: about a hinge, or along the axis.
+    JointSpring { pub stiffness: f32, pub damping: Option<f32>, }
 }
 
 table! {

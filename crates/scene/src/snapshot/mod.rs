@@ -24,7 +24,7 @@ pub(crate) fn write(simulation: &Simulation, out: &mut impl Write) -> io::Result
     let world = &simulation.world;
     let setup = setup(world);
     let more = v2::More::of(&setup, &simulation.script);
-    let bodies = v3::Bodies::of(&setup);
+    let bodies = v3::Bodies::of(&setup, &simulation.script);
     let stored_world = v1::world::World::from(setup);
     let stored_script = v1::script::Script::from(simulation.script.clone());
     out.write_all(MAGIC)?;
@@ -52,7 +52,9 @@ fn restore(sections: &Sections<'_>, version: u32) -> Result<Simulation> {
             .add_to(&mut setup, &mut script)?;
     }
     if version >= 3 {
-        sections.json::<v3::Bodies>(b"BODY")?.add_to(&mut setup);
+        sections
+            .json::<v3::Bodies>(b"BODY")?
+            .add_to(&mut setup, &mut script)?;
     }
     let mut world = assemble(setup, balls.map(unpack_ball), links.map(unpack_link))?;
     if version >= 2 {

@@ -92,6 +92,16 @@ pub(crate) struct Figure {
 }
 
 impl Figure {
+    /// That of a body of balls, which has only their size.
+    pub fn without_outline(radius: f32) -> Self {
+        Self {
+            reach: 2.0 * radius,
+            thickness: 2.0 * radius,
+            size: 2.0 * radius,
+            ..Self::default()
+        }
+    }
+
     pub fn new(corners: Vec<Vec2>) -> Self {
         let sides = corners.iter().zip(corners.iter().cycle().skip(1));
         let area: f64 = sides

@@ -9,20 +9,26 @@ use crate::base::ids::BodyId;
 use crate::model::Model;
 use crate::model::balls::{Ball, Balls, Column, Columns, Stiffness};
 use crate::model::event::Target;
+use crate::model::joints::JointEnd;
 
 /// In a fit, a pinned mark counts for this many times its mass.
 const PIN_WEIGHT: f64 = 1e6;
 
 impl Mark {
-    /// Gives its ball the body's motion there. The grid must not have filed it among those that collide.
+    /// Gives its ball the body's motion there.
     #[inline]
     pub fn follow(&self, body: &PlacedBody, columns: &mut Columns<Column>, row: usize) {
         let arm = body.turn.rotate(self.arm);
         let position = body.position + arm.as_dvec2();
-        let anchor = position.as_vec2();
-        [columns.anchor[0][row], columns.anchor[1][row]] = anchor.into();
+        // The grid has filed one that collides by its anchor.
+        if !self.is_solid() || columns.is_newborn(row) {
+            [columns.anchor[0][row], columns.anchor[1][row]] = position.as_vec2().into();
+        }
         [columns.offset[0][row], columns.offset[1][row]] =
-            (position - anchor.as_dvec2()).as_vec2().into();
+            (position - columns.anchor(row).as_dvec2()).as_vec2().into();
+        if self.is_added && columns.turns(row) {
+            columns.spin[row] = body.spin;
+        }
         columns.set_velocity(row, body.velocity_at(arm));
     }
 }
@@ -63,11 +69,15 @@ impl Fit {
     }
 }
 
-/// The sum of the marks' masses times their squared arms.
+/// The square of a mark's radius of gyration about the centre of its body. One that has been added is a disc.
+fn spread_of(mark: &Mark, balls: &Balls) -> f64 {
+    let radius = f64::from(balls.columns.radius[balls.directory.row(mark.slot)]);
+    mark.arm.as_dvec2().length_squared() + f64::from(mark.is_added) * 0.5 * radius * radius
+}
+
 fn inertia_of_marks(body: &PlacedBody, balls: &Balls) -> f64 {
-    let part = |mark: &Mark| {
-        f64::from(balls.directory.details(mark.slot).mass) * mark.arm.as_dvec2().length_squared()
-    };
+    let part =
+        |mark: &Mark| f64::from(balls.directory.details(mark.slot).mass) * spread_of(mark, balls);
     body.marks.iter().map(part).sum()
 }
 
@@ -126,16 +136,85 @@ impl Model {
         let Some((index, (arm, inertia))) = self.bodies.of_slot(slot).zip(before) else {
             return;
         };
-        let body = &mut self.bodies.list[index];
+        let body = &self.bodies.list[index];
         let masses = body
             .marks
             .iter()
             .map(|mark| self.balls.directory.details(mark.slot).mass);
         let total: f32 = masses.sum();
-        body.move_center(arm * (gain / total));
+        self.move_center(index, arm * (gain / total));
+        let body = &mut self.bodies.list[index];
         let growth = inertia_of_marks(body, &self.balls) / inertia * f64::from(body.mass / total);
         body.gyration *= growth.sqrt() as f32;
         body.mass = total;
+    }
+
+    /// Fixes the ball in a slot to a body.
+    pub fn add_mark(&mut self, index: usize, slot: u32, collides: bool) {
+        let arm = self.bodies.list[index].local(self.balls.position_of_slot(slot));
+        let mark = Mark {
+            slot,
+            arm,
+            collides,
+            is_added: true,
+        };
+        self.bodies.change_marks(index, |marks| marks.push(mark));
+        self.add_mass(index, &mark, 1.0);
+    }
+
+    /// Lets go of a ball that has been added.
+    pub fn remove_mark(&mut self, index: usize, mark: Mark) {
+        self.bodies
+            .change_marks(index, |marks| marks.retain(|other| other.slot != mark.slot));
+        self.add_mass(index, &mark, -1.0);
+    }
+
+    /// Adds a mark's mass to a body, times `sign`.
+    fn add_mass(&mut self, index: usize, mark: &Mark, sign: f64) {
+        let body = &mut self.bodies.list[index];
+        let more = sign * f64::from(self.balls.directory.details(mark.slot).mass);
+        let masses = body
+            .marks
+            .iter()
+            .map(|mark| f64::from(self.balls.directory.details(mark.slot).mass));
+        let total: f64 = masses.sum();
+        let center = mark.arm.as_dvec2() * (more / total);
+        let inertia = f64::from(body.mass) * f64::from(body.gyration) * f64::from(body.gyration)
+            + more * spread_of(mark, &self.balls);
+        // Rounding may be all that is left, when a far heavier ball goes.
+        let least = 0.25 * f64::from(body.figure.thickness);
+        body.gyration = (inertia / total - center.length_squared())
+            .max(least * least)
+            .sqrt() as f32;
+        body.mass = total as f32;
+        self.move_center(index, center.as_vec2());
+    }
+
+    /// Makes another point of a body its centre of mass, and leaves its motion alone.
+    fn move_center(&mut self, index: usize, to: Vec2) {
+        let body = &mut self.bodies.list[index];
+        body.velocity = body.velocity_at(body.turn.rotate(to));
+        body.position = body.place(to);
+        body.marks.iter_mut().for_each(|mark| mark.arm -= to);
+        if body.has_outline() {
+            body.figure = Figure::new(
+                body.figure
+                    .corners
+                    .iter()
+                    .map(|&corner| corner - to)
+                    .collect(),
+            );
+        }
+        let end = JointEnd::Body(body.id);
+        for id in self.joints.of(end).collect::<Vec<_>>() {
+            let joint = self
+                .joints
+                .all
+                .get_mut(&id)
+                .expect("it has just been found");
+            let anchor = &mut joint.anchors[usize::from(joint.ends[1] == end)];
+            *anchor = (DVec2::from(*anchor) - to.as_dvec2()).into();
+        }
     }
 
     /// Gives the free marks of a body its velocity, and wakes it.
@@ -146,6 +225,9 @@ impl Model {
             if !self.balls.is_pinned(row) {
                 let velocity = body.velocity_at(body.turn.rotate(mark.arm));
                 self.balls.columns.set_velocity(row, velocity);
+            }
+            if mark.is_added && self.balls.columns.turns(row) {
+                self.balls.columns.spin[row] = body.spin;
             }
         }
         self.wake_body(index);
@@ -206,21 +288,5 @@ impl Model {
                 .mark(self.balls.slots[row])
                 .is_some_and(|(_, mark)| mark.collides);
         ball
-    }
-}
-
-impl PlacedBody {
-    /// Makes another point of it the centre of mass, and leaves its motion alone.
-    fn move_center(&mut self, to: Vec2) {
-        self.velocity = self.velocity_at(self.turn.rotate(to));
-        self.position = self.place(to);
-        self.marks.iter_mut().for_each(|mark| mark.arm -= to);
-        self.figure = Figure::new(
-            self.figure
-                .corners
-                .iter()
-                .map(|&corner| corner - to)
-                .collect(),
-        );
     }
 }

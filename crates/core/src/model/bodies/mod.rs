@@ -15,15 +15,25 @@ use figure::{Face, Figure};
 use super::balls::NONE;
 use crate::base::error::Result;
 use crate::base::ids::{self, BodyId, LinkId};
-use crate::base::tree::{Bounds, around};
+use crate::base::tree::{Bounds, NO_BOUNDS, around, union};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mark {
     pub slot: u32,
     /// From the body's centre, as it was built.
     pub arm: Vec2,
-    /// What its ball says of itself. The outline collides in its place.
+    /// What its ball says of itself.
     pub collides: bool,
+    /// Whether it has been fixed to the body later. In place of the others, the outline collides.
+    pub is_added: bool,
+}
+
+impl Mark {
+    /// Whether its ball itself collides.
+    #[inline]
+    pub fn is_solid(&self) -> bool {
+        self.is_added && self.collides
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -41,11 +51,15 @@ pub(crate) struct PlacedBody {
     pub gyration: f32,
     pub turns: bool,
     pub group: u8,
+    /// Whether its outline does.
     pub collides: bool,
     pub tag: u64,
     pub figure: Figure,
-    /// One for each corner, and perhaps one at the centre. It has none once it has been removed.
+    /// One for each corner, perhaps one at the centre, and then those that have been added. It has none once it has been
+    /// removed.
     pub marks: Vec<Mark>,
+    /// How many are not added.
+    pub built: usize,
     /// The links of the other sides follow it.
     pub first_side: LinkId,
 }
@@ -118,7 +132,18 @@ impl PlacedBody {
 
     /// A box around it, and all that may lean on it.
     pub fn surroundings(&self) -> Bounds {
-        around(self.bounds(), self.figure.thickness.into())
+        let marks = self.marks.iter().map(|mark| [self.place(mark.arm); 2]);
+        let outline = self.has_outline().then(|| self.bounds());
+        around(
+            marks.chain(outline).fold(NO_BOUNDS, union),
+            self.figure.thickness.into(),
+        )
+    }
+
+    /// False for one that is made of balls alone.
+    #[inline]
+    pub fn has_outline(&self) -> bool {
+        self.built > 0
     }
 
     /// The marks at its corners.
@@ -127,8 +152,8 @@ impl PlacedBody {
     }
 
     /// The mark that a sensor reports for the whole body: the last of those that it was built with.
-    pub fn chief_mark(&self) -> &Mark {
-        &self.marks[self.marks.len() - 1]
+    pub fn chief_mark(&self) -> Option<&Mark> {
+        self.marks[..self.built].last()
     }
 
     /// The slot of the ball that stands for it at a point.
@@ -160,8 +185,9 @@ pub(crate) struct Bodies {
     pub list: Vec<PlacedBody>,
     pub live: usize,
     pub next_id: u64,
-    /// How many marks they all have.
+    /// How many marks they all have, and how many of those are solid.
     pub marks: usize,
+    pub solid_marks: usize,
     /// For each directory slot, the index of the body that its ball is a mark of. It ends at the last such ball.
     by_slot: Vec<u32>,
 }
@@ -171,6 +197,7 @@ impl Bodies {
         self.next_id = body.id.0 + 1;
         self.live += 1;
         self.marks += body.marks.len();
+        self.solid_marks += body.marks.iter().filter(|mark| mark.is_solid()).count();
         self.list.push(body);
         self.note_marks(self.list.len() - 1);
     }
@@ -191,7 +218,24 @@ impl Bodies {
             .for_each(|mark| self.by_slot[mark.slot as usize] = NONE);
         self.live -= 1;
         self.marks -= marks.len();
+        self.solid_marks -= marks.iter().filter(|mark| mark.is_solid()).count();
         marks
+    }
+
+    /// Edits a body's marks, of which some must be left.
+    pub fn change_marks(&mut self, index: usize, change: impl FnOnce(&mut Vec<Mark>)) {
+        let mut marks = self.remove(index);
+        change(&mut marks);
+        self.live += 1;
+        self.marks += marks.len();
+        self.solid_marks += marks.iter().filter(|mark| mark.is_solid()).count();
+        self.list[index].marks = marks;
+        self.note_marks(index);
+    }
+
+    /// How many marks touch nothing themselves.
+    pub fn ghosts(&self) -> usize {
+        self.marks - self.solid_marks
     }
 
     pub fn index(&self, id: BodyId) -> Result<usize> {
@@ -223,7 +267,7 @@ impl Bodies {
     #[inline]
     pub fn with_chief(&self, slot: u32) -> Option<BodyId> {
         let body = &self.list[self.of_slot(slot)?];
-        (body.chief_mark().slot == slot).then_some(body.id)
+        (body.chief_mark()?.slot == slot).then_some(body.id)
     }
 
     /// The body that the ball in a slot is a mark of, and that mark.

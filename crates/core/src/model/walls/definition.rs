@@ -1,3 +1,4 @@
+use super::surface::Surface;
 use crate::base::ids::{GroupId, ObstacleId};
 
 /// The outline of an obstacle.
@@ -33,6 +34,7 @@ pub struct ObstacleDef {
     pub(crate) color: [u8; 3],
     pub(crate) sensor: bool,
     pub(crate) kick: f32,
+    pub(crate) surface: Surface,
 }
 
 impl ObstacleDef {
@@ -50,6 +52,7 @@ impl ObstacleDef {
             color,
             sensor: false,
             kick: 0.0,
+            surface: Surface::default(),
         }
     }
 
@@ -126,6 +129,19 @@ impl ObstacleDef {
         }
     }
 
+    /// Makes it stop only what is wholly on this side of it, such as `[0, 1]` for a ledge that can be jumped through from
+    /// below. The side turns with it.
+    pub fn with_one_way(mut self, side: impl Into<[f32; 2]>) -> Self {
+        self.surface.one_way = Some(side.into());
+        self
+    }
+
+    /// Makes it a belt, whose surface runs in the order of its points, or anticlockwise round a circle. It carries by friction.
+    pub fn with_surface_speed(mut self, speed: f32) -> Self {
+        self.surface.speed = speed;
+        self
+    }
+
     /// The group that decides which balls it stops.
     pub fn with_group(self, group: GroupId) -> Self {
         Self { group, ..self }
@@ -151,7 +167,7 @@ pub struct Obstacle {
     pub velocity: [f32; 2],
     /// Radians per second.
     pub spin: f32,
-    /// The force that balls and links put on it, averaged over the last frame.
+    /// The force that balls, links and bodies put on it, averaged over the last frame.
     pub force: [f32; 2],
     /// Their torque about its pivot, anticlockwise.
     pub torque: f32,

@@ -1,10 +1,12 @@
 //! The container and the obstacles.
 
+mod carve;
 mod container;
 mod definition;
 mod exits;
 mod obstacle;
 pub(crate) mod segment;
+pub(crate) mod surface;
 
 use std::collections::BTreeSet;
 
@@ -204,6 +206,7 @@ impl Walls {
         let mut test = |number: usize| {
             if inside.is_none_or(|first| number < first)
                 && !self.obstacles[number].sensor
+                && self.obstacles[number].surface.one_way.is_none()
                 && stops(&self.obstacles[number])
                 && self.encloses(number, point)
             {

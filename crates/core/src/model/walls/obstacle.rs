@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2};
 
 use super::definition::{ObstacleDef, Shape};
 use super::segment::{Segment, segments_meet};
+use super::surface::Surface;
 use crate::base::error::{Result, invalid};
 use crate::base::tree::{Bounded, Bounds, NO_BOUNDS, Tree, around, union};
 use crate::base::{check, limits};
@@ -28,6 +29,7 @@ pub struct PlacedObstacle {
     pub torque: f32,
     pub sensor: bool,
     pub kick: f32,
+    pub surface: Surface,
 }
 
 pub(crate) fn widen(point: [f32; 2]) -> DVec2 {
@@ -35,7 +37,7 @@ pub(crate) fn widen(point: [f32; 2]) -> DVec2 {
 }
 
 impl Shape {
-    fn points(&self) -> &[[f32; 2]] {
+    pub(crate) fn points(&self) -> &[[f32; 2]] {
         match self {
             Self::Polyline(points) | Self::Polygon(points) => points,
             Self::Circle { center, .. } => std::slice::from_ref(center),
@@ -152,6 +154,7 @@ impl PlacedObstacle {
             color,
             sensor,
             kick,
+            mut surface,
             ..
         } = definition;
         shape.drop_repeats();
@@ -161,6 +164,11 @@ impl PlacedObstacle {
         });
         let pivot = pivot.unwrap_or(low.midpoint(high).into());
         let position = widen(pivot).into();
+        if let Shape::Polygon(points) = &shape {
+            let arms = points.iter().map(|&point| widen(point) - widen(pivot));
+            let sides = arms.clone().zip(arms.cycle().skip(1));
+            surface.is_clockwise = sides.map(|(a, b)| a.perp_dot(b)).sum::<f64>() < 0.0;
+        }
         let obstacle = Self {
             id,
             shape,
@@ -177,11 +185,22 @@ impl PlacedObstacle {
             torque: 0.0,
             sensor,
             kick,
+            surface,
         };
         obstacle.check().map(|()| obstacle)
     }
 
-    /// Its shape where it is now.
+    /// The points of each of its outlines, as it was defined.
+    pub(crate) fn rings(&self) -> impl Iterator<Item = &[[f32; 2]]> {
+        let (points, ends) = (self.shape.points(), &self.surface.ring_ends);
+        let carved = std::iter::once(&0).chain(ends).zip(ends);
+        let whole = (!self.surface.is_carved).then_some(points);
+        carved
+            .map(|(&start, &end)| &points[start as usize..end as usize])
+            .chain(whole)
+    }
+
+    /// Its shape where it is now. Of several outlines it has the first.
     pub(crate) fn placed_shape(&self) -> Shape {
         let mut points: Vec<[f32; 2]> = self
             .segments(0)
@@ -192,7 +211,10 @@ impl PlacedObstacle {
                 center: points[0],
                 radius,
             },
-            Shape::Polygon(_) => Shape::Polygon(points),
+            Shape::Polygon(_) => {
+                points.truncate(self.rings().next().map_or(0, <[_]>::len));
+                Shape::Polygon(points)
+            }
             Shape::Polyline(_) => {
                 points.extend(
                     self.segments(0)
@@ -205,7 +227,15 @@ impl PlacedObstacle {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        self.shape.check("polygon")?;
+        self.surface.check(&self.shape, self.sensor)?;
+        if self.surface.is_carved {
+            self.shape
+                .points()
+                .iter()
+                .try_for_each(|&point| check::point("polygon", point).map(drop))?;
+        } else {
+            self.shape.check("polygon")?;
+        }
         check::point("pivot", self.pivot)?;
         // It may have moved further than one may be placed.
         for value in self.position {
@@ -233,7 +263,13 @@ impl PlacedObstacle {
 
     /// One segment where it is now. `number` is the obstacle's place in the world's list.
     pub(crate) fn segment(&self, number: u32, index: usize, turn: DVec2) -> Segment {
-        let segment = self.shape.segment(number, index);
+        let mut segment = self.shape.segment(number, index);
+        if let Ok(ring) = self.surface.ring_ends.binary_search(&(index as u32 + 1)) {
+            let first = ring
+                .checked_sub(1)
+                .map_or(0, |before| self.surface.ring_ends[before]);
+            segment.ends[1] = widen(self.shape.points()[first as usize]);
+        }
         Segment {
             ends: segment
                 .ends
@@ -254,7 +290,7 @@ impl PlacedObstacle {
             .points()
             .iter()
             .map(|&point| widen(point).distance(widen(self.pivot)));
-        distances.fold(0.0, f64::max) + self.shape.segment(0, 0).radius
+        distances.fold(0.0, f64::max) + self.segments(0).next().map_or(0.0, |first| first.radius)
     }
 
     /// No point of it moves faster.

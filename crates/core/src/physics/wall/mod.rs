@@ -206,7 +206,7 @@ impl WallSweep<'_> {
                 normal,
                 gap: (depth - ball.radius).max(-recovery),
                 depth,
-                velocity,
+                velocity: velocity + obstacle.belt_velocity(segment, normal),
                 obstacle: Some(segment.obstacle),
                 curvature: 0.0,
             };

@@ -110,8 +110,10 @@ impl WallSweep<'_> {
                         .map(|end| end + obstacle.velocity_at(end) * self.elapsed);
                 }
                 let gap = segment.distance(ball.position) - ball.radius;
-                nearby.extend((gap <= travel).then_some(segment));
+                let acts = gap <= travel && obstacle.stops(&segment, ball.position, ball.radius);
+                nearby.extend(acts.then_some(segment));
                 match number
+                    .filter(|_| obstacle.surface.is_plain())
                     .filter(|_| gap < against.map_or(AGAINST * ball.radius, |(nearest, _)| nearest))
                 {
                     Some(number) => {

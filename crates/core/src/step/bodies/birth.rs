@@ -10,6 +10,7 @@ use super::touch::{BodyMemory, BodyTouch, PartyKind};
 use crate::base::ids::BodyId;
 use crate::model::Model;
 use crate::model::bodies::PlacedBody;
+use crate::model::bodies::figure::Face;
 use crate::model::walls::PlacedObstacle;
 
 fn is_newborn(model: &Model, body: &PlacedBody) -> bool {
@@ -29,9 +30,10 @@ pub(super) fn move_out_of_walls(model: &mut Model, newborn: &mut Vec<BodyId>) {
         }
         newborn.push(body.id);
         // Its centre of mass need not be in it.
-        let piece = &body.figure.pieces[0];
-        let middle =
-            body.place(piece.iter().map(|face| face.start).sum::<Vec2>() / piece.len() as f32);
+        let mean = |piece: &Vec<Face>| {
+            piece.iter().map(|face| face.start).sum::<Vec2>() / piece.len() as f32
+        };
+        let middle = body.place(body.figure.pieces.first().map_or(body.marks[0].arm, mean));
         let stops = |obstacle: &PlacedObstacle| model.groups.touch(body.group, obstacle.group);
         let is_pinned = body
             .marks

@@ -4,15 +4,16 @@
 
 use glam::{DVec2, Vec2};
 
-use super::guests::{Guest, Guests};
+use super::guests::Guests;
 use super::meetings::Meeting;
-use super::movers::{GROUND, Movers, add};
+use super::movers::{GROUND, Movers};
 use super::touch::{BallTouch, Party, PartyKind};
 use crate::base::ids::BallId;
 use crate::base::tree::around;
 use crate::model::Model;
 use crate::model::balls::NONE;
-use crate::model::groups::Material;
+use crate::model::bodies::Mark;
+use crate::model::walls::segment::Segment;
 use crate::physics::body::ball_contact::{PointContact, Side};
 use crate::physics::body::soft::{Softness, Speeds};
 use crate::physics::strike;
@@ -116,6 +117,65 @@ pub(super) fn side(movers: &Movers, mover: u32, share: f32, arm: Vec2, radius: f
     }
 }
 
+/// A guest or a solid mark, as the walls see it.
+#[derive(Clone, Copy)]
+struct WalledBall {
+    row: usize,
+    mover: u32,
+    /// From its mover's centre.
+    arm: Vec2,
+    /// Where it is, and how far it has gone in this substep to get there.
+    position: DVec2,
+    travel: Vec2,
+}
+
+impl WalledBall {
+    /// With a segment, or else with the container.
+    fn against(
+        &self,
+        (party, segment): (Party, Option<&Segment>),
+        normal: DVec2,
+        distance: f64,
+        model: &Model,
+        movers: &Movers,
+        substep: &Substep,
+    ) -> GuestContact {
+        let radius = model.balls.columns.radius[self.row];
+        let point = self.position - normal * distance;
+        let mut material = model.material(self.row);
+        let mut velocity = DVec2::ZERO;
+        if let Some(segment) = segment {
+            let obstacle = &model.walls.obstacles[segment.obstacle as usize];
+            material = material.overridden(obstacle.friction, obstacle.restitution);
+            velocity = obstacle.velocity_at(point) + obstacle.belt_velocity(segment, normal);
+        }
+        // A guest has had its bounce.
+        if self.mover as usize >= movers.starts.len() {
+            material.restitution = 0.0;
+        }
+        let normal = normal.as_vec2();
+        let sides = [
+            side(movers, GROUND, -1.0, Vec2::ZERO, 0.0),
+            side(movers, self.mover, 1.0, self.arm - normal * radius, radius),
+        ];
+        let mut law = PointContact::new(
+            &sides,
+            normal,
+            distance as f32 - radius - self.travel.dot(normal),
+            velocity.as_vec2(),
+        );
+        law.material = material;
+        law.speeds = Speeds::new(2.0 * radius, substep.gravity, substep.frame_rate);
+        GuestContact::new(
+            law,
+            self.row,
+            party,
+            segment.map_or(NONE, |segment| segment.obstacle),
+            point,
+        )
+    }
+}
+
 impl GuestContacts {
     /// As a frame begins.
     pub fn recall(&mut self, model: &Model, touches: &[BallTouch]) {
@@ -167,9 +227,12 @@ impl GuestContacts {
         let own = side(movers, movers.of_body[meeting.body], -1.0, arm, radius);
         let mut law = match meeting.link {
             None => {
-                let ball = guests.admit(model, movers, row);
+                let (ball, center) = guests.carrier(model, movers, row);
                 PointContact::new(
-                    &[own, side(movers, ball, 1.0, normal * -radius, radius)],
+                    &[
+                        own,
+                        side(movers, ball, 1.0, center - normal * radius, radius),
+                    ],
                     normal,
                     gap,
                     Vec2::ZERO,
@@ -218,69 +281,114 @@ impl GuestContacts {
         self.list.push(contact);
     }
 
-    /// The walls have had their say on where a guest is now. These contacts only keep it from being taken further.
-    pub fn add_walls(&mut self, guest: &Guest, model: &Model, movers: &Movers, substep: &Substep) {
-        let (walls, columns, row) = (&model.walls, &model.balls.columns, guest.row);
+    /// The walls have had their say on where a guest is now. Its contacts only keep it from being taken further.
+    #[inline]
+    pub fn add_guest_walls(
+        &mut self,
+        row: usize,
+        mover: u32,
+        model: &Model,
+        movers: &Movers,
+        substep: &Substep,
+    ) {
+        let columns = &model.balls.columns;
+        let ball = WalledBall {
+            row,
+            mover,
+            arm: Vec2::ZERO,
+            position: columns.exact_position(row),
+            travel: columns.velocity(row) * substep.dt,
+        };
+        self.add_walls(ball, self.top_speed, model, movers, substep);
+    }
+
+    /// For a solid mark of a body.
+    #[inline]
+    pub fn add_mark_walls(
+        &mut self,
+        body: usize,
+        mark: &Mark,
+        model: &Model,
+        movers: &Movers,
+        substep: &Substep,
+    ) {
+        let (mover, body) = (movers.of_body[body], &model.bodies.list[body]);
+        let arm = body.turn.rotate(mark.arm);
+        let row = model.balls.directory.row(mark.slot);
+        let ball = WalledBall {
+            row,
+            mover,
+            arm,
+            position: body.position + arm.as_dvec2(),
+            travel: Vec2::ZERO,
+        };
+        self.add_walls(
+            ball,
+            body.velocity_at(arm).abs().element_sum(),
+            model,
+            movers,
+            substep,
+        );
+    }
+
+    /// No body takes the ball faster than `speed`.
+    #[inline]
+    fn add_walls(
+        &mut self,
+        ball: WalledBall,
+        speed: f32,
+        model: &Model,
+        movers: &Movers,
+        substep: &Substep,
+    ) {
+        let (walls, columns, WalledBall { row, position, .. }) =
+            (&model.walls, &model.balls.columns, ball);
         let radius = columns.radius[row];
-        let margin = WALL_MARGIN * radius + (self.top_speed + walls.top_speed) * substep.dt;
-        let position = columns.exact_position(row);
+        let margin = WALL_MARGIN * radius + (speed + walls.top_speed) * substep.dt;
         let reach = f64::from(radius + margin);
         if model.balls.is_pinned(row) {
             return;
         }
-        let mut add = |party: Party, other: u32, normal: DVec2, distance: f64| {
-            let obstacle = walls.obstacles.get(other as usize);
-            let point = position - normal * distance;
-            let normal = normal.as_vec2();
-            let gap = distance as f32 - radius - columns.velocity(row).dot(normal) * substep.dt;
-            let sides = [
-                side(movers, GROUND, -1.0, Vec2::ZERO, 0.0),
-                side(movers, guest.mover, 1.0, normal * -radius, radius),
-            ];
-            let velocity =
-                obstacle.map_or(Vec2::ZERO, |obstacle| obstacle.velocity_at(point).as_vec2());
-            let mut law = PointContact::new(&sides, normal, gap, velocity);
-            let friction = obstacle.and_then(|obstacle| obstacle.friction);
-            law.material = Material::overridden(model.material(row), friction, Some(0.0));
-            law.speeds = Speeds::new(2.0 * radius, substep.gravity, substep.frame_rate);
-            self.push(
-                GuestContact::new(law, row, party, other, point),
-                model,
-                movers,
-                substep.dt,
-            );
-        };
         if walls.container_gap(position, reach) < 0.0 {
             for (side, part) in walls.container_sides(position).into_iter().zip(0_u32..) {
                 if let Some((normal, distance)) = side.filter(|side| side.1 < reach) {
-                    add(
-                        Party::new(PartyKind::Container, 0, part),
-                        NONE,
-                        normal,
-                        distance,
+                    let wall = (Party::new(PartyKind::Container, 0, part), None);
+                    self.push(
+                        ball.against(wall, normal, distance, model, movers, substep),
+                        model,
+                        movers,
+                        substep.dt,
                     );
                 }
             }
         }
-        let is_clear = columns.clearance[row] > margin
-            && columns
-                .near_segment
-                .get(row)
-                .is_none_or(|&near| near == 0.0);
-        if walls.obstacles.is_empty() || is_clear {
+        let is_against = columns
+            .near_segment
+            .get(row)
+            .is_some_and(|&near| near > 0.0);
+        if walls.obstacles.is_empty() || (columns.clearance[row] > margin && !is_against) {
             return;
         }
         walls.visit(around([position; 2], reach), |_, segment| {
             let obstacle = &walls.obstacles[segment.obstacle as usize];
             let distance = segment.distance(position);
-            if distance < reach && model.groups.touch(model.group(row), obstacle.group) {
-                let party = Party::new(PartyKind::Obstacle, obstacle.id, segment.index);
-                add(
-                    party,
-                    segment.obstacle,
+            if distance < reach
+                && model.groups.touch(model.group(row), obstacle.group)
+                && obstacle.stops(segment, position, radius.into())
+            {
+                let wall = (
+                    Party::new(PartyKind::Obstacle, obstacle.id, segment.index),
+                    Some(segment),
+                );
+                let contact = ball.against(
+                    wall,
                     segment.normal_at(position),
                     distance,
+                    model,
+                    movers,
+                    substep,
                 );
+                self.push(contact, model, movers, substep.dt);
             }
         });
     }
@@ -289,11 +397,7 @@ impl GuestContacts {
     pub fn warm_start(&self, movers: &mut Movers, per_step: f32) {
         for GuestContact { law, .. } in self.list.iter().filter(|it| it.law.push > 0.0) {
             for side in law.sides() {
-                let change = side.response(law.impulse(), law.roll);
-                match movers.gains.get_mut(side.mover as usize) {
-                    Some(gain) => *gain += change * per_step,
-                    None => add(&mut movers.velocities[side.mover as usize], change),
-                }
+                movers.give_in_parts(side.mover, side.response(law.impulse(), law.roll), per_step);
             }
         }
     }

@@ -25,6 +25,8 @@ pub(super) struct Guests {
     by_row: Vec<u32>,
     /// The rows whose balls have been moved otherwise than they would have.
     pub moved: RowSet,
+    /// Whether any of those has been turned, too.
+    pub any_turned: bool,
 }
 
 impl Guests {
@@ -60,9 +62,14 @@ impl Guests {
     }
 
     /// The same, but for a mark that of its body. With it comes the arm from that mover's centre to the ball.
+    #[inline]
     pub fn carrier(&mut self, model: &Model, movers: &mut Movers, row: usize) -> (u32, Vec2) {
         let slot = model.balls.slots[row];
-        match model.bodies.of_slot(slot).zip(model.bodies.mark(slot)) {
+        match model
+            .bodies
+            .of_slot(slot)
+            .and_then(|index| Some((index, model.bodies.mark(slot)?)))
+        {
             Some((index, (body, mark))) => (movers.of_body[index], body.turn.rotate(mark.arm)),
             None => (self.admit(model, movers, row), Vec2::ZERO),
         }
@@ -76,7 +83,6 @@ impl Guests {
         dt: f32,
         mut moved: impl FnMut(&Model, &Guest),
     ) {
-        self.moved.clear();
         for guest in self.list.drain(..) {
             let Guest {
                 row,
@@ -98,7 +104,7 @@ impl Guests {
                 let per_gyration = movers.weights[mover as usize].per_gyration;
                 columns.spin[row] = velocity.z * per_gyration;
                 columns.angle[row] += shift.z * per_gyration;
-                model.edits.record_row(row);
+                self.any_turned = true;
             }
             self.moved.insert(row);
             moved(model, &guest);

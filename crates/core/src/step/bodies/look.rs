@@ -12,6 +12,8 @@ use crate::model::bodies::PlacedBody;
 use crate::model::bodies::figure::Face;
 use crate::model::groups::Material;
 use crate::model::settings::Container;
+use crate::model::walls::segment::Segment;
+use crate::model::walls::surface::ONE_WAY_SLOP;
 use crate::model::walls::{PlacedObstacle, widen};
 use crate::physics::body::manifold::{self, Manifold, Prospect};
 use crate::physics::body::soft::Speeds;
@@ -45,6 +47,7 @@ pub(super) struct Moment {
     pub in_substep: f32,
     pub left: f32,
     pub gravity: f32,
+    pub impact_threshold: Option<f32>,
 }
 
 /// All that a look reads.
@@ -175,6 +178,9 @@ impl<'a> Look<'a> {
                 self.with_container(faces, part as usize, prospect.margin)
             }
         }?;
+        if !self.may_touch(&found) {
+            return Err(SLOP * self.thickness);
+        }
         match self.way_out() {
             None => Ok(found),
             Some(_) if found.gap() > 0.0 => Err(0.0),
@@ -185,6 +191,31 @@ impl<'a> Look<'a> {
                 -self.body.figure.size,
             )),
         }
+    }
+
+    /// The obstacle and the segment that it is up against, unless they are plain.
+    #[inline]
+    fn special_wall(&self) -> Option<(&PlacedObstacle, Segment)> {
+        match (
+            self.obstacle.filter(|it| !it.surface.is_plain())?,
+            self.opponent,
+        ) {
+            (wall, Opponent::Segment { obstacle, index }) => {
+                Some((wall, self.scene.model.walls.segment(obstacle, index)))
+            }
+            _ => None,
+        }
+    }
+
+    /// False if the body is on its way through a one-way wall.
+    #[inline]
+    fn may_touch(&self, manifold: &Manifold) -> bool {
+        self.special_wall()
+            .filter(|(wall, _)| wall.surface.one_way.is_some())
+            .is_none_or(|(wall, segment)| {
+                let is_clear = f64::from(manifold.gap() / self.thickness) > -ONE_WAY_SLOP;
+                is_clear && wall.may_push(&segment, -manifold.normal.as_dvec2())
+            })
     }
 
     /// The way that the body goes, if it is passing out of the other.
@@ -328,6 +359,10 @@ impl<'a> Look<'a> {
         let deeper = points[usize::from(gaps[1] < gaps[0])];
         let slide_lever = levers(deeper, normal.perp());
         let material = self.material();
+        let belt = self
+            .special_wall()
+            .map(|(wall, segment)| wall.belt_velocity(&segment, -normal.as_dvec2()));
+        let belt = belt.unwrap_or_default().as_vec2();
         let size = self
             .other
             .map_or(f32::MAX, |other| other.figure.size)
@@ -339,7 +374,7 @@ impl<'a> Look<'a> {
             points: [point(0), point(1)],
             slide_lever,
             slide_mass: 1.0 / response(slide_lever, slide_lever),
-            wall_sliding: self.wall_velocity(deeper).dot(normal.perp()),
+            wall_sliding: (self.wall_velocity(deeper) + belt).dot(normal.perp()),
             friction: material.friction,
             restitution: material.restitution,
             kick: self.obstacle.map_or(0.0, |obstacle| obstacle.kick),
@@ -422,7 +457,11 @@ pub(super) fn visit_opponents(
     if body.collides {
         pieces.tree.visit(bounds, |_, &(_, other)| {
             let index = pieces.list[other].body;
-            let touches = |it: &PlacedBody| it.collides && model.groups.touch(body.group, it.group);
+            let touches = |it: &PlacedBody| {
+                it.collides
+                    && model.groups.touch(body.group, it.group)
+                    && !model.joints.are_joined(body.id.into(), it.id.into())
+            };
             if index != owner && touches(&model.bodies.list[index as usize]) {
                 visit(piece.min(other), Opponent::Piece(piece.max(other) as u32));
             }

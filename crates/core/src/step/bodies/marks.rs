@@ -1,6 +1,6 @@
 //! Marks in a step. Most are only written when the frame ends.
 //!
-//! One that is linked or pushed is *active*: it goes through each substep as a ball of its own, and then hands its body the
+//! One that collides, or is linked or pushed, is *active*: it goes through each substep as a ball of its own, and then hands its body the
 //! momentum that it has gained, and is put back.
 
 use glam::Vec2;
@@ -9,8 +9,10 @@ use super::movers::Movers;
 use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::bodies::Mark;
+use crate::model::traits::DISC;
 use crate::neighbours::Neighbours;
-use crate::physics::field::{self, Uniform};
+use crate::physics::field;
+use crate::step::substep::Substep;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ActiveMark {
@@ -23,7 +25,7 @@ pub(super) struct ActiveMark {
 pub(super) struct Marks {
     /// In order of slot.
     pub active: Vec<ActiveMark>,
-    /// The rows of all marks, which no wall stops, and of those that no batch need move.
+    /// The rows of the marks that no wall stops, and of those that no batch need move.
     pub rows: RowSet,
     pub passive_rows: RowSet,
     /// The counts of sorts, vacated rows and marks for which those hold.
@@ -44,7 +46,15 @@ impl Marks {
             self.layout = None;
         }
         self.active.clear();
-        if links.live + balls.pinned + forces.pushes.len() + balls.columns.push_x.len() == 0 {
+        if bodies.solid_marks
+            + links.live
+            + balls.pinned
+            + forces.torques.len()
+            + forces.motors.len()
+            + forces.pushes.len()
+            + balls.columns.push_x.len()
+            == 0
+        {
             return;
         }
         for (index, body) in bodies.list.iter().enumerate() {
@@ -54,7 +64,14 @@ impl Marks {
                 let is_pushed = balls.columns.push(row) != Vec2::ZERO
                     || (!forces.pushes.is_empty()
                         && forces.pushes.contains_key(&balls.details(row).id));
-                if !is_pinned && !is_pushed && links.of(mark.slot).next().is_none() {
+                let is_turned =
+                    !(forces.torques.is_empty() && forces.motors.is_empty()) && mark.is_added;
+                if !mark.is_solid()
+                    && !is_pinned
+                    && !is_pushed
+                    && !is_turned
+                    && links.of(mark.slot).next().is_none()
+                {
                     continue;
                 }
                 self.active.push(ActiveMark {
@@ -63,7 +80,10 @@ impl Marks {
                     is_pinned,
                 });
                 self.layout = None;
-                if !is_pinned && !balls.columns.is_asleep(row) {
+                if !is_pinned
+                    && !balls.columns.is_asleep(row)
+                    && (!mark.is_solid() || balls.columns.is_newborn(row))
+                {
                     mark.follow(body, &mut balls.columns, row);
                 }
             }
@@ -87,6 +107,9 @@ impl Marks {
         self.passive_rows.clear();
         for mark in model.bodies.list.iter().flat_map(|body| &body.marks) {
             let row = model.balls.directory.row(mark.slot);
+            if mark.is_solid() {
+                continue;
+            }
             self.rows.insert(row);
             if !self.is_active(mark.slot) {
                 self.passive_rows.insert(row);
@@ -95,26 +118,33 @@ impl Marks {
     }
 
     /// Gives each body that is awake what its active marks have gained, apart from gravity and drag.
-    pub fn hand_over(&self, model: &Model, movers: &mut Movers, uniform: Uniform, per_step: f32) {
-        for &ActiveMark {
-            body: index,
-            mark,
-            is_pinned,
-        } in &self.active
-        {
-            let row = model.balls.directory.row(mark.slot);
-            if is_pinned || !movers.is_awake(index) {
+    pub fn hand_over(&self, model: &Model, movers: &mut Movers, substep: &Substep, per_step: f32) {
+        let columns = model.balls.columns.view();
+        for active in self.active.iter().filter(|it| !it.is_pinned) {
+            if !movers.is_awake(active.body) {
                 continue;
             }
-            let body = &model.bodies.list[index];
-            let arm = body.turn.rotate(mark.arm);
-            let gain = model.balls.columns.velocity(row)
-                - (body.velocity_at(arm) * uniform.keep + uniform.gain);
-            movers.add_gain(
-                movers.of_body[index],
-                gain * (model.balls.details(row).mass * per_step),
-                arm,
+            let (row, body) = (
+                model.balls.directory.row(active.mark.slot),
+                &model.bodies.list[active.body],
             );
+            let extra = substep.extra_of(body.group).unwrap_or_default();
+            let keep = substep.uniform.keep + extra.keep;
+            let arm = body.turn.rotate(active.mark.arm);
+            let gain = columns.velocity(row)
+                - (body.velocity_at(arm) * keep + (substep.uniform.gain + extra.gain));
+            // As a share of the body's mass, so that any units fit.
+            let share = per_step / (columns.inverse_mass[row] * body.mass);
+            let mover = movers.of_body[active.body];
+            let mut change = movers.at_arm(mover, gain, arm);
+            if active.mark.is_added && columns.turns(row) {
+                let radius = columns.radius[row];
+                let per_gyration = movers.weights[mover as usize].per_gyration;
+                change.z += (columns.spin[row] - body.spin * keep)
+                    * radius
+                    * (radius * per_gyration / DISC);
+            }
+            movers.gains[mover as usize] += change * share;
         }
     }
 
@@ -145,12 +175,12 @@ impl Marks {
         }
     }
 
-    /// Puts the active ones back, and visits the slot of each.
+    /// Puts the active ones back, and visits each with its row.
     pub fn write_active(
         &self,
         model: &mut Model,
         movers: &Movers,
-        mut written: impl FnMut(&Model, u32),
+        mut written: impl FnMut(&Model, &Mark, usize),
     ) {
         for active in self
             .active
@@ -163,10 +193,11 @@ impl Marks {
                 &mut model.balls.columns,
                 row,
             );
-            written(model, active.mark.slot);
+            written(model, &active.mark, row);
         }
     }
 
+    /// All but the solid ones, which are always active.
     pub fn write_all(model: &mut Model, movers: &Movers) {
         let Model { balls, bodies, .. } = model;
         for (_, body) in bodies
@@ -175,7 +206,7 @@ impl Marks {
             .enumerate()
             .filter(|&(index, _)| movers.is_awake(index))
         {
-            for mark in &body.marks {
+            for mark in body.marks.iter().filter(|mark| !mark.is_solid()) {
                 let row = balls.directory.row(mark.slot);
                 if !balls.is_pinned(row) {
                     mark.follow(body, &mut balls.columns, row);

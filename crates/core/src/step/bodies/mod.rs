@@ -1,4 +1,4 @@
-//! Rigid bodies in a substep. They take it after the balls, in one or more *steps* of their own.
+//! Rigid bodies and joints in a substep. They take it after the balls, in one or more *steps* of their own.
 //!
 //! Their contacts are solved one after the other, each starting from its last impulse. The balls that they touch are corrected
 //! for that, as they are for a wall.
@@ -7,6 +7,7 @@ mod birth;
 mod blocks;
 mod guest_contacts;
 mod guests;
+mod joints;
 mod kernel;
 mod look;
 mod marks;
@@ -16,7 +17,6 @@ mod nearby;
 mod pair;
 mod pairs;
 mod pieces;
-mod pins;
 mod report;
 mod sleep;
 pub(crate) mod touch;
@@ -26,6 +26,7 @@ use glam::{Vec2, Vec3};
 
 use guest_contacts::GuestContacts;
 use guests::Guests;
+use joints::{JointSolver, Paces};
 use kernel::ContactPass;
 use look::Moment;
 use marks::Marks;
@@ -33,7 +34,6 @@ use meetings::Meetings;
 use movers::Movers;
 use nearby::{BallFinder, Ties};
 use pairs::{Given, Pairs};
-use pins::Pins;
 use report::{Blows, Collector, FrameEnd};
 use touch::BodyMemory;
 use wet::WetBodies;
@@ -47,14 +47,16 @@ use crate::base::mail::Mail;
 use crate::base::parallel::Workers;
 use crate::base::rows::RowSet;
 use crate::model::Model;
+use crate::model::bodies::PlacedBody;
 use crate::neighbours::Neighbours;
 use crate::physics::body::soft::{CONTACT_DAMPING, JOINT_DAMPING, Softness};
 use crate::physics::field::Uniform;
 
 /// The steps of a frame. With the fewest, a pyramid of a hundred rows settles by less than a tenth of a crate.
 const STEPS: [f32; 2] = [12.0, 64.0];
-/// More steps are taken while a contact would give by more than this share of the lesser thickness.
-const MOST_GIVE: f32 = 0.2;
+/// More steps are taken while a contact would give by more than this share of the lesser thickness, or a joint by
+/// that of the lesser size.
+const MOST_GIVE: [f32; 2] = [0.2, 0.004];
 /// The shares by which the firmness may fall and rise in a frame. A blow is over before it has risen much.
 const EASING: [f32; 2] = [0.01, 0.04];
 /// How often a step is solved again for contacts that it has only just found, and for a bounce.
@@ -65,12 +67,14 @@ pub(crate) struct BodySolver {
     pub memory: BodyMemory,
     /// Whether the movers and the pairs are those of this frame. While all sleep they are left alone.
     is_planned: bool,
+    /// Whether anything has been awake in it.
+    any_moved: bool,
     has_overflowed: bool,
     movers: Movers,
     pairs: Pairs,
     marks: Marks,
     ties: Ties,
-    pins: Pins,
+    joints: JointSolver,
     meetings: Meetings,
     wet: WetBodies,
     guests: Guests,
@@ -86,7 +90,7 @@ pub(crate) struct BodySolver {
     awake: Vec<u32>,
     // Working memory.
     newborn: Vec<BodyId>,
-    touched: Vec<(usize, usize)>,
+    touched: Vec<[usize; 2]>,
     collector: Collector,
 }
 
@@ -117,20 +121,26 @@ impl BodySolver {
         self.contacts.recall(model, &self.memory.balls);
         self.meetings.clear();
         self.wet.clear();
-        if model.bodies.list.is_empty() {
+        self.any_moved = false;
+        if model.bodies.list.is_empty() && model.joints.is_empty() {
             self.memory = BodyMemory::default();
         }
     }
 
     /// Once the substeps have been chosen. `firmness` is that of the balls' contacts.
-    pub(super) fn tune(&mut self, substeps: u32, firmness: f32, substep: &Substep) {
+    pub(super) fn tune(&mut self, model: &Model, substeps: u32, firmness: f32, substep: &Substep) {
         self.memory.firmness = self.memory.firmness.max(STEPS[0]);
         self.steps = (self.memory.firmness / substeps as f32).ceil() as u32;
+        // Grains have only the contacts of balls.
+        if model.joints.is_empty() && !model.bodies.list.iter().any(PlacedBody::has_outline) {
+            self.steps = 1;
+        }
         self.frequency = self.memory.firmness.max(firmness) * substep.frame_rate;
         self.moment = Moment {
             dt: substep.dt / self.steps as f32,
             left: 1.0 / substep.frame_rate,
             gravity: substep.gravity,
+            impact_threshold: substep.contacts.impact_threshold,
             ..Moment::default()
         };
     }
@@ -212,7 +222,9 @@ impl BodySolver {
         self.moment.left = 1.0 / substep.frame_rate - self.moment.elapsed;
         self.guests.moved.clear();
         self.meet_balls(model, &around, substep, workers);
-        if !self.awake.is_empty() {
+        let is_awake = |rows: [usize; 2]| !model.balls.columns.is_asleep(rows[0]);
+        if !self.awake.is_empty() || sleep::joined_rows(model).any(is_awake) {
+            self.plan(model, workers);
             self.gather_forces(model, substep, per_step);
             self.list_guests(model, substep, per_step);
             (0..self.steps).for_each(|index| self.step(model, index, uniform, substep.dt, workers));
@@ -234,13 +246,15 @@ impl BodySolver {
         workers: Workers,
     ) {
         let solid_links = around.links.solid_links();
-        let any_balls = model.balls.directory.live > model.bodies.marks;
+        let any_balls = model.balls.directory.live > model.bodies.ghosts();
         let any_awake = !self.awake.is_empty();
         if any_awake || !solid_links.is_empty() {
             self.plan(model, workers);
             self.wake_disturbed(model, workers);
         }
-        if (any_awake || around.any_balls) && (any_balls || !solid_links.is_empty()) {
+        let any_outline = !self.is_planned || !self.pairs.pieces.list.is_empty();
+        if any_outline && (any_awake || around.any_balls) && (any_balls || !solid_links.is_empty())
+        {
             let radii = &model.balls.columns.radius;
             let finder = BallFinder {
                 model,
@@ -254,7 +268,9 @@ impl BodySolver {
         } else {
             self.meetings.clear();
         }
-        if substep.any_asleep {
+        if substep.any_asleep
+            && (any_awake || around.any_balls || !model.joints.is_empty() || model.balls.pinned > 0)
+        {
             self.wake_touched(model, workers);
         }
     }
@@ -268,20 +284,27 @@ impl BodySolver {
                 Vec3::ZERO
             };
         }
-        self.marks
-            .hand_over(model, movers, substep.uniform, per_step);
+        self.marks.hand_over(model, movers, substep, per_step);
+        for (index, body) in model
+            .bodies
+            .list
+            .iter()
+            .enumerate()
+            .take_while(|_| substep.own_groups != 0)
+        {
+            let mover = movers.of_body[index];
+            if let Some(extra) = substep
+                .extra_of(body.group)
+                .filter(|_| movers.is_awake(index))
+            {
+                let change = movers.velocity(mover) * extra.keep + extra.gain.extend(0.0);
+                movers.gains[mover as usize] += change * per_step;
+            }
+        }
         self.marks.add_fields(model, movers, self.moment.dt);
         if let Some(settings) = &substep.liquid {
             self.wet.press(model, movers, settings, per_step);
         }
-        let times = [substep.dt, self.moment.dt];
-        self.pins.refill(
-            model,
-            movers,
-            self.marks.active.iter(),
-            &self.memory.pins,
-            times,
-        );
     }
 
     fn list_guests(&mut self, model: &Model, substep: &Substep, per_step: f32) {
@@ -292,9 +315,35 @@ impl BodySolver {
                     .add(meeting, model, &mut self.movers, &mut self.guests, substep);
             }
         }
+        let paces = Paces {
+            substep: substep.dt,
+            step: self.moment.dt,
+        };
+        self.joints
+            .refill(model, &mut self.movers, &mut self.guests, paces);
+        self.joints.add_pins(
+            model,
+            &self.movers,
+            &self.marks.active,
+            &self.memory.pins,
+            paces,
+        );
         for guest in &self.guests.list {
-            self.contacts.add_walls(guest, model, &self.movers, substep);
+            self.contacts
+                .add_guest_walls(guest.row, guest.mover, model, &self.movers, substep);
         }
+        for active in self
+            .marks
+            .active
+            .iter()
+            .filter(|it| it.mark.is_solid() && self.movers.is_awake(it.body))
+        {
+            self.contacts
+                .add_mark_walls(active.body, &active.mark, model, &self.movers, substep);
+        }
+        self.joints
+            .of_balls
+            .warm_start_in_parts(&mut self.movers, per_step);
         self.contacts.warm_start(&mut self.movers, per_step);
     }
 
@@ -310,9 +359,13 @@ impl BodySolver {
         let dt = self.moment.dt;
         let bodies = self.movers.starts.len();
         self.movers.speed_up(uniform.keep);
-        self.pins.warm_start(&mut self.movers);
+        self.joints.of_bodies.warm_start(&mut self.movers);
         ContactPass::WarmStart.run(&mut self.pairs.blocks, &mut self.movers, workers);
         if index == 0 {
+            self.joints.of_balls.solve(
+                &mut self.movers,
+                Softness::new(self.frequency, JOINT_DAMPING, whole),
+            );
             let softness = Softness::new(self.frequency, CONTACT_DAMPING, whole);
             self.contacts.solve_softly(&mut self.movers, softness);
             self.movers
@@ -328,7 +381,7 @@ impl BodySolver {
         let dt = self.moment.dt;
         let pass = ContactPass::Soft(Softness::new(self.frequency, CONTACT_DAMPING, dt));
         for round in 0..=MOST_ROUNDS {
-            self.pins.solve(
+            self.joints.of_bodies.solve(
                 &mut self.movers,
                 Softness::new(self.frequency, JOINT_DAMPING, dt),
             );
@@ -352,24 +405,35 @@ impl BodySolver {
 
     /// `whole` is the length of the substep, if this step ends it.
     fn solve_rigidly(&mut self, whole: Option<f32>, workers: Workers) {
+        let Self {
+            joints,
+            contacts,
+            movers,
+            ..
+        } = self;
         let softness = Softness::rigid(self.moment.dt);
-        self.pins.follow_move(&self.movers, self.moment.in_substep);
-        whole.inspect(|&whole| self.contacts.follow_move(&mut self.movers, whole));
+        joints.of_bodies.follow_move(movers, self.moment.in_substep);
+        if let Some(whole) = whole {
+            joints.of_balls.follow_move(movers, whole);
+            contacts.follow_move(movers, whole);
+        }
         let mut pass = ContactPass::Rigid {
             softness,
             elapsed: self.moment.elapsed,
         };
         for _ in 0..=MOST_ROUNDS {
-            let balls_bounce = whole.is_some_and(|whole| {
-                self.contacts
-                    .solve_rigidly(&mut self.movers, Softness::rigid(whole))
-            });
-            self.pins.solve(&mut self.movers, softness);
-            if !pass.run(&mut self.pairs.blocks, &mut self.movers, workers) && !balls_bounce {
+            let mut any_bounces = false;
+            if let Some(softness) = whole.map(Softness::rigid) {
+                joints.of_balls.solve(movers, softness);
+                any_bounces = contacts.solve_rigidly(movers, softness);
+            }
+            joints.of_bodies.solve(movers, softness);
+            if !pass.run(&mut self.pairs.blocks, movers, workers) && !any_bounces {
                 break;
             }
             pass = ContactPass::Again(softness);
         }
+        joints.of_bodies.count();
     }
 
     /// Gives the model all that a substep has changed.
@@ -390,28 +454,36 @@ impl BodySolver {
             }
         }
         self.contacts.remember(model, &self.movers, substep.dt);
-        self.memory.pins.clear();
-        self.memory.pins.extend(self.pins.forces(self.moment.dt));
-        self.guests
-            .dismiss(model, &mut self.movers, substep.dt, |model, guest| {
-                links.follow_ball(model, guest.slot)
-            });
-        neighbours.note_moves(
-            &self.guests.moved,
-            &model.balls.columns.view(),
-            substep.is_last,
-        );
+        self.joints.of_balls.count();
+        let is_first = !std::mem::replace(&mut self.any_moved, true);
+        self.joints
+            .hand_back(model, &self.movers, &mut self.memory.pins, is_first);
+        let guests = &mut self.guests;
+        guests.dismiss(model, &mut self.movers, substep.dt, |model, guest| {
+            links.follow_ball(model, guest.slot)
+        });
         let is_watched = substep.is_last || !model.walls.sensors.is_empty();
+        let any_balls = model.balls.directory.live > model.bodies.ghosts();
         if is_watched
-            || model.balls.directory.live > model.bodies.marks
+            || any_balls
             || !self.marks.active.is_empty()
             || !model.forces.fields.is_empty()
         {
             self.movers.publish(&mut model.bodies, substep.is_last);
         }
-        self.marks.write_active(model, &self.movers, |model, slot| {
-            links.follow_ball(model, slot)
-        });
+        self.marks
+            .write_active(model, &self.movers, |model, mark, row| {
+                links.follow_ball(model, mark.slot);
+                if mark.is_solid() {
+                    guests.moved.insert(row);
+                    guests.any_turned |= model.balls.columns.turns(row);
+                }
+            });
+        if std::mem::take(&mut guests.any_turned) {
+            neighbours.disturb_rows(&guests.moved);
+            guests.moved.clear();
+        }
+        neighbours.note_moves(&guests.moved, &model.balls.columns.view(), substep.is_last);
         if is_watched {
             Marks::write_all(model, &self.movers);
             self.has_overflowed =
@@ -431,14 +503,14 @@ impl BodySolver {
             1.0 / frame_rate,
             seen,
         );
-        if self.awake.is_empty() {
+        if !self.any_moved {
             return;
         }
         let end = FrameEnd {
             model,
             movers: &self.movers,
             pairs: &self.pairs,
-            dt: self.moment.dt,
+            moment: self.moment,
         };
         let load = self
             .collector
@@ -449,7 +521,10 @@ impl BodySolver {
         birth::find_crossings(model, &mut self.memory, &self.newborn);
 
         let now = self.memory.firmness;
-        let wanted = (load / MOST_GIVE).sqrt() / frame_rate;
+        let wanted = (load / MOST_GIVE[0])
+            .max(self.joints.heaviest / MOST_GIVE[1])
+            .sqrt()
+            / frame_rate;
         self.memory.firmness = wanted
             .min(now * (1.0 + EASING[1]))
             .max(now * (1.0 - EASING[0]))

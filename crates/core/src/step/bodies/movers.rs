@@ -14,12 +14,12 @@ pub(super) const GROUND: u32 = 0;
 
 /// A velocity or a travel: x, y and the turning.
 #[inline(always)]
-pub(super) fn motion(quad: &Quad) -> Vec3 {
+fn motion(quad: &Quad) -> Vec3 {
     Vec3::from_slice(&quad.0)
 }
 
 #[inline(always)]
-pub(super) fn add(quad: &mut Quad, more: Vec3) {
+fn add(quad: &mut Quad, more: Vec3) {
     (motion(quad) + more).write_to_slice(&mut quad.0);
 }
 
@@ -31,9 +31,9 @@ pub(super) struct Start {
     pub is_awake: bool,
     /// Its reach over its radius of gyration.
     rim: f32,
-    position: DVec2,
-    angle: f64,
-    turn: Vec2,
+    pub position: DVec2,
+    pub angle: f64,
+    pub turn: Vec2,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,7 +67,7 @@ pub(super) struct Movers {
 
 /// The cosine and sine. The series is exact to rounding for what a body turns by in most frames.
 #[inline]
-fn small_turn(angle: f32) -> Vec2 {
+pub(super) fn small_turn(angle: f32) -> Vec2 {
     if angle.abs() > 0.125 {
         return turn_of(angle.into());
     }
@@ -84,7 +84,7 @@ impl Movers {
         let list = &bodies.list;
         self.order.clear();
         self.order.extend(0..list.len() as u32);
-        if list.len() > 2 * (RUN - 1) {
+        if list.iter().filter(|body| body.has_outline()).count() > 2 * (RUN - 1) {
             let positions = list.iter().map(|body| body.position);
             let extent = positions.clone().fold(DVec2::MIN, DVec2::max)
                 - positions.fold(DVec2::MAX, DVec2::min);
@@ -95,19 +95,24 @@ impl Movers {
         self.starts.clear();
         self.dismiss_balls();
         self.of_body.resize(list.len(), GROUND);
+        self.add_ground();
         for place in 0..list.len() {
             if self.starts.len().is_multiple_of(RUN) {
-                self.starts.push(Start {
-                    body: NONE,
-                    ..Start::default()
-                });
-                self.push(Vec3::ZERO, Weights::default());
+                self.add_ground();
             }
             let index = self.order[place];
             self.add_body(index, &list[index as usize]);
         }
         self.gains.clear();
         self.gains.resize(self.starts.len(), Vec3::ZERO);
+    }
+
+    fn add_ground(&mut self) {
+        self.starts.push(Start {
+            body: NONE,
+            ..Start::default()
+        });
+        self.push(Vec3::ZERO, Weights::default());
     }
 
     fn add_body(&mut self, index: u32, body: &PlacedBody) {
@@ -199,6 +204,15 @@ impl Movers {
     pub fn add_gain(&mut self, mover: u32, impulse: Vec2, arm: Vec2) {
         let change = self.weights[mover as usize].times(self.at_arm(mover, impulse, arm));
         self.gains[mover as usize] += change;
+    }
+
+    /// Adds to a velocity for a whole substep: at once for a ball, and for a body a part in each step.
+    #[inline]
+    pub fn give_in_parts(&mut self, mover: u32, change: Vec3, per_step: f32) {
+        match self.gains.get_mut(mover as usize) {
+            Some(gain) => *gain += change * per_step,
+            None => add(&mut self.velocities[mover as usize], change),
+        }
     }
 
     pub fn speed_up(&mut self, keep: f32) {

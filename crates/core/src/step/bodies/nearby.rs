@@ -34,6 +34,9 @@ impl Ties {
             else {
                 continue;
             };
+            if !body.has_outline() {
+                continue;
+            }
             let depth = -body.figure.nearest(mark.arm).distance;
             // A chain may leave by a corner, which is further.
             let is_close =
@@ -105,7 +108,10 @@ impl BallFinder<'_> {
             ..
         } = self.model;
         let slot = balls.slots[row];
+        let roster = self.model.roster();
+        let is_mark_or_joined = || roster.any_held() || links.may_hold(slot);
         slot != NONE
+            && !(is_mark_or_joined() && roster.are_together(body.id.into(), roster.whole(slot)))
             && groups.touch(body.group, self.model.group(row))
             && !(links.may_hold(slot) && self.ties.holds(index, slot))
     }

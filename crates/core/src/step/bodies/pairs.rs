@@ -172,6 +172,7 @@ impl Pairs {
 
     /// Adds the pairs that these bodies lack, once they have woken or strayed.
     pub fn seek(&mut self, bodies: &[u32], given: Given<'_>) {
+        first_of(&mut self.tasks, 1);
         let mut unseen = std::mem::take(&mut self.unseen);
         let scene = given.with(&self.pieces);
         for piece in bodies
@@ -228,7 +229,7 @@ impl Pairs {
 
     /// Before the bodies move by their velocities: has every pair that may then touch been looked at lately enough.
     pub fn keep_up(&mut self, given: Given<'_>) {
-        if !self.look_ahead(given) {
+        if self.pieces.list.is_empty() || !self.look_ahead(given) {
             return;
         }
         let scene = given.with(&self.pieces);

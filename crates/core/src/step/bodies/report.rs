@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::guest_contacts::GuestContact;
-use super::look::Opponent;
+use super::look::{Moment, Opponent};
 use super::movers::Movers;
 use super::pair::{PiecePair, Tally};
 use super::pairs::Pairs;
@@ -66,11 +66,8 @@ fn whole(body: &PlacedBody) -> Party {
     Party::new(PartyKind::Body, body.id.0, 0_u32)
 }
 
-fn is_reported(model: &Model, speed: f32) -> bool {
-    model
-        .settings
-        .impact_threshold
-        .is_some_and(|threshold| speed >= threshold && speed > 0.0)
+fn is_reported(threshold: Option<f32>, speed: f32) -> bool {
+    threshold.is_some_and(|threshold| speed >= threshold && speed > 0.0)
 }
 
 /// After a substep.
@@ -89,7 +86,7 @@ pub(super) fn report_guest(
     if let Some(obstacle) = obstacle {
         seen.push_obstacle(obstacle, -law.impulse().as_dvec2(), *point);
     }
-    if !substep.keeps_supports && model.settings.impact_threshold.is_none() {
+    if !substep.keeps_supports && substep.contacts.impact_threshold.is_none() {
         return;
     }
     let body = model
@@ -125,7 +122,7 @@ pub(super) fn report_guest(
             force,
         });
     }
-    if let Some(body) = body.filter(|_| model.settings.impact_threshold.is_some()) {
+    if let Some(body) = body.filter(|_| substep.contacts.impact_threshold.is_some()) {
         let other = if party.kind == PartyKind::Link {
             party.whole()
         } else {
@@ -133,7 +130,7 @@ pub(super) fn report_guest(
         };
         blows.add([whole(body), other], law.push, || {
             let (speed, point) = (contact.closing, point.as_vec2());
-            is_reported(model, speed).then_some(Impact {
+            is_reported(substep.contacts.impact_threshold, speed).then_some(Impact {
                 ball,
                 target,
                 speed,
@@ -151,8 +148,7 @@ pub(super) struct FrameEnd<'a> {
     pub model: &'a Model,
     pub movers: &'a Movers,
     pub pairs: &'a Pairs,
-    /// The length of a step.
-    pub dt: f32,
+    pub moment: Moment,
 }
 
 /// What is found for a run of bodies.
@@ -220,7 +216,7 @@ impl FrameEnd<'_> {
         };
         let other = pair.opponent.party(self.model, &self.pairs.pieces);
         let constraint = self.pairs.blocks.read(lane);
-        if other.kind == PartyKind::Obstacle || self.model.settings.impact_threshold.is_some() {
+        if other.kind == PartyKind::Obstacle || self.moment.impact_threshold.is_some() {
             let mut tally = pair.tally;
             pair.manifold
                 .inspect(|manifold| tally.add(&constraint, manifold));
@@ -232,7 +228,7 @@ impl FrameEnd<'_> {
         let is_parting = |mover: u32| self.movers.velocities[mover as usize].0[3] > 0.0;
         let [first, second] = constraint.points;
         let is_spent = first.blow + second.blow > 0.0 || pair.movers.into_iter().any(is_parting);
-        let pushes = [first.push / self.dt, second.push / self.dt];
+        let pushes = [first.push / self.moment.dt, second.push / self.moment.dt];
         found.touches.push(BodyTouch {
             body: self.model.bodies.list[index].id,
             piece: self.pairs.pieces.list[pair.piece as usize].index,
@@ -241,7 +237,7 @@ impl FrameEnd<'_> {
             arms: manifold.points,
             gaps: [first.gap, second.gap],
             pushes,
-            grip: constraint.grip / self.dt,
+            grip: constraint.grip / self.moment.dt,
             is_spent,
         });
         if !is_spent {
@@ -265,7 +261,7 @@ impl FrameEnd<'_> {
                 .push((obstacle, impulse.as_dvec2().extend(moment)));
         }
         let (speed, arm, normal) = tally.hardest;
-        if is_reported(model, speed) {
+        if is_reported(self.moment.impact_threshold, speed) {
             let other = opponent.party(model, &self.pairs.pieces);
             let point = body.position + arm.as_dvec2();
             let ball = model.balls.directory.details(body.corner_near(point)).id;

@@ -25,6 +25,14 @@ fn is_disturbed(model: &Model, index: usize) -> bool {
     is_disturbed
 }
 
+/// The rows of each joint's ends. One that is joined to the world has its own twice.
+pub(super) fn joined_rows(model: &Model) -> impl Iterator<Item = [usize; 2]> {
+    model.joints.all.values().filter_map(|joint| {
+        let [first, second] = joint.ends.map(|end| model.row_of_end(end));
+        Some([first.or(second)?, second.or(first)?])
+    })
+}
+
 impl BodySolver {
     /// As a frame begins: lists the bodies that are awake in it.
     pub(super) fn find_awake(&mut self, model: &mut Model) {
@@ -73,8 +81,14 @@ impl BodySolver {
         }
     }
 
-    /// Where only one side of a contact with a ball sleeps, wakes it.
+    /// Where only one side of a joint, or of a contact with a ball, sleeps, wakes it.
     pub(super) fn wake_touched(&mut self, model: &mut Model, workers: Workers) {
+        let first_row = |body: usize| {
+            model
+                .balls
+                .directory
+                .row(model.bodies.list[body].marks[0].slot)
+        };
         let met = self.meetings.iter().flat_map(|meeting| {
             let rows = std::iter::once(meeting.row).chain(meeting.link.map(|(row, _)| row));
             rows.map(|row| (meeting.body, row))
@@ -86,20 +100,33 @@ impl BodySolver {
             .iter()
             .map(|it| (it.body, model.balls.directory.row(it.mark.slot)));
         self.touched.clear();
-        self.touched.extend(met.chain(wetted).chain(marks));
-        loop {
-            for &(body, row) in &self.touched {
-                match (self.is_awake(body), !model.balls.columns.is_asleep(row)) {
-                    (true, false) => model.wake(row),
-                    (false, true) => self.pairs.disturbed.push(body as u32),
-                    _ => {}
+        self.touched.extend(
+            met.chain(wetted)
+                .chain(marks)
+                .map(|(body, row)| [first_row(body), row]),
+        );
+        self.touched.extend(joined_rows(model));
+        let mut any_woken = true;
+        while std::mem::take(&mut any_woken) {
+            for rows in &self.touched {
+                if rows.iter().all(|&row| model.balls.columns.is_asleep(row)) {
+                    continue;
+                }
+                for &row in rows {
+                    match model.bodies.of_slot(model.balls.slots[row]) {
+                        Some(body) if !self.is_awake(body) => {
+                            self.pairs.disturbed.push(body as u32)
+                        }
+                        None if model.balls.columns.is_asleep(row) => model.wake(row),
+                        _ => continue,
+                    }
+                    any_woken = true;
                 }
             }
-            if self.pairs.disturbed.is_empty() {
-                return;
+            if !self.pairs.disturbed.is_empty() {
+                self.plan(model, workers);
+                self.wake_disturbed(model, workers);
             }
-            self.plan(model, workers);
-            self.wake_disturbed(model, workers);
         }
     }
 
@@ -129,6 +156,7 @@ impl BodySolver {
             .map(|meeting| (meeting.body, meeting.row));
         let of_balls = of_balls.chain(self.wet.iter().map(|touch| (touch.body, touch.row)));
         own.chain(of_bodies)
+            .chain(joined_rows(model))
             .chain(of_balls.map(|(body, row)| [first_row(body), row]))
             .collect()
     }

@@ -94,7 +94,7 @@ impl SubstepControl {
         let frame_rate = model.settings.frame_rate;
         // Bodies take steps of their own, so spare time is of no use to them.
         let balls = model.balls.directory.live;
-        let balls = if balls > 0 && balls == model.bodies.marks {
+        let balls = if balls > 0 && balls == model.bodies.ghosts() {
             usize::MAX
         } else {
             balls

@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::SubstepControl;
 use super::census::Census;
 use super::statistics::Statistics;
+use crate::base::limits;
 use crate::model::Model;
 use crate::model::forces::Field;
 use crate::physics::dent::Dents;
@@ -42,6 +43,9 @@ impl Substep {
                 (dt / seconds).min(1.0)
             });
         let unstoppable = model.walls.top_speed.max(pin_speed);
+        let slowest_strike = strike::slowest(gravity, statistics.mean_radius());
+        // What meets faster than that may have bounced away again before the frame ends.
+        let for_touches = groups.any_watched().then_some(slowest_strike);
         Self {
             index: 0,
             is_last: false,
@@ -53,13 +57,19 @@ impl Substep {
             weight: pull
                 * (statistics.mass + model.bodies.list.iter().map(|body| body.mass).sum::<f32>()),
             uniform: Uniform::default(),
+            own_groups: groups.with_own_forces(),
+            extras: [Uniform::default(); limits::GROUPS],
             contacts: ContactSettings {
                 dt,
                 stiffness,
                 parts_coincident: false,
                 any_spin: !model.balls.columns.spin.is_empty(),
-                slowest_strike: strike::slowest(gravity, statistics.mean_radius()),
-                impact_threshold: settings.impact_threshold,
+                slowest_strike,
+                impact_threshold: settings
+                    .impact_threshold
+                    .into_iter()
+                    .chain(for_touches)
+                    .reduce(f32::min),
             },
             gripping_groups: groups
                 .with_material(|it| it.friction + it.restitution + it.rolling_friction > 0.0),

@@ -44,6 +44,7 @@ fn allows_detaching(model: &Model) -> bool {
         && forces.pin_targets.is_empty()
         && model.balls.columns.push_x.is_empty()
         && model.walls.sensors.is_empty()
+        && model.groups.with_own_forces() == 0
 }
 
 impl Exchange {

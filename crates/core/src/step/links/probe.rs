@@ -164,7 +164,16 @@ impl<'a> Probe<'a> {
                 || links.are_tangled([end, slot])
                 || (links.may_hold(slot) && links.overlap_by_design(end, slot, reach))
         };
-        slot != NONE && self.touches(self.model.group(row)) && !self.slots.iter().any(passes)
+        let is_own = |&end: &u32| {
+            self.model
+                .bodies
+                .of_slot(end)
+                .is_some_and(|body| self.model.bodies.of_slot(slot) == Some(body))
+        };
+        slot != NONE
+            && !self.slots.iter().any(is_own)
+            && self.touches(self.model.group(row))
+            && !self.slots.iter().any(passes)
     }
 
     #[inline]
@@ -193,7 +202,7 @@ impl<'a> Probe<'a> {
             around(self.bounds, (walls.top_speed * self.dt).into()),
             |_, segment| {
                 let obstacle = &walls.obstacles[segment.obstacle as usize];
-                if !self.touches(obstacle.group) {
+                if !self.touches(obstacle.group) || obstacle.surface.one_way.is_some() {
                     return;
                 }
                 // Each corner belongs to the segment that ends there; the very first has none.

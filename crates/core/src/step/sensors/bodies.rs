@@ -56,7 +56,10 @@ pub(super) fn listen(
     dt: f32,
     found: &mut Vec<Crossing>,
 ) {
-    let ball = model.balls.directory.details(body.chief_mark().slot).id;
+    let Some(chief) = body.chief_mark() else {
+        return;
+    };
+    let ball = model.balls.directory.details(chief.slot).id;
     let all = (ball, ObstacleId(0))..=(ball, ObstacleId(u64::MAX));
     // It has left each that it was in, unless that is found to hold it still.
     let first = found.len();

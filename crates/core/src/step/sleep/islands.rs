@@ -135,7 +135,11 @@ pub(super) fn find_drowsy(
     neighbours: &Neighbours,
     touches: impl Iterator<Item = [usize; 2]>,
 ) -> bool {
-    if model.links.is_empty() && model.bodies.live == 0 && model.balls.columns.reach.is_empty() {
+    if model.links.is_empty()
+        && model.bodies.live == 0
+        && model.joints.is_empty()
+        && model.balls.columns.reach.is_empty()
+    {
         return false;
     }
     let bonds = Bonds::new(model, Some(neighbours), touches);

@@ -401,6 +401,7 @@ impl From<Names> for script::Names {
     fn from(stored: Names) -> Self {
         Self {
             balls: stored.balls,
+            joints: BTreeMap::new(),
             obstacles: stored.obstacles,
             groups: stored.groups,
             emitters: stored.emitters,

@@ -240,6 +240,7 @@ impl From<Obstacle> for live::PlacedObstacle {
             torque: 0.0,
             sensor: false,
             kick: 0.0,
+            surface: live::Surface::default(),
         }
     }
 }
@@ -385,6 +386,7 @@ impl From<NextIds> for live::NextIds {
     fn from(stored: NextIds) -> Self {
         Self {
             body: 0,
+            joint: 0,
             ball: stored.ball,
             link: stored.link,
             obstacle: stored.obstacle,
