@@ -72,6 +72,33 @@ const ADDITIONS: &[(&str, &str)] = &[
     ),
 ];
 
+fn crate_at(index: usize) -> String {
+    let [left, bottom] = [4 + 10 * (index % 25), 93 + 7 * (index / 25)];
+    let [right, top] = [left + 5, bottom + 3];
+    format!(
+        "[[polygon]]\ncorners = [[{left}, {bottom}], [{right}, {bottom}], [{right}, {top}], [{left}, {top}]]\ndensity = 2\n"
+    )
+}
+
+/// The pile with friction and spin, as pairs of balls side by side.
+fn pairs(is_fixed: bool) -> String {
+    let pair = |index: usize| {
+        let x = 0.6 + 2.2 * (index % 124) as f32 + 0.1 * (index / 124 % 7) as f32;
+        let y = 0.55 + 1.1 * (index / 124) as f32;
+        let fixing = if is_fixed {
+            format!("fixed_to = {}\n", 2 * index)
+        } else {
+            String::new()
+        };
+        format!(
+            "[[ball]]\nposition = [{x}, {y}]\n[[ball]]\nposition = [{}, {y}]\n{fixing}",
+            x + 1.0
+        )
+    };
+    let balls: String = (0..10_000).map(pair).collect();
+    format!("{PILE}world.sleep = false\nworld.friction = 0.4\nworld.spins = true\n{balls}")
+}
+
 fn time(criterion: &mut Criterion, name: &str, scene: String, frames_before: usize) {
     let mut start = None;
     criterion.bench_function(&format!("additions/{name}"), |bencher| {
@@ -119,6 +146,19 @@ fn main() {
         awake(&blobs, EQUAL),
         WARM_UP_FRAMES,
     );
+    let crates: String = (0..100).map(crate_at).collect();
+    time(
+        &mut criterion,
+        "100 crates",
+        awake(&crates, EQUAL),
+        WARM_UP_FRAMES,
+    );
+    for (name, is_fixed) in [
+        ("10,000 loose pairs", false),
+        ("10,000 grains of two balls", true),
+    ] {
+        time(&mut criterion, name, pairs(is_fixed), WARM_UP_FRAMES);
+    }
     time(
         &mut criterion,
         "radii from 1 to 10",

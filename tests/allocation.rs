@@ -2,7 +2,7 @@
 
 use std::alloc::System;
 
-use jostle::{Cloth, Container, Fill, ObstacleDef, Region, World};
+use jostle::{Cloth, Container, Fill, JointDef, JointEnd, ObstacleDef, Polygon, Region, World};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
@@ -24,6 +24,12 @@ fn a_warm_step_allocates_nothing() {
     Cloth::new([20.0, 30.0], [40.0, 50.0], 20, 20)
         .build(&mut world)
         .unwrap();
+    for x in [60.0, 63.0, 120.0] {
+        let plank = Polygon::new([[x, 21.0], [x + 3.0, 21.0], [x + 3.0, 22.0], [x, 22.0]]);
+        let corner = plank.build(&mut world).unwrap().balls[0];
+        let paddle = JointDef::hinge([x, 21.0]).with_motor(2.0, 500.0);
+        world.add_joint(corner, JointEnd::World, paddle).unwrap();
+    }
     Fill::new(Region::rectangle([0.0; 2], [200.0, 20.0]))
         .build(&mut world)
         .unwrap();
@@ -37,7 +43,8 @@ fn a_warm_step_allocates_nothing() {
         world.step().unwrap();
         count() > before
     });
-    assert!(allocating.count() <= 4);
+    let allocating = allocating.count();
+    assert!(allocating <= 4, "{allocating} frames allocate");
     assert!(
         jostle_core::internal::workload(&world).sorts > sorts + 30,
         "the frames have to include sorts"

@@ -1,6 +1,7 @@
 //! Small experiments with closed-form answers, on default settings. `docs/physics.md` shows what this prints.
 
 mod balls;
+mod bodies;
 mod links;
 mod liquids;
 
@@ -103,6 +104,31 @@ const EXPERIMENTS: &[Experiment] = &[
         name: "a disc rolls down 25 degrees: acceleration",
         run: balls::roll_downhill,
         tolerance: 0.1,
+    },
+    Experiment {
+        name: "a crate with friction 0.6: distance to stop from 5",
+        run: bodies::skid,
+        tolerance: 1.0,
+    },
+    Experiment {
+        name: "a plank with restitution 0.8: ratio of heights",
+        run: bodies::bounce,
+        tolerance: 2.0,
+    },
+    Experiment {
+        name: "a pyramid of 20 rows: height",
+        run: bodies::pyramid,
+        tolerance: 0.1,
+    },
+    Experiment {
+        name: "a hinged plank of length 3: period",
+        run: bodies::hinged_plank,
+        tolerance: 0.5,
+    },
+    Experiment {
+        name: "a slider of mass 2 on a spring of 50: sag",
+        run: bodies::sprung_slider,
+        tolerance: 0.5,
     },
     Experiment {
         name: "water 60 deep: level",

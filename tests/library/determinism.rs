@@ -38,6 +38,24 @@ fn wet() -> Simulation {
     simulation
 }
 
+/// Every kind of body and joint, among enough planks for several strips.
+fn mechanical() -> Simulation {
+    let mut simulation = widened("v3.toml");
+    let world = simulation.world_mut();
+    for place in 0..700_u16 {
+        let center = [
+            62.0 + 1.65 * f32::from(place % 140),
+            0.5 + 0.9 * f32::from(place / 140),
+        ];
+        add(
+            world,
+            plank(center, [1.5, 0.7]).with_spin(f32::from(place % 7) - 3.0),
+        );
+    }
+    sand(world, [100.0, 5.0], [300.0, 18.0]);
+    simulation
+}
+
 fn plain() -> Simulation {
     let mut world = boxed(200.0, 60.0);
     sand(&mut world, [0.0, 0.5], [190.0, 18.0]);
@@ -82,7 +100,7 @@ fn assert_same_history<T: PartialEq>(found: &[T], expected: &[T], label: &str) {
 
 #[test]
 fn every_thread_count_gives_the_same_bits() {
-    for scene in [busy, wet, plain] {
+    for scene in [busy, wet, mechanical, plain] {
         let on = |threads| {
             let mut simulation = scene();
             simulation.world_mut().set_threads(threads).unwrap();
@@ -107,7 +125,7 @@ fn every_thread_count_gives_the_same_bits() {
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
     assert!(InstructionSet::available().len() > 1);
-    for scene in [busy, wet, plain] {
+    for scene in [busy, wet, mechanical, plain] {
         let expected = history(scene(), 40);
         for instructions in InstructionSet::available() {
             let mut simulation = scene();
@@ -119,7 +137,7 @@ fn every_instruction_set_gives_the_same_bits() {
 
 #[test]
 fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
-    for scene in [busy, wet, quiet] {
+    for scene in [busy, wet, mechanical, quiet] {
         let mut simulation = scene();
         let expected = history(scene(), 60);
         for frame in 0..50 {

@@ -5,11 +5,6 @@ use proptest::prelude::*;
 
 use crate::*;
 
-fn total_energy(world: &World) -> f64 {
-    let energy = world.energy();
-    energy.kinetic + energy.potential
-}
-
 /// Radius, density, velocity, and the kind of link to the ball before, if any.
 type Piece = (f32, f32, [f32; 2], u8);
 
@@ -93,8 +88,7 @@ fn add_features(world: &mut World, [spins, water, cargo, solid, heavy, rolls]: [
             .build(world)
             .unwrap();
     }
-    // Such a ball would flatten the crate's frame, which springs back.
-    if cargo && !heavy {
+    if cargo {
         let square = Polygon::new([[7.5, 19.0], [10.5, 19.0], [10.5, 22.0], [7.5, 22.0]]);
         square.build(world).unwrap();
     }
@@ -155,6 +149,29 @@ fn a_ball_far_heavier_than_a_pile_comes_out_of_it_with_little_of_its_fall() {
     let heights = (0..200).map(|_| world.step().map(|()| position(&world, heavy)[1]).unwrap());
     let highest = heights.fold(0.0, f32::max);
     assert!(highest < 7.0, "{highest}");
+}
+
+#[test]
+fn a_linked_ball_does_not_bounce_with_speed_that_it_has_just_passed_on() {
+    for place in 0..40 {
+        let mut world = weightless();
+        world
+            .set_restitution(1.0)
+            .and(world.set_substeps(jostle::Substeps::Fixed(4)))
+            .unwrap();
+        world
+            .add_obstacle(ObstacleDef::circle([-0.75, 2.4], 0.5))
+            .unwrap();
+        let start = ball_at(0.0, 0.005 * place as f32).with_velocity([0.0, 20.0]);
+        let ends = [start, ball_at(9.0, 0.0)].map(|ball| world.add_ball(ball).unwrap());
+        world
+            .add_link(ends, LinkDef::string().with_length(99.0))
+            .unwrap();
+        world.add_ball(ball_at(0.0, 2.72)).unwrap();
+        let before = total_energy(&world);
+        run(&mut world, 10);
+        assert!(total_energy(&world) < 1.01 * before, "{place}");
+    }
 }
 
 #[test]

@@ -63,6 +63,8 @@ fn the_released_fixtures_are_untouched() {
         ("v1.toml", 0x54ffb696),
         ("v2.toml", 0xc9118ee2),
         ("v2.jostle", 0xe8347e46),
+        ("v3.toml", 0x0d65a773),
+        ("v3.jostle", 0x6b822a61),
         ("sandbox.toml", 0xda396e69),
         ("v1.csv", 0x4ba1d326),
         ("v1.jostle", 0xa20e7643),
@@ -214,6 +216,35 @@ fn the_snapshot_of_version_2_opens_whole_with_or_without_its_solver_sections() {
 }
 
 #[test]
+fn the_snapshot_of_version_3_opens_whole_with_or_without_its_solver_sections() {
+    let whole = fs::read(fixture("v3.jostle")).unwrap();
+    for bytes in [physical_part(&whole), whole] {
+        let mut simulation = Simulation::from_snapshot(&bytes).unwrap();
+        let [hero, arm] = ["hero", "arm"].map(|name| simulation.body_named(name).unwrap());
+        let axle = simulation.joint_named("axle").unwrap();
+        let [eye, balloon] = ["eye", "balloon"].map(|name| simulation.ball_named(name).unwrap());
+        let ground = simulation.obstacle_named("ground").unwrap();
+        let world = simulation.world_mut();
+        assert_eq!((world.body_count(), world.joint_count()), (6, 4));
+        assert_eq!(world.body_of(eye).unwrap(), Some(arm));
+        assert!(!body(world, hero).turns);
+        assert_near(world.joint(axle).unwrap().angle, 8.0, 0.05);
+        assert_eq!(world.obstacle_outlines(ground).unwrap().len(), 2);
+
+        let events = events_of(world, 30);
+        assert_near(body(world, arm).spin, 4.0, 0.01);
+        assert_near(body(world, hero).velocity[0], 1.5, 0.01);
+        assert_near(body(world, hero).position[1], 21.0, 0.01);
+        assert_near(velocity(world, balloon)[1], 0.5 * 9.81 / 4.0, 0.01);
+        let is_heros = |event: &jostle::Event| matches!(event, jostle::Event::TouchBegin { body, .. } if *body == Some(hero));
+        assert!(
+            !events.iter().any(is_heros),
+            "it knows that the hero touches the belt already"
+        );
+    }
+}
+
+#[test]
 fn a_snapshot_that_is_newer_or_cut_short_is_refused_by_name() {
     let mut bytes = fs::read(fixture("v1.jostle")).unwrap();
     assert!(
@@ -352,6 +383,16 @@ proptest! {
         let text = String::from_utf8_lossy(&text)
             .replace("\"v1.csv\"", &format!("{:?}", fixture("v1.csv")));
         match Simulation::from_toml(&text) {
+            Ok(mut simulation) => {
+                assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite())
+            }
+            Err(error) => assert!(error.to_string().contains("scene"), "{error}"),
+        }
+    }
+
+    #[test]
+    fn a_mutated_machine_runs_or_names_its_fault(text in mutated(fs::read(fixture("v3.toml")).unwrap())) {
+        match Simulation::from_toml(&String::from_utf8_lossy(&text)) {
             Ok(mut simulation) => {
                 assert!(simulation.step().is_err() || top_speed(simulation.world()).is_finite())
             }

@@ -1,6 +1,7 @@
 //! The library, through its public names.
 
 mod birth;
+mod bodies;
 mod builders;
 mod contacts;
 mod determinism;
@@ -8,10 +9,13 @@ mod energy;
 mod files;
 mod fills;
 mod games;
+mod handles;
 mod islands;
+mod joints;
 mod limits;
 mod links;
 mod liquids;
+mod machines;
 mod obstacles;
 mod random_calls;
 mod script;
@@ -19,9 +23,12 @@ mod sensors;
 mod sleep;
 mod spin;
 mod strikes;
+mod surfaces;
 mod world;
 
-use jostle::{BallDef, BallId, BallMix, Container, Fill, Region, World};
+use jostle::{
+    BallDef, BallId, BallMix, Body, BodyId, Container, Fill, ObstacleDef, Polygon, Region, World,
+};
 
 fn weightless() -> World {
     let mut world = World::new();
@@ -42,6 +49,45 @@ fn boxed(width: f32, height: f32) -> World {
 
 fn ball_at(x: f32, y: f32) -> BallDef {
     BallDef::new([x, y])
+}
+
+/// With a floor at a height of zero.
+fn floored(friction: f32) -> World {
+    let mut world = World::new();
+    world.set_friction(friction).unwrap();
+    world
+        .add_obstacle(ObstacleDef::polyline([[-500.0, 0.0], [500.0, 0.0]]))
+        .unwrap();
+    world
+}
+
+/// A rectangle, by its centre and its size.
+fn plank([x, y]: [f32; 2], [width, height]: [f32; 2]) -> Polygon {
+    let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
+    Polygon::new(corners.map(|[across, up]| [x + across * width, y + up * height]))
+}
+
+fn add(world: &mut World, polygon: Polygon) -> BodyId {
+    let balls = polygon.build(world).unwrap().balls;
+    world.body_of(balls[0]).unwrap().unwrap()
+}
+
+fn body(world: &World, id: BodyId) -> Body {
+    world.body(id).unwrap()
+}
+
+fn total_energy(world: &World) -> f64 {
+    let energy = world.energy();
+    energy.kinetic + energy.potential
+}
+
+/// Steps, and returns all that has happened.
+fn events_of(world: &mut World, frames: usize) -> Vec<jostle::Event> {
+    let frame = |_| {
+        world.step().unwrap();
+        world.events().to_vec()
+    };
+    (0..frames).flat_map(frame).collect()
 }
 
 /// Balls of radii 0.4 to 0.5.

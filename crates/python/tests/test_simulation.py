@@ -24,7 +24,7 @@ def go_on(simulation):
     return simulation.state_hash()
 
 
-@pytest.mark.parametrize("name", ["hopper", "cart", "water"])
+@pytest.mark.parametrize("name", ["hopper", "cart", "water", "car"])
 def test_it_has_the_bits_of_the_command(name):
     command = os.environ.get("JOSTLE", ROOT / "target/debug/jostle")
     report = json.loads(subprocess.check_output([command, "run", name, "--frames", "5", "--json"]))

@@ -13,7 +13,7 @@ assert.throws(() => new Simulation(), /await init/);
 await init();
 
 test("it has the bits of the command", () => {
-  for (const name of ["hopper", "cloth", "cart", "water", "crates"]) {
+  for (const name of ["hopper", "cloth", "cart", "water", "crates", "ragdolls", "digger"]) {
     const simulation = Simulation.fromToml(sceneText(name));
     simulation.step(15);
     const resumed = Simulation.fromSnapshot(simulation.toSnapshot().buffer);
@@ -23,7 +23,7 @@ test("it has the bits of the command", () => {
 });
 
 test("it opens the command's snapshots", () => {
-  for (const path of ["v1", "v2"].map((version) => `../../tests/fixtures/${version}.jostle`)) {
+  for (const path of ["v1", "v2", "v3"].map((version) => `../../tests/fixtures/${version}.jostle`)) {
     const simulation = Simulation.fromSnapshot(fs.readFileSync(path));
     simulation.step(20);
     assert.equal(simulation.stateHash(), hashOf(path, "--frames", "20"));

@@ -8,6 +8,8 @@ pub const LINKS: usize = 100_000_000;
 pub const CORNERS: usize = 64;
 /// Balls that are fixed to one body.
 pub const FIXED_BALLS: usize = 256;
+/// How far a ball may be from what it is fixed to, in thicknesses of that.
+pub const FIXING_DISTANCE: f32 = 10_000.0;
 /// Joints in one world.
 pub const JOINTS: usize = 100_000;
 /// The stiffness and the damping of a joint's spring.

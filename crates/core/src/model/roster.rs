@@ -75,6 +75,6 @@ impl Roster<'_> {
             && (!self.groups.any_ignored() || self.groups.touch(self.group(a), self.group(b)))
             && !self.links.overlap_by_design(first, second, reach)
             && !self.links.are_tangled([first, second])
-            && !(self.any_held() && self.are_together(self.whole(first), self.whole(second)))
+            && (!self.any_held() || !self.are_together(self.whole(first), self.whole(second)))
     }
 }

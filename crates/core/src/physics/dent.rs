@@ -25,6 +25,8 @@ pub(crate) struct Dents {
     pub typical_mass: f32,
     /// Whether something moves that nothing can stop.
     pub is_driven: bool,
+    /// Whether some body is far heavier than a typical ball.
+    pub any_heavy_body: bool,
 }
 
 /// What changes the contact radii of a vector of balls.
@@ -39,11 +41,11 @@ pub(crate) struct Squeezed<S: Simd> {
 }
 
 impl Dents {
-    /// Whether balls up to this radius can be crushed. Only a wall, a pin or, given `contrast`, a far heavier ball can do it.
+    /// Whether balls up to this radius can be crushed. Only a wall, a pin, or a far heavier ball or body can do it.
     pub fn can_crush(&self, radius: f32, has_contrast: bool) -> bool {
         // The substeps do not let a ball get as deep as a wall does.
         let deepest = if self.is_driven { 2.0 } else { 0.5 } * radius;
-        (self.is_driven || has_contrast) && deepest > self.crushing
+        (self.is_driven || self.any_heavy_body || has_contrast) && deepest > self.crushing
     }
 
     /// The contact radius after a substep.

@@ -60,6 +60,8 @@ pub(crate) struct Solver {
     pub links: LinkSolver,
     pub bodies: BodySolver,
     tangles: links::TangleFinder,
+    /// Working memory for the search for islands.
+    bonds: Vec<[usize; 2]>,
     /// One for each list.
     batches: Vec<BatchState>,
     planner: Planner,
@@ -361,9 +363,15 @@ impl Frame<'_> {
             planner,
             links,
             bodies,
+            bonds,
             ..
         } = self.solver;
-        let touches = |model: &Model| [links.touches(model), bodies.bonds(model)].concat();
+        let touches = |model: &Model| {
+            let list = bonds;
+            list.clear();
+            list.extend(links.touches(model).into_iter().chain(bodies.bonds(model)));
+            list
+        };
         if sleep::end_frame(self.model, neighbours, planner, touches, self.workers) {
             links.note_sleep();
             BodySolver::note_sleep(self.model);

@@ -14,6 +14,7 @@ use crate::model::bodies::figure::Figure;
 use crate::model::bodies::{Mark, PlacedBody, turn_of};
 use crate::model::edits::Edit;
 use crate::model::walls::Shape;
+use crate::step::bodies::firmness::Firmness;
 use crate::step::bodies::touch::{BallTouch, BodyMemory, BodyTouch, Party};
 
 /// A body, whose balls and links exist already.
@@ -186,7 +187,7 @@ pub fn body_states(world: &World) -> impl Iterator<Item = BodyState> {
 
 /// The solver's [`BodyMemory`], with its numbers as bits.
 pub type BodyProgress = (
-    u32,
+    [u32; 2],
     Vec<(u64, u32, [u64; 3], [u32; 11], bool)>,
     Vec<(u64, [u64; 3], [u32; 3])>,
     Vec<(u64, [u32; 2])>,
@@ -230,7 +231,7 @@ impl BodyMemory {
             .iter()
             .map(|&((body, other), way)| (body.0, other.to_words(), bits(way)));
         (
-            self.firmness.to_bits(),
+            [self.firmness.steps.to_bits(), self.firmness.idle_frames],
             bodies.collect(),
             balls.collect(),
             pins.collect(),
@@ -279,8 +280,11 @@ impl BodyMemory {
             Some(((BodyId(body), Party::from_words(other)?), vector(way)))
         });
         Some(Self {
-            firmness: Some(f32::from_bits(*firmness))
-                .filter(|it| (0.0..=limits::AUTO_SUBSTEPS as f32).contains(it))?,
+            firmness: Firmness {
+                steps: Some(f32::from_bits(firmness[0]))
+                    .filter(|it| (0.0..=limits::AUTO_SUBSTEPS as f32).contains(it))?,
+                idle_frames: firmness[1],
+            },
             bodies: bodies.collect::<Option<_>>()?,
             balls: balls.collect::<Option<_>>()?,
             pins: pins

@@ -23,7 +23,9 @@ pub fn check_fixing(world: &World, ball: &BallDef, to: JointEnd) -> Result<()> {
     {
         return Err(invalid("fixed_to", NOT_FOR_DROPS));
     }
-    world.check_fixing(None, world.whole_of(to)?, 1)
+    let to = world.whole_of(to)?;
+    world.check_distance(ball.position, to)?;
+    world.check_fixing(None, to, 1)
 }
 
 impl World {
@@ -39,6 +41,9 @@ impl World {
             _ => vec![ball],
         };
         self.check_fixing(Some(own), to, balls.len())?;
+        for &ball in &balls {
+            self.check_distance(self.ball(ball)?.position, to)?;
+        }
         let body = match to {
             JointEnd::Ball(first) => self.make_grain(first)?,
             JointEnd::Body(body) => body,
@@ -61,6 +66,32 @@ impl World {
         }
         self.model.spread_pose(index);
         Ok(body)
+    }
+
+    /// A body keeps its shape in single precision, around its centre of mass.
+    fn check_distance(&self, position: [f32; 2], to: JointEnd) -> Result<()> {
+        let balls = &self.model.balls;
+        let Some(row) = self.model.row_of_end(to) else {
+            return Ok(());
+        };
+        let body = self.model.bodies.mark(balls.slots[row]);
+        let thickness = body.map_or(2.0 * balls.columns.radius[row], |(body, _)| {
+            body.figure.thickness
+        });
+        let distance = balls
+            .columns
+            .exact_position(row)
+            .as_vec2()
+            .distance(position.into());
+        if distance / thickness > limits::FIXING_DISTANCE {
+            return Err(over_limit(
+                "times its thickness from a body to a ball that is fixed to it",
+                (distance / thickness).ceil(),
+                limits::FIXING_DISTANCE,
+                "put the ball nearer, or use a joint",
+            ));
+        }
+        Ok(())
     }
 
     /// For this many balls, which may not exist yet.

@@ -168,6 +168,14 @@ impl Figure {
             if height <= 0.0 || (0.0..=face.length).contains(&face.along(point)) {
                 return visit(index, face.normal, height);
             }
+            let next = if index + 1 < self.faces.len() {
+                index + 1
+            } else {
+                0
+            };
+            let corner = if face.along(point) < 0.0 { index } else { next };
+            let away = point - self.faces[corner].start;
+            return visit(corner, away.normalize_or(face.normal), away.length());
         } else if self.encloses(point) {
             let nearest = self.nearest(point);
             return visit(nearest.face, nearest.normal, nearest.distance);

@@ -233,7 +233,13 @@ impl Bodies {
         self.note_marks(index);
     }
 
-    /// How many marks touch nothing themselves.
+    /// Whether the ball in a slot is a *ghost*: a mark that touches nothing itself, not even walls.
+    #[inline]
+    pub fn is_ghost(&self, slot: u32) -> bool {
+        self.mark(slot).is_some_and(|(_, mark)| !mark.is_solid())
+    }
+
+    /// How many there are.
     pub fn ghosts(&self) -> usize {
         self.marks - self.solid_marks
     }

@@ -58,15 +58,20 @@ pub(crate) struct PointContact {
 
 impl PointContact {
     #[inline(always)]
-    pub fn new(sides: &[Side], normal: Vec2, gap: f32, wall_velocity: Vec2) -> Self {
+    pub fn new<const COUNT: usize>(
+        sides: [Side; COUNT],
+        normal: Vec2,
+        gap: f32,
+        wall_velocity: Vec2,
+    ) -> Self {
         let mut contact = Self {
-            count: sides.len(),
+            all_sides: [sides[0], sides[1], sides[COUNT - 1]],
+            count: COUNT,
             normal,
             wall_velocity,
             gap,
             ..Self::default()
         };
-        contact.all_sides[..sides.len()].copy_from_slice(sides);
         let [mut along, mut across] = [0.0; 2];
         for side in sides {
             let [linear, turning] = side.weights.map(|weight| weight * side.share * side.share);
@@ -127,9 +132,15 @@ impl PointContact {
         }
     }
 
-    /// Has it part no slower than `least`, and then rubs.
+    /// Has it part no slower than `least`, and then rubs, if it is given how many times its push counts as its load.
     #[inline(always)]
-    pub fn solve(&mut self, velocities: &mut [Quad], least: f32, softness: &Softness) {
+    pub fn solve(
+        &mut self,
+        velocities: &mut [Quad],
+        least: f32,
+        load: Option<f32>,
+        softness: &Softness,
+    ) {
         let velocity = self.relative(velocities) - self.wall_velocity;
         let push = softness
             .change(least - velocity.dot(self.normal), self.mass, self.push)
@@ -139,16 +150,16 @@ impl PointContact {
         }
         self.push += push;
         let mut impulse = self.normal * push;
-        if self.material.friction > 0.0 {
+        if let Some(load) = load.filter(|_| self.material.friction > 0.0) {
             let sliding = velocity.dot(self.normal.perp()) + self.coupling * push;
-            let limit = self.material.friction * self.push;
+            let limit = self.material.friction * self.push * load;
             let grip = (self.grip - sliding * self.slide_mass)
                 .min(limit)
                 .max(-limit);
             impulse += self.normal.perp() * (grip - std::mem::replace(&mut self.grip, grip));
         }
         self.apply(velocities, impulse, 0.0);
-        if self.material.rolling_friction > 0.0 {
+        if self.material.rolling_friction > 0.0 && load.is_some() {
             self.resist_rolling(velocities);
         }
     }

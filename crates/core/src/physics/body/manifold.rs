@@ -117,6 +117,10 @@ fn clip(face: &Face, other: &[Face], apart: Vec2) -> Manifold {
     let [from, to] = [face.along(first), face.along(last)];
     let per_span = 1.0 / (to - from).max(f32::MIN_POSITIVE);
     let points = [0.0, face.length].map(|along| {
+        #[expect(
+            clippy::manual_clamp,
+            reason = "a side that is seen end on gives no number"
+        )]
         let share = ((along - from) * per_span).max(0.0).min(1.0);
         first + (last - first) * share
     });

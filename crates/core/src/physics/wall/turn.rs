@@ -50,7 +50,10 @@ impl WallSweep<'_> {
         let point = ball.position + path.travel * until_met - normal * ball.radius;
         // Only speed that the ball brought bounces. What this substep added is load, and load must come to rest.
         // So is the speed at which a ball that slides round a bend meets it.
-        let closing = (plane.velocity - ball.velocity_before).dot(normal).max(0.0);
+        let brought = (plane.velocity - ball.velocity_before).dot(normal);
+        // What a strike or a link has taken since is not there to bounce.
+        let left = (plane.velocity - ball.velocity).dot(normal) + f64::from(self.gravity) * self.dt;
+        let closing = brought.min(left).max(0.0);
         let bending = 2.0 * plane.curvature * arriving.length_squared() * self.dt;
         let is_blow = closing > bending;
         let is_fast =

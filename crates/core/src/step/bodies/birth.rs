@@ -3,15 +3,23 @@
 //! Most overlaps are simply undone by their contacts. But a body that is born across something with several parts may be
 //! pushed one way by one and back by the next. It then passes through all of them, one way, until it is clear.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 
-use super::look::SLOP;
-use super::touch::{BodyMemory, BodyTouch, PartyKind};
+use super::pairs::Pairs;
+use super::touch::{Crossing, Party, PartyKind};
 use crate::base::ids::BodyId;
 use crate::model::Model;
 use crate::model::bodies::PlacedBody;
 use crate::model::bodies::figure::Face;
 use crate::model::walls::PlacedObstacle;
+use crate::physics::body::manifold::Manifold;
+
+/// No load that the steps allow makes a deeper overlap, as a share of the lesser thickness.
+const DEEP: f32 = 0.25;
+/// Two pushes work against each other if the cosine between them is less.
+const OPPOSED: f32 = -0.1;
 
 fn is_newborn(model: &Model, body: &PlacedBody) -> bool {
     let columns = &model.balls.columns;
@@ -49,59 +57,69 @@ pub(super) fn move_out_of_walls(model: &mut Model, newborn: &mut Vec<BodyId>) {
     }
 }
 
-/// Once the first frame of these bodies has ended: notes which are caught across something, and which have got clear.
-pub(super) fn find_crossings(model: &Model, memory: &mut BodyMemory, newborn: &[BodyId]) {
-    let mut crossings = std::mem::take(&mut memory.crossings);
-    crossings.retain(|&((body, other), _)| {
-        memory
-            .of_body(body)
+/// The way out for a body, if its contacts with one other thing push it both ways.
+fn way_out(model: &Model, body: &PlacedBody, other: Party, manifolds: &[Manifold]) -> Option<Vec2> {
+    let is_opposed = |own: &Manifold| {
+        manifolds
             .iter()
-            .any(|touch| touch.other.whole() == other)
-    });
+            .any(|it| it.normal.dot(own.normal) < OPPOSED)
+    };
+    let away = match other.kind {
+        _ if !manifolds.iter().any(is_opposed) => return None,
+        PartyKind::Body => (body.position
+            - model.bodies.list[model.bodies.index(BodyId(other.id)).ok()?].position)
+            .as_vec2(),
+        PartyKind::Obstacle => -manifolds
+            .iter()
+            .map(|it| it.points[0] + it.points[1])
+            .sum::<Vec2>(),
+        _ => return None,
+    };
+    Some(away.normalize_or(Vec2::Y))
+}
+
+/// As a frame begins: notes which bodies are deep in something since their birth, and which of those are caught.
+/// Returns whether any is newly caught.
+pub(super) fn find_crossings(
+    model: &Model,
+    pairs: &Pairs,
+    crossings: &mut Vec<Crossing>,
+    newborn: &[BodyId],
+) -> bool {
+    if crossings.is_empty() && newborn.is_empty() {
+        return false;
+    }
+    let before = std::mem::take(crossings);
     let is_new = |id: u64| newborn.binary_search(&BodyId(id)).is_ok();
-    let all = memory
-        .bodies
-        .chunk_by(|a, b| a.body == b.body)
-        .take_while(|_| !newborn.is_empty());
-    for touches in all {
-        let Ok(body) = model
-            .bodies
-            .index(touches[0].body)
-            .map(|index| &model.bodies.list[index])
-        else {
-            continue;
-        };
-        let is_deep = |touch: &&BodyTouch| {
-            touch.gaps[0].min(touch.gaps[1]) < -2.0 * SLOP * body.figure.thickness
-        };
-        for touch in touches.iter().filter(is_deep) {
-            let (key, is_body) = (
-                (body.id, touch.other.whole()),
-                touch.other.kind == PartyKind::Body,
-            );
-            let with_it = touches
-                .iter()
-                .filter(is_deep)
-                .filter(|it| it.other.whole() == key.1);
-            let is_caught = with_it.clone().any(|it| it.normal.dot(touch.normal) < -0.5);
-            let is_born = is_new(body.id.0) || (is_body && is_new(touch.other.id));
-            let may_pass = touch.other.kind != PartyKind::Container && is_born;
-            if let Err(at) = crossings.binary_search_by_key(&key, |&(key, _)| key)
-                && is_caught
-                && may_pass
-            {
-                let other = model
-                    .bodies
-                    .index(BodyId(touch.other.id))
-                    .ok()
-                    .filter(|_| is_body);
-                let away = match other {
-                    Some(other) => (body.position - model.bodies.list[other].position).as_vec2(),
-                    None => -with_it.map(|it| it.arms[0] + it.arms[1]).sum::<Vec2>(),
-                };
-                crossings.insert(at, (key, away.normalize_or(Vec2::Y)));
+    let mut any_caught = false;
+    for (index, body) in model.bodies.list.iter().enumerate() {
+        let mut overlaps: BTreeMap<Party, (bool, Vec<Manifold>)> = BTreeMap::new();
+        for pair in pairs
+            .pieces
+            .of_body(index)
+            .flat_map(|piece| pairs.of_piece(piece))
+        {
+            if let Some(manifold) = pair.manifold.filter(|manifold| manifold.gap() < 0.0) {
+                let (is_deep, manifolds) = overlaps
+                    .entry(pair.opponent.party(model, &pairs.pieces).whole())
+                    .or_default();
+                *is_deep |= manifold.gap() < -DEEP * pair.thickness;
+                manifolds.push(manifold);
+            }
+        }
+        for (other, (_, manifolds)) in overlaps.into_iter().filter(|(_, (is_deep, _))| *is_deep) {
+            let key = (body.id, other);
+            let known = before
+                .binary_search_by_key(&key, |&(key, _)| key)
+                .ok()
+                .map(|at| before[at].1);
+            let is_born = is_new(body.id.0) || (other.kind == PartyKind::Body && is_new(other.id));
+            if let Some(way) = known.or(is_born.then_some(Vec2::ZERO)) {
+                let new_way = way_out(model, body, other, &manifolds).filter(|_| way == Vec2::ZERO);
+                any_caught |= new_way.is_some();
+                crossings.push((key, new_way.unwrap_or(way)));
             }
         }
     }
-    memory.crossings = crossings;
+    any_caught
 }

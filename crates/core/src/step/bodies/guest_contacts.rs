@@ -13,6 +13,7 @@ use crate::base::tree::around;
 use crate::model::Model;
 use crate::model::balls::NONE;
 use crate::model::bodies::Mark;
+use crate::model::groups::Material;
 use crate::model::walls::segment::Segment;
 use crate::physics::body::ball_contact::{PointContact, Side};
 use crate::physics::body::soft::{Softness, Speeds};
@@ -79,9 +80,6 @@ impl Recent {
     #[inline]
     fn add(&mut self, touch: BallTouch) {
         let slot = touch.ball as usize;
-        if self.newest.len() <= slot {
-            self.newest.resize(slot + 1, NONE);
-        }
         let next = std::mem::replace(&mut self.newest[slot], self.touches.len() as u32);
         self.touches.push((touch, next));
     }
@@ -102,6 +100,9 @@ pub(super) struct GuestContacts {
     recent: Recent,
     /// No body carries a guest faster.
     top_speed: f32,
+    /// The groups of the last contact, and their material.
+    mixed_groups: Option<[u8; 2]>,
+    mixed: Material,
 }
 
 /// `arm` is from its centre, and `radius` is that of the ball that rolls.
@@ -159,7 +160,7 @@ impl WalledBall {
             side(movers, self.mover, 1.0, self.arm - normal * radius, radius),
         ];
         let mut law = PointContact::new(
-            &sides,
+            sides,
             normal,
             distance as f32 - radius - self.travel.dot(normal),
             velocity.as_vec2(),
@@ -180,6 +181,11 @@ impl GuestContacts {
     /// As a frame begins.
     pub fn recall(&mut self, model: &Model, touches: &[BallTouch]) {
         self.recent.clear();
+        if model.bodies.live > 0 || !model.joints.is_empty() {
+            self.recent
+                .newest
+                .resize(model.balls.directory.details.len(), NONE);
+        }
         for touch in touches {
             if let Ok(slot) = model.balls.directory.slot(BallId(touch.ball)) {
                 self.recent.add(BallTouch {
@@ -201,6 +207,7 @@ impl GuestContacts {
     pub fn clear(&mut self) {
         self.list.clear();
         self.top_speed = 0.0;
+        self.mixed_groups = None;
     }
 
     /// The body must be awake.
@@ -220,33 +227,51 @@ impl GuestContacts {
             gap,
             ..
         } = *meeting;
-        let body = &model.bodies.list[meeting.body];
-        let columns = &model.balls.columns;
-        let radius = columns.radius[row];
-        let point = body.position + arm.as_dvec2();
+        let radius = model.balls.columns.radius[row];
         let own = side(movers, movers.of_body[meeting.body], -1.0, arm, radius);
-        let mut law = match meeting.link {
-            None => {
-                let (ball, center) = guests.carrier(model, movers, row);
-                PointContact::new(
-                    &[
-                        own,
-                        side(movers, ball, 1.0, center - normal * radius, radius),
-                    ],
-                    normal,
-                    gap,
-                    Vec2::ZERO,
-                )
-            }
-            Some((end, along)) => {
-                let [first, second] = [(row, 1.0 - along), (end, along)].map(|(row, share)| {
-                    let (mover, arm) = guests.carrier(model, movers, row);
-                    side(movers, mover, share, arm, 0.0)
-                });
-                PointContact::new(&[own, first, second], normal, gap, Vec2::ZERO)
-            }
+        let Some((end, along)) = meeting.link else {
+            let (mover, center) = guests.carrier(model, movers, row);
+            let ball = side(movers, mover, 1.0, center - normal * radius, radius);
+            return self.add_law(
+                PointContact::new([own, ball], normal, gap, Vec2::ZERO),
+                meeting,
+                model,
+                movers,
+                substep,
+            );
         };
-        law.material = model.groups.material(body.group).mixed(model.material(row));
+        let [first, second] = [(row, 1.0 - along), (end, along)].map(|(row, share)| {
+            let (mover, arm) = guests.carrier(model, movers, row);
+            side(movers, mover, share, arm, 0.0)
+        });
+        self.add_law(
+            PointContact::new([own, first, second], normal, gap, Vec2::ZERO),
+            meeting,
+            model,
+            movers,
+            substep,
+        );
+    }
+
+    #[inline(always)]
+    fn add_law(
+        &mut self,
+        mut law: PointContact,
+        meeting: &Meeting,
+        model: &Model,
+        movers: &Movers,
+        substep: &Substep,
+    ) {
+        let (row, body, columns) = (
+            meeting.row,
+            &model.bodies.list[meeting.body],
+            &model.balls.columns,
+        );
+        let groups = Some([body.group, model.group(row)]);
+        if std::mem::replace(&mut self.mixed_groups, groups) != groups {
+            self.mixed = model.groups.material(body.group).mixed(model.material(row));
+        }
+        law.material = self.mixed;
         if strike::collapses(
             law.material.restitution,
             [columns.contact_count[row] + 1.0, f32::MAX],
@@ -255,15 +280,20 @@ impl GuestContacts {
         }
         // One that is born deep inside has further to go.
         law.speeds = Speeds::new(
-            (2.0 * radius).max(-gap),
+            (2.0 * columns.radius[row]).max(-law.gap),
             substep.gravity,
             substep.frame_rate,
         );
         self.top_speed = self
             .top_speed
-            .max(body.velocity_at(arm).abs().element_sum());
-        let contact = GuestContact::new(law, row, meeting.party, meeting.body as u32, point);
-        self.push(contact, model, movers, substep.dt);
+            .max(body.velocity_at(meeting.arm).abs().element_sum());
+        let point = body.position + meeting.arm.as_dvec2();
+        self.push(
+            GuestContact::new(law, row, meeting.party, meeting.body as u32, point),
+            model,
+            movers,
+            substep.dt,
+        );
     }
 
     /// Lists a contact, with the load that it had.
@@ -407,6 +437,7 @@ impl GuestContacts {
             law.solve(
                 &mut movers.velocities,
                 softness.least_speed(law.gap, law.speeds.recovery),
+                Some(1.0),
                 &softness,
             );
         }
@@ -425,9 +456,26 @@ impl GuestContacts {
         }
     }
 
-    /// Only those that have met take part. Returns whether any bounces.
-    pub fn solve_rigidly(&mut self, movers: &mut Movers, softness: Softness) -> bool {
+    /// Only those that have met take part. Returns whether any is then to bounce.
+    pub fn stop(&mut self, movers: &mut Movers, softness: Softness) -> bool {
         let mut any_bounces = false;
+        for contact in self.list.iter_mut().filter(|it| it.law.push > 0.0) {
+            // The bounce will add to the load.
+            let restitution = f32::from(contact.blow() > 0.0) * contact.law.material.restitution;
+            let least = softness.least_speed(contact.law.gap, 0.0);
+            contact.law.solve(
+                &mut movers.velocities,
+                least,
+                Some(1.0 + restitution),
+                &softness,
+            );
+            any_bounces |= restitution > 0.0;
+        }
+        any_bounces
+    }
+
+    /// As [`ContactPass::Bounce`](super::kernel::ContactPass::Bounce).
+    pub fn rebound(&mut self, movers: &mut Movers, softness: Softness) {
         for contact in self.list.iter_mut().filter(|it| it.law.push > 0.0) {
             let bounce = contact.blow() * contact.law.material.restitution;
             let least = if bounce > 0.0 {
@@ -435,10 +483,10 @@ impl GuestContacts {
             } else {
                 softness.least_speed(contact.law.gap, 0.0)
             };
-            contact.law.solve(&mut movers.velocities, least, &softness);
-            any_bounces |= bounce > 0.0;
+            contact
+                .law
+                .solve(&mut movers.velocities, least, None, &softness);
         }
-        any_bounces
     }
 
     /// Keeps their loads for the next substep.

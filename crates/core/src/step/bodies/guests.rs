@@ -1,6 +1,6 @@
 //! The *guests*: balls that the bodies' constraints move for one substep, from the velocity that all else has given them.
 
-use std::f32::consts::FRAC_1_SQRT_2;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use glam::{Vec2, Vec3};
 
@@ -103,7 +103,8 @@ impl Guests {
             if velocity.z != arriving.z || shift.z != 0.0 {
                 let per_gyration = movers.weights[mover as usize].per_gyration;
                 columns.spin[row] = velocity.z * per_gyration;
-                columns.angle[row] += shift.z * per_gyration;
+                columns.angle[row] =
+                    libm::remainderf(columns.angle[row] + shift.z * per_gyration, TAU);
                 self.any_turned = true;
             }
             self.moved.insert(row);

@@ -137,11 +137,13 @@ impl ActiveJoint {
             ((first.center - second.center) + travel.as_dvec2()).as_vec2() + (arms[0] - arms[1]);
         let axis = turns[1].rotate(self.axis);
         let [along, across] = [axis, axis.perp()].map(|way| way.extend(0.0));
-        let (directions, slid) = match self.law.spec.kind {
-            JointKind::Hinge | JointKind::Weld => (Vec3::AXES, Vec2::ZERO),
-            JointKind::Slider => ([across, Vec3::Z, along], apart),
-            JointKind::Wheel => ([across, along, Vec3::Z], apart),
+        let directions = match self.law.spec.kind {
+            JointKind::Hinge | JointKind::Weld => Vec3::AXES,
+            JointKind::Slider => [across, Vec3::Z, along],
+            JointKind::Wheel => [across, along, Vec3::Z],
         };
+        // Both ends are pushed at one point, or a joint that has been pulled apart would be a couple.
+        let arms = [arms[0], arms[1] + apart];
         let weights = [first, second].map(|end| movers.weights[end.mover as usize]);
         let gradient = |way: Vec3| {
             let turning = |arm: Vec2, end: usize| {
@@ -149,7 +151,7 @@ impl ActiveJoint {
             };
             [
                 way.with_z(turning(arms[0], 0)),
-                -way.with_z(turning(arms[1] + slid, 1)),
+                -way.with_z(turning(arms[1], 1)),
             ]
         };
         let place = apart.extend(self.angle(movers) as f32);

@@ -26,8 +26,8 @@ pub(super) enum ContactPass {
     Soft(Softness),
     /// After it, this long into the frame.
     Rigid { softness: Softness, elapsed: f32 },
-    /// The same again, so that a bounce reaches all that it should.
-    Again(Softness),
+    /// Then for the points that bounce, without friction: with it, Newton's law of restitution can make energy.
+    Bounce(Softness),
 }
 
 /// A vector of contacts, with the velocities of their bodies.
@@ -123,7 +123,7 @@ impl<S: Simd> Contacts<'_, S> {
         self.grip(grip);
     }
 
-    /// Has the points that take part go no slower than `least`, and then rubs.
+    /// Has the points that take part go no slower than `least`.
     #[inline(always)]
     fn solve(
         &mut self,
@@ -151,12 +151,16 @@ impl<S: Simd> Contacts<'_, S> {
         store(pushes[0], &mut self.lanes.points[0].push, self.at);
         store(pushes[1], &mut self.lanes.points[1].push, self.at);
         self.push(changes);
+    }
 
+    /// Friction, under this load.
+    #[inline(always)]
+    fn rub(&mut self, load: Wide<S>) {
         let lanes = &*self.lanes;
         let across = [-self.normal[1], self.normal[0]];
         let sliding = self.relative(&self.velocities, across, &lanes.slide_lever)
             + self.load(&lanes.wall_sliding);
-        let limit = (pushes[0] + pushes[1]) * self.load(&lanes.friction);
+        let limit = load * self.load(&lanes.friction);
         let before = self.load(&lanes.grip);
         let grip = max(
             min(before - sliding * self.load(&lanes.slide_mass), limit),
@@ -185,6 +189,8 @@ impl<S: Simd> Contacts<'_, S> {
             None,
             softness.compliance,
         );
+        let [first, second] = self.pushes();
+        self.rub(first + second);
     }
 
     /// Finds the new gaps and the blows, and tells the bodies how their contacts are parting.
@@ -215,28 +221,52 @@ impl<S: Simd> Contacts<'_, S> {
         self.velocities[1][3] += only(self.load(&self.lanes.weight[1]).simd_gt(0.0), work);
     }
 
-    /// Only points that have met take part. Returns whether any bounces.
+    /// The speed at which a point is to leave, or zero.
     #[inline(always)]
-    fn solve_rigidly(&mut self, softness: Softness) -> bool {
-        let before = self.pushes();
-        let has_met = [before[0].simd_gt(0.0), before[1].simd_gt(0.0)];
-        let mut least = [self.least_speed(0, softness), self.least_speed(1, softness)];
-        let mut any_bounces = false;
-        for (index, least) in least.iter_mut().enumerate() {
-            let bounce =
-                self.load(&self.lanes.points[index].blow) * self.load(&self.lanes.restitution);
-            let bounce = max(bounce, self.load(&self.lanes.kick));
-            let bounces = bounce.simd_gt(0.0) & has_met[index];
-            *least = bounces.select(bounce, *least);
-            any_bounces |= bounces.any_true();
-        }
+    fn bounce(&self, point: usize) -> Wide<S> {
+        let point = &self.lanes.points[point];
+        let bounce = max(
+            self.load(&point.blow) * self.load(&self.lanes.restitution),
+            self.load(&self.lanes.kick),
+        );
+        only(self.load(&point.push).simd_gt(0.0), bounce)
+    }
+
+    /// Only points that have met take part.
+    #[inline(always)]
+    fn solve_rigidly(&mut self, least: [Wide<S>; 2]) {
+        let [first, second] = self.pushes();
+        let has_met = [first.simd_gt(0.0), second.simd_gt(0.0)];
         self.solve(
             [self.parting(0), self.parting(1)],
             least,
             Some(has_met),
             0.0,
         );
-        any_bounces
+    }
+
+    /// Returns whether any point is then to bounce.
+    #[inline(always)]
+    fn stop(&mut self, softness: Softness) -> bool {
+        self.solve_rigidly([self.least_speed(0, softness), self.least_speed(1, softness)]);
+        let [first, second] = self.pushes();
+        let bounces = max(self.bounce(0), self.bounce(1)).simd_gt(0.0);
+        // The bounce will add to the load.
+        self.rub((first + second) * (only(bounces, self.load(&self.lanes.restitution)) + 1.0));
+        bounces.any_true()
+    }
+
+    #[inline(always)]
+    fn rebound(&mut self, softness: Softness) {
+        let [first, second] = [self.bounce(0), self.bounce(1)];
+        self.solve_rigidly([
+            first
+                .simd_gt(0.0)
+                .select(first, self.least_speed(0, softness)),
+            second
+                .simd_gt(0.0)
+                .select(second, self.least_speed(1, softness)),
+        ]);
     }
 
     /// Adds its impulses, times `sign`, to the totals.
@@ -322,18 +352,18 @@ impl ContactPass {
                 #[inline(always)]
                 |contacts, movers| {
                     contacts.follow_move(&gather(simd, travels, movers), elapsed);
-                    any_bounces |= contacts.solve_rigidly(softness);
+                    any_bounces |= contacts.stop(softness);
                     contacts.count(1.0);
                 },
             ),
-            Self::Again(softness) => each_vector(
+            Self::Bounce(softness) => each_vector(
                 simd,
                 blocks,
                 velocities,
                 #[inline(always)]
                 |contacts, _| {
                     contacts.count(-1.0);
-                    contacts.solve_rigidly(softness);
+                    contacts.rebound(softness);
                     contacts.count(1.0);
                 },
             ),

@@ -21,7 +21,7 @@ use crate::physics::body::soft::Speeds;
 /// A manifold serves until its parties have moved by this share of the lesser thickness.
 const LIFE: f32 = 0.25;
 /// An overlap of this share is only that of resting.
-pub(super) const SLOP: f32 = 0.02;
+const SLOP: f32 = 0.02;
 
 /// What a piece may touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -230,6 +230,7 @@ impl<'a> Look<'a> {
             .binary_search_by_key(&key, |&(key, _)| key)
             .ok()
             .map(|at| crossings[at].1)
+            .filter(|&way| way != Vec2::ZERO)
     }
 
     fn with_segment(
@@ -483,7 +484,6 @@ pub(super) fn visit_opponents(
         }
     });
     match walls.container {
-        None => {}
         Some(Container::Box { min, max }) => {
             let (below, above) = (low.cmplt(widen(min)), high.cmpgt(widen(max)));
             let sides = [below.x, below.y, above.x, above.y];
@@ -491,11 +491,12 @@ pub(super) fn visit_opponents(
                 .filter(|&side| sides[side as usize])
                 .for_each(|side| visit(piece, Opponent::Side(side)));
         }
-        Some(Container::Circle { center, radius }) => {
-            if (high - widen(center)).max(widen(center) - low).length() > radius.into() {
-                (0..pieces.faces(&model.bodies, piece).len() as u32)
-                    .for_each(|corner| visit(piece, Opponent::Rim(corner)));
-            }
+        Some(Container::Circle { center, radius })
+            if (high - widen(center)).max(widen(center) - low).length() > radius.into() =>
+        {
+            (0..pieces.faces(&model.bodies, piece).len() as u32)
+                .for_each(|corner| visit(piece, Opponent::Rim(corner)));
         }
+        _ => {}
     }
 }

@@ -5,6 +5,7 @@
 
 mod birth;
 mod blocks;
+pub(crate) mod firmness;
 mod guest_contacts;
 mod guests;
 mod joints;
@@ -52,13 +53,6 @@ use crate::neighbours::Neighbours;
 use crate::physics::body::soft::{CONTACT_DAMPING, JOINT_DAMPING, Softness};
 use crate::physics::field::Uniform;
 
-/// The steps of a frame. With the fewest, a pyramid of a hundred rows settles by less than a tenth of a crate.
-const STEPS: [f32; 2] = [12.0, 64.0];
-/// More steps are taken while a contact would give by more than this share of the lesser thickness, or a joint by
-/// that of the lesser size.
-const MOST_GIVE: [f32; 2] = [0.2, 0.004];
-/// The shares by which the firmness may fall and rise in a frame. A blow is over before it has risen much.
-const EASING: [f32; 2] = [0.01, 0.04];
 /// How often a step is solved again for contacts that it has only just found, and for a bounce.
 const MOST_ROUNDS: usize = 3;
 
@@ -127,15 +121,16 @@ impl BodySolver {
         }
     }
 
-    /// Once the substeps have been chosen. `firmness` is that of the balls' contacts.
-    pub(super) fn tune(&mut self, model: &Model, substeps: u32, firmness: f32, substep: &Substep) {
-        self.memory.firmness = self.memory.firmness.max(STEPS[0]);
-        self.steps = (self.memory.firmness / substeps as f32).ceil() as u32;
+    /// Once the substeps have been chosen. `of_balls` is the firmness of the balls' contacts.
+    pub(super) fn tune(&mut self, model: &Model, substeps: u32, of_balls: f32, substep: &Substep) {
+        self.memory.firmness.fit(model);
+        let firmness = self.memory.firmness.steps;
+        self.steps = (firmness / substeps as f32).ceil() as u32;
         // Grains have only the contacts of balls.
         if model.joints.is_empty() && !model.bodies.list.iter().any(PlacedBody::has_outline) {
             self.steps = 1;
         }
-        self.frequency = self.memory.firmness.max(firmness) * substep.frame_rate;
+        self.frequency = firmness.max(of_balls) * substep.frame_rate;
         self.moment = Moment {
             dt: substep.dt / self.steps as f32,
             left: 1.0 / substep.frame_rate,
@@ -196,14 +191,25 @@ impl BodySolver {
         for &body in &self.awake {
             self.movers.starts[self.movers.of_body[body as usize] as usize].is_awake = true;
         }
-        let given = Given {
+        self.find_pairs(model, workers);
+        if birth::find_crossings(
+            model,
+            &self.pairs,
+            &mut self.memory.crossings,
+            &self.newborn,
+        ) {
+            self.find_pairs(model, workers);
+        }
+    }
+
+    fn find_pairs(&mut self, model: &Model, workers: Workers) {
+        self.pairs.refill(Given {
             model,
             movers: &self.movers,
             memory: &self.memory,
             moment: self.moment,
             workers,
-        };
-        self.pairs.refill(given);
+        });
     }
 
     /// Takes the bodies through the substep that the balls and links have taken.
@@ -413,25 +419,24 @@ impl BodySolver {
         } = self;
         let softness = Softness::rigid(self.moment.dt);
         joints.of_bodies.follow_move(movers, self.moment.in_substep);
+        let mut any_bounces = false;
         if let Some(whole) = whole {
             joints.of_balls.follow_move(movers, whole);
             contacts.follow_move(movers, whole);
+            joints.of_balls.solve(movers, Softness::rigid(whole));
+            any_bounces = contacts.stop(movers, Softness::rigid(whole));
         }
-        let mut pass = ContactPass::Rigid {
-            softness,
-            elapsed: self.moment.elapsed,
-        };
-        for _ in 0..=MOST_ROUNDS {
-            let mut any_bounces = false;
+        joints.of_bodies.solve(movers, softness);
+        let elapsed = self.moment.elapsed;
+        any_bounces |=
+            ContactPass::Rigid { softness, elapsed }.run(&mut self.pairs.blocks, movers, workers);
+        for _ in (0..MOST_ROUNDS).take_while(|_| any_bounces) {
             if let Some(softness) = whole.map(Softness::rigid) {
+                contacts.rebound(movers, softness);
                 joints.of_balls.solve(movers, softness);
-                any_bounces = contacts.solve_rigidly(movers, softness);
             }
+            ContactPass::Bounce(softness).run(&mut self.pairs.blocks, movers, workers);
             joints.of_bodies.solve(movers, softness);
-            if !pass.run(&mut self.pairs.blocks, movers, workers) && !any_bounces {
-                break;
-            }
-            pass = ContactPass::Again(softness);
         }
         joints.of_bodies.count();
     }
@@ -446,6 +451,10 @@ impl BodySolver {
         } = around;
         for contact in self.contacts.list.iter().filter(|it| it.law.push > 0.0) {
             report::report_guest(contact, model, substep, &mut self.blows, seen);
+            // Recovery leaves no velocity, so it would pass for rest.
+            if substep.is_last && contact.law.gap < -0.5 * model.balls.columns.radius[contact.row] {
+                model.balls.columns.wake(contact.row);
+            }
             if substep.is_last && contact.closing == 0.0 {
                 // So that the substeps are chosen with a ball in mind that only bodies and walls squeeze.
                 let give = contact.law.push * substep.dt / contact.law.mass;
@@ -518,16 +527,9 @@ impl BodySolver {
         self.blows.report(seen);
         self.memory.balls.clear();
         self.memory.balls.extend(self.contacts.touches(model));
-        birth::find_crossings(model, &mut self.memory, &self.newborn);
 
-        let now = self.memory.firmness;
-        let wanted = (load / MOST_GIVE[0])
-            .max(self.joints.heaviest / MOST_GIVE[1])
-            .sqrt()
-            / frame_rate;
-        self.memory.firmness = wanted
-            .min(now * (1.0 + EASING[1]))
-            .max(now * (1.0 - EASING[0]))
-            .clamp(STEPS[0], STEPS[1]);
+        self.memory
+            .firmness
+            .follow([load, self.joints.heaviest], frame_rate);
     }
 }

@@ -45,9 +45,16 @@ impl BodySolver {
             let asleep = rows
                 .filter(|&row| model.balls.columns.is_asleep(row))
                 .count();
-            if asleep < marks.len() || is_disturbed(model, index) {
+            // Recovery leaves no velocity, so it would pass for rest.
+            let id = model.bodies.list[index].id;
+            let is_recovering = self
+                .memory
+                .crossings
+                .binary_search_by_key(&id, |&((body, _), _)| body)
+                .is_ok();
+            if asleep < marks.len() || is_recovering || is_disturbed(model, index) {
                 self.awake.push(index as u32);
-                if asleep > 0 {
+                if asleep > 0 || is_recovering {
                     model.wake_body(index);
                 }
             }
@@ -131,21 +138,21 @@ impl BodySolver {
     }
 
     /// At the end of a frame: pairs of rows that join each body to its marks, and to all that it touches.
-    pub(in crate::step) fn bonds(&self, model: &Model) -> Vec<[usize; 2]> {
+    pub(in crate::step) fn bonds(&self, model: &Model) -> impl Iterator<Item = [usize; 2]> {
         let row = |slot: u32| model.balls.directory.row(slot);
-        let first_row = |body: usize| row(model.bodies.list[body].marks[0].slot);
+        let first_row = move |body: usize| row(model.bodies.list[body].marks[0].slot);
         let own = model
             .bodies
             .list
             .iter()
             .flat_map(|body| body.marks.windows(2));
-        let own = own.map(|marks| [row(marks[0].slot), row(marks[1].slot)]);
+        let own = own.map(move |marks| [row(marks[0].slot), row(marks[1].slot)]);
         let of_bodies = self
             .memory
             .bodies
             .iter()
             .filter(|touch| touch.other.kind == PartyKind::Body);
-        let of_bodies = of_bodies.filter_map(|touch| {
+        let of_bodies = of_bodies.filter_map(move |touch| {
             let [own, other] =
                 [touch.body, BodyId(touch.other.id)].map(|id| model.bodies.index(id).ok());
             Some([first_row(own?), first_row(other?)])
@@ -157,8 +164,7 @@ impl BodySolver {
         let of_balls = of_balls.chain(self.wet.iter().map(|touch| (touch.body, touch.row)));
         own.chain(of_bodies)
             .chain(joined_rows(model))
-            .chain(of_balls.map(|(body, row)| [first_row(body), row]))
-            .collect()
+            .chain(of_balls.map(move |(body, row)| [first_row(body), row]))
     }
 
     /// Stops the bodies whose marks have just fallen asleep.

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::firmness::Firmness;
 use crate::base::ids::BodyId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,18 +87,21 @@ pub(crate) struct BallTouch {
     pub forces: [f32; 3],
 }
 
+/// A body that is still deep in something that it was born across. If it is passing through that, it has the way that it goes,
+/// and otherwise zero.
+pub(crate) type Crossing = ((BodyId, Party), Vec2);
+
 /// All of it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BodyMemory {
-    /// Constraints are as stiff as this many steps a frame allow. Zero at first.
-    pub firmness: f32,
+    pub firmness: Firmness,
     /// In order of body and piece.
     pub bodies: Vec<BodyTouch>,
     pub balls: Vec<BallTouch>,
     /// The force of each pin that holds a mark, in order of the mark's id.
     pub pins: Vec<(u64, Vec2)>,
-    /// The bodies that are passing out of something that they were born across, and the way that each goes. In order.
-    pub crossings: Vec<((BodyId, Party), Vec2)>,
+    /// In order.
+    pub crossings: Vec<Crossing>,
 }
 
 impl BodyMemory {

@@ -46,6 +46,9 @@ impl Substep {
         let slowest_strike = strike::slowest(gravity, statistics.mean_radius());
         // What meets faster than that may have bounced away again before the frame ends.
         let for_touches = groups.any_watched().then_some(slowest_strike);
+        let masses = || model.bodies.list.iter().map(|body| body.mass);
+        let mass = statistics.mass + masses().sum::<f32>();
+        let typical_mass = statistics.typical_mass();
         Self {
             index: 0,
             is_last: false,
@@ -54,8 +57,7 @@ impl Substep {
             dt,
             frame_rate: settings.frame_rate,
             gravity,
-            weight: pull
-                * (statistics.mass + model.bodies.list.iter().map(|body| body.mass).sum::<f32>()),
+            weight: pull * mass,
             uniform: Uniform::default(),
             own_groups: groups.with_own_forces(),
             extras: [Uniform::default(); limits::GROUPS],
@@ -89,9 +91,10 @@ impl Substep {
                 // A pile that needs n substeps is about n² deep, so its slowest wave takes about that many to turn.
                 rate: (2.0 / (count * count)).min(0.25),
                 // The whole world's weight on one contact.
-                crushing: 2.0 * pull * dt * dt / stiffness * statistics.weight_in_balls()
+                crushing: 2.0 * pull * dt * dt / stiffness * statistics.in_balls(mass)
                     + LAG * unstoppable * dt,
-                typical_mass: statistics.typical_mass(),
+                typical_mass,
+                any_heavy_body: masses().any(|mass| mass > strike::MASS_CONTRAST * typical_mass),
                 is_driven: unstoppable > 0.0,
             },
         }

@@ -161,9 +161,9 @@ impl Statistics {
         1.0 / self.mean(self.inverse_mass)
     }
 
-    /// The mass of them all, over that of a typical one.
-    pub fn weight_in_balls(&self) -> f32 {
-        self.mass * self.mean(self.inverse_mass)
+    /// A mass, over that of a typical ball.
+    pub fn in_balls(&self, mass: f32) -> f32 {
+        mass * self.mean(self.inverse_mass)
     }
 
     /// In radii per second.

@@ -178,7 +178,7 @@ impl Exchange {
                 for row in self.due.among(first..first + own.len()) {
                     let node = nodes.of_linked(slots[row]);
                     nodes.write(node, &mut own, row - first, dt);
-                    if any_obstacles {
+                    if any_obstacles && nodes.columns.room[node].is_finite() {
                         let clearance = nodes.extras[node].clearance;
                         let room = nodes.columns.room[node];
                         clearance.with_room(room).store(&mut own, row - first);

@@ -106,9 +106,7 @@ impl NodeColumns<&mut [f32]> {
         extras.clearance = Clearance::of(columns, row);
         self.inverse_mass[node] = columns.inverse_mass[row];
         self.set_velocity(node, columns.velocity(row) + columns.surplus(row));
-        // The walls stop the body of a mark.
-        let is_mark = model.bodies.of_slot(ball.slot).is_some();
-        self.room[node] = if self.inverse_mass[node] > 0.0 && !is_mark {
+        self.room[node] = if self.inverse_mass[node] > 0.0 && !model.bodies.is_ghost(ball.slot) {
             extras
                 .clearance
                 .take_room(&model.walls, ball.start, columns.radius[row])

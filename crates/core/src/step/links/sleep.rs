@@ -159,7 +159,7 @@ impl LinkSolver {
             columns.set_velocity(row, velocity + imbalance * waking.held_for);
             nodes.columns.inverse_mass[node] = columns.inverse_mass[row];
             nodes.columns.falls[node] = 1.0;
-            if model.bodies.of_slot(nodes.balls[node].slot).is_none() {
+            if !model.bodies.is_ghost(nodes.balls[node].slot) {
                 nodes.columns.room[node] = 0.0;
             }
             nodes.extras[node].clearance = Default::default();

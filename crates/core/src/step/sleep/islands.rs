@@ -16,14 +16,15 @@ struct Bonds<'a> {
     /// Without them, liquids join nothing.
     neighbours: Option<&'a Neighbours>,
     /// Those that are neither links nor wet pairs, both ways round and in order.
-    others: Vec<[usize; 2]>,
+    others: &'a [[usize; 2]],
 }
 
 impl<'a> Bonds<'a> {
+    /// `others` comes with the touches, one way round.
     fn new(
         model: &Model,
         neighbours: Option<&'a Neighbours>,
-        touches: impl Iterator<Item = [usize; 2]>,
+        others: &'a mut Vec<[usize; 2]>,
     ) -> Self {
         let sides = model
             .links
@@ -31,8 +32,10 @@ impl<'a> Bonds<'a> {
             .iter()
             .flat_map(|ring| ring.slots.windows(2));
         let sides = sides.map(|side| [0, 1].map(|end| model.balls.directory.row(side[end])));
-        let both_ways = sides.chain(touches).flat_map(|[a, b]| [[a, b], [b, a]]);
-        let mut others: Vec<_> = both_ways.collect();
+        others.extend(sides);
+        let count = others.len();
+        others.extend_from_within(..);
+        others[count..].iter_mut().for_each(|pair| pair.reverse());
         others.sort_unstable();
         Self { neighbours, others }
     }
@@ -101,7 +104,7 @@ fn wet_neighbours(
 
 /// Wakes all that links and rings join to these balls.
 pub(in crate::step) fn wake_linked(model: &mut Model, rows: Vec<usize>) {
-    Bonds::new(model, None, std::iter::empty()).wake_from(model, rows);
+    Bonds::new(model, None, &mut Vec::new()).wake_from(model, rows);
 }
 
 /// Wakes each island that a liquid joins to a ball that is awake. It looks in these batches, and returns whether it found any.
@@ -122,8 +125,7 @@ pub(super) fn wake_wetted(
         .collect();
     let any = !awake.is_empty();
     if any {
-        let bonds = Bonds::new(model, Some(neighbours), std::iter::empty());
-        bonds.wake_from(model, awake);
+        Bonds::new(model, Some(neighbours), &mut Vec::new()).wake_from(model, awake);
     }
     any
 }
@@ -133,7 +135,7 @@ pub(super) fn wake_wetted(
 pub(super) fn find_drowsy(
     model: &mut Model,
     neighbours: &Neighbours,
-    touches: impl Iterator<Item = [usize; 2]>,
+    touches: &mut Vec<[usize; 2]>,
 ) -> bool {
     if model.links.is_empty()
         && model.bodies.live == 0

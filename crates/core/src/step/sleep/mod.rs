@@ -18,11 +18,11 @@ use crate::neighbours::Neighbours;
 
 /// Has balls fall asleep, and islands wake. `touches` gives the rows of each ball at a solid link, and of an end of that.
 /// Returns whether any island has done either.
-pub(super) fn end_frame(
+pub(super) fn end_frame<'a>(
     model: &mut Model,
     neighbours: &mut Neighbours,
     planner: &Planner,
-    touches: impl FnOnce(&Model) -> Vec<[usize; 2]>,
+    touches: impl FnOnce(&Model) -> &'a mut Vec<[usize; 2]>,
     workers: Workers,
 ) -> bool {
     if !judge::is_allowed(model) {
@@ -39,7 +39,7 @@ pub(super) fn end_frame(
     judge::watch(model, neighbours, |batch| planner.is_still(batch), workers);
     if judge::ends_window(model) {
         let touches = touches(model);
-        any_changed |= islands::find_drowsy(model, neighbours, touches.into_iter());
+        any_changed |= islands::find_drowsy(model, neighbours, touches);
         judge::put_to_sleep(model, neighbours, workers);
     }
     any_changed
