@@ -66,6 +66,14 @@ impl Roster<'_> {
         a == b || self.joints.are_joined(a, b)
     }
 
+    /// The same for the balls in two slots.
+    #[inline]
+    fn hold_together(&self, [a, b]: [u32; 2]) -> bool {
+        let body = self.bodies.of_slot(a);
+        (body.is_some() && body == self.bodies.of_slot(b))
+            || (!self.joints.is_empty() && self.joints.are_joined(self.whole(a), self.whole(b)))
+    }
+
     /// Whether their groups, links, bodies and joints let two balls touch. `reach` is the sum of their radii.
     #[inline]
     pub fn lets_touch(&self, [a, b]: [usize; 2], reach: f32) -> bool {
@@ -75,6 +83,6 @@ impl Roster<'_> {
             && (!self.groups.any_ignored() || self.groups.touch(self.group(a), self.group(b)))
             && !self.links.overlap_by_design(first, second, reach)
             && !self.links.are_tangled([first, second])
-            && (!self.any_held() || !self.are_together(self.whole(first), self.whole(second)))
+            && (!self.any_held() || !self.hold_together([first, second]))
     }
 }

@@ -11,9 +11,13 @@ use crate::simulation::Simulation;
 impl Reference {
     /// The ball or the polygon that a key names.
     pub fn joint_end(&self, key: &'static str, simulation: &Simulation) -> Result<JointEnd> {
-        let ball = self
-            .ball(simulation)
-            .or_else(|_| Ok(simulation.polygon_named(self.name().unwrap_or(""))?[0]));
+        let ball = match self {
+            // A name that is not a ball's would be compared with all of theirs, for a suggestion.
+            Self::Name(name) if !simulation.script.names.balls.contains_key(name) => {
+                simulation.polygon_named(name).map(|balls| balls[0])
+            }
+            _ => self.ball(simulation),
+        };
         let existing = ball.and_then(|ball| simulation.world.ball(ball));
         existing.map(|ball| ball.id.into()).map_err(|_| {
             let named = match self {

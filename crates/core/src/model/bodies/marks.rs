@@ -1,13 +1,15 @@
 //! Keeps bodies and their marks in step. A mark that has been edited keeps the edit until the next step, so that a program
 //! can set them all in turn; meanwhile the body is the rigid motion that fits them best.
 
+use std::ops::DerefMut;
+
 use glam::{DVec2, Vec2};
 
 use super::figure::Figure;
 use super::{Mark, PlacedBody};
 use crate::base::ids::BodyId;
 use crate::model::Model;
-use crate::model::balls::{Ball, Balls, Column, Columns, Stiffness};
+use crate::model::balls::{Ball, Balls, Columns, Stiffness};
 use crate::model::event::Target;
 use crate::model::joints::JointEnd;
 
@@ -16,8 +18,13 @@ const PIN_WEIGHT: f64 = 1e6;
 
 impl Mark {
     /// Gives its ball the body's motion there.
-    #[inline]
-    pub fn follow(&self, body: &PlacedBody, columns: &mut Columns<Column>, row: usize) {
+    #[inline(always)]
+    pub fn follow(
+        &self,
+        body: &PlacedBody,
+        columns: &mut Columns<impl DerefMut<Target = [f32]>>,
+        row: usize,
+    ) {
         let arm = body.turn.rotate(self.arm);
         let position = body.position + arm.as_dvec2();
         // The grid has filed one that collides by its anchor.
@@ -29,7 +36,7 @@ impl Mark {
         if self.is_added && columns.turns(row) {
             columns.spin[row] = body.spin;
         }
-        columns.set_velocity(row, body.velocity_at(arm));
+        [columns.velocity[0][row], columns.velocity[1][row]] = body.velocity_at(arm).into();
     }
 }
 

@@ -36,7 +36,9 @@ impl Mark {
     }
 }
 
+/// What each substep reads comes first, and fills one cache line.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub(crate) struct PlacedBody {
     pub id: BodyId,
     /// Its centre of mass.

@@ -3,6 +3,9 @@
 //! A step solves each twice. Before the move it is a stiff spring with a heavy damper, which also takes back its error.
 //! After the move it is rigid and only stops motion, so that the taking back leaves no velocity behind.
 
+use fearless_simd::prelude::*;
+
+use crate::base::wide::{Wide, min};
 use crate::physics::recovery::RECOVERY_FRAMES;
 use crate::physics::strike;
 
@@ -48,6 +51,18 @@ impl Softness {
     pub fn least_speed(&self, gap: f32, recovery: f32) -> f32 {
         let speed = if gap > 0.0 { self.per_dt } else { self.rate } * -gap;
         if speed < recovery { speed } else { recovery }
+    }
+
+    /// The same for a vector of overlaps.
+    #[inline(always)]
+    pub fn least_speeds<S: Simd>(&self, overlap: Wide<S>, recovery: Wide<S>) -> Wide<S> {
+        let opening = min(overlap * self.rate, recovery);
+        overlap.simd_lt(0.0).select(overlap * self.per_dt, opening)
+    }
+
+    #[inline(always)]
+    pub fn is_rigid(&self) -> bool {
+        self.compliance == 0.0
     }
 
     /// What it adds to its impulse, when its speed is short by `missing`.

@@ -51,13 +51,13 @@ impl WallSweep<'_> {
         // Only speed that the ball brought bounces. What this substep added is load, and load must come to rest.
         // So is the speed at which a ball that slides round a bend meets it.
         let brought = (plane.velocity - ball.velocity_before).dot(normal);
-        // What a strike or a link has taken since is not there to bounce.
-        let left = (plane.velocity - ball.velocity).dot(normal) + f64::from(self.gravity) * self.dt;
+        // What another blow has taken since is not there to bounce.
+        let slowest = f64::from(strike::slowest(self.gravity, ball.radius as f32));
+        let left = (plane.velocity - ball.velocity).dot(normal) + slowest;
         let closing = brought.min(left).max(0.0);
         let bending = 2.0 * plane.curvature * arriving.length_squared() * self.dt;
         let is_blow = closing > bending;
-        let is_fast =
-            is_blow && closing > f64::from(strike::slowest(self.gravity, ball.radius as f32));
+        let is_fast = is_blow && closing > slowest;
         let restitution = if is_fast { material.restitution } else { 0.0 };
         let obstacle = plane
             .obstacle

@@ -5,23 +5,21 @@
 use glam::{DVec2, Vec2};
 
 use super::guests::Guests;
+use super::marks::ActiveMark;
 use super::meetings::Meeting;
 use super::movers::{GROUND, Movers};
+use super::nearby::WallsNear;
 use super::touch::{BallTouch, Party, PartyKind};
 use crate::base::ids::BallId;
 use crate::base::tree::around;
 use crate::model::Model;
 use crate::model::balls::NONE;
-use crate::model::bodies::Mark;
 use crate::model::groups::Material;
 use crate::model::walls::segment::Segment;
 use crate::physics::body::ball_contact::{PointContact, Side};
 use crate::physics::body::soft::{Softness, Speeds};
 use crate::physics::strike;
 use crate::step::substep::Substep;
-
-/// A guest has a contact with a wall this near, in radii, apart from what a body may carry it by.
-const WALL_MARGIN: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GuestContact {
@@ -336,15 +334,15 @@ impl GuestContacts {
     #[inline]
     pub fn add_mark_walls(
         &mut self,
-        body: usize,
-        mark: &Mark,
+        &ActiveMark {
+            body, mark, row, ..
+        }: &ActiveMark,
         model: &Model,
         movers: &Movers,
         substep: &Substep,
     ) {
         let (mover, body) = (movers.of_body[body], &model.bodies.list[body]);
         let arm = body.turn.rotate(mark.arm);
-        let row = model.balls.directory.row(mark.slot);
         let ball = WalledBall {
             row,
             mover,
@@ -374,12 +372,12 @@ impl GuestContacts {
         let (walls, columns, WalledBall { row, position, .. }) =
             (&model.walls, &model.balls.columns, ball);
         let radius = columns.radius[row];
-        let margin = WALL_MARGIN * radius + (speed + walls.top_speed) * substep.dt;
-        let reach = f64::from(radius + margin);
-        if model.balls.is_pinned(row) {
+        let travel = (speed + walls.top_speed) * substep.dt;
+        let near @ WallsNear { reach, .. } = WallsNear::find(walls, columns, row, position, travel);
+        if !near.any() || model.balls.is_pinned(row) {
             return;
         }
-        if walls.container_gap(position, reach) < 0.0 {
+        if near.container {
             for (side, part) in walls.container_sides(position).into_iter().zip(0_u32..) {
                 if let Some((normal, distance)) = side.filter(|side| side.1 < reach) {
                     let wall = (Party::new(PartyKind::Container, 0, part), None);
@@ -392,11 +390,7 @@ impl GuestContacts {
                 }
             }
         }
-        let is_against = columns
-            .near_segment
-            .get(row)
-            .is_some_and(|&near| near > 0.0);
-        if walls.obstacles.is_empty() || (columns.clearance[row] > margin && !is_against) {
+        if !near.obstacles {
             return;
         }
         walls.visit(around([position; 2], reach), |_, segment| {

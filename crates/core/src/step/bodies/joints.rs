@@ -5,17 +5,14 @@
 use glam::{DVec2, Vec2, Vec3};
 
 use super::guests::Guests;
+use super::joint_blocks::{JointBlocks, JointPass, Place};
 use super::marks::ActiveMark;
-use super::movers::{GROUND, Movers, small_turn};
-use crate::base::ids::JointId;
+use super::movers::{GROUND, Movers};
+use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::model::bodies::turn_of;
-use crate::model::joints::{JointDef, JointEnd, JointKind, JointSpec, PlacedJoint};
-use crate::physics::body::joint::{JointLaw, JointRows};
-use crate::physics::body::soft::Softness;
-
-/// A joint that has been pulled apart closes by no more than this share of its smaller end's size in a frame.
-const RECOVERY: f32 = 0.25;
+use crate::model::joints::{JointDef, JointEnd, JointSpec, PlacedJoint};
+use crate::physics::body::joint::{JointForm, JointSetting};
 
 /// One end, as it was before its mover had travelled.
 #[derive(Clone, Copy, Debug)]
@@ -75,155 +72,143 @@ impl Anchor {
     }
 }
 
+/// With no axis, angle or drift.
+fn setting_of(anchors: &[Anchor; 2], spec: &JointSpec, movers: &Movers) -> JointSetting<f32> {
+    let weights = anchors.map(|end| movers.weights[end.mover as usize]);
+    JointSetting {
+        arms: anchors.map(|end| end.turn.rotate(end.arm).into()),
+        apart: (anchors[0].center - anchors[1].center).as_vec2().into(),
+        linear: weights.map(|weights| weights.linear),
+        turning: weights.map(|weights| weights.turning),
+        per_gyration: weights.map(|weights| weights.per_gyration),
+        size: anchors[0].size.min(anchors[1].size),
+        spring: spec.spring.unwrap_or_default(),
+        motor: spec.motor.unwrap_or_default(),
+        limits: spec.limits.unwrap_or_default(),
+        ..JointSetting::default()
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
-enum Owner {
-    Joint(JointId),
-    /// With the id of its ball.
-    Pin(u64),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct ActiveJoint {
-    owner: Owner,
-    anchors: [Anchor; 2],
-    axis: Vec2,
-    /// Its angle before either end had turned.
+struct ActiveJoint {
+    /// Its place among all the joints, in order of id.
+    index: usize,
+    place: Place,
+    movers: [u32; 2],
+    /// Before either end had turned.
     first_angle: f64,
-    /// That of a pin.
-    drift: Vec2,
-    law: JointLaw,
-    /// The way that each of the first two coordinates, and the third, moves the first end and turns it.
-    directions: [Vec3; 3],
-    /// On the first end, in this substep so far.
-    impulse: Vec3,
-}
-
-impl ActiveJoint {
-    fn new(
-        owner: Owner,
-        anchors: [Anchor; 2],
-        spec: JointSpec,
-        loads: [f32; 7],
-        dt: f32,
-        frame_rate: f32,
-    ) -> Self {
-        let size = anchors[0].size.min(anchors[1].size);
-        Self {
-            owner,
-            anchors,
-            axis: Vec2::X,
-            first_angle: 0.0,
-            drift: Vec2::ZERO,
-            law: JointLaw::new(spec, loads, dt, size, RECOVERY * frame_rate),
-            directions: [Vec3::ZERO; 3],
-            impulse: Vec3::ZERO,
-        }
-    }
-
-    fn angle(&self, movers: &Movers) -> f64 {
-        self.first_angle
-            + f64::from(movers.turned(self.anchors[0].mover) - movers.turned(self.anchors[1].mover))
-    }
-
-    /// This long into the substep.
-    fn follow_move(&mut self, movers: &Movers, time: f32) {
-        let [first, second] = &self.anchors;
-        let turns =
-            [first, second].map(|end| end.turn.rotate(small_turn(movers.turned(end.mover))));
-        let arms = [turns[0].rotate(first.arm), turns[1].rotate(second.arm)];
-        let travel = (movers.travel(first.mover) - movers.travel(second.mover)).truncate()
-            - self.drift * time;
-        let apart =
-            ((first.center - second.center) + travel.as_dvec2()).as_vec2() + (arms[0] - arms[1]);
-        let axis = turns[1].rotate(self.axis);
-        let [along, across] = [axis, axis.perp()].map(|way| way.extend(0.0));
-        let directions = match self.law.spec.kind {
-            JointKind::Hinge | JointKind::Weld => Vec3::AXES,
-            JointKind::Slider => [across, Vec3::Z, along],
-            JointKind::Wheel => [across, along, Vec3::Z],
-        };
-        // Both ends are pushed at one point, or a joint that has been pulled apart would be a couple.
-        let arms = [arms[0], arms[1] + apart];
-        let weights = [first, second].map(|end| movers.weights[end.mover as usize]);
-        let gradient = |way: Vec3| {
-            let turning = |arm: Vec2, end: usize| {
-                (arm.perp_dot(way.truncate()) + way.z) * weights[end].per_gyration
-            };
-            [
-                way.with_z(turning(arms[0], 0)),
-                -way.with_z(turning(arms[1], 1)),
-            ]
-        };
-        let place = apart.extend(self.angle(movers) as f32);
-        self.law.coordinates = Vec3::from(directions.map(|way| way.dot(place)));
-        self.law.rows = JointRows::new(
-            [first.mover, second.mover],
-            weights.map(|weights| weights.times(Vec3::ONE)),
-            directions.map(gradient),
-            self.law.locked(),
-        );
-        self.directions = directions;
-    }
 }
 
 /// Those that are solved at one pace.
 #[derive(Clone, Debug, Default)]
-pub(super) struct JointList(Vec<ActiveJoint>);
+pub(super) struct JointList {
+    pub blocks: JointBlocks,
+    active: Vec<ActiveJoint>,
+    /// For each joint, whether its mean force is already that of this frame.
+    is_counted: Vec<bool>,
+}
 
 impl JointList {
-    pub fn follow_move(&mut self, movers: &Movers, time: f32) {
-        self.0
-            .iter_mut()
-            .for_each(|joint| joint.follow_move(movers, time));
+    /// Lists those that are awake, and hold a ball if there are `guests`. They take steps of `dt`.
+    fn refill(
+        &mut self,
+        model: &Model,
+        movers: &mut Movers,
+        mut guests: Option<&mut Guests>,
+        dt: f32,
+    ) {
+        self.blocks.clear(dt, model.settings.frame_rate);
+        for (index, joint) in model.joints.all.values().enumerate() {
+            if joint
+                .ends
+                .iter()
+                .any(|end| matches!(end, JointEnd::Ball(_)))
+                != guests.is_some()
+            {
+                continue;
+            }
+            let rows = joint.ends.map(|end| model.row_of_end(end));
+            if rows
+                .iter()
+                .flatten()
+                .all(|&row| model.balls.columns.is_asleep(row))
+            {
+                continue;
+            }
+            let anchors = [0, 1].map(|end| {
+                let anchor = DVec2::from(joint.anchors[end]);
+                let body = rows[end].and_then(|row| model.bodies.of_slot(model.balls.slots[row]));
+                match (body, rows[end], &mut guests) {
+                    (Some(body), ..) => Anchor::on_body(model, movers, body, anchor.as_vec2()),
+                    (None, Some(row), Some(guests)) => Anchor::on_ball(
+                        model,
+                        guests.admit(model, movers, row),
+                        row,
+                        anchor.as_vec2(),
+                        dt,
+                    ),
+                    _ => Anchor::in_world(anchor),
+                }
+            });
+            self.add(index, joint, anchors, movers);
+        }
     }
 
-    /// Before a step.
-    pub fn warm_start(&self, movers: &mut Movers) {
-        self.0.iter().for_each(|joint| {
-            joint
-                .law
-                .rows
-                .apply(joint.law.impulses, &mut movers.velocities)
+    fn add(&mut self, index: usize, joint: &PlacedJoint, anchors: [Anchor; 2], movers: &Movers) {
+        let turned = anchors.map(|end| f64::from(movers.turned(end.mover)));
+        let angle = joint.angle_at([0, 1].map(|end| anchors[end].angle + turned[end]));
+        let first_angle = angle - (turned[0] - turned[1]);
+        let setting = JointSetting {
+            axis: anchors[1].turn.rotate(joint.axis.into()).into(),
+            angle: first_angle as f32,
+            ..setting_of(&anchors, &joint.spec, movers)
+        };
+        let movers = anchors.map(|end| end.mover);
+        let place = self
+            .blocks
+            .add(JointForm::of(&joint.spec), movers, &setting, joint.loads);
+        self.active.push(ActiveJoint {
+            index,
+            place,
+            movers,
+            first_angle,
         });
     }
 
-    /// Before a whole substep.
-    pub fn warm_start_in_parts(&self, movers: &mut Movers, per_step: f32) {
-        for JointLaw { rows, impulses, .. } in self.0.iter().map(|joint| &joint.law) {
-            (0..2).for_each(|end| {
-                movers.give_in_parts(rows.movers[end], rows.response(end, *impulses), per_step)
-            });
-        }
-    }
-
-    pub fn solve(&mut self, movers: &mut Movers, softness: Softness) {
-        for joint in &mut self.0 {
-            joint
-                .law
-                .solve(&mut movers.velocities, joint.drift.extend(0.0), &softness);
-        }
-    }
-
-    /// After a step.
-    pub fn count(&mut self) {
+    /// Gives the model what they have done since they were listed.
+    fn hand_back(&mut self, model: &mut Model, movers: &Movers) {
+        self.is_counted.resize(model.joints.all.len(), false);
+        let mut joints = model.joints.all.values_mut().enumerate();
         for ActiveJoint {
-            impulse,
-            directions: [x, y, z],
-            law,
-            ..
-        } in &mut self.0
+            index,
+            place,
+            movers: [first, second],
+            first_angle,
+        } in self.active.drain(..)
         {
-            *impulse += *x * law.impulses.x + *y * law.impulses.y + *z * law.impulses.z;
+            let (_, joint) = joints
+                .find(|&(at, _)| at == index)
+                .expect("no joint goes during a frame");
+            let mut mean = self.blocks.total(place) * model.settings.frame_rate;
+            if std::mem::replace(&mut self.is_counted[index], true) {
+                mean += Vec3::from((joint.force.into(), joint.torque));
+            }
+            (joint.force, joint.torque) = (mean.truncate().into(), mean.z);
+            joint.loads = self.blocks.loads(place);
+            joint.angle = first_angle + f64::from(movers.turned(first) - movers.turned(second));
         }
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct JointSolver {
-    pub of_bodies: JointList,
+    of_bodies: JointList,
     pub of_balls: JointList,
-    /// In this frame: the square of the frequency at which the most loaded would give by its own size.
-    pub heaviest: f32,
+    pins: JointBlocks,
+    /// The id of each pin's ball.
+    pinned: Vec<(u64, Place)>,
+    /// How many bodies were awake when their joints were listed, if that was in this frame.
+    listed_for: Option<usize>,
 }
 
 /// The length of a substep, and of a step.
@@ -234,150 +219,117 @@ pub(super) struct Paces {
 }
 
 impl JointSolver {
-    /// Lists those that are awake, once the balls have moved.
+    pub fn begin_frame(&mut self) {
+        self.listed_for = None;
+        self.of_bodies.active.clear();
+        self.of_bodies.is_counted.clear();
+        self.of_balls.is_counted.clear();
+    }
+
+    /// Once the balls have moved, when this many bodies are awake.
     pub fn refill(
         &mut self,
-        model: &Model,
+        model: &mut Model,
         movers: &mut Movers,
         guests: &mut Guests,
+        awake: usize,
         paces: Paces,
+        workers: Workers,
     ) {
-        self.of_bodies.0.clear();
-        self.of_balls.0.clear();
-        for (&id, joint) in &model.joints.all {
-            let is_asleep = |end: &JointEnd| {
-                model
-                    .row_of_end(*end)
-                    .is_none_or(|row| model.balls.columns.is_asleep(row))
-            };
-            if joint.ends.iter().all(is_asleep) {
-                continue;
-            }
-            let anchors =
-                [0, 1].map(|end| Self::anchor(joint, end, model, movers, guests, paces.substep));
-            let has_ball = anchors
-                .iter()
-                .any(|end| end.mover as usize >= movers.starts.len());
-            let (list, dt) = if has_ball {
-                (&mut self.of_balls, paces.substep)
-            } else {
-                (&mut self.of_bodies, paces.step)
-            };
-            let mut active = ActiveJoint::new(
-                Owner::Joint(id),
-                anchors,
-                joint.spec,
-                joint.loads,
-                dt,
-                model.settings.frame_rate,
-            );
-            let turned = anchors.map(|end| f64::from(movers.turned(end.mover)));
-            active.first_angle = joint.angle_at([0, 1].map(|end| anchors[end].angle + turned[end]))
-                - (turned[0] - turned[1]);
-            active.axis = joint.axis.into();
-            active.follow_move(movers, 0.0);
-            list.0.push(active);
+        if self.listed_for.replace(awake) != Some(awake) {
+            self.of_bodies.hand_back(model, movers);
+            self.of_bodies.refill(model, movers, None, paces.step);
+            self.of_bodies
+                .blocks
+                .run(JointPass::FollowMove(0.0), movers, workers);
         }
+        self.of_balls
+            .refill(model, movers, Some(guests), paces.substep);
+        self.of_balls
+            .blocks
+            .run(JointPass::FollowMove(0.0), movers, workers);
     }
 
-    fn anchor(
-        joint: &PlacedJoint,
-        end: usize,
-        model: &Model,
-        movers: &mut Movers,
-        guests: &mut Guests,
-        dt: f32,
-    ) -> Anchor {
-        let anchor = DVec2::from(joint.anchors[end]);
-        let Some(row) = model.row_of_end(joint.ends[end]) else {
-            return Anchor::in_world(anchor);
-        };
-        match model.bodies.of_slot(model.balls.slots[row]) {
-            Some(body) => Anchor::on_body(model, movers, body, anchor.as_vec2()),
-            None => Anchor::on_ball(
-                model,
-                guests.admit(model, movers, row),
-                row,
-                anchor.as_vec2(),
-                dt,
-            ),
-        }
-    }
-
-    /// `forces` has those of the last substep.
-    pub fn add_pins(
+    /// Likewise. `forces` has those of the last substep.
+    pub fn refill_pins<'a>(
         &mut self,
         model: &Model,
-        movers: &Movers,
-        marks: &[ActiveMark],
+        movers: &mut Movers,
+        marks: impl Iterator<Item = &'a ActiveMark>,
         forces: &[(u64, Vec2)],
         paces: Paces,
+        workers: Workers,
     ) {
-        for active in marks
-            .iter()
-            .filter(|it| it.is_pinned && movers.is_awake(it.body))
-        {
-            let row = model.balls.directory.row(active.mark.slot);
-            let (ball, velocity) = (
-                model.balls.details(row).id.0,
-                model.balls.columns.velocity(row),
-            );
-            let force = forces
-                .binary_search_by_key(&ball, |&(ball, _)| ball)
-                .map_or(Vec2::ZERO, |at| forces[at].1);
+        self.pins.clear(paces.step, model.settings.frame_rate);
+        let hinge = JointDef::hinge([0.0; 2]).spec;
+        for active in marks.filter(|it| movers.is_awake(it.body)) {
+            let (row, columns) = (active.row, &model.balls.columns);
+            let ball = model.balls.details(row).id.0;
+            let known = forces.binary_search_by_key(&ball, |&(ball, _)| ball);
+            let force = known.map_or(Vec2::ZERO, |at| forces[at].1);
             let start =
-                model.balls.columns.exact_position(row) - (velocity * paces.substep).as_dvec2();
+                columns.exact_position(row) - (columns.velocity(row) * paces.substep).as_dvec2();
             let anchors = [
                 Anchor::on_body(model, movers, active.body, active.mark.arm),
                 Anchor::in_world(start),
             ];
+            let setting = JointSetting {
+                drift: columns.velocity(row).into(),
+                ..setting_of(&anchors, &hinge, movers)
+            };
             let loads = [force.x, force.y, 0.0, 0.0, 0.0, 0.0, 0.0];
-            let hinge = JointDef::hinge([0.0; 2]).spec;
-            let mut pin = ActiveJoint::new(
-                Owner::Pin(ball),
-                anchors,
-                hinge,
+            let place = self.pins.add(
+                JointForm::of(&hinge),
+                anchors.map(|end| end.mover),
+                &setting,
                 loads,
-                paces.step,
-                model.settings.frame_rate,
             );
-            pin.drift = velocity;
-            pin.follow_move(movers, 0.0);
-            self.of_bodies.0.push(pin);
+            self.pinned.push((ball, place));
         }
+        self.pins.run(JointPass::FollowMove(0.0), movers, workers);
     }
 
-    /// After a substep. The first of a frame starts the joints' mean forces afresh.
+    /// Over those that take the bodies' steps.
+    #[inline]
+    pub fn run(&mut self, pass: JointPass, movers: &mut Movers, workers: Workers) {
+        self.of_bodies.blocks.run(pass, movers, workers);
+        self.pins.run(pass, movers, workers);
+    }
+
+    /// After a substep.
     pub fn hand_back(
         &mut self,
         model: &mut Model,
-        movers: &Movers,
+        movers: &mut Movers,
         pins: &mut Vec<(u64, Vec2)>,
-        is_first: bool,
+        is_last: bool,
+        workers: Workers,
     ) {
+        self.of_balls.blocks.run(JointPass::Count, movers, workers);
+        self.of_balls.hand_back(model, movers);
         pins.clear();
-        self.heaviest = 0.0;
-        for active in self.of_bodies.0.iter().chain(&self.of_balls.0) {
-            let loads = active.law.loads();
-            self.heaviest = self.heaviest.max(active.law.strain());
-            match active.owner {
-                Owner::Pin(ball) => pins.push((ball, Vec2::new(loads[0], loads[1]))),
-                Owner::Joint(id) => {
-                    let joint = model
-                        .joints
-                        .all
-                        .get_mut(&id)
-                        .expect("no joint goes during a frame");
-                    let before = if is_first {
-                        Vec3::ZERO
-                    } else {
-                        Vec2::from(joint.force).extend(joint.torque)
-                    };
-                    let mean = before + active.impulse * model.settings.frame_rate;
-                    (joint.force, joint.torque) = (mean.truncate().into(), mean.z);
-                    (joint.loads, joint.angle) = (loads, active.angle(movers));
-                }
-            }
+        pins.extend(
+            self.pinned
+                .drain(..)
+                .map(|(ball, place)| (ball, Vec2::from_slice(&self.pins.loads(place)))),
+        );
+        pins.sort_unstable_by_key(|&(ball, _)| ball);
+        if is_last {
+            self.of_bodies.hand_back(model, movers);
+            self.run(JointPass::Measure, movers, workers);
+            self.of_balls
+                .blocks
+                .run(JointPass::Measure, movers, workers);
         }
+    }
+
+    /// After a frame: see [`JointBlocks::heaviest`].
+    pub fn heaviest(&self) -> f32 {
+        let of_joints = self
+            .of_bodies
+            .blocks
+            .heaviest
+            .max(self.of_balls.blocks.heaviest);
+        of_joints.max(self.pins.heaviest)
     }
 }

@@ -170,14 +170,10 @@ impl<S: Simd> Contacts<'_, S> {
         self.grip(grip - before);
     }
 
-    /// As [`Softness::least_speed`].
     #[inline(always)]
     fn least_speed(&self, point: usize, softness: Softness) -> Wide<S> {
         let overlap = -self.load(&self.lanes.points[point].gap);
-        let recovery = min(overlap * softness.rate, self.load(&self.lanes.recovery));
-        overlap
-            .simd_lt(0.0)
-            .select(overlap * softness.per_dt, recovery)
+        softness.least_speeds::<S>(overlap, self.load(&self.lanes.recovery))
     }
 
     #[inline(always)]
@@ -281,7 +277,11 @@ impl<S: Simd> Contacts<'_, S> {
 }
 
 #[inline(always)]
-fn gather<S: Simd>(simd: S, table: &[Quad], [own, other]: [&[u32]; 2]) -> [[Wide<S>; 4]; 2] {
+pub(super) fn gather<S: Simd>(
+    simd: S,
+    table: &[Quad],
+    [own, other]: [&[u32]; 2],
+) -> [[Wide<S>; 4]; 2] {
     [
         from_quads(simd, |lane| &table[own[lane] as usize]),
         from_quads(simd, |lane| &table[other[lane] as usize]),

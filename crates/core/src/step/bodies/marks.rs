@@ -3,33 +3,106 @@
 //! One that collides, or is linked or pushed, is *active*: it goes through each substep as a ball of its own, and then hands its body the
 //! momentum that it has gained, and is put back.
 
-use glam::Vec2;
+use fearless_simd::{dispatch, prelude::*};
+use glam::{Vec2, Vec3};
 
+use super::guests::Guests;
 use super::movers::Movers;
+use super::nearby::WallsNear;
+use crate::base::cache::prefetch;
+use crate::base::parallel::Workers;
 use crate::base::rows::RowSet;
 use crate::model::Model;
-use crate::model::bodies::Mark;
+use crate::model::balls::Columns;
+use crate::model::bodies::{Mark, PlacedBody};
 use crate::model::traits::DISC;
+use crate::model::walls::Walls;
 use crate::neighbours::Neighbours;
 use crate::physics::field;
 use crate::step::substep::Substep;
+
+const MARKS_PER_TASK: usize = 1024;
+const MARKS_AHEAD: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ActiveMark {
     pub body: usize,
     pub mark: Mark,
-    pub is_pinned: bool,
+    pub row: usize,
+    pub is_linked: bool,
+}
+
+/// What a run of the free, active marks hands over.
+#[derive(Clone, Debug, Default)]
+struct MarkTask {
+    /// The index of a body, and what it gains in the substep.
+    gains: Vec<(u32, Vec3)>,
+    near_walls: Vec<ActiveMark>,
+}
+
+impl MarkTask {
+    #[inline(always)]
+    fn weigh(
+        &mut self,
+        active: &ActiveMark,
+        body: &PlacedBody,
+        columns: &Columns<&[f32]>,
+        walls: &Walls,
+        substep: &Substep,
+    ) {
+        let ActiveMark { row, mark, .. } = *active;
+        if columns.is_asleep(row) {
+            return;
+        }
+        let extra = substep.extra_of(body.group).unwrap_or_default();
+        let keep = substep.uniform.keep + extra.keep;
+        let arm = body.turn.rotate(mark.arm);
+        let velocity = body.velocity_at(arm);
+        let gain = columns.velocity(row) - (velocity * keep + (substep.uniform.gain + extra.gain));
+        let mut moment = arm.perp_dot(gain);
+        if mark.is_added && columns.turns(row) {
+            let radius = columns.radius[row];
+            moment += (columns.spin[row] - body.spin * keep) * radius * (radius * (1.0 / DISC));
+        }
+        // As a share of the body's mass, so that any units fit.
+        let share = 1.0 / (columns.inverse_mass[row] * body.mass);
+        self.gains.push((
+            active.body as u32,
+            gain.extend(moment * body.per_gyration()) * share,
+        ));
+        let travel = (velocity.abs().element_sum() + walls.top_speed) * substep.dt;
+        let position = body.position + arm.as_dvec2();
+        if mark.is_solid() && WallsNear::find(walls, columns, row, position, travel).any() {
+            self.near_walls.push(*active);
+        }
+    }
+}
+
+/// Marks in order of row have their bodies in no order.
+#[inline(always)]
+fn prefetch_body<S: Simd>(simd: S, bodies: &[PlacedBody], marks: &[ActiveMark], at: usize) {
+    if let Some(later) = marks.get(at + MARKS_AHEAD) {
+        prefetch(simd, bodies, later.body);
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Marks {
-    /// In order of slot.
-    pub active: Vec<ActiveMark>,
+    /// The active ones. Those that are free are in order of row, for the sake of the cache.
+    free: Vec<ActiveMark>,
+    pub pinned: Vec<ActiveMark>,
+    /// Of the free ones: those that have links, and the solid ones that may meet a wall in this substep.
+    pub linked: Vec<ActiveMark>,
+    pub near_walls: Vec<ActiveMark>,
+    active_rows: RowSet,
     /// The rows of the marks that no wall stops, and of those that no batch need move.
     pub rows: RowSet,
     pub passive_rows: RowSet,
     /// The counts of sorts, vacated rows and marks for which those hold.
     layout: Option<(u64, usize, usize)>,
+    /// Working memory.
+    by_row: Vec<Option<ActiveMark>>,
+    tasks: Vec<MarkTask>,
 }
 
 impl Marks {
@@ -42,10 +115,12 @@ impl Marks {
             forces,
             ..
         } = model;
-        if !self.active.is_empty() || balls.any_newborn {
+        if self.all_active().next().is_some() || balls.any_newborn {
             self.layout = None;
         }
-        self.active.clear();
+        self.free.clear();
+        self.pinned.clear();
+        self.linked.clear();
         if bodies.solid_marks
             + links.live
             + balls.pinned
@@ -66,19 +141,22 @@ impl Marks {
                         && forces.pushes.contains_key(&balls.details(row).id));
                 let is_turned =
                     !(forces.torques.is_empty() && forces.motors.is_empty()) && mark.is_added;
-                if !mark.is_solid()
-                    && !is_pinned
-                    && !is_pushed
-                    && !is_turned
-                    && links.of(mark.slot).next().is_none()
-                {
+                let is_linked = links.live > 0 && links.of(mark.slot).next().is_some();
+                if !(mark.is_solid() || is_pinned || is_pushed || is_turned || is_linked) {
                     continue;
                 }
-                self.active.push(ActiveMark {
+                let active = ActiveMark {
                     body: index,
                     mark,
-                    is_pinned,
-                });
+                    row,
+                    is_linked,
+                };
+                if is_pinned {
+                    self.pinned.push(active);
+                } else {
+                    self.free.push(active);
+                    self.linked.extend(is_linked.then_some(active));
+                }
                 self.layout = None;
                 if !is_pinned
                     && !balls.columns.is_asleep(row)
@@ -88,13 +166,10 @@ impl Marks {
                 }
             }
         }
-        self.active.sort_unstable_by_key(|active| active.mark.slot);
     }
 
-    fn is_active(&self, slot: u32) -> bool {
-        self.active
-            .binary_search_by_key(&slot, |active| active.mark.slot)
-            .is_ok()
+    pub fn all_active(&self) -> impl Iterator<Item = &ActiveMark> {
+        self.free.iter().chain(&self.pinned)
     }
 
     /// Follows the marks to their new rows, if they may have any.
@@ -103,48 +178,68 @@ impl Marks {
         if std::mem::replace(&mut self.layout, layout) == layout {
             return;
         }
+        self.active_rows.clear();
+        for active in self.free.iter_mut().chain(&mut self.pinned) {
+            active.row = model.balls.directory.row(active.mark.slot);
+            self.active_rows.insert(active.row);
+        }
+        self.put_in_order(model.balls.row_count());
         self.rows.clear();
         self.passive_rows.clear();
-        for mark in model.bodies.list.iter().flat_map(|body| &body.marks) {
+        let marks = model.bodies.list.iter().flat_map(|body| &body.marks);
+        for mark in marks.filter(|mark| !mark.is_solid()) {
             let row = model.balls.directory.row(mark.slot);
-            if mark.is_solid() {
-                continue;
-            }
             self.rows.insert(row);
-            if !self.is_active(mark.slot) {
+            if !self.active_rows.contains(row) {
                 self.passive_rows.insert(row);
             }
         }
     }
 
+    fn put_in_order(&mut self, rows: usize) {
+        // With many, that takes a fraction of a sort's time.
+        if 16 * self.free.len() < rows {
+            return self.free.sort_unstable_by_key(|active| active.row);
+        }
+        self.by_row.resize(rows, None);
+        for active in self.free.drain(..) {
+            self.by_row[active.row] = Some(active);
+        }
+        self.free
+            .extend(self.by_row.iter_mut().filter_map(Option::take));
+    }
+
     /// Gives each body that is awake what its active marks have gained, apart from gravity and drag.
-    pub fn hand_over(&self, model: &Model, movers: &mut Movers, substep: &Substep, per_step: f32) {
-        let columns = model.balls.columns.view();
-        for active in self.active.iter().filter(|it| !it.is_pinned) {
-            if !movers.is_awake(active.body) {
-                continue;
+    pub fn hand_over(
+        &mut self,
+        model: &Model,
+        movers: &mut Movers,
+        substep: &Substep,
+        per_step: f32,
+        workers: Workers,
+    ) {
+        let (bodies, columns) = (&model.bodies.list, model.balls.columns.view());
+        self.tasks
+            .resize_with(self.free.len().div_ceil(MARKS_PER_TASK), MarkTask::default);
+        workers.each(&mut self.tasks[..], |index, task| {
+            let marks = &self.free[index * MARKS_PER_TASK..];
+            dispatch!(workers.instructions.0, simd => {
+                for (at, active) in marks.iter().enumerate().take(MARKS_PER_TASK) {
+                    prefetch_body(simd, bodies, marks, at);
+                    task.weigh(active, &bodies[active.body], &columns, &model.walls, substep);
+                }
+            });
+        });
+        self.near_walls.clear();
+        for task in &mut self.tasks {
+            for (body, gain) in task.gains.drain(..) {
+                movers.gains[movers.of_body[body as usize] as usize] += gain * per_step;
             }
-            let (row, body) = (
-                model.balls.directory.row(active.mark.slot),
-                &model.bodies.list[active.body],
+            self.near_walls.extend(
+                task.near_walls
+                    .drain(..)
+                    .filter(|it| movers.is_awake(it.body)),
             );
-            let extra = substep.extra_of(body.group).unwrap_or_default();
-            let keep = substep.uniform.keep + extra.keep;
-            let arm = body.turn.rotate(active.mark.arm);
-            let gain = columns.velocity(row)
-                - (body.velocity_at(arm) * keep + (substep.uniform.gain + extra.gain));
-            // As a share of the body's mass, so that any units fit.
-            let share = per_step / (columns.inverse_mass[row] * body.mass);
-            let mover = movers.of_body[active.body];
-            let mut change = movers.at_arm(mover, gain, arm);
-            if active.mark.is_added && columns.turns(row) {
-                let radius = columns.radius[row];
-                let per_gyration = movers.weights[mover as usize].per_gyration;
-                change.z += (columns.spin[row] - body.spin * keep)
-                    * radius
-                    * (radius * per_gyration / DISC);
-            }
-            movers.gains[mover as usize] += change * share;
         }
     }
 
@@ -158,11 +253,12 @@ impl Marks {
         {
             for (index, body) in model.bodies.list.iter().enumerate() {
                 let is_awake = movers.is_awake(index);
-                for mark in body
-                    .marks
-                    .iter()
-                    .filter(|mark| is_awake && !self.is_active(mark.slot))
-                {
+                for mark in body.marks.iter().filter(|mark| {
+                    is_awake
+                        && !self
+                            .active_rows
+                            .contains(model.balls.directory.row(mark.slot))
+                }) {
                     if let Some(acceleration) =
                         field::acceleration_at(field, body.place(mark.arm).as_vec2())
                     {
@@ -175,25 +271,36 @@ impl Marks {
         }
     }
 
-    /// Puts the active ones back, and visits each with its row.
-    pub fn write_active(
-        &self,
-        model: &mut Model,
-        movers: &Movers,
-        mut written: impl FnMut(&Model, &Mark, usize),
-    ) {
+    /// Puts the active ones back. The solid ones count among the guests that have been moved.
+    pub fn write_active(&mut self, model: &mut Model, guests: &mut Guests, workers: Workers) {
+        let bodies = &model.bodies.list;
+        let first_row = |task: usize| {
+            if task == 0 {
+                0
+            } else {
+                self.free[task * MARKS_PER_TASK].row
+            }
+        };
+        let columns = model.balls.columns.view_mut();
+        workers.each_with_rows(&mut self.tasks[..], first_row, columns, |index, _, mut own| {
+            let (marks, first_row) = (&self.free[index * MARKS_PER_TASK..], first_row(index));
+            dispatch!(workers.instructions.0, simd => {
+                for (at, active) in marks.iter().enumerate().take(MARKS_PER_TASK) {
+                    prefetch_body(simd, bodies, marks, at);
+                    if !own.is_asleep(active.row - first_row) {
+                        active.mark.follow(&bodies[active.body], &mut own, active.row - first_row);
+                    }
+                }
+            });
+        });
+        let columns = model.balls.columns.view();
         for active in self
-            .active
+            .free
             .iter()
-            .filter(|it| !it.is_pinned && movers.is_awake(it.body))
+            .filter(|it| it.mark.is_solid() && !columns.is_asleep(it.row))
         {
-            let row = model.balls.directory.row(active.mark.slot);
-            active.mark.follow(
-                &model.bodies.list[active.body],
-                &mut model.balls.columns,
-                row,
-            );
-            written(model, &active.mark, row);
+            guests.moved.insert(active.row);
+            guests.any_turned |= columns.turns(active.row);
         }
     }
 

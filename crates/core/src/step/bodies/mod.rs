@@ -8,6 +8,7 @@ mod blocks;
 pub(crate) mod firmness;
 mod guest_contacts;
 mod guests;
+mod joint_blocks;
 mod joints;
 mod kernel;
 mod look;
@@ -27,6 +28,7 @@ use glam::{Vec2, Vec3};
 
 use guest_contacts::GuestContacts;
 use guests::Guests;
+use joint_blocks::JointPass;
 use joints::{JointSolver, Paces};
 use kernel::ContactPass;
 use look::Moment;
@@ -110,11 +112,15 @@ impl BodySolver {
         self.marks.refill(model);
         self.ties.refill(
             model,
-            self.marks.active.iter().map(|active| active.mark.slot),
+            self.marks
+                .all_active()
+                .filter(|it| it.is_linked)
+                .map(|active| active.mark.slot),
         );
         self.contacts.recall(model, &self.memory.balls);
         self.meetings.clear();
         self.wet.clear();
+        self.joints.begin_frame();
         self.any_moved = false;
         if model.bodies.list.is_empty() && model.joints.is_empty() {
             self.memory = BodyMemory::default();
@@ -231,10 +237,10 @@ impl BodySolver {
         let is_awake = |rows: [usize; 2]| !model.balls.columns.is_asleep(rows[0]);
         if !self.awake.is_empty() || sleep::joined_rows(model).any(is_awake) {
             self.plan(model, workers);
-            self.gather_forces(model, substep, per_step);
-            self.list_guests(model, substep, per_step);
+            self.gather_forces(model, substep, per_step, workers);
+            self.list_guests(model, substep, per_step, workers);
             (0..self.steps).for_each(|index| self.step(model, index, uniform, substep.dt, workers));
-            self.hand_back(model, around, substep);
+            self.hand_back(model, around, substep, workers);
         }
     }
 
@@ -281,7 +287,7 @@ impl BodySolver {
         }
     }
 
-    fn gather_forces(&mut self, model: &Model, substep: &Substep, per_step: f32) {
+    fn gather_forces(&mut self, model: &Model, substep: &Substep, per_step: f32, workers: Workers) {
         let movers = &mut self.movers;
         for (gain, start) in movers.gains.iter_mut().zip(&movers.starts) {
             *gain = if start.is_awake {
@@ -290,7 +296,8 @@ impl BodySolver {
                 Vec3::ZERO
             };
         }
-        self.marks.hand_over(model, movers, substep, per_step);
+        self.marks
+            .hand_over(model, movers, substep, per_step, workers);
         for (index, body) in model
             .bodies
             .list
@@ -313,7 +320,13 @@ impl BodySolver {
         }
     }
 
-    fn list_guests(&mut self, model: &Model, substep: &Substep, per_step: f32) {
+    fn list_guests(
+        &mut self,
+        model: &mut Model,
+        substep: &Substep,
+        per_step: f32,
+        workers: Workers,
+    ) {
         self.contacts.clear();
         for meeting in self.meetings.iter() {
             if self.movers.is_awake(meeting.body) {
@@ -325,31 +338,30 @@ impl BodySolver {
             substep: substep.dt,
             step: self.moment.dt,
         };
+        let (movers, awake) = (&mut self.movers, self.awake.len());
         self.joints
-            .refill(model, &mut self.movers, &mut self.guests, paces);
-        self.joints.add_pins(
+            .refill(model, movers, &mut self.guests, awake, paces, workers);
+        self.joints.refill_pins(
             model,
-            &self.movers,
-            &self.marks.active,
+            movers,
+            self.marks.pinned.iter(),
             &self.memory.pins,
             paces,
+            workers,
         );
         for guest in &self.guests.list {
             self.contacts
                 .add_guest_walls(guest.row, guest.mover, model, &self.movers, substep);
         }
-        for active in self
-            .marks
-            .active
-            .iter()
-            .filter(|it| it.mark.is_solid() && self.movers.is_awake(it.body))
-        {
+        for active in &self.marks.near_walls {
             self.contacts
-                .add_mark_walls(active.body, &active.mark, model, &self.movers, substep);
+                .add_mark_walls(active, model, &self.movers, substep);
         }
+        let in_parts = JointPass::WarmStartInParts(per_step);
         self.joints
             .of_balls
-            .warm_start_in_parts(&mut self.movers, per_step);
+            .blocks
+            .run(in_parts, &mut self.movers, workers);
         self.contacts.warm_start(&mut self.movers, per_step);
     }
 
@@ -365,13 +377,15 @@ impl BodySolver {
         let dt = self.moment.dt;
         let bodies = self.movers.starts.len();
         self.movers.speed_up(uniform.keep);
-        self.joints.of_bodies.warm_start(&mut self.movers);
+        self.joints
+            .run(JointPass::WarmStart, &mut self.movers, workers);
         ContactPass::WarmStart.run(&mut self.pairs.blocks, &mut self.movers, workers);
         if index == 0 {
-            self.joints.of_balls.solve(
-                &mut self.movers,
-                Softness::new(self.frequency, JOINT_DAMPING, whole),
-            );
+            let pass = JointPass::Solve(Softness::new(self.frequency, JOINT_DAMPING, whole));
+            self.joints
+                .of_balls
+                .blocks
+                .run(pass, &mut self.movers, workers);
             let softness = Softness::new(self.frequency, CONTACT_DAMPING, whole);
             self.contacts.solve_softly(&mut self.movers, softness);
             self.movers
@@ -386,11 +400,9 @@ impl BodySolver {
     fn solve_softly(&mut self, model: &mut Model, workers: Workers) {
         let dt = self.moment.dt;
         let pass = ContactPass::Soft(Softness::new(self.frequency, CONTACT_DAMPING, dt));
+        let of_joints = JointPass::Solve(Softness::new(self.frequency, JOINT_DAMPING, dt));
         for round in 0..=MOST_ROUNDS {
-            self.joints.of_bodies.solve(
-                &mut self.movers,
-                Softness::new(self.frequency, JOINT_DAMPING, dt),
-            );
+            self.joints.run(of_joints, &mut self.movers, workers);
             pass.run(&mut self.pairs.blocks, &mut self.movers, workers);
             self.pairs.is_violated = false;
             if round < MOST_ROUNDS {
@@ -418,31 +430,50 @@ impl BodySolver {
             ..
         } = self;
         let softness = Softness::rigid(self.moment.dt);
-        joints.of_bodies.follow_move(movers, self.moment.in_substep);
+        joints.run(
+            JointPass::FollowMove(self.moment.in_substep),
+            movers,
+            workers,
+        );
         let mut any_bounces = false;
         if let Some(whole) = whole {
-            joints.of_balls.follow_move(movers, whole);
+            joints
+                .of_balls
+                .blocks
+                .run(JointPass::FollowMove(whole), movers, workers);
             contacts.follow_move(movers, whole);
-            joints.of_balls.solve(movers, Softness::rigid(whole));
+            joints
+                .of_balls
+                .blocks
+                .run(JointPass::Solve(Softness::rigid(whole)), movers, workers);
             any_bounces = contacts.stop(movers, Softness::rigid(whole));
         }
-        joints.of_bodies.solve(movers, softness);
+        joints.run(JointPass::Solve(softness), movers, workers);
         let elapsed = self.moment.elapsed;
         any_bounces |=
             ContactPass::Rigid { softness, elapsed }.run(&mut self.pairs.blocks, movers, workers);
         for _ in (0..MOST_ROUNDS).take_while(|_| any_bounces) {
             if let Some(softness) = whole.map(Softness::rigid) {
                 contacts.rebound(movers, softness);
-                joints.of_balls.solve(movers, softness);
+                joints
+                    .of_balls
+                    .blocks
+                    .run(JointPass::Solve(softness), movers, workers);
             }
             ContactPass::Bounce(softness).run(&mut self.pairs.blocks, movers, workers);
-            joints.of_bodies.solve(movers, softness);
+            joints.run(JointPass::Solve(softness), movers, workers);
         }
-        joints.of_bodies.count();
+        joints.run(JointPass::Count, movers, workers);
     }
 
     /// Gives the model all that a substep has changed.
-    fn hand_back(&mut self, model: &mut Model, around: Around<'_>, substep: &Substep) {
+    fn hand_back(
+        &mut self,
+        model: &mut Model,
+        around: Around<'_>,
+        substep: &Substep,
+        workers: Workers,
+    ) {
         let Around {
             neighbours,
             links,
@@ -463,10 +494,14 @@ impl BodySolver {
             }
         }
         self.contacts.remember(model, &self.movers, substep.dt);
-        self.joints.of_balls.count();
-        let is_first = !std::mem::replace(&mut self.any_moved, true);
-        self.joints
-            .hand_back(model, &self.movers, &mut self.memory.pins, is_first);
+        self.any_moved = true;
+        self.joints.hand_back(
+            model,
+            &mut self.movers,
+            &mut self.memory.pins,
+            substep.is_last,
+            workers,
+        );
         let guests = &mut self.guests;
         guests.dismiss(model, &mut self.movers, substep.dt, |model, guest| {
             links.follow_ball(model, guest.slot)
@@ -475,19 +510,20 @@ impl BodySolver {
         let any_balls = model.balls.directory.live > model.bodies.ghosts();
         if is_watched
             || any_balls
-            || !self.marks.active.is_empty()
+            || self.marks.all_active().next().is_some()
             || !model.forces.fields.is_empty()
         {
             self.movers.publish(&mut model.bodies, substep.is_last);
         }
-        self.marks
-            .write_active(model, &self.movers, |model, mark, row| {
-                links.follow_ball(model, mark.slot);
-                if mark.is_solid() {
-                    guests.moved.insert(row);
-                    guests.any_turned |= model.balls.columns.turns(row);
-                }
-            });
+        self.marks.write_active(model, guests, workers);
+        for active in self
+            .marks
+            .linked
+            .iter()
+            .filter(|it| self.movers.is_awake(it.body))
+        {
+            links.follow_ball(model, active.mark.slot);
+        }
         if std::mem::take(&mut guests.any_turned) {
             neighbours.disturb_rows(&guests.moved);
             guests.moved.clear();
@@ -530,6 +566,6 @@ impl BodySolver {
 
         self.memory
             .firmness
-            .follow([load, self.joints.heaviest], frame_rate);
+            .follow([load, self.joints.heaviest()], frame_rate);
     }
 }

@@ -7,6 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 use crate::base::transpose::Quad;
 use crate::model::balls::NONE;
 use crate::model::bodies::{Bodies, PlacedBody, turn_of};
+use crate::physics::body::turn::small_turn;
 
 /// The first of each run of this many stands for all that nothing can move. So each thread has a ground of its own.
 pub(super) const RUN: usize = 128;
@@ -63,19 +64,6 @@ pub(super) struct Movers {
     /// What other things than its own constraints add to a body's velocity in each step.
     pub gains: Vec<Vec3>,
     order: Vec<u32>,
-}
-
-/// The cosine and sine. The series is exact to rounding for what a body turns by in most frames.
-#[inline]
-pub(super) fn small_turn(angle: f32) -> Vec2 {
-    if angle.abs() > 0.125 {
-        return turn_of(angle.into());
-    }
-    let squared = angle * angle;
-    Vec2::new(
-        1.0 - squared * (0.5 - squared * (1.0 / 24.0)),
-        angle - angle * squared * (1.0 / 6.0 - squared * (1.0 / 120.0)),
-    )
 }
 
 impl Movers {
@@ -186,7 +174,7 @@ impl Movers {
         self.starts[mover as usize].position + self.travel(mover).truncate().as_dvec2()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn turn(&self, mover: u32) -> Vec2 {
         self.starts[mover as usize]
             .turn

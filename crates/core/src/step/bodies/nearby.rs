@@ -1,19 +1,65 @@
-//! Finds the balls that are near a body, in the grid.
+//! Finds the balls that are near a body, and the walls that are near those.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use fearless_simd::prelude::*;
+use glam::DVec2;
 
 use crate::base::tree::around;
 use crate::base::wide::{Wide, lanes, load, max, min, splat, width};
 use crate::model::Model;
-use crate::model::balls::{GONE, NONE};
+use crate::model::balls::{Columns, GONE, NONE};
 use crate::model::bodies::PlacedBody;
 use crate::model::bodies::figure::Figure;
+use crate::model::walls::Walls;
 use crate::neighbours::Neighbours;
 
 /// A ball this near a body, in radii, has a contact with it.
 pub(super) const MARGIN: f32 = 0.005;
+
+/// A ball that a body may carry has a contact with a wall this near, in radii, apart from how far it may be carried.
+const WALL_MARGIN: f32 = 0.25;
+
+/// Which walls a ball may be carried against.
+#[derive(Clone, Copy)]
+pub(super) struct WallsNear {
+    /// From its centre.
+    pub reach: f64,
+    pub container: bool,
+    pub obstacles: bool,
+}
+
+impl WallsNear {
+    /// It goes no further than `travel`, as the walls see it.
+    #[inline(always)]
+    pub fn find(
+        walls: &Walls,
+        columns: &Columns<impl Deref<Target = [f32]>>,
+        row: usize,
+        position: DVec2,
+        travel: f32,
+    ) -> Self {
+        let margin = WALL_MARGIN * columns.radius[row] + travel;
+        let reach = f64::from(columns.radius[row] + margin);
+        let is_against = || {
+            columns
+                .near_segment
+                .get(row)
+                .is_some_and(|&near| near > 0.0)
+        };
+        let is_clear = || columns.clearance[row] > margin && !is_against();
+        Self {
+            reach,
+            container: walls.container_gap(position, reach) < 0.0,
+            obstacles: !walls.obstacles.is_empty() && !is_clear(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.container || self.obstacles
+    }
+}
 
 /// The balls that links hold in or against a body that they are tied to. A contact would only fight the links.
 #[derive(Clone, Debug, Default)]

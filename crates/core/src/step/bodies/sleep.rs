@@ -101,11 +101,7 @@ impl BodySolver {
             rows.map(|row| (meeting.body, row))
         });
         let wetted = self.wet.iter().map(|touch| (touch.body, touch.row));
-        let marks = self
-            .marks
-            .active
-            .iter()
-            .map(|it| (it.body, model.balls.directory.row(it.mark.slot)));
+        let marks = self.marks.all_active().map(|it| (it.body, it.row));
         self.touched.clear();
         self.touched.extend(
             met.chain(wetted)
