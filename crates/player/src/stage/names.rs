@@ -31,21 +31,21 @@ const CALLED: [(&str, Noun); 10] = [
     ("emitter", Noun::Emitter),
 ];
 /// The kinds that call others.
-const CALLERS: [&str; 4] = ["link", "rope", "pin", "event"];
+const CALLERS: [&str; 6] = ["ball", "link", "joint", "rope", "pin", "event"];
 
 type Directory = BTreeMap<(Noun, String), PartId>;
 
 /// The values in one key of a table that are a name or an id.
 fn calls<'a>(kind: &str, key: &str, item: &'a mut Item) -> Vec<(Noun, &'a mut Value)> {
     let (noun, values): (Noun, Vec<&mut Value>) = match (kind, key) {
-        ("link", "ends") => (
+        ("link" | "joint", "ends") => (
             Noun::Ball,
             item.as_array_mut()
                 .into_iter()
                 .flat_map(|ends| ends.iter_mut())
                 .collect(),
         ),
-        ("rope", "from" | "to") | ("pin", "ball") | ("event", "unpin") => {
+        ("ball", "fixed_to") | ("rope", "from" | "to") | ("pin", "ball") | ("event", "unpin") => {
             (Noun::Ball, Vec::from_iter(item.as_value_mut()))
         }
         ("event", "remove") => (Noun::Obstacle, Vec::from_iter(item.as_value_mut())),
@@ -60,11 +60,12 @@ fn calls<'a>(kind: &str, key: &str, item: &'a mut Item) -> Vec<(Noun, &'a mut Va
 }
 
 fn look_up(directory: &Directory, noun: Noun, name: &str) -> Option<PartId> {
+    let find = |noun: Noun, name: &str| directory.get(&(noun, name.into())).copied();
     let body = || {
-        let (body, _) = name.rsplit_once('.').filter(|_| noun == Noun::Ball)?;
-        directory.get(&(Noun::Body, body.into()))
+        let one_of_its_balls = || find(Noun::Body, name.rsplit_once('.')?.0);
+        one_of_its_balls().or_else(|| find(Noun::Body, name))
     };
-    directory.get(&(noun, name.into())).or_else(body).copied()
+    find(noun, name).or_else(|| body().filter(|_| noun == Noun::Ball))
 }
 
 /// A key of one part's table that calls another part.

@@ -169,7 +169,16 @@ impl Stage {
         let Some(part) = self.parts.with_ball(ball) else {
             return Ok(());
         };
-        for id in self.tied_to(part.id)? {
+        let tied = self.tied_to(part.id)?;
+        // A joint's limits and spring count from where its ends are placed, so those have to stay.
+        if self
+            .parts
+            .of_kind("joint")
+            .any(|joint| tied.contains(&joint.id))
+        {
+            return Ok(());
+        }
+        for id in tied {
             let part = self.parts.get(id)?.clone();
             let balls = survivors(self.world(), &part.balls);
             if balls.len() < part.balls.len() || !MOVABLE.contains(&part.kind) {

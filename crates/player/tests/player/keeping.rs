@@ -103,7 +103,7 @@ fn reset_goes_back_to_what_was_built_and_undo_to_before_each_change() {
     user.types("r");
     assert_eq!(
         (user.world().frame(), counts(user.world())),
-        (0, [17, 18, 1])
+        (0, [17, 14, 1])
     );
     user.types("z");
     assert_eq!(
@@ -113,7 +113,7 @@ fn reset_goes_back_to_what_was_built_and_undo_to_before_each_change() {
     user.types("zz");
     assert_eq!((user.text(), counts(user.world())), (SCENE, [12, 10, 0]));
     user.types("yyy");
-    assert_eq!(counts(user.world()), [17, 18, 1]);
+    assert_eq!(counts(user.world()), [17, 14, 1]);
     user.types("z");
     user.uses('d', &[[70.0, 70.0]]);
     assert_eq!(user.player.status().idle, [Command::Redo]);
@@ -267,6 +267,23 @@ fn every_built_in_scene_can_be_built_on() {
         user.uses('7', &[at(0.0, 340.0), at(500.0, 260.0)]);
         assert!(user.reopens().step().is_ok(), "{name}");
     }
+}
+
+#[test]
+fn an_erased_crate_takes_its_joints_and_its_fixed_balls_along() {
+    let machine = "polygon = [{ name = 'arm', corners = [[40, 45], [60, 45], [60, 55], [40, 55]] }]
+        ball = [{ position = [80, 50], fixed_to = 'arm' }, { position = [20, 50] }]
+        joint = [{ kind = 'hinge', ends = ['arm'], at = [40, 50] }, { kind = 'hinge', ends = [1], at = [20, 60] }]";
+    let mut user = User::new(format!("{ROOM}{machine}"));
+    user.uses('7', &[[50.0, 50.0]]);
+    let reopened = user.reopens();
+    assert_eq!(
+        (
+            reopened.world().ball_count(),
+            reopened.world().joint_count()
+        ),
+        (1, 1)
+    );
 }
 
 #[test]
