@@ -150,8 +150,7 @@ impl Native {
 
     fn read<'py>(&self, py: Python<'py>, array: &str) -> PyResult<Bound<'py, PyArray1<f32>>> {
         let values = self.with(py, |state| {
-            let mut values =
-                vec![0.0; bindings::length_of(&state.simulation, array)];
+            let mut values = vec![0.0; bindings::length_of(&state.simulation, array)];
             bindings::read(&state.simulation, array, &mut values).map(|()| values)
         })?;
         Ok(values.into_pyarray(py))

@@ -5,7 +5,12 @@ import init, { Simulation } from "../pkg/index.js";
 
 await init();
 
-const corners = [[0, 0], [4, 0], [4, 2], [0, 2]];
+const corners = [
+  [0, 0],
+  [4, 0],
+  [4, 2],
+  [0, 2],
+];
 const rounded = (numbers) => Array.from(numbers, (number) => Math.round(100 * number) / 100);
 
 test("a body is read, pushed, moved and removed", () => {
@@ -36,16 +41,34 @@ test("a joint is driven, read and torn", () => {
   assert.deepEqual(rounded([world.joint(axle).angle]), [2]);
   world.gravity = [0, -10];
   world.step();
-  assert.deepEqual(world.events().map((event) => event.joint), [axle]);
+  assert.deepEqual(
+    world.events().map((event) => event.joint),
+    [axle],
+  );
   assert.equal(world.jointCount, 0);
 });
 
 test("a belt carries a crate to a hole that has been carved", () => {
   const world = new Simulation();
   world.friction = 0.8;
-  const ground = world.addObstacle({ polygon: [[-9, 0], [30, 0], [30, -4], [-9, -4]], surfaceSpeed: 5 });
+  const ground = world.addObstacle({
+    polygon: [
+      [-9, 0],
+      [30, 0],
+      [30, -4],
+      [-9, -4],
+    ],
+    surfaceSpeed: 5,
+  });
   world.addPolygon({ corners, turns: false });
-  world.carve(ground, [[12, 5], [12, -9]], 4);
+  world.carve(
+    ground,
+    [
+      [12, 5],
+      [12, -9],
+    ],
+    4,
+  );
   assert.equal(world.obstacleOutlines(ground).length, 2);
   world.step(300);
   assert.ok(world.poses()[1] < -5);
