@@ -21,6 +21,9 @@ pub fn check(scene: &Path, overrides: &[String]) -> Result<()> {
             ..Setup::default()
         },
     )?;
+    if let Some(hazard) = loaded.hazard {
+        return Err(hazard);
+    }
     let world = loaded.simulation.world_mut();
     index_obstacles(world);
     let warnings = if loaded.origin.is_none() {

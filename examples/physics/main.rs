@@ -136,6 +136,26 @@ const EXPERIMENTS: &[Experiment] = &[
         tolerance: 2.0,
     },
     Experiment {
+        name: "a cork of a drop's size, from half way down: height",
+        run: liquids::cork,
+        tolerance: 5.0,
+    },
+    Experiment {
+        name: "a stone likewise",
+        run: liquids::stone,
+        tolerance: 5.0,
+    },
+    Experiment {
+        name: "an open boat 20 wide: draft",
+        run: liquids::boat,
+        tolerance: 10.0,
+    },
+    Experiment {
+        name: "a puddle under surface tension: depth",
+        run: liquids::puddle,
+        tolerance: 15.0,
+    },
+    Experiment {
         name: "water 20 deep in a tank 60 wide: period of sloshing",
         run: liquids::slosh,
         tolerance: 3.0,

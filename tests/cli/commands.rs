@@ -191,3 +191,23 @@ fn a_name_cannot_drive_the_terminal_or_a_spreadsheet() {
 fn without_a_display_view_points_to_run() {
     Desk::new().assert_says("view scene.toml", 1, "jostle run scene.toml");
 }
+
+#[test]
+fn check_refuses_taps_whose_drops_cannot_mix_but_the_scene_still_opens() {
+    let desk = Desk::new();
+    let taps = "version = 1
+group = [{ name = 'water', liquid = {} }]
+[[emitter]]
+position = [0, 0]
+rate = 1
+group = 'water'
+[[emitter]]
+position = [9, 0]
+rate = 1
+group = 'water'
+radius = 1.5
+on = false";
+    desk.write("scene.toml", taps);
+    desk.assert_says("check scene.toml", 2, "scene.toml:11");
+    desk.assert_says("run scene.toml --frames 1", 0, "emitter 1");
+}

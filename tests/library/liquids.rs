@@ -88,6 +88,159 @@ fn a_boat_keeps_the_water_out() {
     assert_eq!(world.balls_in_circle([x, y + 4.0], 4.0).unwrap(), []);
 }
 
+/// Of that density.
+fn disc(x: f32, y: f32, radius: f32, density: f32) -> BallDef {
+    ball_at(x, y)
+        .with_radius(radius)
+        .with_mass(density * PI * radius * radius)
+}
+
+#[test]
+fn things_of_every_size_float_or_sink_from_wherever_they_start_and_leave_the_water_still() {
+    let mut world = boxed(44.0, 30.0);
+    let light = [
+        disc(2.0, 8.0, 0.5, 0.5),
+        disc(6.0, 1.0, 1.0, 0.7),
+        disc(12.0, 3.0, 3.0, 0.6),
+    ];
+    let dense = [disc(17.0, 8.0, 0.5, 2.5), disc(20.0, 8.0, 1.0, 1.3)];
+    let light = light.map(|ball| world.add_ball(ball).unwrap());
+    let dense = dense.map(|ball| world.add_ball(ball).unwrap());
+    let crates = [
+        ([25.0, 8.0], [2.0; 2], 0.8),
+        ([42.0, 2.0], [4.0; 2], 0.6),
+        ([33.0, 8.0], [6.0, 3.0], 2.0),
+    ];
+    let [small, cornered, heavy] = crates
+        .map(|(center, size, density)| add(&mut world, plank(center, size).with_density(density)));
+    water(&mut world, [0.0; 2], [44.0, 16.0]);
+    run(&mut world, 3000);
+    for ball in light {
+        assert!(position(&world, ball)[1] > 13.0, "{ball}");
+    }
+    for ball in dense {
+        assert_near(
+            position(&world, ball)[1],
+            world.ball(ball).unwrap().radius,
+            0.1,
+        );
+    }
+    assert!(
+        [small, cornered]
+            .iter()
+            .all(|&id| body(&world, id).position[1] > 13.0)
+    );
+    assert_near(body(&world, heavy).position[1], 1.5, 0.1);
+    let mass: f32 = world.balls().map(|ball| ball.mass).sum();
+    let speed = (2.0 * world.energy().kinetic as f32 / mass).sqrt();
+    assert!(speed < 0.2, "{speed}");
+}
+
+#[test]
+fn a_boat_leaves_the_floor_rights_itself_at_its_draft_and_sinks_once_it_is_filled() {
+    let mut world = boxed(40.0, 50.0);
+    world.set_drag(0.5).unwrap();
+    let hull = [
+        [10.0, 0.0],
+        [30.0, 0.0],
+        [30.0, 9.0],
+        [29.0, 9.0],
+        [29.0, 2.0],
+        [11.0, 2.0],
+        [11.0, 9.0],
+        [10.0, 9.0],
+    ];
+    let boat = add(&mut world, Polygon::new(hull).with_density(1.5));
+    let (keel, draft) = (
+        body(&world, boat).position[1],
+        body(&world, boat).mass / 20.0,
+    );
+    let group = add_liquid(&mut world, Liquid::new());
+    let mut drops = 0;
+    for _ in 0..10 {
+        let top = body(&world, boat).position[1] - keel + 5.0;
+        let [left, right] = [-11.0, 11.0].map(|side| body(&world, boat).position[0] + side);
+        let [from, to] = if left > 40.0 - right {
+            [0.0, left]
+        } else {
+            [right, 40.0]
+        };
+        drops += pour(&mut world, group, [from, top], [to, top + 3.0]).len();
+        run(&mut world, 180);
+    }
+    world.set_body_velocity(boat, [0.0; 2], 0.3).unwrap();
+    run(&mut world, 900);
+    let level = (drops as f32 * AREA + 20.0 * draft) / 40.0;
+    assert_near(level - (body(&world, boat).position[1] - keel), draft, 0.5);
+    assert_near(body(&world, boat).angle, 0.0, 0.05);
+
+    for _ in 0..5 {
+        let [x, y] = body(&world, boat).position;
+        pour(&mut world, group, [x - 8.0, y + 8.0], [x + 8.0, y + 11.0]);
+        run(&mut world, 240);
+    }
+    run(&mut world, 600);
+    // A drop may be left under it, in a corner of the tank.
+    assert_near(body(&world, boat).position[1], keel, 0.7);
+}
+
+#[test]
+fn a_ball_that_hangs_in_water_weighs_what_archimedes_says() {
+    let mut world = boxed(20.0, 40.0);
+    let hook = world
+        .add_ball(ball_at(10.0, 30.0).with_pinned(true))
+        .unwrap();
+    let ball = world.add_ball(disc(10.0, 8.0, 3.0, 2.0)).unwrap();
+    let string = world
+        .add_link([hook, ball], jostle::LinkDef::string())
+        .unwrap();
+    water(&mut world, [0.0; 2], [20.0, 18.0]);
+    run(&mut world, 600);
+    let tension: f32 = (0..300)
+        .map(|_| world.step().and(world.link(string)).unwrap().tension)
+        .sum();
+    assert_near(tension / 300.0 / (PI * 9.0 * 9.81), 1.0, 0.15);
+}
+
+#[test]
+fn a_wall_of_no_thickness_parts_two_liquids_even_if_it_comes_later_or_moves() {
+    for speed in [0.0, 2.0] {
+        let mut world = weightless();
+        let honey = add_liquid(&mut world, Liquid::new().with_viscosity(50.0));
+        let still = pour(&mut world, honey, [0.0, 0.0], [20.0, 4.0]);
+        let stream = pour(&mut world, honey, [-20.0, -4.0], [20.0, 0.0]);
+        run(&mut world, 1);
+        let wall = ObstacleDef::polyline([[-99.0, 0.0], [99.0, 0.0]]);
+        world
+            .add_obstacle(wall.with_velocity([speed, 0.0]))
+            .unwrap();
+        stream
+            .iter()
+            .for_each(|&drop| world.set_velocity(drop, [5.0, 0.0]).unwrap());
+        run(&mut world, 120);
+        let dragged: f32 = still.iter().map(|&drop| velocity(&world, drop)[0]).sum();
+        assert_near(dragged / still.len() as f32, 0.0, 0.01);
+    }
+}
+
+#[test]
+fn deep_water_stops_bobbing() {
+    let mut world = boxed(8.0, 130.0);
+    let drops = water(&mut world, [0.0; 2], [8.0, 100.0]);
+    run(&mut world, 2400);
+    let bobbing = |_| {
+        run(&mut world, 1);
+        drops
+            .iter()
+            .map(|&drop| velocity(&world, drop)[1])
+            .sum::<f32>()
+            .abs()
+            / drops.len() as f32
+    };
+    let fastest = (0..120).map(bobbing).fold(0.0, f32::max);
+    assert!(fastest < 0.1, "{fastest}");
+}
+
 #[test]
 fn water_seeps_through_gravel() {
     let mut world = boxed(30.0, 60.0);

@@ -34,6 +34,7 @@ pub mod internal {
     };
     pub use crate::base::ids::Serial;
     pub use crate::base::instructions::InstructionSet;
+    pub use crate::base::order::Order;
     pub use crate::base::parallel::HAS_THREADS;
     pub use crate::base::phase::Phase;
     pub use crate::model::forces::Field;

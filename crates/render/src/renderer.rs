@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 use glam::{DVec2, Vec2};
+use jostle_core::internal::Order;
 use jostle_core::internal::{
     HAS_THREADS, ball_views, link_place_count, link_views, on_threads, row_count,
 };
@@ -241,7 +242,7 @@ fn draw_band(
         draw_links(canvas);
     }
     let mut marks: Vec<&Stroke> = bins.iter().flat_map(|bin| &bin.marks).collect();
-    marks.sort_unstable_by_key(|mark| {
+    marks.order_by_key(|mark| {
         (
             mark.ends.map(|end| end.to_array().map(f64::to_bits)),
             mark.color,
@@ -251,7 +252,7 @@ fn draw_band(
         canvas.line(mark.ends, mark.half_width.into(), mark.color, 0.6);
     }
     let mut pins: Vec<Spot> = bins.iter().flat_map(|bin| &bin.pins).copied().collect();
-    pins.sort_unstable_by_key(|pin| (pin.center.map(f32::to_bits), pin.radius.to_bits()));
+    pins.order_by_key(|pin| (pin.center.map(f32::to_bits), pin.radius.to_bits()));
     for pin in pins {
         let center = Vec2::from(pin.center).as_dvec2();
         let radius = f64::from(pin.radius);

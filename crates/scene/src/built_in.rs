@@ -12,7 +12,7 @@ macro_rules! embed {
 /// Names and texts, in the order that the viewer goes through them.
 pub const ALL: &[(&str, &str)] = embed!(
     "splash" "playground" "empty" "water" "bowl" "rain" "pile" "dam-break" "hourglass" "galton" "drum" "hopper" "heap"
-    "fountain" "oil" "chain" "cloth" "web" "bridge" "blobs" "crates" "towers" "cart" "car" "digger" "ragdolls"
+    "fountain" "harbour" "oil" "chain" "cloth" "web" "bridge" "blobs" "crates" "towers" "cart" "car" "digger" "ragdolls"
     "pinball" "pendulum" "cradle" "pool" "sheet" "million"
 );
 

@@ -1,6 +1,7 @@
 //! What a drain takes. A body or a blob goes whole, when its centre reaches the drain, or not at all.
 
 use glam::Vec2;
+use jostle_core::internal::Order;
 use jostle_core::internal::blobs;
 use jostle_core::{Ball, BallId, Result, World};
 
@@ -57,7 +58,7 @@ pub(crate) fn caught(
             .all(|&id| world.ball(id).is_ok_and(|ball| !ball.pinned))
     };
     caught.extend(wholes.into_iter().filter(is_free).flatten());
-    caught.sort_unstable();
+    caught.order();
     caught.dedup();
     Ok(caught)
 }

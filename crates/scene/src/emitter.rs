@@ -1,7 +1,9 @@
 use std::collections::HashMap;
 
 use glam::Vec2;
+use jostle_core::Error;
 use jostle_core::internal::{between, fits, groups_touch, invalid, over_limit, point, positive};
+use jostle_core::internal::{check_radii, is_liquid};
 use jostle_core::{BallDef, Result, Target, World, limits};
 
 use crate::build::check_room;
@@ -106,6 +108,22 @@ pub(crate) struct Emitter {
     /// The part of a ball that time has paid for.
     pub due: f64,
     pub draws: u64,
+}
+
+/// The first whose drops are too unlike those of the others to be in one world with them.
+pub(crate) fn first_clash(emitters: &[Emitter], world: &World) -> Option<(usize, Error)> {
+    let is_wet = |(_, emitter): &(usize, &Emitter)| is_liquid(world, emitter.mix.group());
+    let [mut least, mut most] = [f32::MAX, 0.0];
+    emitters
+        .iter()
+        .enumerate()
+        .filter(is_wet)
+        .find_map(|(index, emitter)| {
+            least = least.min(emitter.mix.smallest_radius());
+            most = most.max(emitter.mix.largest_radius());
+            let refusal = check_radii(world, emitter.mix.group(), [least, most]).err();
+            refusal.map(|refusal| (index, refusal))
+        })
 }
 
 impl Emitter {

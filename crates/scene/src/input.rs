@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use jostle_core::Error;
 use jostle_core::internal::error;
 use jostle_core::{ErrorKind, Result, limits};
 
@@ -21,6 +22,8 @@ pub struct Loaded {
     pub origin: Option<Origin>,
     /// What each `[[table]]` made.
     pub parts: Vec<Part>,
+    /// What may end its run, though it opens.
+    pub hazard: Option<Error>,
 }
 
 /// What it takes to load a scene again.

@@ -113,7 +113,7 @@ impl Mix {
         self.radii().into_iter().fold(0.0, f32::max)
     }
 
-    fn smallest_radius(&self) -> f32 {
+    pub fn smallest_radius(&self) -> f32 {
         self.radii().into_iter().fold(f32::MAX, f32::min)
     }
 

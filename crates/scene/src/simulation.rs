@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
+use jostle_core::internal::Order;
 use jostle_core::internal::{
     Phase, Serial, approaching, error, index_obstacles, invalid, step_observed,
 };
@@ -93,7 +94,7 @@ impl Simulation {
             .events
             .extract_if(.., |(time, _)| *time <= now)
             .collect();
-        due.sort_by(|a, b| a.0.total_cmp(&b.0));
+        due.order_stably_by(|a, b| a.0.total_cmp(&b.0));
         due.into_iter()
             .try_for_each(|(_, change)| self.apply(change))
     }

@@ -1,6 +1,7 @@
 //! The mark of a round brush.
 
 use glam::Vec2;
+use jostle_core::internal::Order;
 use jostle_core::internal::{between, invalid, over_limit, point};
 use jostle_core::{Result, limits};
 
@@ -30,7 +31,7 @@ fn bounds_of(points: impl IntoIterator<Item = Vec2>) -> [Vec2; 2] {
 
 /// Stretches, in order of their starts.
 pub(crate) fn by_start(mut spans: Vec<[f32; 2]>) -> Vec<[f32; 2]> {
-    spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    spans.order_stably_by(|a, b| a[0].total_cmp(&b[0]));
     spans
 }
 

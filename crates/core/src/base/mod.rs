@@ -8,6 +8,7 @@ pub(crate) mod ids;
 pub(crate) mod instructions;
 pub mod limits;
 pub(crate) mod mail;
+pub(crate) mod order;
 pub(crate) mod parallel;
 pub(crate) mod phase;
 pub(crate) mod rows;

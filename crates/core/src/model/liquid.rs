@@ -6,6 +6,10 @@ use crate::base::{check, limits};
 /// Two drops feel each other within this many times the sum of their radii, which is 2.4 times their spacing.
 pub(crate) const REACH: f32 = 2.127;
 
+/// Balls and bodies stop a drop at this share of its radius. Under pressure it keeps further off than that, so it is only a lone
+/// drop that they touch. A liquid that touched them would hold them like gravel.
+pub(crate) const CORE: f32 = 0.3;
+
 /// Describes a liquid to [`GroupDef::with_liquid`](crate::GroupDef::with_liquid).
 ///
 /// At rest a drop takes up its own area, so its mass over that is the liquid's density.

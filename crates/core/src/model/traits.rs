@@ -56,6 +56,8 @@ impl Model {
                 &mut columns.squeeze,
                 &mut columns.slack,
                 &mut columns.pressure,
+                &mut columns.lasting_squeeze,
+                &mut columns.lift,
             ] {
                 column.resize(len);
             }
@@ -70,7 +72,10 @@ impl Model {
                 columns.squeeze[row],
                 columns.slack[row],
                 columns.pressure[row],
-            ] = [0.0; 3];
+                columns.lasting_squeeze[row],
+            ] = [0.0; 4];
+        } else {
+            columns.lift[row] = 0.0;
         }
         sizes.count(&columns.get(row), 1);
     }

@@ -7,6 +7,7 @@ use super::grid::Grid;
 use super::levels::Level;
 use super::list::NeighbourList;
 use super::scan::is_listed;
+use super::wet::are_walled_off;
 use crate::base::tree::{Bounds, Tree, around};
 use crate::base::wide::{lanes, load, min, splat, width};
 use crate::model::Model;
@@ -136,7 +137,10 @@ impl Lookout<'_> {
     }
 
     fn offer(&self, [a, b]: [usize; 2], found: &mut Vec<[usize; 2]>) {
-        if self.comes_near([a, b]) && self.model.may_touch([a, b]) {
+        if self.comes_near([a, b])
+            && self.model.may_touch([a, b])
+            && !are_walled_off(self.model, [a, b])
+        {
             found.push([a.min(b), a.max(b)]);
         }
     }

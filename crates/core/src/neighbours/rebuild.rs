@@ -8,7 +8,7 @@ use super::levels::plan_levels;
 use super::list::NeighbourList;
 use super::scan::Budget;
 use super::search::PairSearch;
-use super::shear::reversed;
+use super::shear::{reversed, rows_of};
 use super::{GOES_THIN, Neighbours, STAYS_THIN};
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::limits;
@@ -167,7 +167,7 @@ impl Neighbours {
                 self.patch.shear.push((rows, shear));
             }
         }
-        self.patch.shear.sort_unstable_by_key(|&(rows, _)| rows);
+        self.patch.shear.sort_unstable_by_key(rows_of);
     }
 }
 
@@ -196,6 +196,9 @@ fn prepare_contacts(list: &mut NeighbourList, search: &PairSearch<'_>, model: &M
     list.groups = contents.groups;
     if contents.any_drops {
         list.part_wet_pairs(&balls.columns.view(), contents.any_solids);
+        if !model.walls.obstacles.is_empty() {
+            list.part_by_walls(model);
+        }
     }
     list.materials
         .mix(&list.contacts, contents.groups, model.roster());

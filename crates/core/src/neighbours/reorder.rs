@@ -3,6 +3,7 @@
 //! They move a few at a time, so that a second copy of them all is never needed.
 
 use super::grid::Grid;
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::model::balls::{Column, Columns};
 
@@ -22,7 +23,7 @@ impl SpareColumns {
         columns: &mut Columns<Column>,
     ) {
         let mut columns = columns.each_mut().into_array();
-        columns.sort_unstable_by_key(|column| column.is_empty());
+        columns.order_by_key(|column| column.is_empty());
         let in_use = columns.partition_point(|column| !column.is_empty());
         for group in columns[..in_use].chunks_mut(TOGETHER) {
             match group.len() {

@@ -12,6 +12,7 @@ use super::list::NeighbourList;
 use super::scan::{Budget, Scanner, is_listed};
 use crate::base::gather::Passes;
 use crate::base::mail::{Mail, Outbox};
+use crate::base::order::Order;
 use crate::base::parallel::{Workers, runs};
 use crate::base::wide::{BLOCK, width};
 use crate::model::balls::Columns;
@@ -89,7 +90,7 @@ impl PairSearch<'_> {
                 list.reads.push(read);
             }
         }
-        list.reads.sort_unstable();
+        list.reads.order();
         list.reads.dedup();
 
         let level = &grid.levels[batch.level];

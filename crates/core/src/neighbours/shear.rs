@@ -59,7 +59,7 @@ pub(crate) struct ShearHistory {
 impl ShearHistory {
     pub fn add(&mut self, contacts: impl Iterator<Item = Sheared>) {
         self.unlisted.extend(contacts);
-        self.unlisted.sort_unstable_by_key(|&(rows, _)| rows);
+        self.unlisted.sort_unstable_by_key(rows_of);
         for &([own, _], _) in &self.unlisted {
             self.has_unlisted.insert(own);
         }
@@ -221,4 +221,9 @@ fn recall(history: &ShearHistory, rows: &[u32], near: &mut usize, recalled: &mut
             count += usize::from(holds);
         });
     }
+}
+
+/// What they are sorted by.
+pub(crate) fn rows_of(&(rows, _): &Sheared) -> [usize; 2] {
+    rows
 }

@@ -32,6 +32,9 @@ pub(crate) const WEAK_DAMPER: f32 = 0.25;
 pub(crate) const COHESION: f32 = 2.2;
 /// The pressure also resists the rise of the squeeze in a substep, by this share. That damps sound.
 const SOUND_DAMPING: f32 = 0.12;
+/// That cannot reach the slow bobbing of a deep tank. So this share of a lasting squeeze makes no pressure, as in a standard
+/// linear solid. Waves change no volume, and lose nothing to either.
+const RELAXATION: f32 = 0.1;
 /// A drop gives way rather than be squeezed more than this, and takes its room back only while it is squeezed less than that.
 const MOST_SQUEEZE: f32 = 0.2;
 const RECOVERS_BELOW: f32 = 0.06;
@@ -167,6 +170,8 @@ pub(crate) struct Crowding<S: Simd> {
     pub squeeze: Wide<S>,
     /// By this share a drop is content with less than its room: after birth, in an overfull tank, or crushed.
     pub slack: Wide<S>,
+    /// Its squeeze over about one swing of the whole liquid.
+    pub lasting: Wide<S>,
 }
 
 impl<S: Simd> Crowding<S> {
@@ -176,9 +181,10 @@ impl<S: Simd> Crowding<S> {
         self.squeeze.simd_eq(0.0) | (self.slack.simd_ne(0.0) & self.squeeze.simd_lt(RECOVERS_BELOW))
     }
 
-    /// Takes a new density. Returns the squeeze that makes the pressure. `recovery` is that of a substep.
+    /// Takes a new density. Returns the squeeze that makes the pressure. `recovery` is that of a substep, and
+    /// `settling` the share of the way that the lasting squeeze goes.
     #[inline(always)]
-    pub fn update(&mut self, density: Wide<S>, recovery: Wide<S>) -> Wide<S> {
+    pub fn update(&mut self, density: Wide<S>, recovery: Wide<S>, settling: Wide<S>) -> Wide<S> {
         let zero = splat(density.token(), 0.0);
         let one = splat(density.token(), 1.0);
         let before = self.squeeze;
@@ -195,6 +201,8 @@ impl<S: Simd> Crowding<S> {
         let per_room = one / room;
         self.slack = room - 1.0;
         self.squeeze = max(density * per_room - 1.0, zero);
-        max(self.squeeze + (self.squeeze - before) * SOUND_DAMPING, zero) * per_room
+        self.lasting += (self.squeeze - self.lasting) * settling;
+        let damped = self.squeeze + (self.squeeze - before) * SOUND_DAMPING;
+        max(damped - self.lasting * RELAXATION, zero) * per_room
     }
 }

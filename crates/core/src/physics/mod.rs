@@ -1,6 +1,7 @@
 //! The rules, one to a file, as functions of plain values. When and where they run is up to `step`.
 
 pub(crate) mod body;
+pub(crate) mod buoyancy;
 pub(crate) mod contact;
 pub(crate) mod dent;
 pub(crate) mod field;

@@ -196,9 +196,18 @@ impl Sweep<'_, '_> {
             sums.add_push(row, wall_push(self.own, row, letter.content.push, settings));
         }
         if !wet.is_empty() {
-            dispatch!(self.shared.level, simd => {
-                wet.add_pressures(simd, self.list, self.shared.pressures, sums)
-            });
+            let Shared {
+                level,
+                pressures,
+                held,
+                ..
+            } = *self.shared;
+            if self.plan.likeness.is_some() {
+                dispatch!(level, simd => wet.add_pressures(simd, self.list, pressures, sums));
+            } else {
+                let batch = (&*self.list, &mut *self.own);
+                dispatch!(level, simd => wet.add_pressures_and_lift(simd, batch, (pressures, held), settings, sums));
+            }
             wet.add_walls(
                 self.shared,
                 self.list.rows.start,

@@ -1,11 +1,11 @@
 //! A ball born overlapping starts as large as its room allows and grows, so the overlap launches nothing.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::DVec2;
 
 use super::links::LinkSolver;
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::base::tree::around;
 use crate::model::Model;
@@ -61,9 +61,11 @@ pub(super) fn move_out_of_walls(model: &mut Model, rows: Range<usize>) {
     let links = moves
         .iter()
         .flat_map(|&(row, _)| model.links.of(balls.slots[row]));
-    let spans: BTreeMap<usize, f32> = links
+    let mut spans: Vec<(usize, f32)> = links
         .map(|(link, _)| (link, span_of(model, link)))
         .collect();
+    spans.order_by_key(|&(link, _)| link);
+    spans.dedup_by_key(|&mut (link, _)| link);
     for (row, place) in moves {
         model.balls.columns.place(row, place.as_vec2());
     }

@@ -131,6 +131,9 @@ impl Frame<'_> {
         } = self;
         model.compact();
         model.walls.update_trees();
+        if solver.neighbours.have_walls_moved_in_liquid(model) {
+            model.edits.record(Edit::Pairs);
+        }
         solver.tangles.update(model);
         solver.bodies.follow_edits(model);
         if model.balls.any_newborn {

@@ -17,6 +17,7 @@ use crate::base::wide::{BLOCK, Wide, load, only, positive, spilled, splat, vecto
 use crate::model::Model;
 use crate::neighbours::patch::{FoundPairs, Patch};
 use crate::neighbours::shear::Sheared;
+use crate::neighbours::shear::rows_of;
 use crate::physics::contact::{BallContact, Pair, sharers};
 use crate::physics::friction::Grip;
 use crate::physics::spin::Surfaces;
@@ -101,7 +102,7 @@ impl PatchSolver {
                 patch.shear.append(&mut findings.shear);
             }
         }
-        patch.shear.sort_unstable_by_key(|&(rows, _)| rows);
+        patch.shear.sort_unstable_by_key(rows_of);
     }
 }
 

@@ -6,6 +6,7 @@ use super::substep::Listening;
 use super::supports::{Support, Supports};
 use crate::base::error::{Error, ErrorKind, error};
 use crate::base::ids::{self, BallId, ObstacleId};
+use crate::base::order::Order;
 use crate::model::Model;
 use crate::model::event::{Event, Impact, Target};
 use crate::model::joints::PlacedJoint;
@@ -248,7 +249,7 @@ impl Report {
     fn report_impacts(&mut self, model: &Model) {
         let impacts = &mut self.observations.impacts;
         let pair = |impact: &Impact| (impact.ball, impact.target);
-        impacts.sort_by(|a, b| pair(a).cmp(&pair(b)).then(b.speed.total_cmp(&a.speed)));
+        impacts.order_stably_by(|a, b| pair(a).cmp(&pair(b)).then(b.speed.total_cmp(&a.speed)));
         impacts.dedup_by_key(|impact| pair(impact));
         self.met.clear();
         if model.groups.any_watched() {

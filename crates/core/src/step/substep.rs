@@ -47,6 +47,11 @@ pub(super) struct LiquidSettings {
     pub least_damper: f32,
     pub most_cohesion: f32,
     pub recovery: f32,
+    /// The radians that the slowest sound turns by in a substep.
+    pub settling: f32,
+    /// Against gravity, and how far that takes a thing in a substep squared.
+    pub up: Vec2,
+    pub gravity: f32,
     /// Viscosity acts once in this many substeps.
     pub viscous_period: u32,
     /// Or in this many passes of each.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use glam::{DVec2, Vec2};
 
 use crate::base::ids::{BallId, LinkId, ObstacleId};
+use crate::base::order::Order;
 use crate::model::balls::Balls;
 use crate::model::balls::flags::IN_ISLAND;
 use crate::model::event::Target;
@@ -75,7 +76,7 @@ impl Supports {
     pub fn of(&self, ball: BallId) -> &[Support] {
         let sorted = self.sorted.get_or_init(|| {
             let mut sorted = self.all.clone();
-            sorted.sort_by_key(|support| support.ball);
+            sorted.order_stably_by_key(|support| support.ball);
             sorted
         });
         let first = sorted.partition_point(|support| support.ball < ball);

@@ -3,6 +3,7 @@
 use super::Solver;
 use super::bodies::touch::PartyKind;
 use crate::base::ids::{self, BallId};
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::model::event::{Event, Target};
@@ -90,7 +91,7 @@ fn find(model: &Model, solver: &Solver, workers: Workers) -> Vec<Touch> {
             });
         found.extend(pair.filter(|pair| touch.pushes != [0.0; 2] || was_touching(pair)));
     }
-    found.sort_unstable();
+    found.order();
     found.dedup();
     found
 }
@@ -106,7 +107,7 @@ pub(super) fn report(model: &mut Model, solver: &mut Solver, workers: Workers) {
         .filter_map(|&(ball, target)| watched(model, ball, target))
         .collect();
     all.extend(&now);
-    all.sort_unstable();
+    all.order();
     all.dedup();
     for touch @ (ball, target) in all {
         let [body, target_body] = [Target::Ball(ball), target].map(|part| model.body_of(part));

@@ -53,6 +53,8 @@ impl PairCopies {
             angle: unread,
             squeeze: unread,
             slack: unread,
+            lasting_squeeze: unread,
+            lift: unread,
             push_x: unread,
             push_y: unread,
             ..columns.view()

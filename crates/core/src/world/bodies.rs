@@ -6,6 +6,7 @@ use super::World;
 use crate::base::check;
 use crate::base::error::{Result, invalid};
 use crate::base::ids::{BallId, BodyId};
+use crate::base::order::Order;
 use crate::model::balls::NO_CONTACTS;
 use crate::model::bodies::Body;
 use crate::model::edits::Edit;
@@ -48,7 +49,7 @@ impl World {
             .iter()
             .map(|mark| self.model.balls.directory.details(mark.slot).id)
             .collect();
-        balls.sort_unstable();
+        balls.order();
         Ok(balls)
     }
 

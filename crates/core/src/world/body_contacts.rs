@@ -6,6 +6,7 @@ use super::World;
 use super::contacts::{Contact, TOUCHING};
 use crate::base::error::Result;
 use crate::base::ids::BodyId;
+use crate::base::order::Order;
 use crate::model::bodies::PlacedBody;
 use crate::model::event::Target;
 use crate::step::bodies::touch::{BodyTouch, PartyKind};
@@ -19,7 +20,7 @@ impl World {
         for mark in body.marks.iter().filter(|mark| mark.is_solid()) {
             contacts.extend(self.contacts_of(self.model.balls.directory.details(mark.slot).id)?);
         }
-        contacts.sort_by_key(|contact| contact.target);
+        contacts.order_stably_by_key(|contact| contact.target);
         Ok(contacts.into_iter())
     }
 
@@ -59,7 +60,7 @@ impl World {
                 }
             }
         }
-        contacts.sort_by_key(|contact| contact.target);
+        contacts.order_stably_by_key(|contact| contact.target);
         contacts
     }
 

@@ -1,13 +1,12 @@
 //! A body as plain data: to build one, and for snapshots. Everything that comes in is checked.
 
-use std::collections::BTreeSet;
-
 use glam::{DVec2, Vec2};
 
 use super::World;
 use super::bodies::checked_spin;
 use crate::base::error::{ErrorKind, Result, error, over_limit};
 use crate::base::ids::{BallId, BodyId, LinkId};
+use crate::base::order::Order;
 use crate::base::{check, limits};
 use crate::model::balls::NO_CONTACTS;
 use crate::model::bodies::figure::Figure;
@@ -107,7 +106,9 @@ pub fn add_body(world: &mut World, state: &BodyState) -> Result<BodyId> {
         .map(mark)
         .collect::<Result<Vec<Mark>>>()?;
     let count = state.corners.len();
-    let slots: BTreeSet<u32> = marks.iter().map(|mark| mark.slot).collect();
+    let mut slots: Vec<u32> = marks.iter().map(|mark| mark.slot).collect();
+    slots.order();
+    slots.dedup();
     let is_whole = (count..=count + usize::from(count > 0)).contains(&state.built)
         && (state.built.max(1)..=state.built + limits::FIXED_BALLS).contains(&marks.len())
         && slots.len() == marks.len();

@@ -6,6 +6,7 @@ use glam::{DVec2, Vec2};
 use super::World;
 use crate::base::error::Result;
 use crate::base::ids::{BallId, BodyId, ObstacleId};
+use crate::base::order::Order;
 use crate::base::tree::around;
 use crate::base::wide::splat;
 use crate::model::balls::Columns;
@@ -58,14 +59,14 @@ impl World {
             self.add_forces(id, &mut supports);
         }
         contacts.append(&mut supports);
-        contacts.sort_by_key(|contact| contact.target);
+        contacts.order_stably_by_key(|contact| contact.target);
         Ok(contacts.into_iter())
     }
 
     fn touching_balls(&self, row: usize) -> Vec<Contact> {
         let columns = &self.model.balls.columns;
         let position = columns.position(row);
-        let radius = columns.contact_radius[row];
+        let radius = columns.contact_radius[row] * columns.core(row);
         let margin = TOUCHING as f32 * columns.radius[row];
         let mut contacts = Vec::new();
         if !columns.collides(row) {
@@ -74,7 +75,8 @@ impl World {
         let reach = columns.radius[row] + margin;
         self.visit_rows([position - reach, position + reach], |other| {
             let apart = columns.between(other, row);
-            let depth = radius + columns.contact_radius[other] - apart.length();
+            let depth =
+                radius + columns.contact_radius[other] * columns.core(other) - apart.length();
             if other != row
                 && depth > -margin
                 && self.model.may_touch([row, other])
@@ -90,7 +92,7 @@ impl World {
                 });
             }
         });
-        contacts.sort_by_key(|contact| contact.target);
+        contacts.order_stably_by_key(|contact| contact.target);
         contacts
     }
 
@@ -132,7 +134,7 @@ impl World {
         walls.visit(around([position; 2], reach), |_, segment| {
             segments.push(*segment)
         });
-        segments.sort_by(|a, b| {
+        segments.order_stably_by(|a, b| {
             a.distance(position)
                 .total_cmp(&b.distance(position))
                 .then((a.obstacle, a.index).cmp(&(b.obstacle, b.index)))

@@ -11,6 +11,7 @@ use crate::base::check;
 use crate::base::error::Result;
 use crate::base::ids::{BallId, GroupId};
 use crate::base::instructions::InstructionSet;
+use crate::base::order::Order;
 use crate::base::phase::Phase;
 use crate::model::balls::BallDef;
 
@@ -162,7 +163,7 @@ pub fn contacts(world: &World) -> Result<Vec<[BallId; 2]>> {
         let [a, b] = rows.map(|row| model.balls.details(row).id);
         pairs.push([a.min(b), a.max(b)]);
     })?;
-    pairs.sort_unstable();
+    pairs.order();
     Ok(pairs)
 }
 

@@ -73,8 +73,8 @@ impl World {
             .pairs(model, self.one_thread())
             .filter(|&rows| rows.iter().all(|&row| columns.collides(row)) && !model.are_drops(rows))
         {
-            let first = f64::from(columns.radius[a]);
-            let second = f64::from(columns.radius[b]);
+            let first = f64::from(columns.radius[a] * columns.core(a));
+            let second = f64::from(columns.radius[b] * columns.core(b));
             let depth = first + second
                 - columns
                     .exact_position(a)

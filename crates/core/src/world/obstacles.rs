@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::World;
 use crate::base::error::{Result, invalid, over_limit};
 use crate::base::ids::{self, ObstacleId};
+use crate::base::order::Order;
 use crate::base::tree::{Bounds, NO_BOUNDS, around, meet, union};
 use crate::base::{check, limits};
 use crate::model::balls::NONE;
@@ -109,7 +110,7 @@ impl World {
             .visit_all(&self.model, bounds, |rows| {
                 near.extend(rows.filter(is_near))
             });
-        near.sort_unstable();
+        near.order();
         near.dedup();
         near
     }

@@ -7,6 +7,7 @@ use super::body_state::BodyProgress;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::ids::BallId;
 use crate::base::limits;
+use crate::base::order::Order;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
 use crate::model::balls::flags::{IN_ISLAND, NEWBORN, are_set};
@@ -80,7 +81,7 @@ pub fn progress(
     let is_live =
         |&[a, b, ..]: &ShearState| [a, b].iter().all(|&row| balls.slots[row as usize] != NONE);
     let mut shear: Vec<_> = neighbours.sheared().map(as_state).filter(is_live).collect();
-    shear.sort_unstable();
+    shear.order();
     let between_balls = |&(ball, target): &(BallId, Target)| match target {
         Target::Ball(other) => Some([ball.0, other.0]),
         _ => None,
@@ -304,7 +305,9 @@ fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) 
             used.squeeze,
             used.slack,
             used.pressure,
-        ] == [used.reach; 5]
+            used.lasting_squeeze,
+            used.lift,
+        ] == [used.reach; 7]
         && rows.all(fits)
 }
 

@@ -4,6 +4,7 @@ use super::World;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::ids::{BallId, BodyId, ObstacleId};
+use crate::base::order::Order;
 use crate::model::balls::NONE;
 use crate::model::event::Target;
 
@@ -51,7 +52,7 @@ impl World {
                 test(columns.position(row), columns.radius[row]).then(|| self.id_in_row(row)),
             )
         });
-        found.sort_unstable();
+        found.order();
         found
     }
 

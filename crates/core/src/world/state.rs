@@ -8,6 +8,7 @@ use super::World;
 use super::body_state::{BodyState, add_body, body_states};
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::ids::{BallId, GroupId, LinkId, ObstacleId};
+use crate::base::order::Order;
 use crate::base::{check, limits};
 use crate::model::balls::BallDef;
 use crate::model::event::Target;
@@ -92,7 +93,7 @@ pub fn setup(world: &World) -> Setup {
     };
     let inside = world.model.walls.in_sensors.iter();
     let mut in_sensors: Vec<_> = inside.map(|(ball, sensor)| [sensor.0, ball.0]).collect();
-    in_sensors.sort_unstable();
+    in_sensors.order();
     Setup {
         settings: world.model.settings,
         clock: world.model.clock,
@@ -267,7 +268,7 @@ pub fn assemble(
         world.restore_joint(joint)?;
     }
     world.model.touches = setup.touches;
-    world.model.touches.sort_unstable();
+    world.model.touches.order();
     for (place, (area, ids)) in setup.rings.into_iter().enumerate() {
         let ids: Vec<BallId> = ids.into_iter().map(BallId).collect();
         world.add_ring(&ids, setup.solid_rings.binary_search(&place).is_ok())?;

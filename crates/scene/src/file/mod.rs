@@ -18,6 +18,7 @@ use std::path::Path;
 use jostle_core::internal::{error, over_limit};
 use jostle_core::{ErrorKind, Result, limits};
 
+use crate::emitter;
 use crate::input::{Loaded, Origin, Part};
 
 use crate::simulation::Simulation;
@@ -59,6 +60,14 @@ pub(crate) fn load(source: Source<'_>, folder: &Path, overrides: &[String]) -> R
         simulation
             .warnings
             .extend(warning.map(|warning| format!("{}: emitter {index}: {warning}", source.name)));
+    }
+    if let Some((index, clash)) =
+        emitter::first_clash(&simulation.script.emitters, &simulation.world)
+    {
+        simulation
+            .warnings
+            .push(format!("{}: emitter {index}: {clash}", source.name));
+        loaded.hazard = Some(document.locate(clash, "emitter", index));
     }
     loaded.origin = Some(Origin {
         text: source.text.into(),

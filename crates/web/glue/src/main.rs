@@ -1,5 +1,7 @@
 //! Does what the `wasm-bindgen` command does, in the version that the crate uses. Usage: `jostle-glue MODULE FOLDER`.
 
+mod panics;
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, module, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("give the module, and the folder to write to".into());
@@ -9,5 +11,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     glue.typescript(true)
         .remove_name_section(true)
         .remove_producers_section(true);
-    Ok(glue.generate(folder)?)
+    let mut output = glue.generate_output()?;
+    panics::trap_at_once(output.wasm_mut());
+    Ok(output.emit(folder)?)
 }

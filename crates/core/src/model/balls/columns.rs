@@ -6,6 +6,7 @@ use aligned_vec::{AVec, ConstAlign};
 use glam::{DVec2, Vec2};
 
 use crate::base::parallel::Split;
+use crate::model::liquid::CORE;
 
 /// The `contact_radius` of a ball that touches no other.
 pub(crate) const NO_CONTACTS: f32 = f32::NEG_INFINITY;
@@ -182,6 +183,9 @@ columns! {
         squeeze,
         slack,
         pressure,
+        lasting_squeeze,
+        /// The share of the drops' pressures that lifts a solid ball, as in `physics::buoyancy`.
+        lift,
         /// A force for the coming frame.
         push_x,
         push_y,
@@ -287,6 +291,12 @@ impl<C: Deref<Target = [f32]>> Columns<C> {
         self.reach
             .get(row)
             .is_some_and(|&reach| reach > self.radius[row])
+    }
+
+    /// The share of its radius at which it touches a solid ball or a body.
+    #[inline]
+    pub fn core(&self, row: usize) -> f32 {
+        if self.is_drop(row) { CORE } else { 1.0 }
     }
 
     /// With each ball as large as its reach, which is how the search for neighbours sees them.

@@ -1,5 +1,6 @@
 //! Cuts a simple polygon into convex pieces: into triangles by clipping ears, which are then merged while they stay convex.
 
+use crate::base::order::Order;
 use glam::{DVec2, Vec2};
 
 /// A corner is straight if the sine of its turn is below this, which is what rounding can make of one.
@@ -32,6 +33,27 @@ fn without_straight_corners(mut ring: Vec<DVec2>) -> Vec<DVec2> {
         ring.remove(corner);
     }
     ring
+}
+
+/// The least convex ring around an anticlockwise one, by Andrew's monotone chain.
+pub(super) fn convex_hull(ring: &[Vec2]) -> Vec<Vec2> {
+    let mut points = ring.to_vec();
+    points.order_stably_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let mut hull: Vec<Vec2> = Vec::new();
+    for _lower_then_upper in 0..2 {
+        let first = hull.len();
+        for &point in &points {
+            while let [.., before, corner] = hull[first..]
+                && turn_at([before, corner, point].map(|it| it.as_dvec2())) <= STRAIGHT
+            {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        points.reverse();
+    }
+    hull
 }
 
 /// Whether a corner can be cut off along a line that stays inside.

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::convex::convex_pieces;
+use super::convex::{convex_hull, convex_pieces};
 
 /// A corner of an anticlockwise ring, and the side that starts there.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,6 +83,7 @@ pub(crate) struct Figure {
     is_clockwise: bool,
     pub faces: Vec<Face>,
     pub pieces: Vec<Vec<Face>>,
+    pub hull: Vec<Face>,
     /// No point of it is further from the centre.
     pub reach: f32,
     /// Twice its area over its perimeter: the thickness of a plank, or half the side of a square.
@@ -115,6 +116,7 @@ impl Figure {
         let perimeter: f32 = faces.iter().map(|face| face.length).sum();
         Self {
             is_clockwise: area < 0.0,
+            hull: faces_of(&convex_hull(&ring)),
             pieces: convex_pieces(&ring)
                 .iter()
                 .map(|piece| faces_of(piece))

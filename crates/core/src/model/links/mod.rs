@@ -7,6 +7,7 @@ pub use definition::{Link, LinkDef, LinkKind, LinkSpec};
 use super::balls::{Balls, NONE};
 use crate::base::error::Result;
 use crate::base::ids::{self, LinkId};
+use crate::base::order::Order;
 
 /// Balls are held close by a chain of up to this many links, which passes through no ball with more than so many.
 const LONGEST_CHAIN: u32 = 4;
@@ -252,7 +253,7 @@ impl Links {
                     .map(|(link, next)| (next, left - self.records[link].length));
                 found.extend(onward.filter(|&(_, left)| left > 0.0));
             }
-            found[done..].sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+            found[done..].order_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
             found.dedup_by(|later, earlier| later.0 == earlier.0 && later.1 <= earlier.1);
         }
         found.into_iter().map(|(slot, _)| slot).collect()

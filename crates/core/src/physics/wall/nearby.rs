@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::sweep::{MovingBall, WallBuffers, WallSweep};
+use crate::base::order::Order;
 use crate::base::tree::around;
 use crate::model::balls::Columns;
 use crate::model::walls::Walls;
@@ -125,7 +126,7 @@ impl WallSweep<'_> {
                 }
             },
         );
-        nearby.sort_unstable_by_key(|segment| (segment.obstacle, segment.index));
+        nearby.order_by_key(|segment| (segment.obstacle, segment.index));
         *clearance = Clearance {
             segment: against.map(|(_, number)| number),
             distance: room.min(f32::MAX.into()) as f32,

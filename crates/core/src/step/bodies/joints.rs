@@ -8,6 +8,7 @@ use super::guests::Guests;
 use super::joint_blocks::{JointBlocks, JointPass, Place};
 use super::marks::ActiveMark;
 use super::movers::{GROUND, Movers};
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::model::bodies::turn_of;
@@ -313,7 +314,7 @@ impl JointSolver {
                 .drain(..)
                 .map(|(ball, place)| (ball, Vec2::from_slice(&self.pins.loads(place)))),
         );
-        pins.sort_unstable_by_key(|&(ball, _)| ball);
+        pins.order_by_key(|&(ball, _)| ball);
         if is_last {
             self.of_bodies.hand_back(model, movers);
             self.run(JointPass::Measure, movers, workers);

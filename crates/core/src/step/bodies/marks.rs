@@ -10,6 +10,7 @@ use super::guests::Guests;
 use super::movers::Movers;
 use super::nearby::WallsNear;
 use crate::base::cache::prefetch;
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::base::rows::RowSet;
 use crate::model::Model;
@@ -199,7 +200,7 @@ impl Marks {
     fn put_in_order(&mut self, rows: usize) {
         // With many, that takes a fraction of a sort's time.
         if 16 * self.free.len() < rows {
-            return self.free.sort_unstable_by_key(|active| active.row);
+            return self.free.order_by_key(|active| active.row);
         }
         self.by_row.resize(rows, None);
         for active in self.free.drain(..) {

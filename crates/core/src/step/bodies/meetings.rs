@@ -95,7 +95,7 @@ impl BallFinder<'_> {
         let visitor = Visitor {
             start: body.unturned(arm),
             travel: body.unturned(velocity - body.velocity_at(arm)) * self.dt,
-            radius: columns.radius[row],
+            radius: columns.radius[row] * columns.core(row),
         };
         visitor.meet(&body.figure, |face, normal, gap| {
             let normal = body.turn.rotate(normal);

@@ -11,6 +11,7 @@ mod guests;
 mod joint_blocks;
 mod joints;
 mod kernel;
+mod lift;
 mod look;
 mod marks;
 mod meetings;

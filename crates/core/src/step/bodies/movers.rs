@@ -4,6 +4,7 @@
 
 use glam::{DVec2, Vec2, Vec3};
 
+use crate::base::order::Order;
 use crate::base::transpose::Quad;
 use crate::model::balls::NONE;
 use crate::model::bodies::{Bodies, PlacedBody, turn_of};
@@ -78,7 +79,7 @@ impl Movers {
                 - positions.fold(DVec2::MAX, DVec2::min);
             let place = |body: u32| list[body as usize].position[extent.max_position()];
             self.order
-                .sort_unstable_by(|&a, &b| place(a).total_cmp(&place(b)).then(a.cmp(&b)));
+                .order_by(|&a, &b| place(a).total_cmp(&place(b)).then(a.cmp(&b)));
         }
         self.starts.clear();
         self.dismiss_balls();

@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 use fearless_simd::prelude::*;
 use glam::DVec2;
 
+use crate::base::order::Order;
 use crate::base::tree::around;
 use crate::base::wide::{Wide, lanes, load, max, min, splat, width};
 use crate::model::Model;
@@ -105,7 +106,7 @@ impl Ties {
                 next += 1;
             }
         }
-        self.tied.sort_unstable();
+        self.tied.order();
     }
 
     #[inline]

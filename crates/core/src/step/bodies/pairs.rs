@@ -8,6 +8,7 @@ use super::movers::{GROUND, Movers};
 use super::pair::{Looker, PiecePair, Watch};
 use super::pieces::{MARGIN, Pieces};
 use super::touch::{BodyMemory, BodyTouch};
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::model::balls::NONE;
@@ -185,7 +186,7 @@ impl Pairs {
                 }
             });
         }
-        unseen.sort_unstable();
+        unseen.order();
         unseen.dedup();
         for (piece, opponent) in unseen.drain(..) {
             self.tasks[0].look_first(scene, piece, opponent, known_of(scene, piece));

@@ -3,12 +3,13 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use glam::Vec2;
 
+use super::lift::{WetTouch, find_lift};
 use super::movers::Movers;
 use super::nearby::BallFinder;
-use crate::base::mail::Mail;
+use crate::base::mail::{Mail, Outbox};
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::physics::liquid;
@@ -16,14 +17,29 @@ use crate::step::liquid::{Soaked, wall_push};
 use crate::step::substep::LiquidSettings;
 
 const BODIES_PER_TASK: usize = 16;
+/// The drops take the recoil of a lift up to this share of their pushes. Under a dry body, the floor takes it.
+const MOST_RECOIL: f32 = 0.25;
+/// A film of liquid would flow out from under a body, but a layer of drops carries it like ball bearings. So the push on a drop
+/// that is caught there is tilted outwards by this much.
+const SQUEEZE_OUT: f32 = 0.4;
+/// Under a body, the upward part of a normal is less than this.
+const UNDERSIDE: f32 = -0.9;
+/// A body is held up if it lacks this share of the drops' pushes, and sinks by less than that of √(gravity × a drop's radius).
+const HELD: [f32; 2] = [0.005, 0.05];
 
-/// A drop that feels a body.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct WetTouch {
-    pub body: usize,
-    pub row: usize,
-    arm: Vec2,
-    push: Vec2,
+/// Whether a drop lies against a wall.
+fn is_on_wall(model: &Model, row: usize) -> bool {
+    let columns = &model.balls.columns;
+    let reach = f64::from(1.1 * columns.radius[row]);
+    let is_on_obstacle = columns
+        .near_segment
+        .get(row)
+        .is_some_and(|&near| near > 0.0);
+    is_on_obstacle
+        || model
+            .walls
+            .container_gap(columns.exact_position(row), reach)
+            < 0.0
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +47,10 @@ struct WetTask {
     runs: Vec<Range<usize>>,
     rows: Vec<usize>,
     found: Vec<WetTouch>,
+    /// Those of the body in hand.
+    densities: Vec<f32>,
+    /// Each body's lift that the drops do not take.
+    lifts: Vec<(usize, f32)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,54 +59,104 @@ pub(super) struct WetBodies {
     pub mail: Mail<Soaked>,
 }
 
+/// With what it adds to the drop's density.
 fn wet(
     model: &Model,
     index: usize,
     row: usize,
     settings: &LiquidSettings,
-) -> Option<(WetTouch, Soaked)> {
+) -> Option<(WetTouch, f32)> {
     let (body, columns) = (&model.bodies.list[index], &model.balls.columns);
     let arm = (columns.exact_position(row) - body.position).as_vec2();
     let nearest = body.figure.nearest(body.unturned(arm));
-    let [density, push] = liquid::wall(nearest.distance / columns.reach[row]);
+    let distance = nearest.distance / columns.reach[row];
+    let [density, push] = liquid::wall(distance);
     // As for a ball with its perimeter, and twice as much because it also turns.
     let radius = 2.0 * body.figure.size * body.figure.size / (PI * body.figure.thickness);
     let lightness = settings.least_mass / body.mass * (radius / settings.radius);
     let cover = 1.0 / lightness.max(1.0).sqrt();
-    let push = body.turn.rotate(nearest.normal) * (push * cover);
+    let normal = body.turn.rotate(nearest.normal);
     let touch = WetTouch {
         body: index,
         row,
         arm,
-        push,
+        normal,
+        nearness: 1.0 - distance,
+        push: normal * (push * cover),
     };
-    (density > 0.0).then_some((
-        touch,
-        Soaked {
-            density: density * cover,
-            push,
-        },
-    ))
+    (density > 0.0).then_some((touch, density * cover))
+}
+
+impl WetTask {
+    #[inline(always)]
+    fn soak<S: Simd>(
+        &mut self,
+        simd: S,
+        body: usize,
+        finder: BallFinder<'_>,
+        settings: &LiquidSettings,
+        outbox: &mut Outbox<Soaked>,
+    ) {
+        let (model, first) = (finder.model, self.found.len());
+        let columns = model.balls.columns.view();
+        finder.find(simd, body, &mut self.runs, &mut self.rows);
+        let drops = self.rows.drain(..).filter(|&row| columns.is_drop(row));
+        for (touch, density) in drops.filter_map(|row| wet(model, body, row, settings)) {
+            self.found.push(touch);
+            self.densities.push(density);
+        }
+        let touches = &mut self.found[first..];
+        // The pressures are still those of the last substep.
+        let pushes = touches
+            .iter()
+            .map(|touch| wall_push(&columns, touch.row, touch.push, settings));
+        let [push, pressing] = pushes.fold([0.0; 2], |[up, all], push| {
+            [up - push.dot(settings.up), all + push.length()]
+        });
+        let [mut lift, mut share] = [0.0; 2];
+        if pressing > 0.0 {
+            let (placed, walls) = (&model.bodies.list[body], &model.walls);
+            let wetness;
+            [lift, wetness] = find_lift(simd, placed, touches, push, walls, &columns, settings);
+            share = (lift / pressing).clamp(-MOST_RECOIL, MOST_RECOIL * wetness);
+            self.lifts
+                .extend((lift > 0.0).then_some((body, lift - share * pressing)));
+        }
+        let sinking = -model.bodies.list[body].velocity.dot(settings.up) * settings.dt;
+        let is_held =
+            share < -HELD[0] && sinking < HELD[1] * (settings.gravity * settings.radius).sqrt();
+        for (touch, density) in touches.iter_mut().zip(self.densities.drain(..)) {
+            let size = touch.push.length();
+            touch.push -= settings.up * (share * size);
+            let is_under = touch.normal.dot(settings.up) < UNDERSIDE;
+            if is_under && lift <= 0.0 && (is_held || is_on_wall(model, touch.row)) {
+                let across = settings.up.perp();
+                touch.push += across * (across.dot(touch.arm).signum() * size * SQUEEZE_OUT);
+            }
+            outbox.send(
+                touch.row,
+                Soaked {
+                    density,
+                    push: touch.push,
+                },
+            );
+        }
+    }
 }
 
 impl WetBodies {
     /// Before the drops find their pressures.
     pub fn refill(&mut self, finder: BallFinder<'_>, settings: &LiquidSettings, workers: Workers) {
-        let model = finder.model;
-        let count = model.bodies.list.len();
+        let count = finder.model.bodies.list.len();
         self.tasks
             .resize_with(count.div_ceil(BODIES_PER_TASK), WetTask::default);
         self.mail.send_from(self.tasks.len(), |outboxes| {
-            workers.each((&mut self.tasks[..], outboxes), |task, (WetTask { runs, rows, found }, outbox)| {
-                found.clear();
+            workers.each((&mut self.tasks[..], outboxes), |index, (task, outbox)| {
+                task.found.clear();
+                task.lifts.clear();
                 outbox.refill(|outbox| {
-                    for body in (task * BODIES_PER_TASK..count).take(BODIES_PER_TASK) {
-                        dispatch!(workers.instructions.0, simd => finder.find(simd, body, runs, rows));
-                        let drops = rows.drain(..).filter(|&row| model.balls.columns.is_drop(row));
-                        for (touch, soaked) in drops.filter_map(|row| wet(model, body, row, settings)) {
-                            outbox.send(touch.row, soaked);
-                            found.push(touch);
-                        }
+                    for body in (index * BODIES_PER_TASK..count).take(BODIES_PER_TASK) {
+                        dispatch!(workers.instructions.0, simd => task.soak(simd, body, finder, settings, outbox));
                     }
                 });
             })
@@ -110,6 +180,15 @@ impl WetBodies {
         settings: &LiquidSettings,
         per_step: f32,
     ) {
+        for &(body, lift) in self.tasks.iter().flat_map(|task| &task.lifts) {
+            if movers.is_awake(body) {
+                movers.add_gain(
+                    movers.of_body[body],
+                    settings.up * (lift * per_step / settings.dt),
+                    Vec2::ZERO,
+                );
+            }
+        }
         let columns = model.balls.columns.view();
         for touch in self.iter() {
             if movers.is_awake(touch.body) {

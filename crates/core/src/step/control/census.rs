@@ -1,5 +1,7 @@
 //! How stiff the liquids have to be, from what their drops are like and where they are.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::Vec2;
 
 use crate::base::limits::AUTO_SUBSTEPS;
@@ -156,7 +158,14 @@ impl Census {
     }
 
     /// `share` is the liquids' firmness over the number of substeps, and `growth` that of a ball in one.
-    pub fn settings(&self, dt: f32, substeps: f32, share: f32, growth: f32) -> LiquidSettings {
+    pub fn settings(
+        &self,
+        gravity: Vec2,
+        dt: f32,
+        substeps: f32,
+        share: f32,
+        growth: f32,
+    ) -> LiquidSettings {
         let passes = self
             .passes_for_viscosity(1.0 / dt)
             .min(AUTO_SUBSTEPS as f32 / substeps);
@@ -166,7 +175,14 @@ impl Census {
         let damper =
             LEAST_DAMPER * share + self.viscosity * DAMPER_PER_VISCOSITY * dt / (reach * reach);
         let crossing = COURANT * SPACING * share;
+        // In radii. It is rounded, so that a pond that sleeps keeps its settings.
+        let depth = 2.0 * (self.deepest - (self.depth / self.mass) as f32)
+            / (gravity.length() * self.least_radius);
+        let depth = f32::from(((depth as u16).clamp(8, 1 << 14)).next_power_of_two());
         LiquidSettings {
+            settling: FRAC_PI_2 * crossing / depth,
+            up: -gravity.normalize_or_zero(),
+            gravity: gravity.length() * dt * dt,
             dt,
             // The lightest drop's density times the square of the distance that sound goes. Their radii cancel.
             stiffness: least_mass * crossing * crossing * SLOPE,

@@ -79,6 +79,7 @@ impl Substep {
             any_asleep: statistics.asleep > 0.0,
             liquid: drops.map(|drops| {
                 drops.settings(
+                    settings.gravity.into(),
                     dt,
                     count,
                     (control.liquid_firmness / count).min(1.0),

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::mover::WallMeetings;
 use super::nodes::Nodes;
+use crate::base::order::Order;
 use crate::model::Model;
 use crate::model::links::LinkKind;
 use crate::physics::link::{add_velocity, velocity_of};
@@ -56,7 +57,7 @@ impl Bouncer {
         for meetings in meetings.iter_mut().filter(|it| !it.bounces.is_empty()) {
             self.waiting.append(&mut meetings.bounces);
         }
-        self.waiting.sort_by_key(|&(slot, _)| slot);
+        self.waiting.order_stably_by_key(|&(slot, _)| slot);
         while let Some(&(slot, _)) = self.waiting.last() {
             let is_small = self.find_body(model, nodes, slot);
             self.take_hits(nodes);

@@ -1,5 +1,6 @@
 //! What the contacts of solid links keep from one substep to the next.
 
+use crate::base::order::Order;
 use crate::physics::solid_link::Memory;
 
 /// The id of the link; one more than the place of the obstacle, or zero; and the number of the corner, or the ball's id.
@@ -13,7 +14,7 @@ impl Memories {
     pub fn refill(&mut self, all: impl Iterator<Item = (ContactKey, Memory)>) {
         self.0.clear();
         self.0.extend(all);
-        self.0.sort_by_key(|&(key, _)| key);
+        self.0.order_stably_by_key(|&(key, _)| key);
     }
 
     pub fn all(&self) -> &[(ContactKey, Memory)] {

@@ -38,6 +38,7 @@ use touches::TouchFinder;
 
 use super::report::Observations;
 use super::substep::Substep;
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::rows::RowSet;
@@ -389,7 +390,7 @@ impl LinkSolver {
         for tile in &mut self.tiles {
             self.torn.append(&mut tile.torn);
         }
-        self.torn.sort_unstable();
+        self.torn.order();
         self.torn.drain(..)
     }
 

@@ -4,6 +4,7 @@ use super::nodes::Nodes;
 use super::sleep::Waking;
 use super::tile::{LinkPlace, TILE_NODES, Tile};
 use super::{Demand, LinkSolver};
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::model::Model;
@@ -63,7 +64,7 @@ impl LinkSolver {
         if nodes.is_empty() {
             return;
         }
-        nodes.sort_unstable();
+        nodes.order();
         nodes.dedup();
         self.make_room(model);
         for node in nodes {

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use glam::{DVec2, Vec2};
 
 use crate::base::ids::LinkId;
+use crate::base::order::Order;
 use crate::base::tree::{Bounds, around};
 use crate::base::wide::{lanes, load, max, min, splat, width};
 use crate::model::Model;
@@ -105,7 +106,7 @@ impl<'a> Probe<'a> {
         if !self.model.walls.obstacles.is_empty() {
             self.find_corners(found);
         }
-        found[first..].sort_unstable_by_key(|touch| touch.order);
+        found[first..].order_by_key(|touch| touch.order);
     }
 
     fn touches(&self, group: u8) -> bool {

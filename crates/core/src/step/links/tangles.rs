@@ -1,6 +1,7 @@
 //! Two rings that cross would be hooked for ever. They pass through each other instead, and are eased apart.
 //! A ring that crosses itself passes through itself, and its pressure undoes the loop.
 
+use crate::base::order::Order;
 use crate::base::tree::around;
 use crate::model::walls::segment::segments_meet;
 use glam::{DVec2, Vec2};
@@ -113,7 +114,7 @@ impl TangleFinder {
                 }
             });
         }
-        tangles.sort_unstable();
+        tangles.order();
         tangles
     }
 }

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::{DVec2, Vec2};
 
+use super::lift;
 use crate::base::cache::{align_stack, prefetch};
 use crate::base::gather::PASSES_AHEAD;
 use crate::base::mail::{Mail, Outbox};
@@ -135,6 +136,7 @@ impl DensitySweep<'_> {
         let crowding = Crowding::<S> {
             squeeze: load(simd, own.squeeze, at),
             slack: load(simd, own.slack, at),
+            lasting: load(simd, own.lasting_squeeze, at),
         };
         let is_loose = crowding.is_loose();
         let length = max(
@@ -231,6 +233,7 @@ impl DensitySweep<'_> {
             let mut crowding = Crowding::<S> {
                 squeeze: load(simd, own.squeeze, at),
                 slack: load(simd, own.slack, at),
+                lasting: load(simd, own.lasting_squeeze, at),
             };
             let density = only(
                 is_drop,
@@ -238,12 +241,22 @@ impl DensitySweep<'_> {
             );
             let is_awake = !having(simd, own.flags, at, ASLEEP);
             let recovery = only(is_awake, splat(simd, self.settings.recovery));
-            store(crowding.update(density, recovery), own.pressure, at);
+            let settling = only(is_awake, splat(simd, self.settings.settling));
+            store(
+                crowding.update(density, recovery, settling),
+                own.pressure,
+                at,
+            );
+            store(crowding.lasting, own.lasting_squeeze, at);
             store(crowding.squeeze, own.squeeze, at);
             store(crowding.slack, own.slack, at);
             if is_read {
                 let pressure = scaled_pressure(simd, &own, at, scale, self.settings);
-                store_quads(simd, [pressure; 4], records, at);
+                let mut fields = [pressure; 4];
+                if self.plan.writes_details {
+                    fields = lift::record(simd, &own, at, pressure, self.settings);
+                }
+                store_quads(simd, fields, records, at);
             }
         }
     }

@@ -4,6 +4,7 @@
 //! None of this runs in a batch without drops.
 
 mod density;
+mod lift;
 mod pressure;
 mod viscosity;
 

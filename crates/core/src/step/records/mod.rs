@@ -18,6 +18,7 @@ use crate::base::wide::{
     Wide, WideInt, load, load_int, load_or, load_pair, splat, splat_int, vectors,
 };
 use crate::model::balls::Columns;
+use crate::model::liquid::CORE;
 use crate::neighbours::list::NeighbourList;
 use crate::physics::contact::{MOST_CONTACTS, Traits, sharers};
 use crate::physics::spin;
@@ -180,8 +181,13 @@ pub(super) fn traits_of<S: Simd>(
     at: usize,
     scale: Wide<S>,
 ) -> Traits<S> {
+    let mut felt = load(simd, &balls.contact_radius, at);
+    if !balls.reach.is_empty() {
+        let is_drop = load(simd, &balls.reach, at).simd_gt(load(simd, &balls.radius, at));
+        felt = is_drop.select(felt * CORE, felt);
+    }
     Traits::new(
-        load(simd, &balls.contact_radius, at) * scale,
+        felt * scale,
         load(simd, &balls.inverse_mass, at) * WEIGHT_SCALE,
         sharers(simd, load(simd, &balls.contact_count, at)).to_float(),
         load_or(simd, &balls.friction, at, 0.0).simd_gt(0.0),

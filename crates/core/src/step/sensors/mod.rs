@@ -11,6 +11,7 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::{DVec2, Vec2};
 
 use crate::base::ids::{BallId, ObstacleId};
+use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::tree::{Bounded, Bounds, NO_BOUNDS, Tree, around, gap_between, union};
@@ -224,7 +225,7 @@ impl Sensors {
         };
         let found = self.crossings.iter_mut().filter(|found| !found.is_empty());
         let mut crossings: Vec<Crossing> = found.flat_map(|found| found.drain(..)).collect();
-        crossings.sort_unstable();
+        crossings.order();
         for crossing in crossings {
             match crossing {
                 Crossing::In(sensor, ball, has_left) => {

@@ -2,6 +2,7 @@
 //!
 //! A sleeping drop would be a rock in its pond, and a sleeping knot a nail in its cloth. So they sleep together or not at all.
 
+use crate::base::order::Order;
 use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::balls::flags::{IN_ISLAND, TICK, TIMER, WAYS};
@@ -36,7 +37,7 @@ impl<'a> Bonds<'a> {
         let count = others.len();
         others.extend_from_within(..);
         others[count..].iter_mut().for_each(|pair| pair.reverse());
-        others.sort_unstable();
+        others.order();
         Self { neighbours, others }
     }
 

@@ -197,7 +197,8 @@ impl<'a> StrikeQueue<'a> {
         let own = &self.own;
         let velocity = self.velocity(b) - self.velocity(a);
         let travel = velocity * self.time_left(now);
-        let reach = f64::from(own.contact_radius[a]) + f64::from(own.contact_radius[b]);
+        let felt = |row: usize| f64::from(own.contact_radius[row] * own.core(row));
+        let reach = felt(a) + felt(b);
         let apart = own.between(a, b).as_dvec2() - travel;
         let (time, normal) = strike::meeting(apart, travel, reach.max(0.0))?;
         let speed = -velocity.dot(normal);

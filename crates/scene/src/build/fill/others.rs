@@ -1,6 +1,7 @@
 //! What a fill has to leave room for.
 
 use glam::Vec2;
+use jostle_core::internal::Order;
 use jostle_core::internal::groups_touch;
 use jostle_core::{Ball, GroupId, World};
 
@@ -24,7 +25,9 @@ impl Others {
             .balls()
             .filter(|ball| near(ball) && ball.collides && groups_touch(world, group, ball.group))
             .collect();
-        above.sort_by(|a, b| (b.position[1] - b.radius).total_cmp(&(a.position[1] - a.radius)));
+        above.order_stably_by(|a, b| {
+            (b.position[1] - b.radius).total_cmp(&(a.position[1] - a.radius))
+        });
         Self {
             above,
             level: Vec::new(),
