@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use walrus::ir::{Instr, InstrSeq, VisitorMut, dfs_pre_order_mut};
 use walrus::{FunctionId, Module};
 
-/// Parts of the names of the standard library's functions that panic.
-const PANICS: [&str; 4] = ["9panicking", "panicking::", "_fail", "panic_already"];
+/// Parts of the names of the standard library's functions that panic or abort.
+const PANICS: [&str; 4] = ["panic", "_fail", "handle_error", "handle_alloc_error"];
 
 struct Trimmer(HashSet<FunctionId>);
 
