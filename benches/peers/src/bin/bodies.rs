@@ -28,9 +28,6 @@ struct Race {
     hinges: Vec<Vector>,
 }
 
-/// Steps every frame, and returns the planks as they end.
-type Runner = fn(&Race) -> Vec<Plank>;
-
 impl Plank {
     fn corners(&self) -> [Vector; 4] {
         let signs = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
@@ -150,11 +147,12 @@ fn with_jostle(race: &Race) -> Result<Vec<Plank>> {
     Ok(moved.collect())
 }
 
-fn with_rapier(race: &Race, stiffened: bool) -> Vec<Plank> {
+/// On its defaults, or stiffened, with this many iterations.
+fn with_rapier(race: &Race, iterations: Option<usize>) -> Vec<Plank> {
     let mut world = PhysicsWorld::new();
-    if stiffened {
+    if let Some(iterations) = iterations {
         let parameters = &mut world.integration_parameters;
-        parameters.num_solver_iterations = 12;
+        parameters.num_solver_iterations = iterations;
         parameters.normalized_allowed_linear_error = 0.0005;
         parameters.normalized_prediction_distance = 0.15;
         parameters.contact_softness.natural_frequency = 120.0;
@@ -234,26 +232,30 @@ fn main() {
         ("a bridge of 20", bridge(20)),
         ("a bridge of 200", bridge(200)),
     ];
-    let runners: [(&str, Runner); 3] = [
-        ("Jostle", |race| {
-            with_jostle(race).expect("the race is a valid scene")
-        }),
-        ("Rapier, defaults", |race| with_rapier(race, false)),
-        ("Rapier, stiffened", |race| with_rapier(race, true)),
-    ];
     println!("{} threads\n", rayon::current_num_threads());
     println!("| scene | solver | ms a frame | against Jostle | give % |\n|---|---|--:|--:|--:|");
     for (name, race) in races {
         let mut ours = None;
-        for (solver, run) in runners {
+        let mut time = |solver: &str, run: &dyn Fn() -> Vec<Plank>| {
             let start = Instant::now();
-            let planks = run(&race);
+            let planks = run();
             let ms = 1e3 * start.elapsed().as_secs_f64() / FRAMES as f64;
-            let ratio = ms / *ours.get_or_insert(ms);
-            println!(
-                "| {name} | {solver} | {ms:.2} | {ratio:.1}× | {:.2} |",
-                give(&race, &planks)
-            );
+            let (ratio, give) = (ms / *ours.get_or_insert(ms), give(&race, &planks));
+            println!("| {name} | {solver} | {ms:.2} | {ratio:.1}× | {give:.2} |");
+            give
+        };
+        let firmness = time("Jostle", &|| {
+            with_jostle(&race).expect("the race is a valid scene")
+        });
+        time("Rapier, defaults", &|| with_rapier(&race, None));
+        // A bridge gets more iterations until it is as firm.
+        for iterations in [12, 24, 48, 96] {
+            let solver = format!("Rapier, {iterations} iterations");
+            if time(&solver, &|| with_rapier(&race, Some(iterations))) <= firmness
+                || race.hinges.is_empty()
+            {
+                break;
+            }
         }
     }
 }
