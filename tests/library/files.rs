@@ -453,3 +453,53 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_hinge_with_an_offset_reads_it_and_stops_at_its_limits_from_there() {
+    let mut simulation = Simulation::from_toml(
+        "version = 1
+        polygon = [{ name = 'arm', corners = [[0, -0.5], [6, -0.5], [6, 0.5], [0, 0.5]] }]
+        joint = [{ kind = 'hinge', ends = ['arm'], at = [0, 0], offset = 0.3, limits = [-0.1, 1] }]",
+    )
+    .unwrap();
+    let hinge = |simulation: &Simulation| simulation.world().joints().next().unwrap().angle;
+    assert_near(hinge(&simulation), 0.3, 1e-6);
+    run(simulation.world_mut(), 120);
+    assert_near(hinge(&simulation), -0.1, 0.01);
+    assert_near(
+        simulation.world().bodies().next().unwrap().angle,
+        -0.4,
+        0.01,
+    );
+}
+
+#[test]
+fn a_ball_falls_to_the_bottom_of_a_hole_in_the_ground() {
+    let scene = |shape: &str| {
+        Simulation::from_toml(&format!(
+            "version = 1
+            world = {{ drag = 2 }}
+            ball = [{{ position = [10, 12] }}]
+            [[obstacle]]
+            {shape} = [[0, 0], [20, 0], [20, 10], [0, 10]]
+            holes = [{{ path = [[10, 10], [10, 5]], radius = 2 }}]"
+        ))
+    };
+    let mut simulation = scene("polygon").unwrap();
+    run(simulation.world_mut(), 400);
+    let ball = simulation.world().balls().next().unwrap();
+    assert_near(ball.position[1], 3.5, 0.1);
+    let refusal = scene("polyline").unwrap_err().to_string();
+    assert!(refusal.contains("`holes`"), "{refusal}");
+}
+
+#[test]
+fn a_picture_is_refused_without_its_bytes_being_printed() {
+    let picture = [env!("CARGO_MANIFEST_DIR"), "docs/pictures/bowl.png"].join("/");
+    let refusal = Simulation::load(picture).unwrap_err().to_string();
+    assert!(
+        refusal.contains("neither a scene nor a snapshot"),
+        "{refusal}"
+    );
+    assert!(!refusal.contains("PNG"), "{refusal}");
+}

@@ -108,3 +108,14 @@ proptest! {
         prop_assert_eq!(holed.unwrap().into_iter().map(motion).collect::<Vec<_>>(), expected);
     }
 }
+
+#[test]
+fn a_fill_that_gives_way_makes_as_many_balls_as_fit() {
+    let fill = "box = { min = [0, 0], max = [5, 5] }";
+    let fit = balls_of(fill).unwrap().len();
+    assert!(balls_of(&format!("{fill}\ncount = 100")).is_err());
+    let made = balls_of(&format!("{fill}\ncount = 100\ngives_way = true"));
+    assert_eq!(made.unwrap().len(), fit);
+    let none = balls_of(&format!("{fill}\nradius = 3\ngives_way = true"));
+    assert_eq!(none.unwrap(), []);
+}

@@ -44,8 +44,10 @@ pub mod internal {
     pub use crate::model::settings::{Clock, Settings};
     pub use crate::model::walls::PlacedObstacle;
     pub use crate::model::walls::surface::Surface;
+    pub use crate::world::amend::*;
     pub use crate::world::body_state::*;
     pub use crate::world::fixed_balls::check_fixing;
+    pub use crate::world::geometry::*;
     pub use crate::world::inspect::*;
     pub use crate::world::progress::*;
     pub use crate::world::start_pool;

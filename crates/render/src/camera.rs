@@ -87,7 +87,8 @@ impl Camera {
     }
 }
 
-pub(crate) fn corners(wall: Container) -> [[f32; 2]; 2] {
+/// Those of the box around a container or a drain.
+pub fn corners(wall: Container) -> [[f32; 2]; 2] {
     match wall {
         Container::Box { min, max } => [min, max],
         Container::Circle { center, radius } => {

@@ -14,7 +14,7 @@ mod scenery;
 mod text;
 mod water;
 
-pub use camera::{Camera, extent};
+pub use camera::{Camera, corners, extent};
 pub use canvas::{Canvas, Color, contrast};
 pub use chart::{Series, draw_chart};
 pub use picture::Picture;

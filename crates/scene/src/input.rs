@@ -46,6 +46,7 @@ pub struct Part {
     pub index: usize,
     pub balls: Range<u64>,
     pub links: Range<u64>,
+    pub joints: Range<u64>,
     pub obstacles: Range<u64>,
 }
 

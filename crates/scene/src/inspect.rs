@@ -8,6 +8,7 @@ use jostle_core::{BallId, Container, GroupId, Result};
 use crate::action::Change;
 use crate::emitter::{Emitter, EmitterId};
 use crate::look::Look;
+use crate::region::Area;
 use crate::simulation::{DrainId, Simulation};
 
 /// Steps, and announces each phase as it begins.
@@ -105,6 +106,23 @@ pub fn remove_emitter(simulation: &mut Simulation, number: usize) {
 pub fn remove_drain(simulation: &mut Simulation, number: usize) {
     simulation.script.drains.remove(number);
     close_gap(&mut simulation.script.names.drains, number);
+}
+
+/// Moves a drain.
+pub fn shift_drain(simulation: &mut Simulation, number: usize, shift: [f32; 2]) -> Result<()> {
+    let region = &mut simulation.script.drains[number].region;
+    let shifted = |point: [f32; 2]| [point[0] + shift[0], point[1] + shift[1]];
+    let moved = match *region {
+        Area::Box { min, max } => Area::Box {
+            min: shifted(min),
+            max: shifted(max),
+        },
+        Area::Circle { center, radius } => Area::Circle {
+            center: shifted(center),
+            radius,
+        },
+    };
+    moved.check().map(|moved| *region = moved)
 }
 
 /// Each drain's name, or else its number from 0, with a `_` added for as long as that is another's name.

@@ -45,7 +45,7 @@ pub mod internal {
     pub use crate::load::{load_bytes, load_file, load_text, load_text_in};
     pub use crate::look::{ColorBy, Look, Palette};
     pub use crate::output::Output;
-    pub use crate::stroke::{STROKE_POINTS, distance_to_segment};
+    pub use crate::stroke::STROKE_POINTS;
     pub use crate::table::write::{state_header, write_balls};
     pub use crate::text::{decode, parse_color, printable, suggestion};
 }

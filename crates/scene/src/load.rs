@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use jostle_core::{Result, limits};
+use jostle_core::internal::error;
+use jostle_core::{ErrorKind, Result, limits};
 
 use crate::input::{Loaded, read};
 use crate::output::Output;
@@ -39,10 +40,16 @@ pub fn load_bytes(path: &Path, bytes: &[u8], overrides: &[String]) -> Result<Loa
             ..Loaded::default()
         }
     } else {
-        let source = Source {
-            name: &name,
-            text: &decode(bytes),
-        };
+        let text = &decode(bytes);
+        if text.contains('\0') {
+            let cause =
+                "is neither a scene nor a snapshot, since it is not text in UTF-8 or marked UTF-16";
+            return Err(error(
+                ErrorKind::Invalid,
+                format!("{name} {cause}; open a .toml or a .jostle file"),
+            ));
+        }
+        let source = Source { name: &name, text };
         file::load(source, path.parent().unwrap_or(Path::new("")), overrides)?
     };
     loaded.files.insert(0, path.into());

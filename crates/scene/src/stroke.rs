@@ -1,8 +1,7 @@
 //! The mark of a round brush.
 
 use glam::Vec2;
-use jostle_core::internal::Order;
-use jostle_core::internal::{between, invalid, over_limit, point};
+use jostle_core::internal::{Order, between, distance_to_segment, invalid, over_limit, point};
 use jostle_core::{Result, limits};
 
 /// The most points on the path of one stroke.
@@ -14,13 +13,6 @@ pub(crate) struct Stroke {
     path: Vec<Vec2>,
     radius: f32,
     bounds: [Vec2; 2],
-}
-
-/// How far a point is from the straight line between two others.
-pub fn distance_to_segment(point: Vec2, [from, to]: [Vec2; 2]) -> f32 {
-    let heading = (to - from).normalize_or_zero();
-    let along = (point - from).dot(heading).clamp(0.0, from.distance(to));
-    point.distance(from + heading * along)
 }
 
 /// The corners of the box that holds every point.

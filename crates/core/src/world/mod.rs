@@ -1,5 +1,6 @@
 //! [`World`]. Its methods check their input, edit the model and answer questions. Each file here has one family of them.
 
+pub(crate) mod amend;
 mod balls;
 mod bodies;
 mod body_contacts;
@@ -8,6 +9,7 @@ mod contacts;
 mod edit;
 pub(crate) mod fixed_balls;
 mod forces;
+pub(crate) mod geometry;
 mod groups;
 pub(crate) mod inspect;
 mod joints;

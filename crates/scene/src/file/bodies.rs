@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::Vec2;
-use jostle_core::internal::{check_ball, invalid, point, with_kind};
+use jostle_core::internal::{check_ball, invalid, point, scalar, with_kind};
 use jostle_core::{BallDef, Error, LinkDef, Result, limits};
 
 use super::keys::{Maybe, area, one_of, register};
@@ -123,6 +123,9 @@ impl tables::Ball {
 
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
         let ball = self.definition(simulation)?;
+        if let Some(spin) = self.motor.as_ref().and_then(|motor| motor.arrows) {
+            scalar("arrows", spin)?;
+        }
         let id = simulation.world.add_ball(ball)?;
         if let Some(motor) = &self.motor {
             simulation.world.set_motor(id, motor.spin, motor.torque)?;
@@ -299,7 +302,7 @@ fn vectors(points: &[Point]) -> Vec<Vec2> {
 }
 
 impl tables::Stroke {
-    fn checked(&self) -> Result<Stroke> {
+    pub fn checked(&self) -> Result<Stroke> {
         Stroke::new(vectors(&self.path), self.radius)
     }
 }
@@ -331,6 +334,7 @@ impl tables::Fill {
             .with_mix(mix!(self, simulation)?)
             .maybe(lattice, Fill::with_lattice)
             .maybe(self.count.map(Count::size), Fill::with_count)
+            .maybe(self.gives_way, Fill::giving_way)
             .maybe(self.gap, Fill::with_gap)
             .maybe(self.jitter, Fill::with_jitter)
             .maybe(self.velocity, Fill::with_velocity)

@@ -140,6 +140,10 @@ impl<'a> Document<'a> {
             .checked_sub(self.source.text.len() + 1)
             .and_then(|index| self.overrides.get(index))
         {
+            Some(text) if message.ends_with("]]") => error(
+                kind,
+                format!("--set {text}: {message}, and `--set` only changes those that exist"),
+            ),
             Some(text) => error(kind, format!("--set {text}: {message}")),
             None => {
                 let line = Some(self.source.line_at(span.start));
@@ -233,9 +237,7 @@ pub(super) fn explain(message: &str, key: Option<&str>) -> String {
     }
     match key {
         Some(key) if message.contains("table, expected a list") => {
-            format!(
-                "`{key}` must be a list; a table that can repeat is written [[{key}]], and `--set` only changes those that exist"
-            )
+            format!("`{key}` must be a list; a table that can repeat is written [[{key}]]")
         }
         Some(key) if message.starts_with("missing") => format!("`{key}` has a {message}; add it"),
         Some(key) => format!("`{key}`: {message}"),

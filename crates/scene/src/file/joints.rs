@@ -1,6 +1,6 @@
 //! Adds the `[[joint]]` tables, and fixes the balls that have `fixed_to`.
 
-use jostle_core::internal::{invalid, with_kind};
+use jostle_core::internal::{invalid, offset_joint, scalar, with_kind};
 use jostle_core::{BallId, ErrorKind, JointDef, JointEnd, Result};
 
 use super::keys::{Maybe, register};
@@ -80,9 +80,14 @@ impl tables::Joint {
                 return Err(invalid("ends", complaint));
             }
         };
-        let id = simulation
-            .world
-            .add_joint(first, second, self.definition()?)?;
+        if let Some(speed) = self.motor.as_ref().and_then(|motor| motor.arrows) {
+            scalar("arrows", speed)?;
+        }
+        let world = &mut simulation.world;
+        let id = world.add_joint(first, second, self.definition()?)?;
+        if let Some(Err(refusal)) = self.offset.map(|offset| offset_joint(world, id, offset)) {
+            return world.remove_joint(id).and(Err(refusal));
+        }
         register(&mut simulation.script.names.joints, &self.name, id.serial())
     }
 }

@@ -126,6 +126,7 @@ impl<'a> Loader<'a> {
             index,
             balls: before.ball..after.ball,
             links: before.link..after.link,
+            joints: before.joint..after.joint,
             obstacles: before.obstacle..after.obstacle,
         });
         Ok(())

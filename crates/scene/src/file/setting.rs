@@ -136,6 +136,14 @@ impl tables::Group {
 impl tables::Obstacle {
     pub fn add(&self, simulation: &mut Simulation) -> Result<()> {
         let group = group_of(simulation, &self.group)?;
+        let holes = self.holes.as_deref().unwrap_or_default();
+        if !holes.is_empty() && (self.polygon.is_none() || self.sensor == Some(true)) {
+            return Err(invalid(
+                "holes",
+                "can only be dug in a solid `polygon`; remove them",
+            ));
+        }
+        holes.iter().try_for_each(|hole| hole.checked().map(drop))?;
         for shift in self.shifts()? {
             let shifted = |point: &Point| Vec2::from(point.0) + shift;
             let polyline = self
@@ -165,7 +173,13 @@ impl tables::Obstacle {
             .maybe(self.friction, ObstacleDef::with_friction)
             .maybe(self.restitution, ObstacleDef::with_restitution)
             .maybe(self.color.map(|color| color.0), ObstacleDef::with_color);
-            let id = simulation.world.add_obstacle(obstacle)?;
+            let world = &mut simulation.world;
+            let id = world.add_obstacle(obstacle)?;
+            let dig =
+                |hole: &tables::Stroke| world.carve(id, hole.path.iter().map(shifted), hole.radius);
+            if let Err(refusal) = holes.iter().try_for_each(dig) {
+                return world.remove_obstacle(id).and(Err(refusal));
+            }
             register(
                 &mut simulation.script.names.obstacles,
                 &self.name,

@@ -147,6 +147,8 @@ table! {
         pub one_way: Option<Point>,
         /// Its surface runs as a belt does, in the order of its points.
         pub surface_speed: Option<f32>,
+        /// These are dug out of a polygon.
+        pub holes: Option<Vec<Stroke>>,
     }
 }
 
@@ -212,7 +214,12 @@ table! {
 
 table! {
     /// Drives a ball towards a spin, with at most a torque.
-    Motor { pub spin: f32, pub torque: f32, }
+    Motor {
+        pub spin: f32,
+        pub torque: f32,
+        /// In the sandbox, its spin while the right arrow is held. The left gives the opposite.
+        pub arrows: Option<f32>,
+    }
 }
 
 table! {
@@ -255,7 +262,9 @@ table! {
         pub at: Point,
         /// That of a slider or a wheel. It turns with the second end. The default is up.
         pub axis: Option<Point>,
-        /// Of the first end against the second, from as placed: radians for a hinge, and otherwise lengths.
+        /// Its angle as placed if it is a hinge, and otherwise its travel. The default is 0.
+        pub offset: Option<f32>,
+        /// Of the first end against the second: radians for a hinge, and otherwise lengths.
         pub limits: Option<Point>,
         pub motor: Option<JointMotor>,
         pub spring: Option<JointSpring>,
@@ -276,11 +285,16 @@ pub(super) enum JointKind {
 
 table! {
     /// Turns a hinge or a wheel with at most a torque, or pushes a slider with at most a force.
-    JointMotor { pub speed: f32, pub force: f32, }
+    JointMotor {
+        pub speed: f32,
+        pub force: f32,
+        /// In the sandbox, its speed while the right arrow is held. The left gives the opposite.
+        pub arrows: Option<f32>,
+    }
 }
 
 table! {
-    /// Pulls back to as placed: about a hinge, or along the axis.
+    /// Pulls back to 0: about a hinge, or along the axis.
     JointSpring { pub stiffness: f32, pub damping: Option<f32>, }
 }
 
@@ -371,6 +385,8 @@ table! {
         pub lattice: Option<Lattice>,
         /// Exactly this many balls, from the bottom up. By default, as many as fit.
         pub count: Option<Count>,
+        /// With true, too little room is no error: it makes fewer balls, or none.
+        pub gives_way: Option<bool>,
         /// The space between neighbours, in diameters.
         pub gap: Option<f32>,
         /// How much of its spare room a ball may be shifted by at random, from 0 to 1.

@@ -45,6 +45,7 @@ pub struct Fill {
     mix: Mix,
     lattice: Lattice,
     count: Option<usize>,
+    gives_way: bool,
     gap: f32,
     jitter: f32,
     velocity: [f32; 2],
@@ -65,6 +66,7 @@ impl Fill {
             mix,
             lattice,
             count: None,
+            gives_way: false,
             gap: 0.02,
             jitter: 1.0,
             velocity: [0.0; 2],
@@ -88,6 +90,11 @@ impl Fill {
             count: Some(count),
             ..self
         }
+    }
+
+    /// Whether it may make fewer balls than its count, or none.
+    pub(crate) fn giving_way(self, gives_way: bool) -> Self {
+        Self { gives_way, ..self }
     }
 
     /// The space between neighbours, in diameters. The default is 0.02.
@@ -191,13 +198,13 @@ impl Fill {
             Ground::Points(points) => self.open_points(world, points)?,
         };
         match (self.count, places.len(), &self.ground) {
-            (Some(count), found, _) if found < count => Err(invalid(
+            (Some(count), found, _) if found < count && !self.gives_way => Err(invalid(
                 "count",
                 format_args!(
                     "is {count}, but only {found} fit; enlarge the region or shrink the balls"
                 ),
             )),
-            (None, 0, Ground::Region(_)) => Err(invalid(
+            (None, 0, Ground::Region(_)) if !self.gives_way => Err(invalid(
                 "radius",
                 "leaves room for no ball; move or enlarge the region, or shrink the balls",
             )),
