@@ -1,22 +1,26 @@
 //! The viewer's clock and files.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
-use jostle_core::Result;
-use jostle_player::{Host, Saved};
+use jostle_core::internal::error;
+use jostle_core::{ErrorKind, Result};
+use jostle_player::{Host, Saved, WorkId};
 use jostle_scene::internal::{Loaded, Output, built_in};
 
 use crate::args::{Setup, ViewArgs};
 use crate::course::Course;
+use crate::naming::unused_path;
+use crate::rescue::Rescue;
 use crate::{film, paint, scenes};
 
-/// Offers the scene that was asked for, and the built-in ones.
+/// Offers the scene that was asked for, unsaved work, and the built-in scenes.
 pub struct Desk<'a> {
     args: &'a ViewArgs,
     opened: Instant,
     watch: Watch,
+    pub rescue: Rescue,
 }
 
 impl<'a> Desk<'a> {
@@ -25,6 +29,7 @@ impl<'a> Desk<'a> {
             args,
             opened: Instant::now(),
             watch: Watch::default(),
+            rescue: Rescue::new(),
         }
     }
 
@@ -42,7 +47,10 @@ impl Host for Desk<'_> {
     fn scene_names(&self) -> Vec<String> {
         let file = Some(self.own_name()).filter(|name| built_in::text_of(name).is_none());
         let others = built_in::ALL.iter().map(|(name, _)| name.to_string());
-        file.into_iter().chain(others).collect()
+        file.into_iter()
+            .chain(self.rescue.offered())
+            .chain(others)
+            .collect()
     }
 
     fn load(&mut self, name: &str) -> Result<Loaded> {
@@ -53,7 +61,7 @@ impl Host for Desk<'_> {
                 simd: args.setup.simd,
                 ..Setup::default()
             };
-            return scenes::open(name.as_ref(), &setup);
+            return scenes::open(self.rescue.path_of(name).unwrap_or(name.as_ref()), &setup);
         }
         let mut loaded = scenes::open(&args.scene, &args.setup)?;
         self.watch = Watch::new(loaded.files.clone());
@@ -82,36 +90,24 @@ impl Host for Desk<'_> {
             Saved::Snapshot(simulation) => simulation.save(&path),
             Saved::Picture(pixels, size) => film::write_png(&path, pixels, size),
         }?;
+        self.rescue.retire(name, saved);
         Ok(path.display().to_string())
     }
-}
 
-fn stem_of(name: &str) -> String {
-    Path::new(name)
-        .file_stem()
-        .unwrap_or_default()
-        .display()
-        .to_string()
-}
-
-/// The first of `stem-1.extension`, `stem-2.extension`, … that is not taken.
-fn unused_path(folder: &Path, name: &str, extension: &str) -> PathBuf {
-    let stem = stem_of(name);
-    let mut paths = (1u64..).map(|number| folder.join(format!("{stem}-{number}.{extension}")));
-    paths
-        .find(|path| path.symlink_metadata().is_err())
-        .unwrap_or_default()
-}
-
-/// Keeps a scene that was never saved among the system's temporary files, so that a slip on Escape loses nothing.
-pub fn rescue(name: &str, text: &str) -> io::Result<PathBuf> {
-    let prefix = format!("jostle-{}-", stem_of(name));
-    let mut file = tempfile::Builder::new()
-        .prefix(&prefix)
-        .suffix(".toml")
-        .tempfile()?;
-    file.write_all(text.as_bytes())?;
-    Ok(file.keep()?.1)
+    fn rescue(&mut self, work: WorkId, name: &str, unsaved: Option<Saved<'_>>) -> Result<()> {
+        let Some(unsaved) = unsaved else {
+            self.rescue.forget(work);
+            return Ok(());
+        };
+        self.rescue.keep(work, name, unsaved).map_err(|cause| {
+            error(
+                ErrorKind::System,
+                format!(
+                    "your work is not safe from a crash, since {cause}; Save (V) makes a file of it"
+                ),
+            )
+        })
+    }
 }
 
 /// Notices that files have been saved. Polling survives editors that replace a file rather than write to it.

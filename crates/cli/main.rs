@@ -10,9 +10,13 @@ mod course;
 mod desk;
 mod film;
 mod interrupt;
+#[cfg(feature = "viewer")]
+mod naming;
 mod paint;
 mod record;
 mod report;
+#[cfg(feature = "viewer")]
+mod rescue;
 mod run;
 mod scenes;
 mod view;

@@ -51,7 +51,7 @@ mod window {
 
     use crate::args::ViewArgs;
     use crate::console;
-    use crate::desk::{Desk, rescue};
+    use crate::desk::Desk;
 
     /// The inner error says why there can be no window.
     pub fn show(args: &ViewArgs) -> Result<Result<(), String>> {
@@ -63,14 +63,15 @@ mod window {
             opened => opened?,
         };
         let mut player = Player::new(desk, &name, first, args.size)?;
+        let left = player.host().rescue.offered().next();
+        if let Some(name) = left {
+            player.announce(format_args!(
+                "What you built last time was not saved. It is on the menu, as {name}"
+            ));
+        }
         let averages = screen.play(&mut player, args.fps);
-        if let Some((name, text)) = player.unsaved() {
-            match rescue(name, text) {
-                Ok(path) => console::tell(format_args!("what you built is in {}", path.display())),
-                Err(cause) => {
-                    console::warn(format_args!("what you built could not be kept: {cause}"))
-                }
-            }
+        for path in player.host().rescue.files() {
+            console::tell(format_args!("what you built is in {}", path.display()));
         }
         let Averages {
             refresh,

@@ -9,6 +9,8 @@ use crate::theme::{BAR, FAINT};
 /// From these widths on, the views and the actions have room for their labels.
 const LABELLED_VIEWS: f32 = 1270.0;
 const LABELLED_ACTIONS: f32 = 1020.0;
+const SLIDERS: usize = 5;
+const SLIDER_HEIGHT: f32 = 20.0;
 const MENU_ROWS: usize = 10;
 const NARROWEST_TILE: f32 = 42.0;
 const NARROWEST_SLIDER: f32 = 150.0;
@@ -42,11 +44,14 @@ pub(crate) fn show(
     });
     Panel::bottom("tools").frame(frame).show_inside(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
-        in_rows(ui, TOOLS, NARROWEST_TILE, |ui, tool, width| {
-            buttons::show(ui, tool, Shape::Tile(width), status, commands);
+        in_rows(ui, TOOLS, NARROWEST_TILE, |ui, family, width| {
+            buttons::show(ui, &family[0], Shape::Tile(width), status, commands);
         });
-        in_rows(ui, &status.sliders, NARROWEST_SLIDER, |ui, one, width| {
-            slider(ui, one, width, commands)
+        // A selection may have fewer, and the picture must not change its size for that.
+        let places: [_; SLIDERS] = std::array::from_fn(|place| status.sliders.get(place));
+        in_rows(ui, &places, NARROWEST_SLIDER, |ui, one, width| match one {
+            Some(one) => slider(ui, one, width, commands),
+            None => drop(ui.allocate_space(vec2(width, SLIDER_HEIGHT))),
         });
     });
     ui.available_rect_before_wrap()
@@ -102,17 +107,22 @@ fn menu_column(
 
 fn slider(ui: &mut Ui, slider: &Slider, width: f32, commands: &mut Vec<Command>) {
     const LABEL: f32 = 54.0;
-    const VALUE: f32 = 46.0;
-    let label = RichText::new(slider.setting.label()).color(FAINT);
-    ui.add_sized([LABEL, 20.0], Label::new(label))
-        .on_hover_text(slider.setting.hint());
+    const VALUE: f32 = 54.0;
+    let [label, hint] = slider.setting.label_and_hint();
+    let label = RichText::new(label).color(FAINT);
+    ui.add_sized([LABEL, SLIDER_HEIGHT], Label::new(label))
+        .on_hover_text(hint);
     ui.spacing_mut().slider_width = width - LABEL - VALUE;
     let mut position = slider.position;
     let widget = egui::Slider::new(&mut position, 0.0..=1.0)
         .show_value(false)
         .smart_aim(false);
-    if ui.add(widget).changed() {
+    let response = ui.add(widget);
+    if response.changed() {
         commands.push(Command::Slide(slider.setting, position));
     }
-    ui.add_sized([VALUE, 20.0], Label::new(&slider.text).truncate());
+    if response.drag_stopped() || response.clicked() {
+        commands.push(Command::LetGo);
+    }
+    ui.add_sized([VALUE, SLIDER_HEIGHT], Label::new(&slider.text).truncate());
 }

@@ -15,6 +15,8 @@ pub(crate) enum Shape {
     Tile(f32),
     /// Side by side.
     Wide,
+    /// The same, over the picture, and whether it is on.
+    Option(bool),
     /// Without the label.
     Narrow,
 }
@@ -42,17 +44,20 @@ pub(crate) fn show(
     status: &Status,
     commands: &mut Vec<Command>,
 ) {
-    let is_on = status.on.contains(&control.command);
+    let is_on = match shape {
+        Shape::Option(is_on) => is_on,
+        _ => status.on.contains(&control.command),
+    };
     let (label, icon) = control.face(is_on);
     let key = control.key_name();
     let width_of = |text: &str, font| ui.painter().layout_no_wrap(text.into(), font, INK).size().x;
     let size = match shape {
         Shape::Tile(width) => vec2(width, 46.0),
-        Shape::Wide => vec2(
-            39.0 + width_of(control.label, LABEL) + width_of(&key, KEY),
+        Shape::Wide | Shape::Option(_) => vec2(
+            39.0 + width_of(control.label, LABEL) + width_of(key, KEY),
             28.0,
         ),
-        Shape::Narrow => vec2(32.0 + width_of(&key, KEY), 28.0),
+        Shape::Narrow => vec2(32.0 + width_of(key, KEY), 28.0),
     };
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
     let (fill, ink, faint) = if is_on {
@@ -102,7 +107,7 @@ pub(crate) fn show(
             faint,
         );
     }
-    if shape == Shape::Wide {
+    if let Shape::Wide | Shape::Option(_) = shape {
         painter.text(
             rect.left_center() + vec2(27.0, 0.0),
             Align2::LEFT_CENTER,

@@ -4,8 +4,9 @@ use egui::{
     Align, Align2, Area, Context, Frame, Grid, Layout, Margin, Order, Rect, RichText, ScrollArea,
     TextWrapMode, Ui,
 };
-use jostle_player::{ACTIONS, Command, MORE_KEYS, Status, TOOLS, VIEWS};
+use jostle_player::{ACTIONS, Command, MORE_KEYS, SELECTION, Status, TOOLS, VIEWS};
 
+use crate::buttons::{self, Shape};
 use crate::theme::{ACCENT, BAR, FAINT, FAULT};
 
 fn card(ui: &mut Ui, text: RichText) {
@@ -27,7 +28,28 @@ fn corner(context: &Context, picture: Rect, align: Align2, cards: impl FnOnce(&m
     });
 }
 
+/// The buttons that go with the tool or the selection. Returns the room above them.
+fn options(context: &Context, picture: Rect, status: &Status, commands: &mut Vec<Command>) -> Rect {
+    if status.options.is_empty() {
+        return picture;
+    }
+    let place = picture.center_bottom() - egui::vec2(0.0, 6.0);
+    let area = Area::new("options".into())
+        .pivot(Align2::CENTER_BOTTOM)
+        .fixed_pos(place);
+    let row = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (control, is_on) in &status.options {
+            buttons::show(ui, control, Shape::Option(*is_on), status, commands);
+        }
+    };
+    let frame = Frame::popup(&context.global_style()).inner_margin(3);
+    let shown = area.show(context, |ui| frame.show(ui, |ui| ui.horizontal(row)));
+    picture.with_max_y(shown.response.rect.top())
+}
+
 pub(crate) fn show(context: &Context, picture: Rect, status: &Status, commands: &mut Vec<Command>) {
+    let above_options = options(context, picture, status, commands);
     corner(context, picture, Align2::LEFT_TOP, |ui| {
         card(ui, RichText::new(&status.figures).color(FAINT).size(12.0));
         if let Some(pace) = &status.pace {
@@ -47,18 +69,18 @@ pub(crate) fn show(context: &Context, picture: Rect, status: &Status, commands: 
         .map(|notice| RichText::new(notice).color(ACCENT));
     let messages: Vec<RichText> = fault.chain(notice).collect();
     if !messages.is_empty() {
-        corner(context, picture, Align2::LEFT_BOTTOM, |ui| {
+        corner(context, above_options, Align2::LEFT_BOTTOM, |ui| {
             for message in messages {
                 card(ui, message);
             }
         });
     }
     if status.on.contains(&Command::Help) {
-        help(context, picture, commands);
+        help(context, picture);
     }
 }
 
-fn help(context: &Context, picture: Rect, commands: &mut Vec<Command>) {
+fn help(context: &Context, picture: Rect) {
     const GAPS: [f32; 2] = [14.0, 3.0];
     const SIDE_BY_SIDE: f32 = 940.0;
     let row = |ui: &mut Ui, key: &str, meaning: &str| {
@@ -67,13 +89,13 @@ fn help(context: &Context, picture: Rect, commands: &mut Vec<Command>) {
         ui.end_row();
     };
     let tools = |ui: &mut Ui| {
-        for tool in TOOLS {
-            row(ui, &format!("{}  {}", tool.key, tool.label), tool.hint);
+        for tool in TOOLS.iter().copied().flatten() {
+            row(ui, &format!("{}  {}", tool.label, tool.key), tool.hint);
         }
     };
     let others = |ui: &mut Ui| {
-        for control in ACTIONS.iter().chain(VIEWS) {
-            row(ui, &control.key_name(), control.hint);
+        for control in ACTIONS.iter().chain(VIEWS).chain(SELECTION) {
+            row(ui, control.key_name(), control.hint);
         }
         for [key, meaning] in MORE_KEYS.iter().chain([&["Escape, Q", "Quit"]]) {
             row(ui, key, meaning);
@@ -85,17 +107,15 @@ fn help(context: &Context, picture: Rect, commands: &mut Vec<Command>) {
         Layout::top_down(Align::LEFT)
     };
     let columns = |ui: &mut Ui| {
-        ui.vertical(|ui| {
-            Grid::new("tools").spacing(GAPS).show(ui, tools);
-            ui.add_space(12.0);
-            if ui.button("Close").clicked() {
-                commands.push(Command::Help);
-            }
-        });
+        ui.vertical(|ui| Grid::new("tools").spacing(GAPS).show(ui, tools));
         ui.add_space(16.0);
         ui.vertical(|ui| Grid::new("others").spacing(GAPS).show(ui, others));
     };
-    let scrolled = |ui: &mut Ui| ScrollArea::both().show(ui, |ui| ui.with_layout(layout, columns));
+    let scrolled = |ui: &mut Ui| {
+        ui.colored_label(FAINT, "Click anywhere, or press Escape, to close this");
+        ui.add_space(6.0);
+        ScrollArea::both().show(ui, |ui| ui.with_layout(layout, columns))
+    };
     let area = Area::new("help".into())
         .order(Order::Foreground)
         .pivot(Align2::CENTER_CENTER);

@@ -13,7 +13,7 @@ use std::time::Instant;
 use egui::{Context, Order, Pos2, RawInput, Rect, pos2, vec2};
 use egui_software_backend::{BufferMutRef, ColorFieldOrder, EguiSoftwareRender};
 use glam::DVec2;
-use jostle_player::{Button, Event, Gauge, Host, Player, Status};
+use jostle_player::{Button, Command, Event, Gauge, Host, Player, Status};
 
 /// A smaller window shows only the picture.
 const SMALLEST: [usize; 2] = [480, 360];
@@ -96,6 +96,13 @@ impl Panel {
     pub fn handle<H: Host>(&mut self, player: &mut Player<H>, event: Event) {
         let is_on_picture = self.pointer.is_none_or(|pixel| self.is_on_picture(pixel));
         match event {
+            Event::Press(Button::Tool) if player.status().on.contains(&Command::Help) => {
+                player.handle(Event::Command(Command::Help))
+            }
+            Event::Command(Command::Dismiss) if egui::Popup::is_any_open(&self.context) => {
+                egui::Popup::close_all(&self.context);
+                self.shown = None;
+            }
             Event::Move(pixel) => self.move_to(player, Some(pixel)),
             Event::Leave if self.held.is_empty() => self.move_to(player, None),
             Event::Press(button) | Event::Release(button) => {

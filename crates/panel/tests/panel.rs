@@ -80,7 +80,7 @@ fn each_tool_is_picked_by_a_click_that_builds_nothing() {
     let mut window = Window::new();
     for (place, tool) in TOOLS.iter().enumerate().rev() {
         window.click([70.0 * place as f64 + 40.0, 670.0]);
-        assert_eq!(window.player.status().on, [tool.command]);
+        assert_eq!(window.player.status().on, [tool[0].command]);
     }
     assert!(!window.player.is_unsaved());
 }
@@ -115,10 +115,7 @@ fn the_menu_opens_a_scene_and_shields_the_picture() {
         .handle(Event::Command(Command::typed('x').unwrap()));
     window.click([60.0, 18.0]);
     window.click([60.0, 78.0]);
-    assert_eq!(
-        (window.player.name(), window.player.unsaved()),
-        ("cradle", None)
-    );
+    assert_eq!((window.player.name(), window.player.depth()), ("cradle", 1));
 }
 
 #[test]
@@ -139,4 +136,34 @@ fn it_draws_at_every_size() {
             size[0] * size[1]
         );
     }
+}
+
+#[test]
+fn escape_closes_the_menu_and_a_click_the_help_and_neither_does_more() {
+    let mut window = Window::new();
+    window
+        .player
+        .handle(Event::Command(Command::typed('x').unwrap()));
+    window.click([60.0, 18.0]);
+    window
+        .panel
+        .handle(&mut window.player, Event::Command(Command::Dismiss));
+    window.player.handle(Event::Command(Command::Help));
+    window.refresh();
+    window.click([5.0, 300.0]);
+    assert!(!window.player.has_quit() && !window.player.is_unsaved());
+    window.click([640.0, 300.0]);
+    assert!(window.player.is_unsaved());
+}
+
+#[test]
+fn another_tool_of_a_family_is_picked_over_the_picture() {
+    let mut window = Window::new();
+    window
+        .player
+        .handle(Event::Command(Command::typed('8').unwrap()));
+    window.refresh();
+    window.click([740.0, 620.0]);
+    window.drag([400.0, 300.0], [500.0, 400.0]);
+    assert!(window.player.scene_text().unwrap().contains("polygon"));
 }

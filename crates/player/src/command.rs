@@ -14,6 +14,15 @@ pub enum Command {
     Slide(Setting, f64),
     /// Moves a slider by a share of its length.
     SlideBy(Setting, f64),
+    /// A slider has been let go, so its next move is another change.
+    LetGo,
+    /// The next tool of the family, or else [`Command::Steer`].
+    Another,
+    Duplicate,
+    Delete,
+    Steer,
+    /// An arrow has gone down, with this direction on the screen.
+    Arrow(DVec2),
     Zoom(f64),
     /// Moves the world by this many points.
     Pan(DVec2),
@@ -38,5 +47,7 @@ pub enum Command {
     Snapshot,
     Save,
     Help,
+    /// Closes the help, ends a stroke or a selection, or else quits.
+    Dismiss,
     Quit,
 }

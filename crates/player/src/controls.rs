@@ -1,281 +1,139 @@
 //! The buttons that every front shows, with their keys.
 
-use crate::command::Command;
+use crate::command::Command::{self, *};
 use crate::hand::Tool;
 use crate::icons::{self, Mark};
 
 /// One button.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Control {
     pub command: Command,
-    pub key: char,
+    /// Empty if it has none.
+    pub key: &'static str,
+    /// No two have the same.
     pub label: &'static str,
     pub icon: &'static [Mark],
     /// What it does, or how to use it.
     pub hint: &'static str,
 }
 
+const fn control(
+    command: Command,
+    key: &'static str,
+    label: &'static str,
+    icon: &'static [Mark],
+    hint: &'static str,
+) -> Control {
+    Control {
+        command,
+        key,
+        label,
+        icon,
+        hint,
+    }
+}
+
 impl Control {
+    /// Every one.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        TOOLS
+            .iter()
+            .chain([&SELECTION, &ACTIONS, &VIEWS])
+            .copied()
+            .flatten()
+    }
+
     /// Its label and its icon, when it is on or off.
     pub fn face(&self, is_on: bool) -> (&'static str, &'static [Mark]) {
         match self.command {
-            Command::Pause if is_on => ("Play", icons::PLAY),
+            Pause if is_on => ("Play", icons::PLAY),
             _ => (self.label, self.icon),
         }
     }
 
     /// Whether it stays down under one label.
     pub fn is_switch(&self) -> bool {
-        matches!(
-            self.command,
-            Command::Pick(_) | Command::Slow | Command::Cells | Command::Broadphase
-        )
+        matches!(self.command, Pick(_) | Slow | Cells | Broadphase | Steer)
     }
 
     /// Its key, as the keyboard spells it.
-    pub fn key_name(&self) -> String {
-        match self.key {
-            ' ' => "Space".into(),
-            key => key.into(),
-        }
+    pub fn key_name(&self) -> &'static str {
+        if self.key == " " { "Space" } else { self.key }
     }
 }
 
-/// What the left button can do: play, pour and build.
-pub const TOOLS: &[Control] = &[
-    Control {
-        command: Command::Pick(Tool::Grab),
-        key: '1',
-        label: "Grab",
-        icon: icons::GRAB,
-        hint: "Drag to carry and throw. While paused, it moves things for good",
-    },
-    Control {
-        command: Command::Pick(Tool::Push),
-        key: '3',
-        label: "Push",
-        icon: icons::PUSH,
-        hint: "Hold to blow balls away",
-    },
-    Control {
-        command: Command::Pick(Tool::Pull),
-        key: '4',
-        label: "Pull",
-        icon: icons::PULL,
-        hint: "Hold to gather balls",
-    },
-    Control {
-        command: Command::Pick(Tool::Cut),
-        key: '5',
-        label: "Cut",
-        icon: icons::CUT,
-        hint: "Drag across ropes, rods and cloth",
-    },
-    Control {
-        command: Command::Pick(Tool::Pin),
-        key: '6',
-        label: "Pin",
-        icon: icons::PIN,
-        hint: "Click to hold something in place, or to let it go",
-    },
-    Control {
-        command: Command::Pick(Tool::Erase),
-        key: '7',
-        label: "Erase",
-        icon: icons::ERASE,
-        hint: "Drag over what should go",
-    },
-    Control {
-        command: Command::Pick(Tool::Balls),
-        key: '2',
-        label: "Balls",
-        icon: icons::BALLS,
-        hint: "Hold to pour balls",
-    },
-    Control {
-        command: Command::Pick(Tool::Water),
-        key: '9',
-        label: "Water",
-        icon: icons::WATER,
-        hint: "Hold to pour water",
-    },
-    Control {
-        command: Command::Pick(Tool::Sand),
-        key: '0',
-        label: "Sand",
-        icon: icons::SAND,
-        hint: "Hold to pour sand",
-    },
-    Control {
-        command: Command::Pick(Tool::Wall),
-        key: '8',
-        label: "Wall",
-        icon: icons::WALL,
-        hint: "Drag to draw a wall",
-    },
-    Control {
-        command: Command::Pick(Tool::Rope),
-        key: 'L',
-        label: "Rope",
-        icon: icons::ROPE,
-        hint: "Drag from where it hangs. An end ties to whatever it is on",
-    },
-    Control {
-        command: Command::Pick(Tool::Rod),
-        key: 'I',
-        label: "Rod",
-        icon: icons::ROD,
-        hint: "Drag from where it hangs. An end ties to whatever it is on",
-    },
-    Control {
-        command: Command::Pick(Tool::Spring),
-        key: 'J',
-        label: "Spring",
-        icon: icons::SPRING,
-        hint: "Drag from where it hangs. An end ties to whatever it is on",
-    },
-    Control {
-        command: Command::Pick(Tool::Crate),
-        key: 'X',
-        label: "Crate",
-        icon: icons::CRATE,
-        hint: "Drag from one corner to the other",
-    },
-    Control {
-        command: Command::Pick(Tool::Blob),
-        key: 'O',
-        label: "Blob",
-        icon: icons::BLOB,
-        hint: "Drag from its middle to its rim",
-    },
-    Control {
-        command: Command::Pick(Tool::Wheel),
-        key: 'W',
-        label: "Wheel",
-        icon: icons::WHEEL,
-        hint: "Drag from its axle, the way it should drive. On a crate it makes a cart",
-    },
-    Control {
-        command: Command::Pick(Tool::Tap),
-        key: 'T',
-        label: "Tap",
-        icon: icons::TAP,
-        hint: "Drag the way it should spout. It pours what you last chose to pour",
-    },
-    Control {
-        command: Command::Pick(Tool::Drain),
-        key: 'D',
-        label: "Drain",
-        icon: icons::DRAIN,
-        hint: "Drag a box that swallows balls",
-    },
+/// What the left button can do: play, pour and build. The first of each family has a place on the toolbar, and the whole
+/// family is offered while one of it is in hand.
+#[rustfmt::skip]
+pub const TOOLS: &[&[Control]] = &[
+    &[control(Pick(Tool::Grab), "1", "Grab", icons::GRAB, "Drag to carry and throw. While paused, it moves things for good")],
+    &[control(Pick(Tool::Select), "E", "Select", icons::SELECT, "Click a thing to change it. Drag it to move it, or its knob to turn it")],
+    &[control(Pick(Tool::Push), "3", "Push", icons::PUSH, "Hold to blow balls away")],
+    &[control(Pick(Tool::Pull), "4", "Pull", icons::PULL, "Hold to gather balls")],
+    &[control(Pick(Tool::Cut), "5", "Cut", icons::CUT, "Drag across ropes, rods and cloth")],
+    &[control(Pick(Tool::Erase), "7", "Erase", icons::ERASE, "Drag over what should go. It digs into ground")],
+    &[control(Pick(Tool::Balls), "2", "Balls", icons::BALLS, "Hold to pour balls")],
+    &[control(Pick(Tool::Water), "9", "Water", icons::WATER, "Hold to pour water")],
+    &[control(Pick(Tool::Sand), "0", "Sand", icons::SAND, "Hold to pour sand")],
+    &[
+        control(Pick(Tool::Wall), "8", "Wall", icons::WALL, "Drag to draw a wall"),
+        control(Pick(Tool::Ledge), "", "Ledge", icons::LEDGE, "Drag to draw a ledge, which things pass through from below"),
+        control(Pick(Tool::Belt), "", "Belt", icons::BELT, "Drag the way it should run"),
+        control(Pick(Tool::Ground), "", "Ground", icons::GROUND, "Drag a box of ground, which the eraser digs into"),
+    ],
+    &[control(Pick(Tool::Crate), "X", "Crate", icons::CRATE, "Drag from one corner to the other")],
+    &[control(Pick(Tool::Blob), "O", "Blob", icons::BLOB, "Drag from its middle to its rim")],
+    &[control(Pick(Tool::Pin), "6", "Pin", icons::PIN, "Click to hold something in place, or to let it go")],
+    &[
+        control(Pick(Tool::Rope), "L", "Rope", icons::ROPE, "Drag from where it hangs. An end ties to whatever it is on"),
+        control(Pick(Tool::Rod), "I", "Rod", icons::ROD, "Drag from where it hangs. An end ties to whatever it is on"),
+        control(Pick(Tool::Spring), "J", "Spring", icons::SPRING, "Drag from where it hangs. An end ties to whatever it is on"),
+    ],
+    &[
+        control(Pick(Tool::Hinge), "M", "Hinge", icons::HINGE, "Click where two things overlap, or on one to hinge it to the world"),
+        control(Pick(Tool::Motor), "", "Motor", icons::MOTOR, "Click for a hinge that turns clockwise, or drag left for the other way"),
+        control(Pick(Tool::Slider), "", "Slider", icons::SLIDER, "Drag from a thing along the rail that it should run on"),
+        control(Pick(Tool::Weld), "", "Weld", icons::WELD, "Click where two things overlap, or drag from one to the other"),
+    ],
+    &[
+        control(Pick(Tool::Wheel), "W", "Wheel", icons::WHEEL, "Drag from its axle, the way it should drive. On a crate it makes a cart"),
+        control(Pick(Tool::Drive), "", "Drive", icons::ARROWS, "Drag from its axle to its rim. The left and right arrows drive it"),
+    ],
+    &[control(Pick(Tool::Tap), "T", "Tap", icons::TAP, "Drag the way it should spout. It pours what you last chose to pour")],
+    &[control(Pick(Tool::Drain), "D", "Drain", icons::DRAIN, "Drag a box that swallows balls")],
+];
+
+/// What is offered while something is selected.
+#[rustfmt::skip]
+pub const SELECTION: &[Control] = &[
+    control(Duplicate, "U", "Copy", icons::COPY, "Make another beside it, with all that is tied to it"),
+    control(Delete, "Del", "Delete", icons::DELETE, "Remove it"),
+    control(Steer, "A", "Arrows", icons::ARROWS, "Have the left and right arrows drive its motors"),
 ];
 
 /// Time, and what was built.
+#[rustfmt::skip]
 pub const ACTIONS: &[Control] = &[
-    Control {
-        command: Command::Pause,
-        key: ' ',
-        label: "Pause",
-        icon: icons::PAUSE,
-        hint: "Stop time, or let it run",
-    },
-    Control {
-        command: Command::Step,
-        key: '.',
-        label: "Step",
-        icon: icons::STEP,
-        hint: "Go on by one frame",
-    },
-    Control {
-        command: Command::Slow,
-        key: 'S',
-        label: "Slow",
-        icon: icons::SLOW,
-        hint: "Run at a fifth of the speed",
-    },
-    Control {
-        command: Command::Reset,
-        key: 'R',
-        label: "Reset",
-        icon: icons::RESET,
-        hint: "Start what was built again",
-    },
-    Control {
-        command: Command::Undo,
-        key: 'Z',
-        label: "Undo",
-        icon: icons::UNDO,
-        hint: "Take back the last change",
-    },
-    Control {
-        command: Command::Redo,
-        key: 'Y',
-        label: "Redo",
-        icon: icons::REDO,
-        hint: "Make that change again",
-    },
-    Control {
-        command: Command::Save,
-        key: 'V',
-        label: "Save",
-        icon: icons::SAVE,
-        hint: "Save what was built as a scene file",
-    },
+    control(Pause, " ", "Pause", icons::PAUSE, "Stop time, or let it run"),
+    control(Step, ".", "Step", icons::STEP, "Go on by one frame"),
+    control(Slow, "S", "Slow", icons::SLOW, "Run at a fifth of the speed"),
+    control(Reset, "R", "Reset", icons::RESET, "Start what was built again"),
+    control(Undo, "Z", "Undo", icons::UNDO, "Take back the last change"),
+    control(Redo, "Y", "Redo", icons::REDO, "Make that change again"),
+    control(Save, "V", "Save", icons::SAVE, "Save what was built as a scene file"),
 ];
 
 /// Ways to look, and to keep what is seen.
+#[rustfmt::skip]
 pub const VIEWS: &[Control] = &[
-    Control {
-        command: Command::Fit,
-        key: 'F',
-        label: "Fit",
-        icon: icons::FIT,
-        hint: "Show the whole scene",
-    },
-    Control {
-        command: Command::Colors,
-        key: 'C',
-        label: "Colours",
-        icon: icons::COLORS,
-        hint: "Colour by speed, pressure, strain or spin",
-    },
-    Control {
-        command: Command::Cells,
-        key: 'G',
-        label: "Grid",
-        icon: icons::CELLS,
-        hint: "Show the grid's cells in their batch colours",
-    },
-    Control {
-        command: Command::Broadphase,
-        key: 'B',
-        label: "Naive",
-        icon: icons::NAIVE,
-        hint: "Test every pair of balls, without the grid",
-    },
-    Control {
-        command: Command::Snapshot,
-        key: 'K',
-        label: "Snapshot",
-        icon: icons::SNAPSHOT,
-        hint: "Save this very moment, to resume it",
-    },
-    Control {
-        command: Command::Screenshot,
-        key: 'P',
-        label: "Picture",
-        icon: icons::PICTURE,
-        hint: "Save a picture",
-    },
-    Control {
-        command: Command::Help,
-        key: '?',
-        label: "Help",
-        icon: icons::HELP,
-        hint: "List the keys",
-    },
+    control(Fit, "F", "Fit", icons::FIT, "Show the whole scene"),
+    control(Colors, "C", "Colours", icons::COLORS, "Colour by speed, pressure, strain or spin"),
+    control(Cells, "G", "Grid", icons::CELLS, "Show the grid's cells in their batch colours"),
+    control(Broadphase, "B", "Naive", icons::NAIVE, "Test every pair of balls, without the grid"),
+    control(Snapshot, "K", "Snapshot", icons::SNAPSHOT, "Save this very moment, to resume it"),
+    control(Screenshot, "P", "Picture", icons::PICTURE, "Save a picture"),
+    control(Help, "?", "Help", icons::HELP, "List the keys"),
 ];
 
 /// The keys that have no button, and what they do.
@@ -283,17 +141,26 @@ pub const MORE_KEYS: &[[&str; 2]] = &[
     ["[  ]", "Size of the brush"],
     ["<  >", "Size of what is poured"],
     ["Wheel, +, -", "Zoom"],
-    ["Right drag, arrows", "Pan"],
+    ["Right drag, arrows", "Pan, or drive"],
+    ["A", "Another tool of the same family"],
     ["Shift + arrows", "Move the pointer"],
     ["Enter", "Start or end a stroke"],
     ["Ctrl + Z, Y, S", "Undo, redo, save"],
     ["N", "Next scene"],
 ];
 
-/// How a tool is used.
-pub(crate) fn hint_of(tool: Tool) -> &'static str {
-    let control = TOOLS
+/// The family of a tool, and its place in that.
+pub(crate) fn family_of(tool: Tool) -> (&'static [Control], usize) {
+    let place_in = |family: &&'static [Control]| {
+        Some((
+            *family,
+            family
+                .iter()
+                .position(|control| control.command == Pick(tool))?,
+        ))
+    };
+    TOOLS
         .iter()
-        .find(|control| control.command == Command::Pick(tool));
-    control.map_or("", |control| control.hint)
+        .find_map(place_in)
+        .expect("every tool has a button")
 }

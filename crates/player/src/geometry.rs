@@ -1,8 +1,8 @@
 //! Paths and shapes under the pointer.
 
 use glam::Vec2;
+use jostle_core::internal::distance_to_segment;
 use jostle_core::{Container, World};
-use jostle_scene::internal::distance_to_segment;
 
 /// The path without the points that are within `tolerance` of what is left (Douglas and Peucker's method).
 pub(crate) fn simplified(path: &[Vec2], tolerance: f32) -> Vec<Vec2> {
@@ -21,26 +21,16 @@ pub(crate) fn simplified(path: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     points
 }
 
-/// The shortest distance between two segments.
-pub(crate) fn gap(first @ [a, b]: [Vec2; 2], second @ [c, d]: [Vec2; 2]) -> f32 {
-    let parts = |[from, to]: [Vec2; 2], [one, other]: [Vec2; 2]| {
-        let side = |point: Vec2| (to - from).as_dvec2().perp_dot((point - from).as_dvec2());
-        side(one) * side(other) < 0.0
-    };
-    if parts(first, second) && parts(second, first) {
-        return 0.0;
-    }
-    let ends = [(a, second), (b, second), (c, first), (d, first)];
-    let distances = ends.map(|(end, segment)| distance_to_segment(end, segment));
-    distances.into_iter().fold(f32::MAX, f32::min)
+/// The corners of the box around some points, if there are any.
+pub(crate) fn bounds_of(points: impl IntoIterator<Item = Vec2>) -> Option<[Vec2; 2]> {
+    let boxes = points.into_iter().map(|point| [point; 2]);
+    boxes.reduce(|[low, high], [point, _]| [low.min(point), high.max(point)])
 }
 
-/// Whether a point is inside the shape with these sides.
-pub(crate) fn encloses(sides: impl Iterator<Item = [Vec2; 2]>, point: Vec2) -> bool {
-    let is_to_the_right = |[a, b]: &[Vec2; 2]| {
-        (a.y > point.y) != (b.y > point.y) && a.lerp(*b, (point.y - a.y) / (b.y - a.y)).x > point.x
-    };
-    sides.filter(is_to_the_right).count() % 2 == 1
+/// The sides of the shape with these corners.
+pub(crate) fn sides_of(corners: &[[f32; 2]]) -> impl Iterator<Item = [Vec2; 2]> {
+    let ends = corners.iter().zip(corners.iter().cycle().skip(1));
+    ends.map(|(&from, &to)| [from.into(), to.into()])
 }
 
 /// What is left of a path once a disc has been taken out of it.

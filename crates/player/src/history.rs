@@ -13,6 +13,8 @@ const MOST_THINGS: usize = 1_000_000;
 pub(crate) struct History {
     past: VecDeque<Stage>,
     future: Vec<Stage>,
+    /// How many steps have been let go from the start of the past.
+    dropped: usize,
     /// What the last change was, if more of it counts as the same one.
     ongoing: Option<Ongoing>,
 }
@@ -37,15 +39,30 @@ impl History {
         };
         while self.past.len() > 1 && is_full(&self.past) {
             self.past.pop_front();
+            self.dropped += 1;
         }
     }
 
-    /// The same, unless this change only goes on from the last.
-    pub fn push_once(&mut self, before: &Stage, change: Ongoing) {
-        if self.ongoing != Some(change) {
-            self.push(before.clone());
-            self.ongoing = Some(change);
+    /// Whether a change would only go on from the last.
+    pub fn continues(&self, change: Option<Ongoing>) -> bool {
+        change.is_some() && self.ongoing == change
+    }
+
+    /// As [`History::push`], unless it does.
+    pub fn push_as(&mut self, before: Stage, change: Option<Ongoing>) {
+        if !self.continues(change) {
+            self.push(before);
+            self.ongoing = change;
         }
+    }
+
+    pub fn end_change(&mut self) {
+        self.ongoing = None;
+    }
+
+    /// How many changes lie behind.
+    pub fn depth(&self) -> usize {
+        self.dropped + self.past.len()
     }
 
     pub fn can_undo(&self) -> bool {
@@ -56,9 +73,8 @@ impl History {
         !self.future.is_empty()
     }
 
-    /// Every stage that an undo could reach, the latest first.
-    pub fn past(&self) -> impl Iterator<Item = &Stage> {
-        self.past.iter().rev()
+    pub fn stages_mut(&mut self) -> impl Iterator<Item = &mut Stage> {
+        self.past.iter_mut().chain(&mut self.future)
     }
 
     pub fn undo(&mut self, stage: &mut Stage) {

@@ -4,6 +4,8 @@ use jostle_core::Result;
 use jostle_scene::Simulation;
 use jostle_scene::internal::Loaded;
 
+use crate::stage::WorkId;
+
 /// Something that the user has asked to keep.
 #[derive(Clone, Copy)]
 pub enum Saved<'a> {
@@ -38,4 +40,8 @@ pub trait Host {
     fn has_changed(&mut self, name: &str) -> bool;
     /// Keeps something that belongs to this scene, and says under which name.
     fn save(&mut self, name: &str, saved: Saved<'_>) -> Result<String>;
+    /// Is told of each change to a piece of work, to keep it from harm. With `None`, nothing of it is unsaved any more.
+    fn rescue(&mut self, _work: WorkId, _name: &str, _unsaved: Option<Saved<'_>>) -> Result<()> {
+        Ok(())
+    }
 }

@@ -6,7 +6,7 @@ use Mark::{Arc, Dot, Line};
 pub const ICON_SIDE: f32 = 24.0;
 
 /// A part of an icon.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mark {
     /// A line through these x and y.
     Line(&'static [u8]),
@@ -44,6 +44,12 @@ const fn ring(circle: [u8; 3]) -> Mark {
 type Icon = &'static [Mark];
 
 pub const GRAB: Icon = &[Line(&[6, 3, 19, 13, 12, 14, 8, 20, 6, 3])];
+pub const SELECT: Icon = &[
+    Line(&[4, 8, 4, 4, 8, 4]),
+    Line(&[12, 4, 16, 4, 16, 7]),
+    Line(&[4, 12, 4, 16, 7, 16]),
+    Line(&[10, 10, 22, 15, 17, 17, 15, 22, 10, 10]),
+];
 pub const PUSH: Icon = &[
     Dot([12, 12, 2]),
     Line(&[9, 6, 12, 3, 15, 6]),
@@ -78,6 +84,60 @@ pub const SAND: Icon = &[
     Dot([14, 3, 1]),
 ];
 pub const WALL: Icon = &[Line(&[3, 5, 6, 15, 11, 19, 21, 17])];
+pub const LEDGE: Icon = &[
+    Line(&[2, 12, 8, 12]),
+    Line(&[16, 12, 22, 12]),
+    Line(&[12, 20, 12, 4]),
+    Line(&[8, 8, 12, 4, 16, 8]),
+];
+pub const BELT: Icon = &[
+    ring([6, 16, 4]),
+    ring([18, 16, 4]),
+    Line(&[6, 12, 18, 12]),
+    Line(&[6, 20, 18, 20]),
+    Line(&[7, 6, 17, 6]),
+    Line(&[14, 3, 17, 6, 14, 9]),
+];
+pub const GROUND: Icon = &[
+    Arc([12, 8, 4], [180, 360]),
+    Line(&[8, 8, 3, 8, 3, 20, 21, 20, 21, 8, 16, 8]),
+];
+pub const HINGE: Icon = &[
+    ring([7, 17, 4]),
+    Dot([7, 17, 1]),
+    Line(&[11, 17, 22, 17]),
+    Line(&[9, 13, 15, 3]),
+];
+pub const MOTOR: Icon = &[
+    ring([12, 12, 3]),
+    Arc([12, 12, 8], [30, 345]),
+    Line(&[20, 3, 20, 9, 14, 9]),
+];
+pub const SLIDER: Icon = &[
+    Line(&[2, 12, 8, 12]),
+    Line(&[16, 12, 22, 12]),
+    Line(&[8, 8, 16, 8, 16, 16, 8, 16, 8, 8]),
+    Line(&[2, 9, 2, 15]),
+    Line(&[22, 9, 22, 15]),
+];
+pub const WELD: Icon = &[
+    Line(&[3, 3, 15, 3, 15, 15, 3, 15, 3, 3]),
+    Line(&[9, 9, 21, 9, 21, 21, 9, 21, 9, 9]),
+    Dot([12, 12, 2]),
+];
+pub const ARROWS: Icon = &[
+    Line(&[9, 7, 3, 12, 9, 17, 9, 7]),
+    Line(&[15, 7, 21, 12, 15, 17, 15, 7]),
+];
+pub const COPY: Icon = &[
+    Line(&[9, 9, 21, 9, 21, 21, 9, 21, 9, 9]),
+    Line(&[5, 15, 3, 15, 3, 3, 15, 3, 15, 5]),
+];
+pub const DELETE: Icon = &[
+    Line(&[4, 7, 20, 7]),
+    Line(&[9, 7, 9, 3, 15, 3, 15, 7]),
+    Line(&[6, 7, 7, 21, 17, 21, 18, 7]),
+];
 pub const ROPE: Icon = &[Arc([12, 8, 9], [180, 360]), Dot([3, 7, 2]), Dot([21, 7, 2])];
 pub const ROD: Icon = &[Line(&[7, 17, 17, 7]), ring([5, 19, 3]), ring([19, 5, 3])];
 pub const SPRING: Icon = &[Line(&[

@@ -3,11 +3,10 @@
 use glam::DVec2;
 
 use crate::command::Command;
-use crate::controls::{ACTIONS, TOOLS, VIEWS};
+use crate::controls::Control;
 use crate::sliders::Setting;
 
-/// How far an arrow moves the picture, and the pointer.
-const PAN_POINTS: f64 = 40.0;
+/// How far an arrow moves the pointer.
 const NUDGE_POINTS: f64 = 12.0;
 
 /// A key, by what it means.
@@ -19,6 +18,7 @@ pub enum Key {
     /// An arrow, by its direction on the screen.
     Arrow(DVec2),
     Enter,
+    Delete,
     Escape,
 }
 
@@ -35,9 +35,11 @@ impl Command {
             'N' => Self::NextScene,
             'H' => Self::Help,
             'Q' => Self::Quit,
+            'A' => Self::Another,
             key => {
-                let mut controls = TOOLS.iter().chain(ACTIONS).chain(VIEWS);
-                controls.find(|control| control.key == key)?.command
+                Control::all()
+                    .find(|control| control.key.chars().eq([key]))?
+                    .command
             }
         })
     }
@@ -54,16 +56,17 @@ impl Command {
             },
             Key::Typed(letter) => Self::typed(letter),
             Key::Arrow(way) if shift => Some(Self::Nudge(way * NUDGE_POINTS)),
-            Key::Arrow(way) => Some(Self::Pan(-way * PAN_POINTS)),
+            Key::Arrow(way) => Some(Self::Arrow(way)),
             Key::Enter => Some(Self::Click),
-            Key::Escape => Some(Self::Quit),
+            Key::Delete => Some(Self::Delete),
+            Key::Escape => Some(Self::Dismiss),
         }
     }
 
     /// Whether holding its key does it again.
     pub fn repeats(self) -> bool {
-        use Command::{Nudge, Pan, SlideBy, Step, Zoom};
-        matches!(self, SlideBy(..) | Zoom(_) | Pan(_) | Nudge(_) | Step)
+        use Command::{Arrow, Nudge, SlideBy, Step, Zoom};
+        matches!(self, SlideBy(..) | Zoom(_) | Arrow(_) | Nudge(_) | Step)
     }
 }
 
@@ -87,6 +90,10 @@ pub enum Event {
     Release(Button),
     /// Takes back the stroke that is under way.
     Cancel,
+    /// A second finger has landed. A stroke that has been at work for a while is kept, and any other is taken back.
+    Interrupt,
+    /// An arrow has gone up.
+    ArrowUp(DVec2),
     /// Notches of the wheel, away from the user.
     Scroll(f64),
     Command(Command),

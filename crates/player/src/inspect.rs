@@ -1,17 +1,14 @@
 //! Says what the pointer is on, and how that moves.
 
 use glam::Vec2;
-use jostle_core::internal::{Outline, is_liquid, motor_of, outlines};
-use jostle_core::{Ball, BallId, LinkKind, World};
-use jostle_scene::internal::{
-    distance_to_segment, drain_counts, drain_outlines, emitter_views, printable,
-};
+use jostle_core::internal::{is_liquid, motor_of};
+use jostle_core::{Ball, BallId, JointKind, LinkKind, World};
+use jostle_scene::internal::{drain_counts, emitter_views, printable};
 
-use crate::geometry::{distance_to_region, encloses};
-use crate::hand::body_at;
+use crate::hand::{self, body_at};
 use crate::notation::{brief, grouped};
 use crate::stage::Stage;
-use crate::things::{all_links, survivors};
+use crate::things::survivors;
 
 /// How many points from something still count as on it.
 const REACH_POINTS: f32 = 5.0;
@@ -48,6 +45,7 @@ pub(crate) fn inspect(stage: &Stage, place: Vec2, point: f32) -> Option<Finding>
             .map(|ball| thing_with(stage, &ball, point))
     };
     tap_at(stage, place, reach)
+        .or_else(|| joint_at(world, place, reach))
         .or_else(|| ball_within(0.0))
         .or_else(|| Some(thing_with(stage, &body_at(world, place)?[0], point)))
         .or_else(|| ball_within(reach))
@@ -141,10 +139,25 @@ fn thing_with(stage: &Stage, ball: &Ball, point: f32) -> Finding {
     Finding { lines, balls: ids }
 }
 
+fn joint_at(world: &World, place: Vec2, reach: f32) -> Option<Finding> {
+    let joint = hand::joint_at(world, place, reach)?;
+    let noun = match joint.kind {
+        JointKind::Hinge => "Hinge",
+        JointKind::Slider => "Slider",
+        JointKind::Wheel => "Axle",
+        _ => "Weld",
+    };
+    Some(described([
+        noun.into(),
+        format!(
+            "bearing a force of {}",
+            brief(Vec2::from(joint.force).length())
+        ),
+    ]))
+}
+
 fn link_at(world: &World, place: Vec2, reach: f32) -> Option<Finding> {
-    let mut views = all_links(world);
-    let view = views.find(|link| distance_to_segment(place, link.ends.map(Vec2::from)) <= reach)?;
-    let link = world.link(view.id).ok()?;
+    let link = world.link(hand::link_at(world, place, reach)?).ok()?;
     let noun = match link.kind {
         LinkKind::Rod => "Rod",
         LinkKind::Spring => "Spring",
@@ -164,12 +177,7 @@ fn link_at(world: &World, place: Vec2, reach: f32) -> Option<Finding> {
 }
 
 fn wall_at(world: &World, place: Vec2, reach: f32) -> Option<Finding> {
-    let is_under = |wall: &Outline| {
-        let mut sides = wall.segments.iter().map(|side| side.map(Vec2::from));
-        (wall.filled && encloses(sides.clone(), place))
-            || sides.any(|side| distance_to_segment(place, side) <= reach + wall.radius)
-    };
-    let wall = world.obstacle(outlines(world).find(is_under)?.id).ok()?;
+    let wall = world.obstacle(hand::wall_at(world, place, reach)?).ok()?;
     let noun = if wall.sensor { "Sensor" } else { "Wall" };
     let moves = turning(wall.spin).unwrap_or_else(|| motion(wall.velocity.into(), 0.0));
     let load = format!(
@@ -180,8 +188,8 @@ fn wall_at(world: &World, place: Vec2, reach: f32) -> Option<Finding> {
 }
 
 fn tap_at(stage: &Stage, place: Vec2, reach: f32) -> Option<Finding> {
-    let mut taps = emitter_views(&stage.simulation);
-    let tap = taps.find(|tap| place.distance(tap.position.into()) <= reach + 0.5 * tap.width)?;
+    let tap =
+        emitter_views(&stage.simulation).nth(hand::tap_at(&stage.simulation, place, reach)?)?;
     let flow = match tap.is_pouring {
         true => format!(
             "{} a second, at a speed of {}",
@@ -198,10 +206,7 @@ fn tap_at(stage: &Stage, place: Vec2, reach: f32) -> Option<Finding> {
 }
 
 fn drain_at(stage: &Stage, place: Vec2) -> Option<Finding> {
-    let mut drains = drain_outlines(&stage.simulation)
-        .into_iter()
-        .zip(drain_counts(&stage.simulation));
-    let (_, count) = drains.find(|&(drain, _)| distance_to_region(place, drain) <= 0.0)?;
+    let count = drain_counts(&stage.simulation).nth(hand::drain_at(&stage.simulation, place)?)?;
     Some(described([
         "Drain".into(),
         format!("{} swallowed", grouped(count)),

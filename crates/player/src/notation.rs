@@ -1,14 +1,12 @@
-//! Numbers as a person would write them in a scene.
-
-use glam::Vec2;
+//! Numbers as a person would write them.
 
 /// The nearest number with this many significant digits.
 pub(crate) fn significant(value: f32, digits: usize) -> f32 {
     format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
-/// The shortest TOML that reads back as this number.
-pub(crate) fn exact(value: f32) -> String {
+/// The shortest text that reads back as this number.
+pub(crate) fn spelled(value: f32) -> String {
     match value.abs() {
         0.0 => "0".into(),
         1e-4..1e7 => value.to_string(),
@@ -18,7 +16,7 @@ pub(crate) fn exact(value: f32) -> String {
 
 /// With three significant digits.
 pub(crate) fn brief(value: f32) -> String {
-    exact(significant(value, 3))
+    spelled(significant(value, 3))
 }
 
 /// With commas between the thousands.
@@ -29,53 +27,15 @@ pub(crate) fn grouped(count: u64) -> String {
     }
 }
 
-/// Writes places no more finely than they matter.
-#[derive(Clone, Copy)]
-pub(crate) struct Ruler {
-    /// A power of ten.
-    step: f64,
+/// A count with its noun.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", grouped(count))
 }
 
-impl Ruler {
-    /// One whose marks are at most this far apart.
-    pub fn finer_than(length: f32) -> Self {
-        let power = f64::from(length.max(f32::MIN_POSITIVE)).log10().floor();
-        Self {
-            step: 10f64.powf(power),
-        }
-    }
-
-    /// The nearest place on its marks.
-    pub fn snap(self, point: Vec2) -> Vec2 {
-        ((point.as_dvec2() / self.step).round() * self.step).as_vec2()
-    }
-
-    pub fn point(self, point: Vec2) -> String {
-        let [x, y] = self.snap(point).to_array().map(exact);
-        format!("[{x}, {y}]")
-    }
-
-    /// A list, on one line if it is short.
-    pub fn points(self, points: &[Vec2]) -> String {
-        const ON_A_LINE: usize = 4;
-        let line = |points: &[Vec2]| {
-            let written: Vec<String> = points.iter().map(|&point| self.point(point)).collect();
-            written.join(", ")
-        };
-        if points.len() <= ON_A_LINE {
-            return format!("[{}]", line(points));
-        }
-        let lines: Vec<String> = points.chunks(ON_A_LINE).map(line).collect();
-        format!("[\n    {},\n]", lines.join(",\n    "))
-    }
-
-    pub fn stroke(self, path: &[Vec2], radius: f32) -> String {
-        format!(
-            "{{ radius = {}, path = {} }}",
-            brief(radius),
-            self.points(path)
-        )
-    }
+/// As `#rrggbb`.
+pub(crate) fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 #[cfg(test)]
@@ -83,14 +43,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn numbers_are_short_in_any_units() {
-        let point = Vec2::new(12.3456, -0.001);
-        assert_eq!(Ruler::finer_than(0.3).point(point), "[12.3, 0]");
-        assert_eq!(Ruler::finer_than(3e-8).point(point * 1e-7), "[1.23e-6, 0]");
-        assert_eq!(Ruler::finer_than(3e8).point(point * 1e9), "[1.23e10, 0]");
+    fn numbers_are_short() {
         assert_eq!(
-            [brief(0.123_456), grouped(1_020_003)],
-            ["0.123", "1,020,003"]
+            [
+                brief(0.123_456),
+                counted(1, "ball"),
+                counted(1_020_003, "ball")
+            ],
+            ["0.123", "1 ball", "1,020,003 balls"]
         );
     }
 }

@@ -8,8 +8,10 @@ use jostle_scene::internal::emitter_views;
 
 use crate::hand::{Gesture, Tool};
 use crate::inspect::center_of;
+use crate::selection::Frame;
 use crate::things::survivors;
 
+const SELECTED: Color = [0xff, 0xca, 0x3a];
 /// An arrow shows where its ball would be after this many seconds.
 const ARROW_SECONDS: f32 = 0.25;
 
@@ -65,8 +67,25 @@ impl Overlay<'_> {
         }
     }
 
-    pub fn brush(&mut self, pointer: DVec2, radius: f64) {
-        self.circle(pointer, radius * self.ratio, 0.6);
+    /// `radius` is in the world's units.
+    pub fn brush(&mut self, pointer: DVec2, radius: f32) {
+        self.circle(pointer, f64::from(radius) * self.camera.scale(), 0.6);
+    }
+
+    pub fn selection(&mut self, Frame { corners, knob }: Frame) {
+        let [a, b] = corners.map(|corner| self.pixel(corner));
+        let mut lines: Vec<[DVec2; 2]> = [a, a.with_x(b.x), b, b.with_x(a.x), a]
+            .array_windows()
+            .copied()
+            .collect();
+        if let Some(knob) = knob.map(|knob| self.pixel(knob)) {
+            lines.push([knob, knob.with_y(b.y)]);
+            self.canvas
+                .ring(knob, [-1.0, 5.5 * self.ratio], SELECTED, 1.0);
+        }
+        lines
+            .into_iter()
+            .for_each(|line| self.canvas.line(line, 0.6 * self.ratio, SELECTED, 0.9));
     }
 
     /// Where the pointer is, when keys have moved it.
@@ -80,7 +99,7 @@ impl Overlay<'_> {
         let ends @ [start, end] = [stroke.start(), stroke.end()].map(|place| self.pixel(place));
         let radius = f64::from(stroke.radius()) * self.camera.scale();
         match tool {
-            Tool::Wall => {
+            Tool::Wall | Tool::Ledge | Tool::Belt => {
                 let pixels: Vec<DVec2> = stroke
                     .wall()
                     .into_iter()
@@ -88,22 +107,22 @@ impl Overlay<'_> {
                     .collect();
                 self.path(&pixels);
             }
-            Tool::Rope | Tool::Rod | Tool::Spring => {
+            Tool::Rope | Tool::Rod | Tool::Spring | Tool::Weld => {
                 self.path(&ends);
                 ends.into_iter()
                     .for_each(|end| self.circle(end, 4.0 * self.ratio, 0.9));
             }
-            Tool::Crate | Tool::Drain => {
+            Tool::Crate | Tool::Drain | Tool::Ground => {
                 let [a, b] = stroke.corners().map(|corner| self.pixel(corner));
                 self.path(&[a, a.with_x(b.x), b, b.with_x(a.x), a]);
             }
-            Tool::Blob => self.circle(start, radius, 0.9),
+            Tool::Blob | Tool::Drive => self.circle(start, radius, 0.9),
             Tool::Wheel => {
                 self.circle(start, radius, 0.9);
                 let way = if end.x < start.x { -0.6 } else { 0.6 };
                 self.arrow([-way, way].map(|share| start + DVec2::X * share * radius));
             }
-            Tool::Tap => self.arrow(ends),
+            Tool::Tap | Tool::Slider | Tool::Motor => self.arrow(ends),
             _ => {}
         }
     }

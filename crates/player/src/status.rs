@@ -4,7 +4,8 @@ use jostle_core::World;
 use jostle_scene::internal::printable;
 
 use crate::command::Command;
-use crate::notation::grouped;
+use crate::controls::Control;
+use crate::notation::counted;
 use crate::pacing::Gauge;
 use crate::sliders::Slider;
 
@@ -25,7 +26,11 @@ pub struct Status {
     pub on: Vec<Command>,
     /// The buttons that have nothing to do.
     pub idle: Vec<Command>,
-    /// In the order of [`Setting::ALL`](crate::Setting::ALL).
+    /// The buttons that go with the tool in hand or with the selection, and whether each is on.
+    pub options: Vec<(Control, bool)>,
+    /// Whether the left and right arrows drive something.
+    pub can_drive: bool,
+    /// Those that are shown, in the order of [`Setting::ALL`](crate::Setting::ALL).
     pub sliders: Vec<Slider>,
     /// Counts and times.
     pub figures: String,
@@ -86,9 +91,9 @@ impl Readout {
     }
 
     pub fn figures(&self, world: &World) -> String {
-        let balls = grouped(world.ball_count() as u64);
-        let links = grouped(world.link_count() as u64);
-        let substeps = world.substeps_used();
+        let balls = counted(world.ball_count() as u64, "ball");
+        let links = counted(world.link_count() as u64, "link");
+        let substeps = counted(world.substeps_used().into(), "substep");
         let capped = if world.substeps_capped() {
             " (capped)"
         } else {
@@ -98,7 +103,7 @@ impl Readout {
         let step = 1e3 * self.step.recent;
         let draw = 1e3 * self.draw.recent;
         format!(
-            "{balls} balls · {rate:.0} fps · {links} links · {substeps} substeps{capped} · step {step:.1} ms · draw {draw:.1} ms"
+            "{balls} · {rate:.0} fps · {links} · {substeps}{capped} · step {step:.1} ms · draw {draw:.1} ms"
         )
     }
 }

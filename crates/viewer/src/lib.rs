@@ -4,6 +4,7 @@
 
 mod keyboard;
 mod polled;
+mod typist;
 #[cfg(all(unix, not(target_os = "macos")))]
 mod x11;
 
@@ -20,7 +21,7 @@ use minifb::{ScaleMode, Window, WindowOptions};
 const LARGEST: usize = 8192;
 
 /// Says what has happened since it was last asked.
-type Input = Box<dyn FnMut(&Window) -> Vec<Event>>;
+type Input = Box<dyn FnMut(&mut Window) -> Vec<Event>>;
 
 fn input_of(window: &mut Window) -> Input {
     #[cfg(all(unix, not(target_os = "macos")))]
@@ -104,7 +105,7 @@ impl Screen {
         let mut title = String::new();
         while self.window.is_open() && !player.has_quit() {
             let now = Instant::now();
-            for event in (self.input)(&self.window) {
+            for event in (self.input)(&mut self.window) {
                 panel.handle(player, event);
             }
             if title != player.name() {

@@ -1,101 +1,76 @@
 //! Input as minifb reports it. The buttons are only looked at now and then, so a very quick click can be missed.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 use glam::DVec2;
-use jostle_player::{Button, Event, Key};
+use jostle_player::{Button, Event};
 use minifb::{InputCallback, Key as Code, MouseButton, MouseMode, Window};
 
-use crate::keyboard::Keyboard;
+use crate::typist::Typist;
 
 /// What minifb reports for one notch of the wheel.
 const NOTCH: f32 = if cfg!(windows) { 12.0 } else { 2.0 };
 
-/// Collects keys as they come. minifb names a key first, and then gives the character that it types.
-struct Typist {
-    events: Sender<Event>,
-    keyboard: Keyboard,
-    last: Option<Code>,
-}
+struct Callback(Rc<RefCell<Typist>>);
 
-fn latin_letter(code: Code) -> Option<char> {
-    let place = (code as usize).checked_sub(Code::A as usize)?;
-    ('a'..='z').nth(place)
-}
-
-impl Typist {
-    fn press(&mut self, code: Code, key: Option<Key>) {
-        if let Some(event) = self.keyboard.press(code as u32, key) {
-            // It only fails once the window has gone.
-            let _ = self.events.send(event);
-        }
-    }
-}
-
-impl InputCallback for Typist {
+impl InputCallback for Callback {
     fn add_char(&mut self, character: u32) {
-        let typed =
-            char::from_u32(character).filter(|letter| letter.is_ascii() && !letter.is_control());
-        if let Some(code) = self.last.take() {
-            self.press(code, typed.or(latin_letter(code)).map(Key::Typed));
-        }
+        self.0.borrow_mut().report_character(character);
     }
 
     fn set_key_state(&mut self, code: Code, is_down: bool) {
-        self.last = None;
-        let key = match code {
-            Code::LeftShift | Code::RightShift => return self.keyboard.shift = is_down,
-            Code::LeftCtrl | Code::RightCtrl | Code::LeftSuper => {
-                return self.keyboard.control = is_down;
-            }
-            _ if !is_down => return self.keyboard.release(code as u32),
-            Code::Escape => Some(Key::Escape),
-            Code::Enter => Some(Key::Enter),
-            Code::Left => Some(Key::Arrow(DVec2::NEG_X)),
-            Code::Right => Some(Key::Arrow(DVec2::X)),
-            Code::Up => Some(Key::Arrow(DVec2::NEG_Y)),
-            Code::Down => Some(Key::Arrow(DVec2::Y)),
-            _ if self.keyboard.control => latin_letter(code).map(Key::Typed),
-            _ => return self.last = Some(code),
-        };
-        self.press(code, key);
+        self.0.borrow_mut().report_key(code, is_down);
     }
 }
 
+/// Whether the tool is in use and whether it pans, from the buttons and from what was so before. macOS reports no middle
+/// button, so a drag that begins with Alt pans too.
+fn jobs_of(
+    [left, right, middle]: [bool; 3],
+    alt: bool,
+    [was_using, was_panning]: [bool; 2],
+) -> [bool; 2] {
+    let is_using = left && (was_using || !(alt || was_panning));
+    [is_using, right || middle || (left && !is_using)]
+}
+
 pub(crate) struct Polled {
-    typed: Receiver<Event>,
+    typist: Rc<RefCell<Typist>>,
     pointer: Option<(f32, f32)>,
+    /// Whether the tool is in use, and whether it pans.
     down: [bool; 2],
 }
 
 impl Polled {
     pub fn new(window: &mut Window) -> Self {
-        let (events, typed) = channel();
-        window.set_input_callback(Box::new(Typist {
-            events,
-            keyboard: Keyboard::default(),
-            last: None,
-        }));
+        let typist = Rc::new(RefCell::default());
+        window.set_input_callback(Box::new(Callback(Rc::clone(&typist))));
         Self {
-            typed,
+            typist,
             pointer: None,
             down: [false; 2],
         }
     }
 
-    pub fn events(&mut self, window: &Window) -> Vec<Event> {
-        let mut events: Vec<Event> = self.typed.try_iter().collect();
+    pub fn events(&mut self, window: &mut Window) -> Vec<Event> {
+        let mut typist = self.typist.borrow_mut();
+        if !window.is_active() {
+            typist.lose_focus();
+        }
+        let mut events = std::mem::take(&mut typist.events);
         let pointer = window.get_mouse_pos(MouseMode::Pass);
         if std::mem::replace(&mut self.pointer, pointer) != pointer {
             events.push(pointer.map_or(Event::Leave, |(x, y)| {
                 Event::Move(DVec2::new(x.into(), y.into()))
             }));
         }
-        let is_down = |button| window.get_mouse_down(button);
-        let down = [
-            is_down(MouseButton::Left),
-            is_down(MouseButton::Right) || is_down(MouseButton::Middle),
-        ];
+        let buttons = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
+        let down = jobs_of(
+            buttons.map(|button| window.get_mouse_down(button)),
+            typist.holds_alt(),
+            self.down,
+        );
         for (index, button) in [Button::Tool, Button::Pan].into_iter().enumerate() {
             match (self.down[index], down[index]) {
                 (false, true) => events.push(Event::Press(button)),
@@ -109,5 +84,19 @@ impl Polled {
             .map(|(_, turn)| (turn / NOTCH).clamp(-4.0, 4.0));
         events.extend(turn.map(|notches| Event::Scroll(notches.into())));
         events
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_drag_keeps_the_job_that_it_began_with() {
+        let left = [true, false, false];
+        for alt in [false, true] {
+            let begun = jobs_of(left, alt, [false; 2]);
+            assert_eq!([begun, jobs_of(left, !alt, begun)], [[!alt, alt]; 2]);
+        }
     }
 }

@@ -101,9 +101,10 @@ impl Listener {
                 XEvent::KeyPress(event) => events.extend(self.press(&event)),
                 XEvent::KeyRelease(event) => {
                     self.let_go();
+                    events.extend(self.keyboard.rise(event.detail.into()));
                     self.released = Some((event.detail, event.time));
                 }
-                XEvent::FocusOut(_) => self.keyboard = Keyboard::default(),
+                XEvent::FocusOut(_) => events.extend(self.keyboard.release_all()),
                 _ => {}
             }
         }
@@ -147,6 +148,7 @@ impl Listener {
         match symbol_in(plain + shifted).or(symbol_in(0))? {
             Keysym::Escape => Some(Key::Escape),
             Keysym::Return | Keysym::KP_Enter => Some(Key::Enter),
+            Keysym::Delete | Keysym::BackSpace => Some(Key::Delete),
             Keysym::Left => Some(Key::Arrow(DVec2::NEG_X)),
             Keysym::Right => Some(Key::Arrow(DVec2::X)),
             Keysym::Up => Some(Key::Arrow(DVec2::NEG_Y)),

@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 
 use glam::Vec2;
-use jostle_core::internal::{Outline, outlines};
+use jostle_core::internal::{
+    Outline, distance_between_segments, distance_to_segment, encloses, outlines,
+};
 use jostle_core::{Ball, BallId, LinkId, Result, Shape};
-use jostle_scene::internal::{STROKE_POINTS, distance_to_segment, drain_outlines, emitter_views};
+use jostle_scene::internal::{STROKE_POINTS, drain_outlines, emitter_views};
 
 use super::pick::{body_at, linked};
 use super::stroke::Stroke;
-use crate::geometry::{distance_to_region, gap, outside_disc, simplified};
-use crate::notation::Ruler;
+use crate::geometry::{distance_to_region, outside_disc, simplified};
+use crate::keys::{Keys, Ruler, key};
 use crate::stage::{Part, PartId, Stage};
 use crate::things::all_links;
 
@@ -55,6 +57,8 @@ pub(super) fn make_room(
 pub(super) struct Eraser {
     /// The parts that have lost some of their balls.
     thinned: BTreeSet<PartId>,
+    /// The polygon obstacles that it has dug into.
+    dug: BTreeSet<PartId>,
     /// Where it has swept.
     path: Vec<Vec2>,
 }
@@ -74,7 +78,7 @@ impl Eraser {
         let places: Vec<Vec2> = (0..=count)
             .map(|step| way[0].lerp(way[1], step as f32 / count as f32))
             .collect();
-        erase_obstacles(stage, way, &places, stroke)?;
+        self.erase_obstacles(stage, way, &places, stroke)?;
         erase_fittings(stage, &places, stroke.brush)
     }
 
@@ -101,7 +105,7 @@ impl Eraser {
             } else if stage.world().ball(ball).is_ok() {
                 self.thinned.extend(part.map(|part| part.id));
                 stage.simulation.world_mut().remove_ball(ball)?;
-                stage.is_touched = true;
+                stage.note_change();
             }
         }
         Ok(())
@@ -111,49 +115,80 @@ impl Eraser {
         let path = simplified(&self.path, stroke.point);
         let starts = (0..path.len().max(2) - 1).step_by(STROKE_POINTS - 1);
         let pieces = starts.map(|start| &path[start..path.len().min(start + STROKE_POINTS)]);
-        let holes: Vec<String> = pieces
+        let holes: Vec<_> = pieces
+            .clone()
             .map(|piece| stroke.ruler().stroke(piece, stroke.brush))
             .collect();
-        self.thinned
-            .iter()
-            .try_for_each(|&part| stage.note_losses(part, &holes))
+        for &part in &self.thinned {
+            stage.note_losses(part, &holes)?;
+        }
+        for &part in &self.dug {
+            let wall = stage.parts.get(part)?.obstacles[0];
+            // An event may have removed it meanwhile.
+            if stage
+                .world()
+                .obstacle_outlines(wall)
+                .is_ok_and(|left| left.is_empty())
+            {
+                stage.remove(part)?;
+            } else {
+                pieces.clone().try_for_each(|piece| {
+                    stage.note_dig(part, piece, stroke.brush, stroke.ruler())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn erase_obstacles(
+        &mut self,
+        stage: &mut Stage,
+        way: [Vec2; 2],
+        places: &[Vec2],
+        stroke: &Stroke,
+    ) -> Result<()> {
+        let is_ground = |wall: &Outline| wall.filled && !wall.sensor;
+        let is_touched = |wall: &Outline| {
+            let mut sides = wall.segments.iter().map(|side| side.map(Vec2::from));
+            (is_ground(wall) && encloses(sides.clone(), way[1]))
+                || sides
+                    .any(|side| distance_between_segments(side, way) < stroke.brush + wall.radius)
+        };
+        let touched: Vec<Outline> = outlines(stage.world()).filter(is_touched).collect();
+        for wall in touched {
+            match stage.parts.with_obstacle(wall.id).cloned() {
+                Some(part) if part.obstacles.len() > 1 => skip_copy(stage, &part, &wall)?,
+                Some(part) if stage.get(part.id, "repeat")?.is_some() => stage.remove(part.id)?,
+                part if is_ground(&wall) => {
+                    stage
+                        .simulation
+                        .world_mut()
+                        .carve(wall.id, way, stroke.brush)?;
+                    self.dug.extend(part.map(|part| part.id));
+                    stage.note_change();
+                }
+                Some(part) => erase_from_wall(stage, &part, places, stroke)?,
+                None => {
+                    stage.simulation.world_mut().remove_obstacle(wall.id)?;
+                    stage.note_play();
+                }
+            }
+        }
+        Ok(())
     }
 }
 
 fn erase_links(stage: &mut Stage, way: [Vec2; 2], brush: f32) -> Result<()> {
     let world = stage.world();
     let views = all_links(world);
-    let touched = views.filter(|link| gap(link.ends.map(Vec2::from), way) <= brush);
+    let touched =
+        views.filter(|link| distance_between_segments(link.ends.map(Vec2::from), way) <= brush);
     let links: Vec<LinkId> = touched.map(|link| link.id).collect();
     for link in links {
         if let Some(part) = whole(stage.parts.with_link(link)) {
             stage.remove(part)?;
         } else if stage.simulation.world_mut().remove_link(link).is_ok() {
             stage.note_play();
-        }
-    }
-    Ok(())
-}
-
-fn erase_obstacles(
-    stage: &mut Stage,
-    way: [Vec2; 2],
-    places: &[Vec2],
-    stroke: &Stroke,
-) -> Result<()> {
-    let is_touched = |wall: &Outline| {
-        let mut sides = wall.segments.iter().map(|side| side.map(Vec2::from));
-        sides.any(|side| gap(side, way) < stroke.brush + wall.radius)
-    };
-    let touched: Vec<Outline> = outlines(stage.world()).filter(is_touched).collect();
-    for wall in touched {
-        match stage.parts.with_obstacle(wall.id).cloned() {
-            Some(part) if part.obstacles.len() > 1 => skip_copy(stage, &part, &wall)?,
-            Some(part) => erase_from_wall(stage, &part, places, stroke)?,
-            None => {
-                stage.simulation.world_mut().remove_obstacle(wall.id)?;
-                stage.note_play();
-            }
         }
     }
     Ok(())
@@ -171,7 +206,7 @@ fn skip_copy(stage: &mut Stage, part: &Part, wall: &Outline) -> Result<()> {
         .filter_map(|copy| copy.as_integer())
         .collect();
     let copy = (0..).filter(|copy| !skipped.contains(copy)).nth(place);
-    stage.append(part.id, &["repeat", "skip"], &copy.unwrap_or(0).to_string())?;
+    stage.append(part.id, &["repeat", "skip"], copy.unwrap_or(0).into())?;
     stage.parts.get_mut(part.id)?.obstacles.remove(place);
     stage.simulation.world_mut().remove_obstacle(wall.id)
 }
@@ -194,7 +229,8 @@ fn erase_from_wall(stage: &mut Stage, part: &Part, places: &[Vec2], stroke: &Str
             .flat_map(|piece| outside_disc(piece, place, stroke.brush))
             .collect();
     }
-    let other_keys = stage.keys_but(part.id, "polyline")?;
+    let mut other_keys = Keys(stage.table(part.id)?.clone());
+    other_keys.0.remove("polyline");
     stage.remove(part.id)?;
     let is_seen = |piece: &Vec<Vec2>| {
         piece
@@ -209,7 +245,7 @@ fn erase_from_wall(stage: &mut Stage, part: &Part, places: &[Vec2], stroke: &Str
             }
         }
         let polyline = Ruler::finer_than(0.0).points(&piece);
-        stage.add("obstacle", &format!("polyline = {polyline}\n{other_keys}"))?;
+        stage.add("obstacle", key("polyline", polyline).and(&other_keys))?;
     }
     Ok(())
 }

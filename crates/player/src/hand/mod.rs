@@ -1,25 +1,37 @@
 //! The tools: what a stroke with the left button does.
 
-mod carry;
 mod erase;
+mod grab;
+mod joints;
 mod pick;
 mod pour;
 mod shapes;
+mod shift;
 mod stir;
 mod stroke;
 mod stuff;
 mod ties;
+mod wheels;
 
 use glam::Vec2;
 use jostle_core::Result;
 
+use crate::keys::Keys;
 use crate::stage::Stage;
-use carry::Carry;
 use erase::Eraser;
-pub(crate) use pick::body_at;
+use grab::Grab;
+pub(crate) use joints::motor_force;
+pub(crate) use pick::{
+    REACH_POINTS, body_at, drain_at, joint_at, link_at, part_at, tap_at, wall_at,
+};
 use pour::Pour;
+pub(crate) use shapes::BELT_SPEED;
+pub(crate) use shift::Shift;
 pub(crate) use stroke::Stroke;
 pub(crate) use stuff::{Material, Stuff};
+
+/// A second finger that lands within this many seconds of the first was meant to land with it.
+const PINCH_TIME: f64 = 0.25;
 
 /// What the left button does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +39,7 @@ pub(crate) use stuff::{Material, Stuff};
 pub enum Tool {
     #[default]
     Grab,
+    Select,
     Push,
     Pull,
     Cut,
@@ -36,12 +49,20 @@ pub enum Tool {
     Water,
     Sand,
     Wall,
+    Ledge,
+    Belt,
+    Ground,
     Rope,
     Rod,
     Spring,
     Crate,
     Blob,
+    Hinge,
+    Motor,
+    Slider,
+    Weld,
     Wheel,
+    Drive,
     Tap,
     Drain,
 }
@@ -56,6 +77,11 @@ impl Tool {
         }
     }
 
+    /// Whether its brush is measured by the scene, so that an amount does not depend on the zoom or the screen.
+    pub(crate) fn pours(self) -> bool {
+        self.material().is_some() || self == Self::Tap
+    }
+
     pub(crate) fn has_brush(self) -> bool {
         self.material().is_some() || matches!(self, Self::Push | Self::Pull | Self::Erase)
     }
@@ -64,7 +90,9 @@ impl Tool {
 enum Work {
     /// Nothing is made until the button is let go.
     Draft,
-    Carry(Carry),
+    Nothing,
+    Grab(Grab),
+    Shift(Shift),
     Stir,
     Cut,
     Erase(Eraser),
@@ -75,6 +103,7 @@ enum Work {
 pub(crate) struct Gesture {
     pub tool: Tool,
     pub stroke: Stroke,
+    pub seconds: f64,
     stuff: Stuff,
     work: Work,
     /// Where the pointer was at the last [`Gesture::follow`].
@@ -84,19 +113,24 @@ pub(crate) struct Gesture {
 }
 
 impl Gesture {
+    /// With a `shift`, it moves that whatever the tool.
     pub fn begin(
         stage: &mut Stage,
         tool: Tool,
         stroke: Stroke,
         stuff: Stuff,
+        shift: Option<Shift>,
         is_paused: bool,
     ) -> Result<Self> {
-        let changes_as_it_goes = tool.material().is_some()
-            || matches!(tool, Tool::Cut | Tool::Erase)
-            || (tool == Tool::Grab && is_paused);
+        let changes_as_it_goes =
+            tool.material().is_some() || matches!(tool, Tool::Cut | Tool::Erase) || shift.is_some();
         let before = changes_as_it_goes.then(|| stage.clone());
         let work = match tool {
-            Tool::Grab => Carry::begin(stage, &stroke, is_paused).map(Work::Carry),
+            _ if let Some(shift) = shift => Ok(Work::Shift(shift)),
+            Tool::Grab => {
+                Grab::begin(stage, &stroke).map(|grab| grab.map_or(Work::Nothing, Work::Grab))
+            }
+            Tool::Select => Ok(Work::Nothing),
             Tool::Push | Tool::Pull => Ok(Work::Stir),
             Tool::Cut => Ok(Work::Cut),
             Tool::Erase => Ok(Work::Erase(Eraser::default())),
@@ -111,6 +145,7 @@ impl Gesture {
         Ok(Self {
             tool,
             stroke,
+            seconds: 0.0,
             stuff,
             work: work?,
             followed: None,
@@ -118,19 +153,24 @@ impl Gesture {
         })
     }
 
-    /// Whether it has to end before time goes on.
+    /// Whether time has to wait for it.
     pub fn needs_stillness(&self) -> bool {
         match &self.work {
-            Work::Carry(carry) => carry.is_moving_for_good(),
+            Work::Shift(_) => true,
             Work::Pour(pour) => pour.is_painting(),
             _ => false,
         }
     }
 
-    /// Gives the brush this radius in points. A table has room for only one, so an eraser and a painter keep theirs.
-    pub fn resize_brush(&mut self, points: f32) {
+    /// Whether a second finger leaves what it has done.
+    pub fn has_worked(&self) -> bool {
+        self.seconds > PINCH_TIME && !matches!(self.work, Work::Draft)
+    }
+
+    /// Gives the brush this radius. A table has room for only one, so an eraser and a painter keep theirs.
+    pub fn resize_brush(&mut self, radius: f32) {
         if !self.needs_stillness() && self.tool != Tool::Erase {
-            self.stroke.brush = points * self.stroke.point;
+            self.stroke.brush = radius;
         }
     }
 
@@ -142,11 +182,11 @@ impl Gesture {
         }
         let from = self.followed.replace(to).unwrap_or(self.stroke.start());
         match &mut self.work {
-            Work::Carry(carry) => carry.follow(stage, to - from),
+            Work::Shift(shift) => shift.follow(stage, &self.stroke),
             Work::Cut => erase::cut(stage, [from, to]),
             Work::Erase(eraser) => eraser.sweep(stage, [from, to], &self.stroke),
             Work::Pour(pour) => pour.follow(stage, [from, to], &self.stroke),
-            Work::Draft | Work::Stir => Ok(()),
+            _ => Ok(()),
         }
     }
 
@@ -155,7 +195,7 @@ impl Gesture {
         let at = self.stroke.end();
         let brush = self.stroke.brush;
         match &mut self.work {
-            Work::Carry(carry) => carry.before_frame(stage.play().world_mut(), at),
+            Work::Grab(grab) => grab.before_frame(stage.play().world_mut(), at),
             Work::Stir if self.tool == Tool::Push => {
                 stir::push(stage.play().world_mut(), at, brush)
             }
@@ -170,12 +210,9 @@ impl Gesture {
         if let Work::Draft = self.work {
             self.before = Some(stage.clone());
         }
-        let outcome = self.complete(stage).and_then(|()| {
-            let is_changed = stage.is_touched;
-            stage.commit().map(|()| is_changed)
-        });
-        match outcome {
-            Ok(is_changed) => Ok(self.before.filter(|_| is_changed)),
+        let changes = self.before.as_ref().unwrap_or(stage).changes();
+        match self.complete(stage).and_then(|()| stage.commit(changes)) {
+            Ok(()) => Ok(self.before.filter(|_| stage.changes() > changes)),
             Err(fault) => self.cancel(stage).and(Err(fault)),
         }
     }
@@ -187,15 +224,26 @@ impl Gesture {
             // What stops a pour must not cost what it has poured.
             (Work::Pour(pour), _) => pour.finish(stage, stroke),
             _ if followed.is_err() => followed,
-            (Work::Carry(carry), _) => carry.finish(stage, stroke),
+            (Work::Grab(grab), _) => grab.let_go(stage.simulation.world_mut()),
+            (Work::Shift(shift), _) => shift.finish(stage, stroke),
             (Work::Erase(eraser), _) => eraser.finish(stage, stroke),
-            (_, Tool::Wall) => shapes::wall(stage, stroke),
+            (_, Tool::Wall) => shapes::wall(stage, stroke, &Keys::default()),
+            (_, Tool::Ledge) => shapes::ledge(stage, stroke),
+            (_, Tool::Belt) => shapes::belt(stage, stroke),
+            (_, Tool::Ground) => shapes::ground(stage, stroke),
             (_, Tool::Crate) => shapes::wooden_crate(stage, stroke),
             (_, Tool::Blob) => shapes::blob(stage, stroke),
             (_, Tool::Tap) => shapes::tap(stage, stroke, self.stuff),
             (_, Tool::Drain) => shapes::drain(stage, stroke),
-            (_, Tool::Wheel) => shapes::wheel(stage, stroke),
-            (_, Tool::Pin) => ties::pin(stage, stroke),
+            (_, Tool::Wheel | Tool::Drive) => {
+                wheels::wheel(stage, stroke, self.tool == Tool::Drive)
+            }
+            (_, Tool::Hinge | Tool::Motor) => {
+                joints::hinge(stage, stroke, self.tool == Tool::Motor)
+            }
+            (_, Tool::Slider) => joints::slider(stage, stroke),
+            (_, Tool::Weld) => joints::weld(stage, stroke),
+            (_, Tool::Pin) => joints::pin(stage, stroke),
             (_, Tool::Rope) => ties::rope(stage, stroke),
             (_, Tool::Rod) => ties::rod(stage, stroke),
             (_, Tool::Spring) => ties::spring(stage, stroke),
@@ -207,7 +255,7 @@ impl Gesture {
     pub fn cancel(self, stage: &mut Stage) -> Result<()> {
         match (self.before, self.work) {
             (Some(before), _) => *stage = before,
-            (None, Work::Carry(mut carry)) => carry.finish(stage, &self.stroke)?,
+            (None, Work::Grab(grab)) => grab.let_go(stage.simulation.world_mut())?,
             _ => {}
         }
         Ok(())

@@ -1,12 +1,13 @@
 //! What is poured, and the groups that it needs.
 
-use jostle_core::internal::{drop_radii, is_liquid};
-use jostle_core::{GroupId, Result};
+use jostle_core::Result;
+use jostle_core::internal::is_liquid;
 use jostle_scene::Simulation;
-use jostle_scene::internal::emitter_views;
 
-use crate::notation::{brief, exact, significant};
+use crate::keys::{Keys, exact, key, list, rounded};
+use crate::notation::significant;
 use crate::stage::Stage;
+use crate::things::drop_radii_in;
 
 /// New things run through these.
 const COLORS: [&str; 5] = ["#ff595e", "#ffca3a", "#8ac926", "#4d96ff", "#b07ce8"];
@@ -33,73 +34,49 @@ pub(crate) struct Stuff {
     pub radius: f32,
 }
 
-/// The name of a group that is `stem`, or `stem` and a number, and that `is_right`. It is made if there is none.
-pub(super) fn group_for(
-    stage: &mut Stage,
-    stem: &str,
-    keys: &str,
-    is_right: impl Fn(&Simulation, GroupId) -> bool,
-) -> Result<String> {
-    let mut name = stem.to_string();
-    for number in 2.. {
-        match stage.simulation.group_named(&name) {
-            Ok(group) if is_right(&stage.simulation, group) => return Ok(name),
-            Ok(_) => name = format!("{stem}{number}"),
-            Err(_) => break,
-        }
-    }
-    let quoted = toml_edit::Value::from(&name);
-    stage.add("group", &format!("name = {quoted}\n{keys}\n"))?;
-    Ok(name)
-}
-
-/// The radii of the drops that a simulation has, or will have.
-fn drops_in(simulation: &Simulation) -> Vec<f32> {
-    let world = simulation.world();
-    let taps = emitter_views(simulation).filter(|tap| is_liquid(world, tap.group));
-    drop_radii(world)
-        .into_iter()
-        .flatten()
-        .chain(taps.map(|tap| tap.radius))
-        .collect()
-}
-
 impl Stuff {
     /// The same, with drops near enough in size to the others.
-    pub fn allowed(self, stage: &mut Stage) -> Result<Self> {
+    pub fn allowed(self, stage: &Stage) -> Self {
         if self.material != Material::Water {
-            return Ok(self);
+            return self;
         }
-        let others = [drops_in(stage.start()?), drops_in(&stage.simulation)].concat();
+        let others = [stage.drop_radii.clone(), drop_radii_in(&stage.simulation)].concat();
         let smallest = others.iter().copied().fold(f32::MAX, f32::min);
         let largest = others.iter().copied().fold(0.0, f32::max);
         let least = (largest / DROP_RATIO).min(smallest);
         let most = (smallest * DROP_RATIO).max(largest);
         let radius = significant(self.radius.max(least).min(most), 3);
-        Ok(Self { radius, ..self })
+        Self { radius, ..self }
     }
 
     /// The mix keys of a fill or an emitter.
-    pub(super) fn keys(self, stage: &mut Stage) -> Result<String> {
+    pub(super) fn keys(self, stage: &mut Stage) -> Result<Keys> {
         let radius = exact(self.radius);
+        let is_wet = |simulation: &Simulation, group| is_liquid(simulation.world(), group);
         Ok(match self.material {
             Material::Balls => {
-                let color = next_color(stage, &["fill", "ball", "emitter"]);
-                format!("radius = {radius}\ncolor = \"{color}\"\n")
+                key("radius", radius).with("color", next_color(stage, &["fill", "ball", "emitter"]))
             }
             Material::Water => {
-                let is_wet = |simulation: &Simulation, group| is_liquid(simulation.world(), group);
-                let group = group_for(stage, "water", "liquid = { viscosity = 0 }", is_wet)?;
-                format!("group = \"{group}\"\nradius = {radius}\ncolor = \"#1f78d1\"\n")
+                stage.drop_radii.push(self.radius);
+                let group =
+                    stage.group_for("water", &key("liquid", key("viscosity", 0)), is_wet)?;
+                key("group", group)
+                    .with("radius", radius)
+                    .with("color", "#1f78d1")
             }
             Material::Sand => {
-                let is_dry = |simulation: &Simulation, group| !is_liquid(simulation.world(), group);
-                let group = group_for(stage, "sand", "friction = 0.6\nrestitution = 0", is_dry)?;
-                let smallest = brief(0.75 * self.radius);
-                format!(
-                    "group = \"{group}\"\nradius = {{ min = {smallest}, max = {radius} }}\ndensity = 2\n\
-                    color = [\"#f2cc8f\", \"#e3b778\", \"#d4a05f\"]\n"
-                )
+                let material = key("friction", exact(0.6)).with("restitution", 0);
+                let group = stage.group_for("sand", &material, |simulation, group| {
+                    !is_wet(simulation, group)
+                })?;
+                key("group", group)
+                    .with(
+                        "radius",
+                        key("min", rounded(0.75 * self.radius)).with("max", radius),
+                    )
+                    .with("density", 2)
+                    .with("color", list(["#f2cc8f", "#e3b778", "#d4a05f"]))
             }
         })
     }

@@ -5,10 +5,11 @@ use jostle_scene::internal::ColorBy;
 
 use super::Player;
 use crate::command::Command;
-use crate::controls::hint_of;
+use crate::controls::family_of;
+use crate::hand::Tool;
 use crate::history::{History, Ongoing};
 use crate::host::Host;
-use crate::sliders::Setting;
+use crate::sliders::{Setting, notched};
 use crate::stage::Stage;
 
 impl<H: Host> Player<H> {
@@ -17,7 +18,7 @@ impl<H: Host> Player<H> {
         use Command::*;
         match command {
             Zoom(_) | Pan(_) | Nudge(_) | Click | Fit | Slow | Cells | Colors | Screenshot
-            | Help => false,
+            | Help | Arrow(_) | LetGo | Dismiss => false,
             SlideBy(Setting::Brush | Setting::Size, _) => false,
             Pause | Step => self
                 .gesture
@@ -33,16 +34,23 @@ impl<H: Host> Player<H> {
             self.announce_refusal(outcome);
         }
         match command {
-            Command::Pick(tool) => {
-                self.tool = tool;
-                self.announce(hint_of(tool));
-                self.material = tool.material().unwrap_or(self.material);
+            Command::Pick(tool) => self.pick(tool),
+            Command::Another if self.tool != Tool::Select => {
+                let (family, place) = family_of(self.tool);
+                self.obey(family[(place + 1) % family.len()].command)?;
             }
-            Command::Slide(setting, position) => self.slide(setting, position)?,
+            Command::Another | Command::Steer => self.switch_steering()?,
+            Command::Duplicate => self.copy()?,
+            Command::Delete => self.delete()?,
+            Command::Arrow(way) => self.press_arrow(way),
+            Command::Slide(setting, position) => self.slide(setting, notched(position))?,
             Command::SlideBy(setting, share) => {
-                let position = self.sliders.read(setting, self.stage.world()).position;
-                self.slide(setting, position + share)?;
+                let mut sliders = self.sliders.all(self.stage.world()).into_iter();
+                if let Some(slider) = sliders.find(|slider| slider.setting == setting) {
+                    self.slide(setting, notched(slider.position + share))?;
+                }
             }
+            Command::LetGo => self.history.end_change(),
             Command::Zoom(factor) => self.zoom(factor),
             Command::Pan(points) => self.camera.pan(points * self.ratio),
             Command::Nudge(points) => self.nudge(points),
@@ -63,9 +71,10 @@ impl<H: Host> Player<H> {
             Command::Reset => {
                 self.stage.reset()?;
                 self.readout.fault = None;
+                self.read_stage();
             }
-            Command::Undo => self.travel(History::undo),
-            Command::Redo => self.travel(History::redo),
+            Command::Undo => self.travel(History::undo)?,
+            Command::Redo => self.travel(History::redo)?,
             Command::NextScene => self.next_scene()?,
             Command::Scene(place) => self.open_from_menu(place)?,
             Command::Broadphase => self.switch_broadphase(),
@@ -79,29 +88,50 @@ impl<H: Host> Player<H> {
             Command::Snapshot => self.save_snapshot()?,
             Command::Save => self.save_scene()?,
             Command::Help => self.shows_help ^= true,
-            Command::Quit => self.has_quit = true,
+            Command::Dismiss if self.shows_help => self.shows_help = false,
+            Command::Dismiss if self.gesture.is_some() => self.cancel()?,
+            Command::Dismiss if self.selection.is_some() => self.selection = None,
+            Command::Dismiss | Command::Quit => self.has_quit = true,
         }
         Ok(())
     }
 
+    fn pick(&mut self, tool: Tool) {
+        let (family, place) = family_of(tool);
+        self.announce(family[place].hint);
+        self.tool = tool;
+        self.material = tool.material().unwrap_or(self.material);
+        self.selection.take_if(|_| tool != Tool::Select);
+    }
+
     fn slide(&mut self, setting: Setting, position: f64) -> Result<()> {
-        if let Some((key, value)) = self.sliders.slide(setting, position) {
-            self.history
-                .push_once(&self.stage, Ongoing::Slider(setting));
-            self.stage.set_in_world(key, &value)?;
-            self.revision += 1;
+        let change = Some(Ongoing::Slider(setting));
+        if setting.is_of_selection() {
+            return self.change_selection(change, |stage, selection, player| {
+                selection.slide(stage, setting, position, &player.sliders.measures)?;
+                Ok(Some(selection.address))
+            });
         }
-        let brush = self.sliders.brush();
+        if let Some((key, value)) = self.sliders.slide(setting, position) {
+            if !self.history.continues(change) {
+                self.history.push_as(self.stage.clone(), change);
+            }
+            self.stage.set_in_world(key, value)?;
+            self.note_change();
+        }
+        let brush = self.brush();
         if let Some(gesture) = &mut self.gesture {
             gesture.resize_brush(brush);
         }
         Ok(())
     }
 
-    fn travel(&mut self, go: fn(&mut History, &mut Stage)) {
+    fn travel(&mut self, go: fn(&mut History, &mut Stage)) -> Result<()> {
         let before = self.framing();
         go(&mut self.history, &mut self.stage);
+        let outcome = self.stage.wake();
         self.greet(Some(before));
+        outcome
     }
 
     fn switch_broadphase(&mut self) {

@@ -1,8 +1,10 @@
 //! Input and time go in, and pixels and a status come out.
 
 mod commands;
+mod driving;
 mod pointer;
 mod scenes;
+mod selecting;
 mod showing;
 
 use glam::DVec2;
@@ -17,8 +19,9 @@ use crate::host::Host;
 use crate::input::{Button, Event};
 use crate::inspect::Finding;
 use crate::pacing::Pacer;
+use crate::selection::Selection;
 use crate::sliders::Sliders;
-use crate::stage::Stage;
+use crate::stage::{Stage, Steered, WorkId};
 use crate::status::Readout;
 
 /// With more balls than this, a naive step would freeze the picture.
@@ -36,6 +39,7 @@ pub struct Player<H> {
     history: History,
     /// Counts the changes to what was built.
     revision: u64,
+    last_work: WorkId,
 
     tool: Tool,
     /// What was last chosen to be poured.
@@ -47,6 +51,10 @@ pub struct Player<H> {
     /// Whether keys have moved the pointer, so that nothing else shows where it is.
     is_nudged: bool,
     finding: Finding,
+    selection: Option<Selection>,
+    steered: Vec<Steered>,
+    /// 1 while the right arrow is held, and −1 for the left.
+    steering: f32,
 
     pacer: Pacer,
     since_look: f64,
@@ -70,9 +78,13 @@ impl<H: Host> Player<H> {
     pub fn new(host: H, name: &str, first: Loaded, size: [usize; 2]) -> Result<Self> {
         let mut player = Self {
             host,
-            stage: Stage::new(name.into(), first)?,
+            stage: Stage::new(name.into(), 0, first)?,
             history: History::default(),
             revision: 0,
+            last_work: 0,
+            selection: None,
+            steered: Vec::new(),
+            steering: 0.0,
             tool: Tool::default(),
             material: Material::Water,
             sliders: Sliders::default(),
@@ -118,7 +130,8 @@ impl<H: Host> Player<H> {
         self.readout.refuse(refusal);
     }
 
-    fn announce(&mut self, notice: impl ToString) {
+    /// Says something for a moment.
+    pub fn announce(&mut self, notice: impl ToString) {
         self.readout.announce(notice);
     }
 
@@ -146,7 +159,14 @@ impl<H: Host> Player<H> {
             }
             Event::Press(Button::Tool) => self.press(),
             Event::Release(Button::Tool) => self.release(),
-            Event::Cancel => self.cancel(),
+            Event::Interrupt if self.gesture.as_ref().is_some_and(Gesture::has_worked) => {
+                self.release()
+            }
+            Event::Cancel | Event::Interrupt => self.cancel(),
+            Event::ArrowUp(way) => {
+                self.release_arrow(way);
+                Ok(())
+            }
             Event::Scroll(notches) => {
                 self.zoom(1.2f64.powf(notches.clamp(-20.0, 20.0)));
                 Ok(())
@@ -160,7 +180,10 @@ impl<H: Host> Player<H> {
     pub fn advance(&mut self, seconds: f64) {
         self.readout.pass(seconds);
         self.follow();
-        if !self.is_paused {
+        self.gesture
+            .iter_mut()
+            .for_each(|gesture| gesture.seconds += seconds);
+        if !self.is_paused && !self.gesture.as_ref().is_some_and(Gesture::needs_stillness) {
             self.run(seconds);
         }
         self.since_look += seconds;
@@ -189,6 +212,7 @@ impl<H: Host> Player<H> {
             let outcome = gesture.before_frame(&mut self.stage);
             self.announce_refusal(outcome);
         }
+        self.drive();
         self.guard_against_naive();
         let start = self.host.now();
         if let Err(fault) = self.stage.play().step() {

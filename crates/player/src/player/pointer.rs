@@ -4,17 +4,27 @@ use glam::DVec2;
 use jostle_core::Result;
 
 use super::Player;
-use crate::hand::{Gesture, Stroke, Stuff, Tool};
+use crate::hand::{Gesture, Shift, Stroke, Stuff, Tool, part_at};
 use crate::host::Host;
 use crate::inspect::inspect;
 
 impl<H: Host> Player<H> {
     /// The length in the world of one point of the screen.
-    fn point(&self) -> f32 {
+    pub(super) fn point(&self) -> f32 {
         (self.ratio / self.camera.scale()) as f32
     }
 
-    fn picture_size(&self) -> DVec2 {
+    /// Its radius in the world.
+    pub(super) fn brush(&self) -> f32 {
+        let point = if self.tool.pours() {
+            self.sliders.measures.unit
+        } else {
+            self.point()
+        };
+        self.sliders.brush() * point
+    }
+
+    pub(super) fn picture_size(&self) -> DVec2 {
         self.camera.size().map(|side| side as f64).into()
     }
 
@@ -63,29 +73,40 @@ impl<H: Host> Player<H> {
         let stroke = Stroke {
             path: vec![self.camera.to_world(pointer)],
             point: self.point(),
-            brush: self.sliders.brush() * self.point(),
+            unit: self.sliders.measures.unit,
+            brush: self.brush(),
         };
-        let stuff = self.stuff()?;
+        let shift = match self.tool {
+            Tool::Select => self.select_at(stroke.start())?,
+            Tool::Grab if self.is_paused => {
+                let part = part_at(&self.stage, stroke.start(), stroke.point)
+                    .filter(|part| part.kind != "fill");
+                part.map(|part| Shift::new(part.id, None))
+            }
+            _ => None,
+        };
+        let stuff = self.stuff();
         self.gesture = Some(Gesture::begin(
             &mut self.stage,
             self.tool,
             stroke,
             stuff,
+            shift,
             self.is_paused,
         )?);
         self.follow();
         Ok(())
     }
 
-    fn stuff(&mut self) -> Result<Stuff> {
+    fn stuff(&mut self) -> Stuff {
         let chosen = Stuff {
             material: self.material,
             radius: self.sliders.radius(),
         };
-        if self.tool.material().is_none() && self.tool != Tool::Tap {
-            return Ok(chosen);
+        if !self.tool.pours() {
+            return chosen;
         }
-        let allowed = chosen.allowed(&mut self.stage)?;
+        let allowed = chosen.allowed(&self.stage);
         if allowed.radius != chosen.radius {
             let why = "Drops can differ in size by a factor of two at most";
             self.announce(format_args!(
@@ -93,14 +114,14 @@ impl<H: Host> Player<H> {
                 allowed.radius
             ));
         }
-        Ok(allowed)
+        allowed
     }
 
     pub(super) fn follow(&mut self) {
         if let Some(gesture) = &mut self.gesture {
             let outcome = gesture.follow(&mut self.stage);
-            // An eraser that has been refused may have left its work half done.
-            if outcome.is_err() && gesture.tool == Tool::Erase {
+            // It may have left its work half done. A pour keeps what it has poured.
+            if outcome.is_err() && gesture.tool.material().is_none() {
                 let undone = self.cancel();
                 self.announce_refusal(undone);
             }
@@ -113,7 +134,7 @@ impl<H: Host> Player<H> {
             && let Some(before) = gesture.finish(&mut self.stage)?
         {
             self.history.push(before);
-            self.revision += 1;
+            self.note_change();
         }
         Ok(())
     }

@@ -6,9 +6,9 @@ use jostle_scene::internal::{Look, look, printable};
 
 use super::Player;
 use crate::command::Command;
+use crate::controls::{Control, SELECTION, family_of};
 use crate::host::Host;
 use crate::overlay::Overlay;
-use crate::sliders::Setting;
 use crate::status::Status;
 
 impl<H: Host> Player<H> {
@@ -23,8 +23,12 @@ impl<H: Host> Player<H> {
         [readout.refresh, readout.step, readout.draw].map(|gauge| gauge.mean())
     }
 
+    pub(super) fn fitted(&self) -> Camera {
+        Camera::fit(extent(&self.stage.simulation), self.camera.size())
+    }
+
     pub(super) fn fit(&mut self) {
-        self.camera = Camera::fit(extent(&self.stage.simulation), self.camera.size());
+        self.camera = self.fitted();
     }
 
     /// Sets the picture's width and height, and how many of its pixels make one point of the screen.
@@ -65,12 +69,15 @@ impl<H: Host> Player<H> {
         };
         overlay.taps(&self.stage.simulation);
         overlay.finding(self.stage.world(), &self.finding.balls);
+        if let Some(frame) = self.frame() {
+            overlay.selection(frame);
+        }
         if let Some(gesture) = &self.gesture {
             overlay.draft(gesture);
         }
         if let Some(pointer) = self.pointer {
             if self.tool.has_brush() {
-                overlay.brush(pointer, self.sliders.brush().into());
+                overlay.brush(pointer, self.brush());
             }
             if self.is_nudged {
                 overlay.cross(pointer);
@@ -87,6 +94,27 @@ impl<H: Host> Player<H> {
         }
     }
 
+    fn options(&self) -> Vec<(Control, bool)> {
+        if let Some(selection) = &self.selection {
+            let is_on = |control: &Control| {
+                if control.command == Command::Steer {
+                    selection.is_steered()
+                } else {
+                    Some(false)
+                }
+            };
+            return SELECTION
+                .iter()
+                .filter_map(|control| Some((*control, is_on(control)?)))
+                .collect();
+        }
+        let family = family_of(self.tool).0;
+        let offered = family.iter().filter(|_| family.len() > 1);
+        offered
+            .map(|control| (*control, control.command == Command::Pick(self.tool)))
+            .collect()
+    }
+
     /// What the widgets should show.
     pub fn status(&self) -> Status {
         let world = self.stage.world();
@@ -99,9 +127,8 @@ impl<H: Host> Player<H> {
         };
         Status {
             scene: printable(&self.stage.name).into_owned(),
-
             on: those(&[
-                (Command::Pick(self.tool), true),
+                (family_of(self.tool).0[0].command, true),
                 (Command::Pause, self.is_paused),
                 (Command::Slow, self.is_slow),
                 (Command::Cells, self.shows_cells),
@@ -112,9 +139,12 @@ impl<H: Host> Player<H> {
                 (Command::Undo, !self.history.can_undo()),
                 (Command::Redo, !self.history.can_redo()),
             ]),
-            sliders: Setting::ALL
-                .map(|setting| self.sliders.read(setting, world))
-                .into(),
+            options: self.options(),
+            can_drive: !self.steered.is_empty(),
+            sliders: match &self.selection {
+                Some(selection) => selection.sliders(world, &self.sliders.measures),
+                None => self.sliders.all(world),
+            },
             figures: self.readout.figures(world),
             pace: self.pace(),
             fault: self.readout.fault.clone().map(|(fault, _)| fault),

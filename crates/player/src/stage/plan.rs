@@ -6,7 +6,9 @@ use std::sync::Arc;
 use jostle_core::internal::error;
 use jostle_core::{Error, ErrorKind, Result};
 use jostle_scene::internal::{Loaded, Origin, load_text_in, overridden_values};
-use toml_edit::{ArrayOfTables, DocumentMut, Item, RawString, Table, Value};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, RawString, Value};
+
+use crate::keys::replace;
 
 #[derive(Clone, Default)]
 pub(super) struct Plan {
@@ -15,21 +17,14 @@ pub(super) struct Plan {
     folder: PathBuf,
     /// Only while it is being changed, since a large scene is slow to parse.
     document: Option<DocumentMut>,
+    /// Counts the changes, and those that the text has.
+    pub edits: u64,
+    written: u64,
 }
 
 fn unreadable(cause: toml_edit::TomlError) -> Error {
     let message = format!("the scene cannot be changed: {}", cause.message());
     error(ErrorKind::Invalid, message)
-}
-
-pub(super) fn value(text: &str) -> Result<Value> {
-    text.parse().map_err(unreadable)
-}
-
-/// A table with these keys, after an empty line.
-pub(super) fn table(keys: &str) -> Result<Table> {
-    let document: DocumentMut = keys.parse().map_err(unreadable)?;
-    Ok(document.into_table().into_iter().collect())
 }
 
 /// Turns `ball = [{ … }]` into `[[ball]]`, and `world = { … }` into `[world]`, so that all tables are alike.
@@ -62,14 +57,15 @@ impl Plan {
         let mut plan = Self {
             text: origin.text.as_str().into(),
             folder: origin.folder,
-            document: None,
+            ..Self::default()
         };
         if !origin.overrides.is_empty() {
             let document = plan.open()?;
             for (key, result) in overridden_values(&origin.text, &origin.overrides)? {
-                document.insert(&key, value(&result)?.into());
+                document.insert(&key, result.parse::<Value>().map_err(unreadable)?.into());
             }
             spell_out(document);
+            plan.text = document.to_string().into();
             plan.close();
         }
         Ok(plan)
@@ -95,14 +91,32 @@ impl Plan {
         Ok(self.document.insert(document))
     }
 
-    pub fn discard(&mut self) {
-        self.document = None;
+    pub fn is_ahead_of_text(&self) -> bool {
+        self.written != self.edits
     }
 
     pub fn close(&mut self) {
-        if let Some(document) = self.document.take() {
+        if let Some(document) = self.document.take().filter(|_| self.is_ahead_of_text()) {
             self.text = document.to_string().into();
+            self.written = self.edits;
         }
+    }
+
+    /// The text, with each import's path from the root.
+    pub fn with_whole_paths(&self) -> Result<String> {
+        let mut copy = self.clone();
+        if self.text.contains("import") {
+            copy.open()?;
+            for import in copy.tables_mut("import")?.iter_mut() {
+                let path = self
+                    .folder
+                    .join(import["file"].as_str().unwrap_or_default());
+                let whole = std::path::absolute(&path).unwrap_or(path);
+                replace(&mut import["file"], whole.display().to_string().into());
+            }
+            copy.close();
+        }
+        Ok(copy.text.to_string())
     }
 
     pub fn load(&self, name: &str) -> Result<Loaded> {
@@ -110,7 +124,16 @@ impl Plan {
     }
 
     /// The `[[tables]]` of a kind.
-    pub fn tables(&mut self, kind: &str) -> Result<&mut ArrayOfTables> {
+    pub fn tables(&mut self, kind: &str) -> Result<&ArrayOfTables> {
+        self.find(kind).map(|tables| &*tables)
+    }
+
+    pub fn tables_mut(&mut self, kind: &str) -> Result<&mut ArrayOfTables> {
+        self.edits += 1;
+        self.find(kind)
+    }
+
+    fn find(&mut self, kind: &str) -> Result<&mut ArrayOfTables> {
         debug_assert!(
             self.is_open(),
             "the stage opens it, and names its ids first"
@@ -125,19 +148,10 @@ impl Plan {
         item.as_array_of_tables_mut().ok_or_else(misshapen)
     }
 
-    pub fn set_in_world(&mut self, key: &str, text: &str) -> Result<()> {
+    pub fn set_in_world(&mut self, key: &str, value: Value) -> Result<()> {
         let world = self.open()?.entry("world").or_insert_with(toml_edit::table);
-        replace(&mut world[key], value(text)?);
+        replace(&mut world[key], value);
+        self.edits += 1;
         Ok(())
     }
-}
-
-/// Changes a value, and keeps the comment beside it.
-pub(super) fn replace(item: &mut Item, mut value: Value) {
-    if let Some(old) = item.as_value() {
-        *value.decor_mut() = old.decor().clone();
-    } else {
-        value.decor_mut().clear();
-    }
-    *item = value.into();
 }

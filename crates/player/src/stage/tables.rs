@@ -1,53 +1,88 @@
 //! Tables and the things that they have made, added and removed together.
 
-use jostle_core::{BallId, Result};
+use jostle_core::internal::over_limit;
+use jostle_core::{BallId, Result, limits};
 use jostle_scene::internal::{self as scene, extend, remove_drain, remove_emitter};
-use toml_edit::{Item, Table};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
+use super::Stage;
 use super::parts::{Part, PartId, gone};
-use super::{Stage, plan};
+use crate::keys::{Keys, replace};
 
 impl Stage {
-    /// Readies the plan for a change.
+    /// Readies the plan. From then on it calls everything by name, since ids shift as tables come and go.
     pub(super) fn open(&mut self) -> Result<()> {
-        self.is_touched = true;
-        if !self.plan.is_open() {
-            self.plan.open()?;
-            if !self.is_edited {
-                self.name_all_ids()?;
-            }
+        if self.plan.is_open() {
+            return Ok(());
         }
-        Ok(())
+        self.plan.open()?;
+        // The names are no change in themselves, and are kept only with one.
+        let edits = self.plan.edits;
+        let named = self.name_all_ids();
+        self.plan.edits = edits;
+        named.inspect_err(|_| self.plan.close())
     }
 
-    /// A part's table, to read or to change.
-    pub(super) fn table(&mut self, id: PartId) -> Result<&mut Table> {
+    pub fn table(&mut self, id: PartId) -> Result<&Table> {
         self.open()?;
         let part = self.parts.get(id)?;
-        let tables = self.plan.tables(part.kind)?;
-        tables.get_mut(self.parts.index(part)).ok_or_else(gone)
+        self.plan
+            .tables(part.kind)?
+            .get(self.parts.index(part))
+            .ok_or_else(gone)
+    }
+
+    pub(super) fn table_mut(&mut self, id: PartId) -> Result<&mut Table> {
+        self.open()?;
+        let part = self.parts.get(id)?;
+        self.plan
+            .tables_mut(part.kind)?
+            .get_mut(self.parts.index(part))
+            .ok_or_else(gone)
     }
 
     /// Adds a table with these keys. They call balls by the ids that they have now.
-    pub fn add(&mut self, kind: &'static str, keys: &str) -> Result<Part> {
-        let made = extend(&mut self.simulation, &format!("[[{kind}]]\n{keys}"))?;
+    pub fn add(&mut self, kind: &'static str, keys: Keys) -> Result<Part> {
+        let made = self.make(kind, &keys)?;
         self.write(kind, keys)?;
-        let made = made.into_iter().next().ok_or_else(gone)?;
         Ok(self.parts.push_made(made, self.simulation.world()).clone())
     }
 
+    /// Adds what such a table makes to the simulation only.
+    pub fn make(&mut self, kind: &str, keys: &Keys) -> Result<scene::Part> {
+        let mut piece = DocumentMut::new();
+        piece[kind] = ArrayOfTables::from_iter([keys.0.clone()]).into();
+        extend(&mut self.simulation, &piece.to_string())?
+            .pop()
+            .ok_or_else(gone)
+    }
+
     /// Adds a table for balls that exist already.
-    pub fn record(&mut self, kind: &'static str, keys: &str, balls: Vec<BallId>) -> Result<()> {
+    pub fn record(&mut self, kind: &'static str, keys: Keys, balls: Vec<BallId>) -> Result<()> {
         self.write(kind, keys)?;
         self.parts.push(kind, balls, self.simulation.world());
         Ok(())
     }
 
-    fn write(&mut self, kind: &'static str, keys: &str) -> Result<()> {
+    fn write(&mut self, kind: &'static str, keys: Keys) -> Result<()> {
+        if kind == "fill" && self.parts.of_kind(kind).count() >= limits::FILLS {
+            return Err(over_limit(
+                "pours",
+                limits::FILLS + 1,
+                limits::FILLS,
+                "erase some",
+            ));
+        }
         self.open()?;
-        let mut table = plan::table(keys)?;
+        // A table that has been copied would keep its place in the text, and its comments.
+        let mut table: Table = keys
+            .0
+            .into_iter()
+            .map(|(key, item)| (key, item.into_value().map_or_else(|item| item, Item::from)))
+            .collect();
         self.name_ids(kind, &mut table)?;
-        self.plan.tables(kind)?.push(table);
+        table.fmt();
+        self.plan.tables_mut(kind)?.push(table);
         Ok(())
     }
 
@@ -57,20 +92,20 @@ impl Stage {
     }
 
     /// Sets a key of a part's table, in the plan only.
-    pub fn set(&mut self, id: PartId, key: &str, value: &str) -> Result<()> {
-        plan::replace(&mut self.table(id)?[key], plan::value(value)?);
+    pub fn set(&mut self, id: PartId, key: &str, value: impl Into<Value>) -> Result<()> {
+        replace(&mut self.table_mut(id)?[key], value.into());
         Ok(())
     }
 
     /// Takes a key out of a part's table, in the plan only.
     pub fn unset(&mut self, id: PartId, key: &str) -> Result<()> {
-        self.table(id)?.remove(key);
+        self.table_mut(id)?.remove(key);
         Ok(())
     }
 
     /// Adds to a list in a part's table, in the plan only. The keys lead to it through the tables within.
-    pub fn append(&mut self, id: PartId, keys: &[&str], value: &str) -> Result<()> {
-        let mut item = &mut self.table(id)?[keys[0]];
+    pub fn append(&mut self, id: PartId, keys: &[&str], value: Value) -> Result<()> {
+        let mut item = &mut self.table_mut(id)?[keys[0]];
         for &key in &keys[1..] {
             item = &mut item[key];
         }
@@ -78,16 +113,9 @@ impl Stage {
         let mut list = list
             .and_then(|list| list.as_array().cloned())
             .unwrap_or_default();
-        list.push(plan::value(value)?);
+        list.push(value);
         *item = toml_edit::value(list);
         Ok(())
-    }
-
-    /// The keys of a part's table as TOML, apart from one.
-    pub fn keys_but(&mut self, id: PartId, key: &str) -> Result<String> {
-        let mut table = self.table(id)?.clone();
-        table.remove(key);
-        Ok(table.to_string())
     }
 
     /// Removes a part with its things, and all that depends on it. One that has gone already is left so.
@@ -95,8 +123,14 @@ impl Stage {
         let Ok(part) = self.parts.get(id).cloned() else {
             return Ok(());
         };
+        if ["emitter", "drain"].contains(&part.kind) {
+            return self.remove_fitting(part.kind, self.number_of(&part));
+        }
         let world = self.simulation.world_mut();
-        // Some of these may have been cut, drained or erased.
+        // Some of these may have been cut, torn, drained or erased.
+        part.joints
+            .iter()
+            .for_each(|&joint| drop(world.remove_joint(joint)));
         part.links
             .iter()
             .for_each(|&link| drop(world.remove_link(link)));
@@ -113,20 +147,39 @@ impl Stage {
     pub fn strike_out(&mut self, id: PartId) -> Result<()> {
         let dependents = self.release_dependents(id)?;
         let part = self.parts.get(id)?;
-        self.plan.tables(part.kind)?.remove(self.parts.index(part));
+        self.plan
+            .tables_mut(part.kind)?
+            .remove(self.parts.index(part));
         self.parts.remove(id)?;
         dependents
             .into_iter()
             .try_for_each(|other| self.remove(other))
     }
 
-    /// Removes the nth emitter or drain. Those of a snapshot come first, and have no tables.
-    pub fn remove_fitting(&mut self, kind: &str, number: usize) -> Result<()> {
-        self.open()?;
+    /// How many emitters or drains have no tables. They are a snapshot's, and come first.
+    fn unplanned(&self, kind: &str) -> usize {
         let [emitters, drains] = scene::script_counts(&self.simulation);
         let count = if kind == "emitter" { emitters } else { drains };
-        if let Some(index) = number.checked_sub(count - self.parts.of_kind(kind).count()) {
-            self.strike_out(self.parts.nth(kind, index)?)?;
+        count - self.parts.of_kind(kind).count()
+    }
+
+    /// That of an emitter or a drain in the simulation.
+    pub fn number_of(&self, part: &Part) -> usize {
+        self.unplanned(part.kind) + self.parts.index(part)
+    }
+
+    /// The part of the nth emitter or drain.
+    pub fn fitting(&self, kind: &str, number: usize) -> Option<&Part> {
+        self.parts
+            .of_kind(kind)
+            .nth(number.checked_sub(self.unplanned(kind))?)
+    }
+
+    /// Removes the nth emitter or drain.
+    pub fn remove_fitting(&mut self, kind: &str, number: usize) -> Result<()> {
+        match self.fitting(kind, number) {
+            Some(part) => self.strike_out(part.id)?,
+            None => self.note_play(),
         }
         if kind == "emitter" {
             remove_emitter(&mut self.simulation, number);

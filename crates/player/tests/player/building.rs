@@ -1,18 +1,12 @@
 //! What each tool builds, and that it works.
 
 use glam::Vec2;
-use jostle_player::Setting;
+use jostle_player::{Button, Command, Event, Setting};
 use jostle_scene::internal::drain_counts;
 
-use crate::{ROOM, User, counts};
+use crate::{ROOM, User, counts, paused_in};
 
 const CUP: [[f32; 2]; 4] = [[30.0, 70.0], [35.0, 40.0], [65.0, 40.0], [70.0, 70.0]];
-
-fn paused_in(scene: &str) -> User {
-    let mut user = User::new(scene);
-    user.types(" ");
-    user
-}
 
 #[test]
 fn a_drawn_cup_holds_what_is_poured_until_a_hole_is_erased_in_it() {
@@ -47,6 +41,52 @@ fn what_is_poured_has_the_chosen_size_and_does_not_overlap() {
             user.world().ball_count() > 3 && user.world().balls().all(|ball| ball.radius == radius)
         );
         assert_eq!(user.world().overlap().unwrap().contacts, 0);
+    }
+}
+
+#[test]
+fn a_pour_stays_on_its_side_of_a_wall() {
+    for keys in ["", " "] {
+        let mut user = User::new(ROOM);
+        user.types(keys);
+        user.uses('8', &[[50.0, 0.0], [50.0, 100.0]]);
+        user.uses('9', &[[49.0, 50.0], [49.0, 40.0]]);
+        for world in [user.world().clone(), user.reopens().world().clone()] {
+            assert!(world.ball_count() > 100 && world.balls().all(|ball| ball.position[0] < 50.0));
+        }
+    }
+}
+
+#[test]
+fn a_poured_amount_depends_on_neither_the_zoom_nor_the_screen() {
+    let poured = |zoom: f64, size: [usize; 2], ratio: f64| {
+        let mut user = User::new(ROOM);
+        user.player.resize(size, ratio);
+        user.asks(Command::Zoom(zoom));
+        user.types("9");
+        user.strokes(&[[50.0, 50.0]; 2], 40);
+        user.world().ball_count() as f32
+    };
+    let usual = poured(1.0, [500, 500], 1.0);
+    for other in [
+        poured(4.0, [500, 500], 1.0),
+        poured(0.5, [720, 800], 2.0),
+        poured(1.0, [2500, 1400], 1.0),
+    ] {
+        assert!((other / usual - 1.0).abs() < 0.02, "{other} and {usual}");
+    }
+}
+
+#[test]
+fn a_second_finger_keeps_a_pour_unless_it_landed_with_the_first() {
+    for (frames, is_kept) in [(3, false), (30, true)] {
+        let mut user = User::new(ROOM);
+        user.types("9");
+        user.points_at([50.0, 50.0]);
+        user.player.handle(Event::Press(Button::Tool));
+        user.wait(frames);
+        user.player.handle(Event::Interrupt);
+        assert_eq!(user.reopens().world().ball_count() > 0, is_kept);
     }
 }
 

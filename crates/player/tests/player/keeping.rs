@@ -26,7 +26,7 @@ fn builds_one_of_each(user: &mut User) {
 }
 
 /// Each ball of one has a like ball of the other within this distance.
-fn assert_alike(shown: &World, opened: &World, distance: f32) {
+pub fn assert_alike(shown: &World, opened: &World, distance: f32) {
     assert_eq!(counts(shown), counts(opened));
     for ball in shown.balls() {
         let near = opened.balls_in_circle(ball.position, distance).unwrap();
@@ -132,7 +132,7 @@ fn a_stroke_that_is_cancelled_or_changes_nothing_leaves_no_trace() {
     }
     user.uses('1', &[[50.0, 50.0]]);
     assert_eq!((user.text(), counts(user.world())), (SCENE, [12, 10, 0]));
-    assert!(user.player.status().idle.contains(&Command::Undo) && user.player.unsaved().is_none());
+    assert!(user.player.status().idle.contains(&Command::Undo) && !user.player.is_unsaved());
 }
 
 #[test]
@@ -151,9 +151,9 @@ position = [50, 50]
         overrides: vec!["ball.bob.radius=3".into(), "description=a \"b\"".into()],
         ..Desk::default()
     });
-    user.slides(Setting::Gravity, 1.0);
+    user.slides(Setting::Gravity, 0.625);
     user.uses('8', &[[10.0, 10.0], [30.0, 10.0]]);
-    for kept in ["# first", "# The room", "gravity = [0, -3] # weak"] {
+    for kept in ["# first", "# The room", "gravity = [0, -20] # weak"] {
         assert!(user.text().contains(kept), "{}", user.text());
     }
     assert_eq!(user.reopens().world().balls().next().unwrap().radius, 3.0);
@@ -223,10 +223,8 @@ fn a_changed_file_is_reloaded_and_neither_that_nor_the_menu_loses_what_was_built
     user.uses('8', &[[40.0, 40.0], [60.0, 40.0]]);
     let built = user.text().to_string();
     user.types("n");
-    assert_eq!(
-        (user.player.name(), user.player.unsaved()),
-        ("cradle", Some(("scene", &*built)))
-    );
+    assert_eq!(user.player.name(), "cradle");
+    assert!(user.player.host().rescued.values().eq([&built]));
     user.types("z");
     save_as(&mut user, SCENE.replace("radius", "radis"));
     assert!(user.fault().unwrap().contains("radis") && user.world().frame() > 40);
@@ -319,5 +317,40 @@ fn a_scene_that_cannot_be_built_on_says_why_and_is_left_alone() {
             (&*scene, [1, 0, 5]),
             "{key}"
         );
+    }
+}
+
+#[test]
+fn the_host_has_each_unsaved_change_until_it_is_saved() {
+    let mut user = User::new(ROOM);
+    for key in ['x', 'o'] {
+        user.uses(key, &[[50.0, 50.0]]);
+        let text = user.text().to_string();
+        assert!(user.player.host().rescued.values().eq([&text]));
+    }
+    user.types("v");
+    assert!(user.player.host().rescued.is_empty());
+    user.types("z");
+    assert_eq!(user.player.host().rescued.len(), 1);
+}
+
+#[test]
+fn a_past_of_texts_can_be_undone_to() {
+    let mut user = User::new(ROOM);
+    let work = user.player.remember("earlier", SCENE, None).unwrap();
+    user.types("z");
+    assert_eq!(
+        (user.player.work(), user.text(), counts(user.world())),
+        (work, SCENE, [12, 10, 0])
+    );
+}
+
+#[test]
+fn the_gravity_slider_means_the_same_in_the_saved_scene() {
+    for position in [0.0, 0.25, 0.4, 1.0] {
+        let mut user = User::new(ROOM);
+        user.slides(Setting::Gravity, position);
+        let slider = User::new(user.text()).player.status().sliders.remove(2);
+        assert!((slider.position - position).abs() < 0.005, "{slider:?}");
     }
 }

@@ -2,12 +2,16 @@
 
 mod building;
 mod keeping;
+mod machines;
 mod playing;
 mod random;
+mod selecting;
+
+use std::collections::BTreeMap;
 
 use glam::{DVec2, Vec2};
 use jostle_core::{Ball, Result, World};
-use jostle_player::{Button, Command, Event, Host, Player, Saved, Setting};
+use jostle_player::{Button, Command, Event, Host, Player, Saved, Setting, Tool, WorkId};
 use jostle_scene::Simulation;
 use jostle_scene::internal::{Loaded, built_in, load_bytes};
 
@@ -25,6 +29,7 @@ struct Desk {
     overrides: Vec<String>,
     is_changed: bool,
     saved: Vec<Vec<u8>>,
+    rescued: BTreeMap<WorkId, String>,
 }
 
 impl Host for Desk {
@@ -52,6 +57,14 @@ impl Host for Desk {
             Saved::Picture(pixels, _) => pixels.iter().map(|&pixel| pixel as u8).collect(),
         });
         Ok(saved.extension().into())
+    }
+
+    fn rescue(&mut self, work: WorkId, _: &str, unsaved: Option<Saved<'_>>) -> Result<()> {
+        match unsaved {
+            Some(Saved::Scene(text)) => self.rescued.insert(work, text.into()),
+            _ => self.rescued.remove(&work),
+        };
+        Ok(())
     }
 }
 
@@ -100,6 +113,12 @@ impl User {
         (0..frames).for_each(|_| self.player.advance(1.0 / 60.0));
     }
 
+    /// Ends a pause, and waits.
+    fn plays(&mut self, frames: usize) {
+        self.types(" ");
+        self.wait(frames);
+    }
+
     fn asks(&mut self, command: Command) {
         self.player.handle(Event::Command(command));
     }
@@ -138,13 +157,17 @@ impl User {
     /// Takes the tool with this key along a path. Nothing may be refused.
     fn uses(&mut self, key: char, path: &[[f32; 2]]) {
         self.types(&key.to_string());
+        self.draws(path);
+    }
+
+    fn takes(&mut self, tool: Tool, path: &[[f32; 2]]) {
+        self.asks(Command::Pick(tool));
+        self.draws(path);
+    }
+
+    fn draws(&mut self, path: &[[f32; 2]]) {
         self.strokes(path, 6);
-        assert_eq!(
-            self.fault(),
-            None,
-            "{key} along {path:?} in\n{}",
-            self.text()
-        );
+        assert_eq!(self.fault(), None, "along {path:?} in\n{}", self.text());
     }
 
     /// Saves what was built, and opens that file.
@@ -159,6 +182,12 @@ impl User {
         self.player.draw(&mut pixels);
         pixels
     }
+}
+
+fn paused_in(scene: &str) -> User {
+    let mut user = User::new(scene);
+    user.types(" ");
+    user
 }
 
 /// Balls, links and obstacles.

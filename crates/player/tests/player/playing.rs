@@ -1,7 +1,7 @@
 //! The tools that build nothing, time, the camera and the read-outs.
 
-use glam::DVec2;
-use jostle_core::{Ball, Broadphase};
+use glam::{DVec2, Vec2};
+use jostle_core::{Ball, Broadphase, LinkKind};
 use jostle_player::{Button, Command, Event, Key, NAIVE_BALLS, Setting};
 
 use crate::{ROOM, User, counts};
@@ -107,20 +107,65 @@ fn each_way_of_looking_changes_the_picture_and_draws_at_every_size() {
 }
 
 #[test]
-fn a_cloth_can_be_dragged_to_where_an_erased_obstacle_was() {
-    let cloth = "cloth = [{ box = { min = [60, 70], max = [80, 90] }, columns = 5, rows = 5 }]";
-    let disc = "obstacle = [{ circle = { center = [20, 20], radius = 8 } }]";
-    let mut user = User::new(format!("{SCENE}{cloth}\n{disc}"));
-    user.types(" ");
-    user.uses('7', &[[20.0, 20.0], [20.0, 28.0]]);
-    assert_eq!(user.world().obstacles().count(), 0);
+fn a_grabbed_crate_hangs_from_where_it_was_taken() {
+    let mut user = User::new(ROOM);
+    user.uses('x', &[[20.0, 0.0], [50.0, 6.0]]);
     user.types("1");
-    user.points_at([60.0, 70.0]);
+    user.points_at([25.0, 3.0]);
     user.player.handle(Event::Press(Button::Tool));
-    user.points_at([20.0, 20.0]);
-    user.types(".");
-    let is_dragged = |ball: Ball| ball.pinned && (ball.position[0] - 44.0).abs() < 0.1;
-    assert!(user.world().balls().any(is_dragged));
+    user.points_at([50.0, 70.0]);
+    user.wait(400);
+    assert!(
+        user.body().distance(Vec2::new(50.0, 60.0)) < 0.5,
+        "{}",
+        user.body()
+    );
+}
+
+#[test]
+fn the_grab_neither_crushes_nor_stretches_and_so_fires_nothing() {
+    let things = [
+        (
+            "polygon = [{ corners = [[40, 6], [60, 6], [60, 16], [40, 16]] }]\nfill = [{ box = { min = [0, 0], max = [100, 6] }, radius = 1 }]",
+            [50.0, 12.0],
+        ),
+        (
+            "blob = [{ circle = { center = [50, 11], radius = 10 } }]",
+            [50.0, 3.0],
+        ),
+        (
+            "rope = [{ from = [50, 90], to = [50, 60], pin_from = true }]",
+            [50.0, 60.0],
+        ),
+        (
+            "rope = [{ from = [50, 90], to = [50, 60], pin_from = true, pin_to = true }]",
+            [50.0, 60.0],
+        ),
+    ];
+    for (thing, place) in things {
+        let mut user = User::new(format!("{ROOM}{thing}"));
+        user.wait(120);
+        user.strokes(&[place, [50.0, -300.0], [50.0, -300.0]], 60);
+        let strain = user
+            .world()
+            .links()
+            .filter(|link| link.kind == LinkKind::String)
+            .map(|link| link.strain)
+            .fold(0.0, f32::max);
+        assert!(
+            strain < 0.05 && user.world().overlap().unwrap().worst < 0.15,
+            "{thing}: {strain}"
+        );
+        for _ in 0..20 {
+            user.wait(1);
+            let fastest = user
+                .world()
+                .balls()
+                .map(|ball| Vec2::from(ball.velocity).length())
+                .fold(0.0, f32::max);
+            assert!(fastest < 15.0, "{thing}: {fastest}");
+        }
+    }
 }
 
 #[test]
@@ -135,7 +180,7 @@ fn the_sliders_act_at_once_even_on_a_sleeping_ball_and_are_kept() {
     user.slides(Setting::Bounce, 0.8);
     user.wait(30);
     assert!(
-        (user.ball().velocity[1] - 20.0).abs() < 1.5,
+        (user.ball().velocity[1] - 4.45).abs() < 0.3,
         "{:?}",
         user.ball()
     );
@@ -143,7 +188,7 @@ fn the_sliders_act_at_once_even_on_a_sleeping_ball_and_are_kept() {
     let world = opened.world();
     assert_eq!(
         (world.gravity(), world.friction(), world.restitution()),
-        ([0.0, 40.0], 0.25, 0.8)
+        ([0.0, 8.89], 0.25, 0.8)
     );
     user.types("zzz");
     assert_eq!(user.world().gravity(), [0.0, -40.0]);

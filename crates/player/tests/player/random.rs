@@ -44,15 +44,18 @@ const PLACES: [[f32; 2]; 14] = [
     [5.0, 5.0],
     [-30.0, 50.0],
 ];
-const TOOL_KEYS: &str = "1234567890lijxowtd77";
-const OTHER_KEYS: &str = "[]<>+-f  ..srzzybgck";
+const TOOL_KEYS: &str = "1234567890lijxowtd77mmeee";
+const OTHER_KEYS: &str = "[]<>+-f  ..srzzybgckaaau";
 
 #[derive(Clone, Debug)]
 enum Act {
-    Stroke(char, Vec<[f32; 2]>),
+    /// A key, how often another tool of its family is asked for, and a path.
+    Stroke(char, usize, Vec<[f32; 2]>),
     /// These also come in the middle of strokes.
     Raw(Event),
     Wait(usize),
+    /// Selects what is at a place first.
+    Change([f32; 2], Command),
 }
 
 fn act() -> impl Strategy<Value = Act> {
@@ -65,9 +68,21 @@ fn act() -> impl Strategy<Value = Act> {
         Event::Release(Button::Tool),
         Event::Cancel,
         Event::Leave,
+        Event::Command(Command::Delete),
+    ];
+    let change = prop_oneof![
+        prop::sample::select(vec![
+            Command::Duplicate,
+            Command::Duplicate,
+            Command::Delete,
+            Command::Steer
+        ]),
+        (prop::sample::select(&Setting::ALL[5..]), 0.0..1.0)
+            .prop_map(|(setting, position)| Command::Slide(setting, position)),
     ];
     prop_oneof![
-        8 => (key_in(TOOL_KEYS), path).prop_map(|(key, path)| Act::Stroke(key, path)),
+        4 => (prop::sample::select(&PLACES[..]), change).prop_map(|(place, command)| Act::Change(place, command)),
+        8 => (key_in(TOOL_KEYS), 0..4usize, path).prop_map(|(key, others, path)| Act::Stroke(key, others, path)),
         4 => key_in(OTHER_KEYS).prop_map(command),
         3 => prop::sample::select(raw.to_vec()).prop_map(Act::Raw),
         2 => (-50.0..550.0, -50.0..550.0).prop_map(|pixel| Act::Raw(Event::Move(pixel.into()))),
@@ -80,9 +95,14 @@ fn play(mut user: User, acts: Vec<Act>) -> User {
     user.slides(Setting::Size, 0.4);
     for act in acts {
         match act {
-            Act::Stroke(key, path) => {
-                user.types(&key.to_string());
+            Act::Stroke(key, others, path) => {
+                user.types(&format!("{key}{}", "a".repeat(others)));
                 user.strokes(&path, 2);
+            }
+            Act::Change(place, command) => {
+                user.types("e");
+                user.strokes(&[place], 1);
+                user.asks(command);
             }
             Act::Raw(event) => user.player.handle(event),
             Act::Wait(frames) => user.wait(frames),
