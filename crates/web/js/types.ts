@@ -49,6 +49,7 @@ export type FillOptions = (Region | { stroke: Stroke } | { points: Point[] }) &
   Mix & {
     holes?: Stroke[];
     count?: number;
+    givesWay?: boolean;
     lattice?: "hexagonal" | "square";
     gap?: number;
     jitter?: number;
@@ -82,6 +83,7 @@ export type End = Assembly | Body | number | string;
 export type JointOptions = Named & {
   at: Point;
   axis?: Point;
+  offset?: number;
   limits?: Pair;
   motor?: { speed: number; force: number };
   spring?: { stiffness: number; damping?: number };
@@ -99,6 +101,7 @@ export type ObstacleOptions = ({ polyline: Point[] } | { polygon: Point[] } | { 
     kick?: number;
     oneWay?: Point;
     surfaceSpeed?: number;
+    holes?: Stroke[];
   };
 export type GroupOptions = Material & {
   spins?: boolean;

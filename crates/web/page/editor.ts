@@ -4,7 +4,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, Transaction } from "@codemirror/state";
+import { EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -42,53 +42,57 @@ function difference(old: string, text: string): { from: number; to: number; inse
 
 export class Editor {
   #view: EditorView;
-  #lock = new Compartment();
+  #extensions: Extension;
 
-  constructor(onTyping: () => void) {
+  constructor(
+    onTyping: () => void,
+    /** Brings it into sight. */
+    readonly reveal: () => void,
+  ) {
     const listener = EditorView.updateListener.of(({ transactions }) => {
       if (transactions.some((change) => change.docChanged && !change.annotation(Transaction.remote))) onTyping();
     });
-    this.#view = new EditorView({
-      parent: byId("editor"),
-      extensions: [
-        lineNumbers(),
-        lintGutter(),
-        history(),
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        StreamLanguage.define(toml),
-        syntaxHighlighting(colors),
-        theme,
-        EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": "Scene text" }),
-        this.#lock.of([]),
-        listener,
-      ],
-    });
+    this.#extensions = [
+      lineNumbers(),
+      lintGutter(),
+      history(),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      StreamLanguage.define(toml),
+      syntaxHighlighting(colors),
+      theme,
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": "Scene text" }),
+      listener,
+    ];
+    this.#view = new EditorView({ parent: byId("editor") });
   }
 
   get text(): string {
     return this.#view.state.doc.toString();
   }
 
-  /** Replaces the text, and scrolls to what is new. A snapshot has none. */
-  show(text: string | undefined): void {
+  /** Replaces the text, and scrolls to what is new. A snapshot has none. Another scene starts with nothing to undo. */
+  show(text: string | undefined, isAnother: boolean): void {
     const changes = difference(this.text, text ?? NO_TEXT);
-    const place = EditorView.scrollIntoView(changes.from, { y: changes.from < 40 ? "end" : "center" });
-    const isChanged = changes.insert !== "" || changes.to > changes.from;
-    this.#view.dispatch({
-      changes,
-      effects: [this.#lock.reconfigure(EditorState.readOnly.of(text === undefined)), ...(isChanged ? [place] : [])],
-      annotations: Transaction.remote.of(true),
-    });
+    if (isAnother) {
+      const extensions = [this.#extensions, EditorState.readOnly.of(text === undefined)];
+      this.#view.setState(EditorState.create({ doc: text ?? NO_TEXT, extensions }));
+    } else if (changes.insert !== "" || changes.to > changes.from) {
+      const effects = EditorView.scrollIntoView(changes.from, { y: changes.from < 40 ? "end" : "center" });
+      this.#view.dispatch({ changes, effects, annotations: Transaction.remote.of(true) });
+    }
     this.mark(null);
   }
 
-  /** Shows a mistake at its line, or that there is none. */
+  /** Shows a mistake at its line, or that there is none. It goes there, unless someone is typing. */
   mark(fault: Fault | null): void {
     const { state } = this.#view;
     const message = fault?.message.split("\n")[0] ?? "";
     const { from, to, number } = state.doc.line(Math.min(fault?.line ?? 1, state.doc.lines));
     this.#view.dispatch(setDiagnostics(state, fault?.line ? [{ from, to, severity: "error", message }] : []));
+    if (fault?.line && !this.#view.hasFocus) {
+      this.#view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+    }
     setText(byId("mistake"), fault?.line ? `Line ${number}: ${message}` : message);
   }
 }

@@ -103,7 +103,7 @@ export class Engine {
     // If a refresh has gone by in the meantime, the next frame is begun before this one is painted.
     if (this.#due > 0) this.#ask();
     this.#paint(reply);
-    this.#isPaused = reply.status.on.includes(" ");
+    this.#isPaused = reply.status.on.includes("Pause");
     this.#judge(reply);
     this.listener.reply(reply);
   }

@@ -7,7 +7,7 @@ import type { Download, Work } from "./messages.js";
 /** Milliseconds in which a browser has surely begun a download. */
 const DOWNLOAD_TIME = 60_000;
 
-export async function workInFile(file: File): Promise<Work> {
+export async function workInFile(file: File): Promise<Pick<Work, "name" | "content">> {
   const isSnapshot = (await file.slice(1, 7).text()) === "JOSTLE";
   const limit = isSnapshot ? MOST_SNAPSHOT_BYTES : MOST_SCENE_BYTES;
   if (file.size > limit) throw tooLarge(file.name, limit);

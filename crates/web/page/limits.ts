@@ -4,6 +4,7 @@ export const MOST_SCENE_BYTES = 4_000_000;
 export const MOST_SNAPSHOT_BYTES = 64_000_000;
 /** Browsers refuse a longer address. */
 export const MOST_LINK_LETTERS = 1_000_000;
+export const LONGEST_NAME = 80;
 /** To load a scene, or to step one frame. */
 export const MOST_SECONDS = 6;
 

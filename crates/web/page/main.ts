@@ -1,83 +1,67 @@
 // Joins the page's parts. All that the sandbox does is the player's doing, in the worker.
 
 import { checkSimd } from "../js/simd.js";
+import { Desk } from "./desk.js";
 import { byId, setAttribute, setText } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Engine } from "./engine.js";
 import { download, workInFile } from "./files.js";
+import { addGallery, pictureOf } from "./gallery.js";
 import { listenToKeys } from "./keyboard.js";
-import { MOST_SCENE_BYTES, tooLarge } from "./limits.js";
-import { linkTo, workIn } from "./links.js";
-import type { Catalogue, Input, Reply, Status, Work } from "./messages.js";
+import { workIn } from "./links.js";
+import type { Catalogue, Download, Input, Reply, Status } from "./messages.js";
 import { listenToPointers } from "./pointer.js";
-import { type Kept, keep, recall } from "./storage.js";
+import { share } from "./sharing.js";
+import { recall } from "./storage.js";
 import { addWidgets } from "./widgets.js";
 
-/** Milliseconds after the last key, when the text is tried. */
-const TYPING_PAUSE = 450;
 /** From this width on, the text is shown from the start. */
 const ROOM_FOR_TEXT = 1200;
 
 const canvas = document.querySelector("canvas") as HTMLCanvasElement;
 const engine = new Engine(canvas, { ready, reply, stopped });
-const editor = new Editor(typed);
+const editor = new Editor(
+  () => desk.typed(),
+  () => showText(true),
+);
+const desk: Desk = new Desk(
+  editor,
+  (job) => engine.send(job),
+  () => pictureOf(canvas),
+);
 
 let showStatus: ((status: Status) => void) | undefined;
-/** What the worker last had, to start another from. */
-let current: Work | undefined;
-let own: Work | undefined;
-/** The typing that was left unfinished before a reload, until it is shown. */
-let draft: string | undefined;
-let typing: ReturnType<typeof setTimeout> | undefined;
-let canKeep = true;
 /** How often the worker has been stopped since it last answered. */
 let stops = 0;
 
-const send = (input: Input): void => engine.send({ input });
-const refuse = (error: unknown): void => send({ refusal: error instanceof Error ? error.message : String(error) });
-const open = (work: Work | undefined): void => work && engine.send({ open: work });
-
-function remember(changes: Kept): void {
-  keep(changes).catch(() => {
-    if (canKeep) refuse("this browser will not keep your work over a reload; Save (V) makes a file of it");
-    canKeep = false;
-  });
+function send(input: Input): void {
+  const isOnlyLooking = input === "leave" || (typeof input === "object" && "move" in input);
+  if (!isOnlyLooking) desk.flush();
+  engine.send({ input });
 }
+
+const refuse = (error: unknown): void => send({ refusal: error instanceof Error ? error.message : String(error) });
 
 function ready(catalogue: Catalogue): void {
-  showStatus ??= addWidgets(catalogue, send, () => open(own));
+  if (showStatus) return;
+  showStatus = addWidgets(catalogue, send);
+  addGallery(catalogue, desk, send);
 }
 
-function reply({ status, work, mistake, downloads }: Reply): void {
+function reply({ status, news, downloads }: Reply): void {
   stops = 0;
   byId("cover").hidden = true;
   showStatus?.(status);
-  downloads.forEach((file) => download(file).catch(refuse));
-  if (work) noteWork(work, status.isUnsaved);
-  if (mistake !== undefined) editor.mark(mistake);
-  if (byId("own-work").hidden && own) byId("own-work").hidden = false;
+  news.forEach((item) => ("work" in item ? desk.note(item) : editor.mark(item.mistake)));
+  downloads.forEach((file) => download(withDraft(file)).catch(refuse));
 }
 
-function noteWork({ name, content, isTyped }: Work & { isTyped: boolean }, isOwn: boolean): void {
-  current = { name, content };
-  if (isOwn) remember({ own: (own = current) });
-  // Typing may have gone on since, or have been left unfinished before a reload.
-  const unfinished = isTyped ? editor.text : draft;
-  remember({ current, draft: unfinished === content ? undefined : unfinished });
-  if (!isTyped) editor.show(draft ?? (typeof content === "string" ? content : undefined));
-  if (draft !== undefined) tryText();
-  draft = undefined;
-}
-
-function typed(): void {
-  clearTimeout(typing);
-  typing = setTimeout(tryText, TYPING_PAUSE);
-  if (editor.text.length <= MOST_SCENE_BYTES) remember({ draft: editor.text });
-}
-
-function tryText(): void {
-  if (editor.text.length > MOST_SCENE_BYTES) editor.mark(tooLarge("this text", MOST_SCENE_BYTES));
-  else engine.send({ retype: editor.text });
+/** The player saves the last scene that ran, but the text may be newer. */
+function withDraft(file: Download): Download {
+  const draft = desk.open?.draft;
+  if (draft === undefined || !file.name.endsWith(".toml")) return file;
+  send({ notice: `Saved ${file.name} as it is typed, with its mistake` });
+  return { ...file, bytes: new TextEncoder().encode(draft) };
 }
 
 /** Starts again from the last work that ran, and paused, or it might stop in the same way. */
@@ -87,8 +71,8 @@ function stopped(why: string): void {
     byId("cover").hidden = false;
     return setText(byId("cover"), `Jostle could not start: ${why}.`);
   }
-  if (current && stops === 1) engine.send({ open: current, isFirst: true });
-  send({ key: { key: " " } });
+  if (stops === 1) desk.resume(why);
+  send({ press: "Pause" });
   refuse(`The scene was stopped: ${why}. Make it smaller, or run it with the \`jostle\` command.`);
   engine.start();
 }
@@ -97,20 +81,7 @@ async function openLink(): Promise<void> {
   const { hash, pathname, search } = location;
   // Without it in the address, a reload keeps what is built on the link's scene.
   if (hash) history.replaceState(null, "", pathname + search);
-  await workIn(hash).then(open, refuse);
-}
-
-async function share(): Promise<void> {
-  if (typeof current?.content !== "string") throw new Error("a link cannot carry a snapshot; Snapshot (K) saves it");
-  const field = byId<HTMLInputElement>("link");
-  field.value = await linkTo(current.name, current.content);
-  setText(byId("copied"), "The whole scene is in the link. Nothing is uploaded.");
-  byId<HTMLDialogElement>("sharing").showModal();
-  field.select();
-  // Where the clipboard is closed to the page, the link is there to be copied.
-  const copied = (): void =>
-    setText(byId("copied"), "Copied. The whole scene is in the link, and nothing is uploaded.");
-  await navigator.clipboard?.writeText(field.value).then(copied, () => {});
+  await workIn(hash).then((work) => work && desk.playNew(work), refuse);
 }
 
 function showText(isShown: boolean): void {
@@ -118,11 +89,10 @@ function showText(isShown: boolean): void {
   setAttribute(byId("show-text"), "aria-pressed", isShown);
 }
 
-function listen(): void {
-  listenToPointers(canvas, send);
-  listenToKeys(canvas, send);
+function listenForFiles(): void {
   const chooser = byId<HTMLInputElement>("file");
-  const openFile = (files?: FileList | null): unknown => files?.[0] && workInFile(files[0]).then(open, refuse);
+  const openFile = (files?: FileList | null): unknown =>
+    files?.[0] && workInFile(files[0]).then((work) => desk.playNew(work), refuse);
   byId("open").onclick = () => chooser.click();
   chooser.onchange = () => {
     openFile(chooser.files);
@@ -136,7 +106,17 @@ function listen(): void {
   };
   addEventListener("dragover", takeDrop, { capture: true });
   addEventListener("drop", takeDrop, { capture: true });
-  byId("share").onclick = () => share().catch(refuse);
+}
+
+function listen(): void {
+  listenToPointers(canvas, send);
+  listenToKeys(canvas, send);
+  listenForFiles();
+  for (const dialog of document.querySelectorAll("dialog")) {
+    // Its contents cover it, so it is itself only met on its backdrop.
+    dialog.onpointerdown = ({ target }) => target === dialog && dialog.close();
+  }
+  byId("share").onclick = () => share(desk).catch(refuse);
   byId("show-text").onclick = () => showText(byId("text").hidden !== false);
   onhashchange = openLink;
 }
@@ -145,11 +125,8 @@ async function start(): Promise<void> {
   checkSimd();
   showText(innerWidth >= ROOM_FOR_TEXT);
   listen();
-  const isLinked = location.hash.includes("scene=");
-  const kept = Promise.all([recall("current"), recall("own"), recall("draft")]);
-  [current, own, draft] = await kept.catch(() => []);
-  if (isLinked) draft = undefined;
-  if (current) engine.send({ open: current, isFirst: true });
+  const kept = await recall().catch(() => undefined);
+  if (kept) desk.play(kept, []);
   await openLink();
   engine.start();
 }

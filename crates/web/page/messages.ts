@@ -4,7 +4,10 @@ export type Pair = [number, number];
 
 export type Input =
   | "leave"
-  | "cancel"
+  | "interrupt"
+  | "letGo"
+  | { press: string }
+  | { keyUp: string }
   | { move: Pair }
   | { tool: boolean }
   | { pan: boolean }
@@ -14,16 +17,40 @@ export type Input =
   | { zoom: number }
   | { slide: Pair }
   | { scene: number }
+  | { notice: string }
   | { refusal: string };
 
 /** A scene or a snapshot. */
 export interface Work {
+  /** It stays the same through all that is built on it. */
+  tag: string;
   name: string;
   content: string | Uint8Array;
 }
 
-/** The first thing opened is not a step to undo. */
-export type Job = { input: Input } | { open: Work; isFirst?: boolean } | { retype: string };
+export interface Opening {
+  open: Work;
+  /** Whether its text is to be shown even if it is over a limit. */
+  isOwn: boolean;
+  /** If it is the first: all that undo comes to, the oldest first. */
+  past?: Work[];
+}
+
+export type Job = { input: Input } | Opening | { retype: string; tag: string } | { rename: string; tag: string };
+
+/** Something has been opened or built. */
+export interface Change {
+  work: Work;
+  /** The text that was opened, if it has a mistake. The work is then empty. */
+  draft?: string;
+  /** How many changes lie behind it. */
+  depth: number;
+  isTyped: boolean;
+  isUnsaved: boolean;
+}
+
+/** That, or what has come of some typing. */
+export type News = Change | { mistake: Fault | null };
 
 export interface Request {
   jobs: Job[];
@@ -38,16 +65,19 @@ export interface Request {
 export interface Fault {
   message: string;
   line?: number | null;
+  isLimit?: boolean;
 }
 
 export interface Status {
   scene: string;
   frame: number;
-  isUnsaved: boolean;
-  /** The keys of the buttons that are on, and of those that have nothing to do. */
-  on: string;
-  idle: string;
-  sliders: { position: number; text: string }[];
+  /** The labels of the buttons that are on, and of those that have nothing to do. */
+  on: string[];
+  idle: string[];
+  /** Those that are offered, and whether each is on. */
+  options: Partial<Record<string, boolean>>;
+  canDrive: boolean;
+  sliders: { index: number; position: number; text: string }[];
   figures: string;
   pace: string | null;
   fault: string | null;
@@ -70,14 +100,10 @@ export interface Reply {
   stepping: number;
   drawing: number;
   downloads: Download[];
-  /** What was built, if that has changed, and whether by typing. */
-  work?: Work & { isTyped: boolean };
-  /** What came of the last typing, if there was any. */
-  mistake?: Fault | null;
+  news: News[];
 }
 
 export interface Control {
-  key: string;
   keyName: string;
   hint: string;
   isSwitch: boolean;
@@ -87,6 +113,7 @@ export interface Control {
 
 export interface Catalogue {
   tools: Control[];
+  options: Control[];
   actions: Control[];
   views: Control[];
   moreKeys: [string, string][];

@@ -11,7 +11,7 @@ export function listenToPointers(canvas: HTMLCanvasElement, send: (input: Input)
   let isPinching = false;
   const placeOf = (event: MouseEvent): Pair => [event.offsetX, event.offsetY];
   const button = (event: PointerEvent, isDown: boolean): Input =>
-    event.button === 0 ? { tool: isDown } : { pan: isDown };
+    event.button === 0 && !event.altKey ? { tool: isDown } : { pan: isDown };
 
   function pinch(from: Pair, to: Pair, other: Pair): void {
     const gap = ([x, y]: Pair): number => Math.max(1, Math.hypot(x - other[0], y - other[1]));
@@ -25,7 +25,7 @@ export function listenToPointers(canvas: HTMLCanvasElement, send: (input: Input)
     if (event.pointerType === "touch") fingers.set(event.pointerId, placeOf(event));
     if (fingers.size > 1) {
       isPinching = true;
-      return send("cancel");
+      return send("interrupt");
     }
     send({ move: placeOf(event) });
     send(button(event, true));
@@ -42,7 +42,7 @@ export function listenToPointers(canvas: HTMLCanvasElement, send: (input: Input)
   canvas.onpointerup = canvas.onpointercancel = (event) => {
     fingers.delete(event.pointerId);
     // The browser tells only of the last button to go up.
-    send(event.type === "pointercancel" ? "cancel" : { tool: false });
+    send(event.type === "pointercancel" ? "interrupt" : { tool: false });
     send({ pan: false });
     isPinching &&= fingers.size > 0;
   };

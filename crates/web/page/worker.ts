@@ -1,7 +1,10 @@
 // Runs the player away from the page, which so stays alive whatever a scene does.
 
-import type { Download, Fault, Job, Message, Reply, Request } from "./messages.js";
+import type { Download, Fault, Job, Message, News, Opening, Reply, Request } from "./messages.js";
+import { newKey } from "./storage.js";
 import load, { Sandbox } from "./native/native.js";
+
+const EMPTY_SCENE = "version = 1\n";
 
 const downloads: Download[] = [];
 Object.assign(globalThis, {
@@ -13,43 +16,69 @@ const send = (message: Message, transfer: Transferable[] = []): void => postMess
 
 class Runner {
   #sandbox = new Sandbox();
-  /** That of the work that the page last heard of, and that which typing last made. */
+  /** That of the work that the page last heard of. */
   #toldRevision = -1;
-  #typedRevision = -1;
+  /** What the page calls each piece of work. */
+  #tags = new Map<number, string>();
+  #news: News[] = [];
 
   constructor(private memory: WebAssembly.Memory) {}
 
-  /** Returns what came of typing, if that is what it was. */
-  #do(job: Job, ratio: number): Fault | null | undefined {
+  #worksTagged(tag: string): number[] {
+    return [...this.#tags].filter(([, other]) => other === tag).map(([work]) => work);
+  }
+
+  #tellOfChange(more: { isTyped?: boolean; draft?: string } = {}): void {
     const sandbox = this.#sandbox;
-    if ("retype" in job) {
-      const fault = sandbox.retype(job.retype);
-      if (!fault) this.#typedRevision = sandbox.revision();
-      return JSON.parse(fault ?? "null");
-    } else if ("open" in job) {
-      const { name, content } = job.open;
-      const fault = sandbox.open(name, typeof content === "string" ? new TextEncoder().encode(content) : content);
-      if (fault) sandbox.handle(JSON.stringify({ refusal: JSON.parse(fault).message }));
-      if (job.isFirst) sandbox.forget_past();
+    if (sandbox.revision() === this.#toldRevision) return;
+    this.#toldRevision = sandbox.revision();
+    const tag = this.#tags.get(sandbox.work()) ?? newKey();
+    this.#tags.set(sandbox.work(), tag);
+    const work = { tag, name: sandbox.name(), content: sandbox.text() ?? sandbox.built() };
+    this.#news.push({ work, depth: sandbox.depth(), isUnsaved: sandbox.is_unsaved(), isTyped: false, ...more });
+  }
+
+  #open({ open: { tag, name, content }, isOwn, past }: Opening): void {
+    const sandbox = this.#sandbox;
+    const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+    const fault: Fault | null = JSON.parse(sandbox.open(name, bytes) ?? "null");
+    if (fault && !(fault.line && (isOwn || !fault.isLimit))) {
+      return sandbox.handle(JSON.stringify({ refusal: fault.message }));
+    }
+    if (fault) sandbox.open(name, new TextEncoder().encode(EMPTY_SCENE));
+    this.#tags.set(sandbox.work(), tag);
+    if (past) sandbox.forget_past();
+    for (const { tag, name, content } of past ?? []) {
+      this.#tags.set(sandbox.remember(name, String(content), this.#worksTagged(tag)[0]), tag);
+    }
+    this.#tellOfChange({ draft: fault ? Sandbox.decode(bytes) : undefined });
+  }
+
+  #do(job: Job, ratio: number): void {
+    const sandbox = this.#sandbox;
+    if ("open" in job) {
+      return this.#open(job);
+    } else if ("rename" in job) {
+      this.#worksTagged(job.tag).forEach((work) => sandbox.rename(work, job.rename));
+    } else if ("retype" in job) {
+      // Another scene may have been opened since, and the page has kept this text with its own.
+      if (this.#tags.get(sandbox.work()) !== job.tag) return;
+      const mistake = JSON.parse(sandbox.retype(job.retype) ?? "null");
+      this.#tellOfChange({ isTyped: true });
+      this.#news.push({ mistake });
     } else if (typeof job.input === "object" && "move" in job.input) {
       sandbox.handle(JSON.stringify({ move: job.input.move.map((points) => points * ratio) }));
     } else {
       sandbox.handle(JSON.stringify(job.input));
+      this.#tellOfChange();
     }
-  }
-
-  #changedWork(name: string): Reply["work"] {
-    const revision = this.#sandbox.revision();
-    if (revision === this.#toldRevision) return;
-    this.#toldRevision = revision;
-    const content = this.#sandbox.text() ?? this.#sandbox.built();
-    return { name, content, isTyped: revision === this.#typedRevision };
   }
 
   answer({ jobs, seconds, size, ratio, spare }: Request): Reply {
     const sandbox = this.#sandbox;
     sandbox.resize(...size, ratio);
-    const mistake = jobs.map((job) => this.#do(job, ratio)).findLast((outcome) => outcome !== undefined);
+    jobs.forEach((job) => this.#do(job, ratio));
+    this.#tellOfChange();
     const start = performance.now();
     sandbox.advance(seconds);
     const stepped = performance.now();
@@ -58,16 +87,14 @@ class Runner {
     const pixels = spare?.byteLength === length ? spare : new ArrayBuffer(length);
     new Uint8Array(pixels).set(new Uint8Array(this.memory.buffer, address, length));
     const drawn = performance.now();
-    const status = JSON.parse(sandbox.status());
     return {
       pixels,
       size,
-      status,
+      status: JSON.parse(sandbox.status()),
       stepping: stepped - start,
       drawing: drawn - stepped,
       downloads: downloads.splice(0),
-      work: this.#changedWork(status.scene),
-      mistake,
+      news: this.#news.splice(0),
     };
   }
 }

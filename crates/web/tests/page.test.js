@@ -3,98 +3,35 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import zlib from "node:zlib";
 
-import init, { Simulation, sceneText } from "../pkg/index.js";
-import { launch, overhear, serve } from "./chromium.js";
-
-const PHONE = { viewport: { width: 390, height: 760 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
-const ROOM = `version = 1
-world = { gravity = [0, 0] }
-container = { box = { min = [0, 0], max = [100, 100] } }
-
-[[ball]]
-position = [50, 50]
-radius = 10
-color = "#00ff00"
-`;
-
-await init();
-const browser = await launch();
-// The site is not at the server's root, as on most file hosts.
-const server = await serve(".");
-const home = `${server.address}site/`;
-test.after(() => browser.close().then(server.close));
-
-const linkTo = (text, name = "room") =>
-  `${home}#${new URLSearchParams({ name, scene: zlib.deflateSync(text).toString("base64url") })}`;
-
-/** Whatever the test does, the page may throw nothing, and ask nothing of any other place. */
-async function visit(
-  context,
-  { address = linkTo(ROOM), device = { viewport: { width: 1280, height: 720 } }, before } = {},
-) {
-  const page = await browser.newPage(device);
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.context().on("request", (request) => request.url().startsWith(home) || faults.push(request.url()));
-  context.after(() => page.close().then(() => assert.deepEqual(faults, [])));
-  page.setDefaultTimeout(60_000);
-  await overhear(page);
-  if (before) await page.addInitScript(before);
-  await page.goto(address);
-  return page;
-}
-
-const status = (page) => page.evaluate(() => globalThis.replies.at(-1).status);
-const built = (page) => page.evaluate(() => globalThis.replies.findLast((reply) => reply.work).work.content);
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const says = (page, id, text) => page.locator(id).filter({ hasText: text }).waitFor();
-const shows = (page, text) => says(page, "#editor", text);
-const isNamed = (page, name) => page.waitForFunction((title) => document.title === title, `${name} · Jostle`);
-const choose = (page, name, buffer) => page.setInputFiles("#file", { name, mimeType: "text/plain", buffer });
-
-/** Waits until the worker has answered all that has been done so far. */
-async function settle(page, more = 3) {
-  const count = await page.evaluate(() => globalThis.replies.length);
-  await page.waitForFunction((count) => globalThis.replies.length >= count, count + more);
-}
-
-async function runsOn(page) {
-  await settle(page);
-  const { frame } = await status(page);
-  await page.waitForFunction((frame) => globalThis.replies.at(-1).status.frame > frame + 5, frame);
-}
-
-/** The share of the picture that is pure green. */
-const greenShare = (page) =>
-  page.evaluate(() => {
-    const canvas = document.querySelector("canvas");
-    const pixels = new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
-    return pixels.filter((pixel) => pixel === 0xff00ff00).length / pixels.length;
-  });
-
-/** Where on the screen a place in ROOM is. */
-async function screenOf(page, [x, y]) {
-  await isNamed(page, "room");
-  const box = await page.locator("canvas").boundingBox();
-  const scale = (0.96 * Math.min(box.width, box.height)) / 100;
-  return { x: box.x + box.width / 2 + (x - 50) * scale, y: box.y + box.height / 2 - (y - 50) * scale };
-}
-
-async function drag(page, from, to) {
-  const [start, end] = [await screenOf(page, from), await screenOf(page, to)];
-  await page.mouse.move(start.x, start.y);
-  await page.mouse.down();
-  await page.mouse.move(end.x, end.y, { steps: 4 });
-  await page.mouse.up();
-}
-
-async function downloaded(page, name) {
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-  return { name: download.suggestedFilename(), bytes: fs.readFileSync(await download.path()) };
-}
+import { Simulation, sceneText } from "../pkg/index.js";
+import "./keeping.js";
+import "./machines.js";
+import {
+  PHONE,
+  ROOM,
+  built,
+  button,
+  choose,
+  downloaded,
+  drag,
+  editorOf,
+  ownNames,
+  greenShare,
+  home,
+  isNamed,
+  linkOf,
+  linkTo,
+  pick,
+  runsOn,
+  says,
+  screenOf,
+  settle,
+  shows,
+  status,
+  touchesOn,
+  visit,
+} from "./visitor.js";
 
 test("it opens on a scene that runs, and every control has a name", async (context) => {
   const page = await visit(context, { address: home });
@@ -109,7 +46,7 @@ test("it opens on a scene that runs, and every control has a name", async (conte
     controls.filter((control) => !control.includes('"')),
     [],
   );
-  await page.getByLabel("Scene", { exact: true }).selectOption("cloth");
+  await pick(page, "cloth");
   await isNamed(page, "cloth");
 });
 
@@ -131,12 +68,11 @@ test("what the mouse builds is in the text, can be undone, and is there after a 
   await isNamed(page, "room");
   assert.equal(await built(page), text);
 
-  const menu = page.getByLabel("Scene", { exact: true });
-  await menu.selectOption("cradle");
+  await pick(page, "cradle");
   await isNamed(page, "cradle");
   await page.reload();
   await isNamed(page, "cradle");
-  await menu.selectOption("What I last built");
+  await pick(page, "Open room");
   await isNamed(page, "room");
   assert.equal(await built(page), text);
 });
@@ -166,16 +102,12 @@ test("the keyboard alone builds, on any layout", async (context) => {
   await page.getByRole("dialog", { name: "How to play" }).waitFor();
   await page.keyboard.press("Escape");
   await settle(page);
-  assert.ok(!(await status(page)).on.includes("?"));
+  assert.ok(!(await status(page)).on.includes("Help"));
 });
 
 test("on a phone, one finger builds and two zoom, in a sharp picture", async (context) => {
   const page = await visit(context, { device: PHONE });
-  const session = await page.context().newCDPSession(page);
-  const touch = async (type, ...places) => {
-    const touchPoints = await Promise.all(places.map((place) => screenOf(page, place)));
-    await session.send("Input.dispatchTouchEvent", { type, touchPoints });
-  };
+  const touch = await touchesOn(page);
   await button(page, "Pause").tap();
   await button(page, "Crate").tap();
   await touch("touchStart", [10, 10]);
@@ -220,9 +152,7 @@ test("a link carries what was built to another browser", async (context) => {
   await button(page, "Blob").click();
   await drag(page, [20, 80], [30, 80]);
   await shows(page, "[[blob]]");
-  await button(page, "Link").click();
-  await page.getByRole("dialog").waitFor();
-  const other = await visit(context, { address: await page.getByRole("textbox", { name: "Link" }).inputValue() });
+  const other = await visit(context, { address: await linkOf(page) });
   await isNamed(other, "room");
   assert.equal(await built(other), await built(page));
 });
@@ -257,8 +187,10 @@ test("a stranger's text stays text", async (context) => {
   await page.locator("canvas").hover();
   await says(page, "#finding", markup);
   await choose(page, markup, Buffer.from(`version = 1\n"${markup}" = 1`));
-  await says(page, "#fault", markup);
-  assert.equal(await page.locator("img, b").count(), 1);
+  await says(page, "#mistake", markup);
+  await editorOf(page).fill(ROOM);
+  assert.deepEqual(await ownNames(page), [markup]);
+  assert.equal(await page.locator("img:not(.picture img), b").count(), 1);
 });
 
 test("what is too large or damaged is refused with the limit, and the scene runs on", async (context) => {
@@ -269,6 +201,7 @@ test("what is too large or damaged is refused with the limit, and the scene runs
     [() => page.goto(linkTo(comment)), "this link is over the page's limit of 4 MB"],
     [() => choose(page, "big.toml", Buffer.from(comment)), "big.toml is over the page's limit of 4 MB"],
     [() => page.goto(linkTo(sceneText("million"))), "over the limit of 300000"],
+    [() => choose(page, "cat.png", fs.readFileSync("../../docs/pictures/car.png")), "cat.png is neither a scene nor"],
     [() => page.goto(linkTo(ROOM).slice(0, -9)), "damaged or cut off"],
     [
       () => choose(page, "cut.jostle", Buffer.from(new Simulation().toSnapshot().slice(0, 99))),

@@ -4,8 +4,8 @@ mod browser;
 mod messages;
 
 use jostle_core::internal::place_of;
-use jostle_core::{Error, Result};
-use jostle_player::{Host, Player};
+use jostle_core::{Error, ErrorKind, Result};
+use jostle_player::{Host, Player, WorkId};
 use jostle_scene::internal::{decode, limit_balls_and_links, load_bytes, load_text, printable};
 use wasm_bindgen::prelude::*;
 
@@ -20,11 +20,11 @@ fn thrown(error: impl ToString) -> JsError {
     JsError::new(&error.to_string())
 }
 
-/// A refusal as JSON: its message, and its line if it has one.
+/// A refusal as JSON: its message, its line if it has one, and whether it is for a limit.
 fn fault_of(outcome: Result<()>) -> Option<String> {
     let described = |error: Error| {
         let message = printable(&error.to_string()).into_owned();
-        serde_json::json!({ "message": message, "line": place_of(&error).line }).to_string()
+        serde_json::json!({ "message": message, "line": place_of(&error).line, "isLimit": error.kind() == ErrorKind::Limit }).to_string()
     };
     outcome.err().map(described)
 }
@@ -69,6 +69,25 @@ impl Sandbox {
         self.player.forget_past();
     }
 
+    /// Has the next undo come to this text, and returns the piece of work that it belongs to.
+    pub fn remember(
+        &mut self,
+        name: &str,
+        text: &str,
+        work: Option<WorkId>,
+    ) -> Result<WorkId, JsError> {
+        self.player.remember(name, text, work).map_err(thrown)
+    }
+
+    pub fn rename(&mut self, work: WorkId, name: &str) {
+        self.player.rename(work, name);
+    }
+
+    /// The text of a file, as a scene is read.
+    pub fn decode(bytes: &[u8]) -> String {
+        decode(bytes)
+    }
+
     pub fn resize(&mut self, width: usize, height: usize, ratio: f64) {
         self.player.resize([width, height], ratio);
         self.pixels.resize(width * height, 0);
@@ -77,6 +96,7 @@ impl Sandbox {
     pub fn handle(&mut self, input: &str) -> Result<(), JsError> {
         match serde_json::from_str(input).map_err(thrown)? {
             Input::Refusal(refusal) => self.player.refuse(refusal),
+            Input::Notice(notice) => self.player.announce(notice),
             input => input
                 .event()
                 .into_iter()
@@ -105,13 +125,31 @@ impl Sandbox {
         self.player.revision() as f64
     }
 
+    pub fn work(&self) -> WorkId {
+        self.player.work()
+    }
+
+    pub fn name(&self) -> String {
+        self.player.name().into()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.player.depth()
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.player.is_unsaved()
+    }
+
     /// What was built, unless that was on a snapshot.
     pub fn text(&self) -> Option<String> {
         self.player.scene_text().map(String::from)
     }
 
-    /// What was built, as a snapshot.
-    pub fn built(&mut self) -> Result<Vec<u8>, JsError> {
-        Ok(self.player.built().map_err(thrown)?.to_snapshot())
+    /// What was built on a snapshot.
+    pub fn built(&self) -> Vec<u8> {
+        self.player
+            .built_snapshot()
+            .map_or(Vec::new(), |built| built.to_snapshot())
     }
 }

@@ -1,15 +1,15 @@
 //! The JSON between the page and the player. `page/messages.ts` has the same shapes.
 
 use jostle_player::{
-    ACTIONS, Button, Command, Control, Event, Host, Key, MORE_KEYS, Mark, Player, Setting, TOOLS,
-    VIEWS,
+    ACTIONS, Button, Command, Control, Event, Host, Key, MORE_KEYS, Mark, Player, SELECTION,
+    Setting, TOOLS, VIEWS,
 };
 use jostle_scene::internal::built_in;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Input {
     /// In the picture's pixels.
     Move([f64; 2]),
@@ -17,7 +17,11 @@ pub(crate) enum Input {
     /// Whether the button is down.
     Tool(bool),
     Pan(bool),
-    Cancel,
+    Interrupt,
+    LetGo,
+    /// The button with this label.
+    Press(String),
+    KeyUp(String),
     Scroll(f64),
     /// By the names that a browser has for keys.
     Key {
@@ -34,6 +38,7 @@ pub(crate) enum Input {
     Zoom(f64),
     Slide(usize, f64),
     Scene(usize),
+    Notice(String),
     Refusal(String),
 }
 
@@ -45,6 +50,8 @@ fn key_named(name: &str) -> Option<Key> {
         "ArrowUp" => arrow([0.0, -1.0]),
         "ArrowDown" => arrow([0.0, 1.0]),
         "Enter" => Some(Key::Enter),
+        "Escape" => Some(Key::Escape),
+        "Delete" | "Backspace" => Some(Key::Delete),
         _ => name.parse().ok().map(Key::Typed),
     }
 }
@@ -63,7 +70,17 @@ impl Input {
             Self::Leave => Event::Leave,
             Self::Tool(is_down) => change(is_down)(Button::Tool),
             Self::Pan(is_down) => change(is_down)(Button::Pan),
-            Self::Cancel => Event::Cancel,
+            Self::Interrupt => Event::Interrupt,
+            Self::LetGo => Event::Command(Command::LetGo),
+            Self::Press(label) => Event::Command(
+                Control::all()
+                    .find(|control| control.label == label)?
+                    .command,
+            ),
+            Self::KeyUp(key) => match key_named(&key)? {
+                Key::Arrow(way) => Event::ArrowUp(way),
+                _ => return None,
+            },
             Self::Scroll(notches) => Event::Scroll(notches),
             Self::Key {
                 key,
@@ -80,7 +97,7 @@ impl Input {
                 Event::Command(Command::Slide(*Setting::ALL.get(index)?, position))
             }
             Self::Scene(place) => Event::Command(Command::Scene(place)),
-            Self::Refusal(_) => return None,
+            Self::Notice(_) | Self::Refusal(_) => return None,
         })
     }
 }
@@ -108,7 +125,6 @@ pub(crate) fn catalogue(scenes: &[String]) -> Value {
         let (label, icon) = control.face(false);
         let (label_on, icon_on) = control.face(true);
         json!({
-            "key": control.key,
             "keyName": control.key_name(),
             "hint": control.hint,
             "isSwitch": control.is_switch(),
@@ -116,36 +132,42 @@ pub(crate) fn catalogue(scenes: &[String]) -> Value {
         })
     };
     let all = |controls: &[Control]| controls.iter().map(control).collect::<Value>();
+    let families = TOOLS.iter().copied().filter(|family| family.len() > 1);
+    let options = families.flatten().chain(SELECTION);
+    let slider = |[label, hint]: [&str; 2]| json!({ "label": label, "hint": hint });
     let scene = |name: &String| json!({ "name": name, "hint": built_in::text_of(name).map(built_in::description_in) });
     json!({
-        "tools": all(TOOLS),
+        "tools": TOOLS.iter().map(|family| control(&family[0])).collect::<Value>(),
+        "options": options.map(control).collect::<Value>(),
         "actions": all(ACTIONS),
         "views": all(VIEWS),
         "moreKeys": MORE_KEYS,
-        "sliders": Setting::ALL.map(|setting| json!({ "label": setting.label(), "hint": setting.hint() })),
+        "sliders": Setting::ALL.map(|setting| slider(setting.label_and_hint())),
         "scenes": scenes.iter().map(scene).collect::<Value>(),
     })
 }
 
 pub(crate) fn status<H: Host>(player: &Player<H>) -> Value {
     let status = player.status();
-    let keys_of = |commands: &[Command]| {
-        let controls = TOOLS.iter().chain(ACTIONS).chain(VIEWS);
-        controls
-            .filter(|control| commands.contains(&control.command))
-            .map(|control| control.key)
-            .collect::<String>()
+    let labels_of = |commands: &[Command]| {
+        let controls = Control::all().filter(|control| commands.contains(&control.command));
+        controls.map(|control| control.label).collect::<Value>()
     };
+    let options = status
+        .options
+        .iter()
+        .map(|(control, is_on)| (control.label, *is_on));
     let sliders = status
         .sliders
         .iter()
-        .map(|slider| json!({ "position": slider.position, "text": slider.text }));
+        .map(|slider| json!({ "index": slider.setting as usize, "position": slider.position, "text": slider.text }));
     json!({
         "scene": status.scene,
         "frame": player.simulation().world().frame(),
-        "isUnsaved": player.is_unsaved(),
-        "on": keys_of(&status.on),
-        "idle": keys_of(&status.idle),
+        "options": options.collect::<Value>(),
+        "canDrive": status.can_drive,
+        "on": labels_of(&status.on),
+        "idle": labels_of(&status.idle),
         "sliders": sliders.collect::<Value>(),
         "figures": status.figures,
         "pace": status.pace,
