@@ -376,3 +376,51 @@ fn a_ball_a_thousand_times_as_heavy_rests_on_light_ones() {
     }
     assert_near(position(&world, balls[3])[1], 3.5, 0.06);
 }
+
+#[test]
+fn contact_pairs_are_the_contacts_of_each_ball() {
+    for name in ["hopper", "heap", "rain"] {
+        let mut simulation =
+            jostle::Simulation::from_toml(jostle::built_in::text_of(name).unwrap()).unwrap();
+        (0..40).try_for_each(|_| simulation.step()).unwrap();
+        let world = simulation.world();
+        let mut expected = Vec::new();
+        for ball in world.balls() {
+            for contact in world.contacts_of(ball.id).unwrap() {
+                match contact.target {
+                    Target::Ball(other) if ball.id < other && contact.force > 0.0 => {
+                        expected.push(([ball.id, other], contact.force));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        assert!(expected.len() > 10, "{name}");
+        let mut found: Vec<_> = world.contact_pairs().unwrap().collect();
+        found.sort_by_key(|&(pair, _)| pair);
+        assert!(found.windows(2).all(|next| next[0].0 < next[1].0), "{name}");
+        for (pair, force) in expected {
+            let at = found.binary_search_by_key(&pair, |it| it.0).unwrap();
+            // After an emitter or a drain has acted, it reads a sorted copy, whose positions are rounded anew.
+            assert_near(found[at].1, force, 1e-3 * force.max(100.0));
+        }
+    }
+}
+
+#[test]
+fn the_pairs_in_a_column_carry_the_weight_above_them() {
+    let mut world = boxed(1.0, 20.0);
+    world.set_gravity([0.0, -10.0]).unwrap();
+    for level in 0..5 {
+        world
+            .add_ball(ball_at(0.5, 0.5 + level as f32).with_mass(2.0))
+            .unwrap();
+    }
+    run(&mut world, 300);
+    let pairs: Vec<_> = world.contact_pairs().unwrap().collect();
+    assert_eq!(pairs.len(), 4);
+    for ([below, above], force) in pairs {
+        assert_eq!(above.serial(), below.serial() + 1);
+        assert_near(force / (20.0 * (5 - above.serial()) as f32), 1.0, 0.02);
+    }
+}

@@ -1,20 +1,17 @@
 //! Who touches a ball. It is worked out when it is asked for, so a world that never asks pays nothing.
 
-use fearless_simd::{dispatch, prelude::*};
 use glam::{DVec2, Vec2};
 
 use super::World;
+use super::pairs::Touching;
 use crate::base::error::Result;
 use crate::base::ids::{BallId, BodyId, ObstacleId};
 use crate::base::order::Order;
 use crate::base::tree::around;
-use crate::base::wide::splat;
-use crate::model::balls::Columns;
 use crate::model::event::Target;
 use crate::model::links::PlacedLink;
 use crate::model::walls::segment::Segment;
 use crate::model::walls::widen;
-use crate::physics::contact::{BallContact, Pair, Traits, sharers};
 
 /// Things this near, as a share of the ball's radius, touch it.
 pub(super) const TOUCHING: f64 = 0.005;
@@ -64,52 +61,32 @@ impl World {
     }
 
     fn touching_balls(&self, row: usize) -> Vec<Contact> {
-        let columns = &self.model.balls.columns;
+        let model = &self.model;
+        let columns = &model.balls.columns;
         let position = columns.position(row);
-        let radius = columns.contact_radius[row] * columns.core(row);
-        let margin = TOUCHING as f32 * columns.radius[row];
         let mut contacts = Vec::new();
         if !columns.collides(row) {
             return contacts;
         }
-        let reach = columns.radius[row] + margin;
+        let radius = columns.radius[row];
+        let reach = radius + TOUCHING as f32 * radius;
+        let mut touching = Vec::new();
         self.visit_rows([position - reach, position + reach], |other| {
-            let apart = columns.between(other, row);
-            let depth =
-                radius + columns.contact_radius[other] * columns.core(other) - apart.length();
-            if other != row
-                && depth > -margin
-                && self.model.may_touch([row, other])
-                && !self.model.are_drops([row, other])
-            {
-                let normal = apart.normalize_or(Vec2::Y);
-                contacts.push(Contact {
-                    target: Target::Ball(self.model.balls.details(other).id),
-                    body: self.model.bodies.id_of_slot(self.model.balls.slots[other]),
-                    point: (position - normal * (radius - 0.5 * depth)).into(),
-                    normal: normal.into(),
-                    force: self.force_between([row, other], depth, normal),
-                });
-            }
+            let pair = Touching::find(model, [row, other], radius);
+            touching.extend(pair.filter(|pair| other != row && model.may_touch(pair.rows)));
         });
-        contacts.order_stably_by_key(|contact| contact.target);
+        let core = columns.contact_radius[row] * columns.core(row);
+        self.visit_forces(model, &touching, |pair, force| {
+            let other = pair.rows[1];
+            contacts.push(Contact {
+                target: Target::Ball(model.balls.details(other).id),
+                body: model.bodies.id_of_slot(model.balls.slots[other]),
+                point: (position - pair.normal() * (core - 0.5 * pair.depth)).into(),
+                normal: pair.normal().into(),
+                force,
+            });
+        });
         contacts
-    }
-
-    /// The contact rule's spring and damper.
-    fn force_between(&self, rows @ [row, other]: [usize; 2], depth: f32, normal: Vec2) -> f32 {
-        let columns = &self.model.balls.columns;
-        let control = &self.solver.control;
-        if columns.is_newborn(row) || columns.is_newborn(other) {
-            return 0.0;
-        }
-        let dt = control.dt(self.frame_rate());
-        let parting = (columns.velocity(row) - columns.velocity(other)).dot(normal) * dt;
-        let balls = rows.map(|row| columns.get(row));
-        let push = dispatch!(self.instructions.0, simd => {
-            push_between(simd, &balls, depth, parting, control.stiffness())
-        });
-        push / dt / dt
     }
 
     /// Without its force.
@@ -222,28 +199,4 @@ impl World {
             }
         }
     }
-}
-
-/// The impulse of a contact times the substep, in which its balls part by `parting`.
-#[inline(always)]
-fn push_between<S: Simd>(
-    simd: S,
-    balls: &[Columns<f32>; 2],
-    depth: f32,
-    parting: f32,
-    stiffness: f32,
-) -> f32 {
-    // In a unit in which they are 1 apart.
-    let unit = balls[0].contact_radius + balls[1].contact_radius - depth;
-    let [own, other] = balls.each_ref().map(|ball| {
-        Traits::<S>::new(
-            splat(simd, ball.contact_radius / unit),
-            splat(simd, ball.inverse_mass),
-            sharers(simd, splat(simd, ball.contact_count)).to_float(),
-            splat(simd, ball.friction).simd_gt(0.0),
-        )
-    });
-    let line = [1.0, 0.0].map(|part| splat(simd, part));
-    let velocity = [parting / unit, 0.0].map(|part| splat(simd, part));
-    BallContact::new(line, velocity, Pair::of(&own, &other), stiffness).push()[0] * unit
 }

@@ -69,6 +69,11 @@ pub fn ball_properties(ball: &BallDef) -> (f32, f32, GroupId) {
     (ball.radius, ball.mass(), ball.group)
 }
 
+/// Whether the world has this group.
+pub fn check_group(world: &World, group: GroupId) -> Result<()> {
+    world.group_number(group).map(drop)
+}
+
 /// Whether the members of two groups touch.
 pub fn groups_touch(world: &World, a: GroupId, b: GroupId) -> bool {
     world

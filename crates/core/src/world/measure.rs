@@ -57,31 +57,36 @@ impl World {
         &self,
         mut visit: impl FnMut(&Model, [usize; 2], f32),
     ) -> Result<()> {
-        // Listing the pairs here would move the anchors, and measuring must not change what happens next.
-        let edits = &self.model.edits;
-        let neighbours = &self.solver.neighbours;
-        let is_current = neighbours.is_current(edits)
-            && !edits.has_balls()
-            && !neighbours.is_crowded(&self.model);
-        let copy = (!is_current).then(|| self.listed_copy()).transpose()?;
-        let (model, neighbours) = match &copy {
-            Some((model, neighbours)) => (model, neighbours),
-            None => (&self.model, &self.solver.neighbours),
-        };
-        let columns = &model.balls.columns;
-        for [a, b] in neighbours
-            .pairs(model, self.one_thread())
-            .filter(|&rows| rows.iter().all(|&row| columns.collides(row)) && !model.are_drops(rows))
-        {
-            let first = f64::from(columns.radius[a] * columns.core(a));
-            let second = f64::from(columns.radius[b] * columns.core(b));
-            let depth = first + second
-                - columns
+        self.with_lists(|model, neighbours| {
+            let columns = &model.balls.columns;
+            let is_solid = |&rows: &[usize; 2]| {
+                rows.iter().all(|&row| columns.collides(row)) && !model.are_drops(rows)
+            };
+            for [a, b] in neighbours.pairs(model, self.one_thread()).filter(is_solid) {
+                let first = f64::from(columns.radius[a] * columns.core(a));
+                let second = f64::from(columns.radius[b] * columns.core(b));
+                let distance = columns
                     .exact_position(a)
                     .distance(columns.exact_position(b));
-            if depth > 0.0 {
-                visit(model, [a, b], (0.5 * depth / first.min(second)) as f32);
+                let depth = first + second - distance;
+                if depth > 0.0 {
+                    visit(model, [a, b], (0.5 * depth / first.min(second)) as f32);
+                }
             }
+        })
+    }
+
+    /// Lends neighbour lists that are current, with the model that their rows belong to.
+    pub(super) fn with_lists(&self, read: impl FnOnce(&Model, &Neighbours)) -> Result<()> {
+        let edits = &self.model.edits;
+        let neighbours = &self.solver.neighbours;
+        if neighbours.is_current(edits) && !edits.has_balls() && !neighbours.is_crowded(&self.model)
+        {
+            read(&self.model, neighbours);
+        } else {
+            // Listing the pairs in place would move the anchors, and measuring must not change what happens next.
+            let (model, neighbours) = self.listed_copy()?;
+            read(&model, &neighbours);
         }
         Ok(())
     }

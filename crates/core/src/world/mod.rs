@@ -16,6 +16,7 @@ mod joints;
 mod links;
 mod measure;
 mod obstacles;
+mod pairs;
 pub(crate) mod progress;
 mod query;
 mod rings;

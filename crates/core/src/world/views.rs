@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::World;
-use crate::base::ids::{LinkId, ObstacleId};
+use crate::base::ids::{BallId, LinkId, ObstacleId};
 use crate::model::balls::NONE;
 use crate::model::joints::{Joint, JointEnd};
 use crate::model::links::LinkKind;
@@ -307,4 +307,11 @@ pub fn visit_cells(world: &World, mut visit: impl FnMut([f32; 2], f32, usize)) {
             }
         }
     }
+}
+
+/// The ends and the tension of each of [`World::links`], without the cost of the rest.
+pub fn link_loads(world: &World) -> impl Iterator<Item = ([BallId; 2], f32)> {
+    let id_of = |slot| world.model.balls.directory.details(slot).id;
+    let links = world.model.links.with_sides();
+    links.map(move |record| (record.ends.map(id_of), record.tension))
 }
