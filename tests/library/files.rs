@@ -19,7 +19,7 @@ fn import(csv: &[u8]) -> jostle::Result<Vec<Ball>> {
     fs::write(folder.path().join("balls.csv"), csv).unwrap();
     fs::write(
         folder.path().join("scene.toml"),
-        "version = 1\n[[import]]\nfile = 'balls.csv'",
+        "version = 1\nworld.spins = true\n[[import]]\nfile = 'balls.csv'",
     )
     .unwrap();
     Simulation::load(folder.path().join("scene.toml"))
@@ -502,4 +502,36 @@ fn a_picture_is_refused_without_its_bytes_being_printed() {
         "{refusal}"
     );
     assert!(!refusal.contains("PNG"), "{refusal}");
+}
+
+#[test]
+fn angles_and_spins_are_turned_into_radians() {
+    for table in [
+        "x,y,angle (deg),spin (rpm)\n1,1,90,60",
+        "x,y,angle [°],spin [deg/s]\n1,1,90,360",
+        "x,y,angle,spin\nmm,mm,rev,Hz\n1,1,0.25,1",
+        "x,y,angle (Degrees),spin (rev/min)\n1,1,90,60",
+        "x,y,angle (rad),spin (rad/s)\n1,1,1.570796,6.283185",
+    ] {
+        let ball = import(table.as_bytes()).unwrap()[0];
+        assert_near(ball.angle, std::f32::consts::FRAC_PI_2, 1e-5);
+        assert_near(ball.spin, std::f32::consts::TAU, 1e-5);
+    }
+    let refusal = import(b"x,y,angle (gon)\n1,1,100").unwrap_err().to_string();
+    assert!(refusal.contains("`angle` is in \"gon\""), "{refusal}");
+}
+
+#[test]
+fn one_frame_of_a_dump_opens() {
+    let clean = import(b"x,y,radius,spin\n1,2,0.5,3\n4,5,0.25,0").unwrap();
+    let head = "ITEM: TIMESTEP\n500\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS ff ff pp\n0 9\n0 9\n-1 1\nITEM: ATOMS";
+    for atoms in [
+        "id type x y z radius omegaz \n1 1 1 2 0 0.5 3 \n2 1 4 5 0 0.25 0 \n",
+        "xu yu diameter omegaz\n1 2 1 3\n4 5 0.5 0\n",
+    ] {
+        let frame = format!("{head} {atoms}");
+        assert_eq!(import(frame.as_bytes()).unwrap(), clean);
+        let refusal = import(frame.repeat(2).as_bytes()).unwrap_err().to_string();
+        assert!(refusal.contains("a second frame"), "{refusal}");
+    }
 }

@@ -3,8 +3,8 @@ use std::collections::HashMap;
 use glam::Vec2;
 use jostle_core::Error;
 use jostle_core::internal::{between, fits, groups_touch, invalid, over_limit, point, positive};
-use jostle_core::internal::{check_radii, is_liquid};
-use jostle_core::{BallDef, Result, Target, World, limits};
+use jostle_core::internal::{check_group, check_radii, is_liquid};
+use jostle_core::{BallDef, GroupId, Result, Target, World, limits};
 
 use crate::build::check_room;
 use crate::mix::{BallMix, Mix};
@@ -145,6 +145,14 @@ impl Emitter {
         }
         positive("rate", self.rate)?;
         self.mix.check(world)
+    }
+
+    /// For one that a snapshot has. Drops that it cannot mix with may have come since it was added, and may yet go.
+    pub fn check_stored(&self, world: &World) -> Result<()> {
+        check_group(world, self.mix.group())?;
+        let mut dry = self.clone();
+        dry.mix.group = GroupId::DEFAULT.serial();
+        dry.check(world)
     }
 
     /// How many balls can leave side by side, and how far apart they stand.

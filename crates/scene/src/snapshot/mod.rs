@@ -65,7 +65,7 @@ fn restore(sections: &Sections<'_>, version: u32) -> Result<Simulation> {
     script
         .emitters
         .iter()
-        .try_for_each(|emitter| emitter.check(&world))?;
+        .try_for_each(|emitter| emitter.check_stored(&world))?;
     script
         .drains
         .iter()

@@ -4,6 +4,16 @@ use super::units;
 
 /// A title may take this many lines above the header.
 const MOST_TITLE_LINES: usize = 200;
+/// Each part of a text dump from LAMMPS or LIGGGHTS starts with this.
+pub(super) const DUMP_ITEM: &str = "ITEM:";
+const DUMP_HEADER: &str = "ITEM: ATOMS ";
+/// A dump's other names for columns, each with the one that it can stand in for.
+const DUMP_NAMES: [(&str, &str); 4] = [
+    ("xu", "x"),
+    ("yu", "y"),
+    ("omegaz", "spin"),
+    ("diameter", "radius"),
+];
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 
 pub(super) struct Dialect {
@@ -12,6 +22,8 @@ pub(super) struct Dialect {
     pub columns: Vec<String>,
     /// The unit that each states, or nothing.
     pub units: Vec<String>,
+    /// Whether the column `radius` holds diameters.
+    pub has_diameters: bool,
     /// Where the header's line starts and ends.
     pub header: std::ops::Range<usize>,
 }
@@ -35,6 +47,15 @@ pub(super) fn cells(record: &csv::StringRecord, delimiter: u8) -> impl Iterator<
         .filter(move |cell| delimiter != b' ' || !cell.is_empty())
 }
 
+fn rename_dumped(columns: &mut [String]) {
+    for (theirs, ours) in DUMP_NAMES {
+        let place_of = |name: &str| columns.iter().position(|column| column == name);
+        if let (Some(place), None) = (place_of(theirs), place_of(ours)) {
+            columns[place] = ours.into();
+        }
+    }
+}
+
 impl Dialect {
     /// The header is the first line with an `x` and a `y`, unless the next such line shows that it was a title.
     pub fn detect(text: &str) -> Option<Self> {
@@ -45,13 +66,21 @@ impl Dialect {
             start += line.len();
             // numpy writes the header as a comment.
             let line = line.trim_start_matches(['#', '%', ' ']);
+            let dumped = line.strip_prefix(DUMP_HEADER);
+            let line = dumped.unwrap_or(line);
             let candidate = DELIMITERS.into_iter().find_map(|delimiter| {
                 let record = reader(line, delimiter).records().next()?.ok()?;
-                let (columns, units): (Vec<String>, Vec<String>) =
+                let (mut columns, units): (Vec<String>, Vec<String>) =
                     cells(&record, delimiter).map(units::split).unzip();
+                let had_radius = columns.iter().any(|column| column == "radius");
+                if dumped.is_some() {
+                    rename_dumped(&mut columns);
+                }
                 let has = |name: &str| columns.iter().any(|column| column == name);
+                let has_diameters = has("radius") && !had_radius;
                 (has("x") && has("y")).then(|| Self {
                     delimiter,
+                    has_diameters,
                     columns,
                     units,
                     header: header.clone(),

@@ -1,7 +1,7 @@
 use jostle_core::internal::{any_turns, error};
 use jostle_core::{BallDef, Error, ErrorKind, Result, World};
 
-use super::dialect::{Dialect, Numbers, cells, could_be_thousands, reader};
+use super::dialect::{DUMP_ITEM, Dialect, Numbers, cells, could_be_thousands, reader};
 use super::units;
 use crate::build::check_room;
 use crate::text::{Source, parse_color, suggestion};
@@ -19,6 +19,8 @@ struct Table<'a> {
     dialect: Dialect,
     /// For each column of the file, its place in [`COLUMNS`].
     roles: Vec<Option<usize>>,
+    /// What each of [`COLUMNS`] is multiplied by.
+    scales: [f64; COLUMNS.len()],
     numbers: Numbers,
     /// The first number like 1,234, and where its row starts.
     doubtful: Option<(usize, String)>,
@@ -45,12 +47,13 @@ pub(crate) fn import(
         source,
         dialect,
         roles: Vec::new(),
+        scales: [1.0; COLUMNS.len()],
         numbers: Numbers::default(),
         doubtful: None,
         is_first: true,
     };
     let mut warnings = table.assign_roles(any_turns(world))?;
-    table.check_units(table.dialect.header.start)?;
+    table.read_units(table.dialect.header.start)?;
     let lines = source.text[body..]
         .lines()
         .filter(|line| !line.is_empty())
@@ -157,13 +160,28 @@ impl Table<'_> {
         Ok(warnings)
     }
 
-    fn check_units(&self, start: usize) -> Result<()> {
-        let named = self
-            .roles
-            .iter()
-            .zip(&self.dialect.units)
-            .filter_map(|(role, unit)| Some((COLUMNS[(*role)?], unit.as_str())));
-        units::disagreement(named).map_or(Ok(()), |message| Err(self.fault(start, "", &message)))
+    fn read_units(&mut self, start: usize) -> Result<()> {
+        let stated = self.roles.iter().zip(&self.dialect.units);
+        let stated = stated.filter_map(|(role, unit)| Some(((*role)?, unit.as_str())));
+        let named = stated.clone().map(|(role, unit)| (COLUMNS[role], unit));
+        if let Some(message) = units::disagreement(named) {
+            return Err(self.fault(start, "", &message));
+        }
+        for (role, unit) in stated.filter(|&(role, _)| TURNING.contains(&COLUMNS[role])) {
+            self.scales[role] = units::in_radians(unit).ok_or_else(|| {
+                let what = format!(
+                    "the column `{}` is in {unit:?}, which is unknown",
+                    COLUMNS[role]
+                );
+                self.fault(
+                    start,
+                    unit,
+                    &format!("{what}; save it in rad, deg, rev or rpm"),
+                )
+            })?;
+        }
+        self.scales[RADIUS] = if self.dialect.has_diameters { 0.5 } else { 1.0 };
+        Ok(())
     }
 
     fn is_comment(&self, record: &csv::StringRecord) -> bool {
@@ -215,12 +233,16 @@ impl Table<'_> {
         if filled == 0 {
             return Ok(());
         }
+        if self.dialect.delimiter == b' ' && record.get(0) == Some(DUMP_ITEM) {
+            let message = "a second frame starts here; keep only the one to start from";
+            return Err(self.fault(start, "", message));
+        }
         if std::mem::take(&mut self.is_first) && row[..2].iter().all(|cell| units::is_length(cell))
         {
             self.dialect.units = cells(record, self.dialect.delimiter)
                 .map(units::bare)
                 .collect();
-            return self.check_units(start);
+            return self.read_units(start);
         }
         if self.has_swallowed_rows(record)
             || (record.as_slice().contains('\n') && row.iter().any(|cell| cell.contains('\n')))
@@ -257,7 +279,8 @@ impl Table<'_> {
                     &format!("{cell:?} in the column `{}` {complaint}", COLUMNS[role]),
                 )
             };
-            values[role] = Some(parsed.map_err(complain)?);
+            let value = f64::from(parsed.map_err(complain)?);
+            values[role] = Some((value * self.scales[role]) as f32);
             if self.doubtful.is_none() && self.dialect.delimiter != b';' && could_be_thousands(cell)
             {
                 self.doubtful = Some((start, cell.to_string()));

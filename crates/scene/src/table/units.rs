@@ -1,4 +1,7 @@
-//! The units that particle trackers write beside the names of columns, or under them. Any will do, if they agree.
+//! The units that particle trackers write beside the names of columns, or under them. Any length will do, if they
+//! agree. Angles are turned into radians.
+
+use std::f64::consts::TAU;
 
 /// A first row with one of these under both `x` and `y` is a row of units.
 const LENGTHS: [&str; 19] = [
@@ -42,4 +45,23 @@ pub(super) fn disagreement<'a>(
         ))
     };
     stated.iter().find_map(clash)
+}
+
+/// What turns an angle or a spin in this unit into radians, or into radians a second. `None` if it is unknown.
+pub(super) fn in_radians(unit: &str) -> Option<f64> {
+    let (angle, time) = unit.split_once(['/', ' ']).unwrap_or((unit, ""));
+    let radians = match angle.trim_end_matches(['s', '.']) {
+        _ if angle == "rps" => TAU,
+        "" | "1" | "-" | "rad" | "radian" | "s^-1" | "s-1" | "s⁻¹" => 1.0,
+        "°" | "º" | "deg" | "degree" => TAU / 360.0,
+        "rev" | "revolution" | "turn" | "hz" => TAU,
+        "rpm" => TAU / 60.0,
+        _ => return None,
+    };
+    let is_per_minute = time.trim_start_matches(['/', ' ']).starts_with("min");
+    Some(if is_per_minute {
+        radians / 60.0
+    } else {
+        radians
+    })
 }
