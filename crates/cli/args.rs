@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use jostle_core::internal::InstructionSet;
 
-/// The most pixels on a side of a picture that is read or written.
-pub const LARGEST_SIDE: usize = 16_384;
+use jostle_render::LARGEST_SIDE;
 
 /// Very many 2D balls, ropes, cloth and liquids. With no command, shows the default scene.
 #[derive(Parser)]
@@ -81,7 +80,7 @@ pub struct Setup {
 #[derive(Args, Clone)]
 pub struct ViewArgs {
     /// A built-in name, a .toml scene or a .jostle snapshot
-    #[arg(default_value = jostle_scene::internal::built_in::DEFAULT)]
+    #[arg(default_value = jostle::built_in::DEFAULT)]
     pub scene: PathBuf,
     #[command(flatten)]
     pub setup: Setup,

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
+use jostle::built_in;
 use jostle_core::internal::error;
 use jostle_core::{ErrorKind, Result};
 use jostle_player::{Host, Saved, WorkId};
-use jostle_scene::internal::{Loaded, Output, built_in};
+use jostle_scene::internal::{Loaded, Output};
 
 use crate::args::{Setup, ViewArgs};
 use crate::course::Course;

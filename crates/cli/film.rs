@@ -7,7 +7,7 @@ use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use jostle_core::internal::{error, invalid};
 use jostle_core::{Error, ErrorKind, Result};
-use jostle_render::{Camera, Picture, Renderer, extent};
+use jostle_render::{Painter, reserve};
 use jostle_scene::Simulation;
 use jostle_scene::internal::Output;
 
@@ -113,10 +113,7 @@ impl<'a> Gif<'a> {
 
 pub struct Film<'a> {
     args: &'a RunArgs,
-    renderer: Renderer,
-    /// Set by the first picture.
-    camera: Option<Camera>,
-    pixels: Vec<u32>,
+    painter: Painter,
     gif: Option<Gif<'a>>,
     /// Each is `None` or `false` once it has failed.
     frames_folder: Option<&'a Path>,
@@ -158,33 +155,19 @@ impl<'a> Film<'a> {
             .as_deref()
             .map(|path| Gif::start(path, args, simulation.world().frame_rate()))
             .transpose()?;
-        Ok(Self {
+        let film = Self {
             args,
-            renderer: Renderer::default(),
-            camera: None,
-            pixels: Vec::new(),
+            painter: Painter::default(),
             gif,
             frames_folder: args.png_frames.as_deref(),
             is_raw: args.raw,
             failures: Vec::new(),
-        })
-    }
-
-    fn draw(&mut self, simulation: &Simulation) -> Result<()> {
-        let size = self.args.size;
-        let camera = self
-            .camera
-            .get_or_insert_with(|| Camera::fit(extent(simulation), size));
-        if self.pixels.is_empty() {
-            // The encoders need a few times as much again.
-            self.pixels
-                .try_reserve_exact(4 * size[0] * size[1])
-                .map_err(|_| invalid("--size", "is over this process's memory limit"))?;
-            self.pixels = vec![0; size[0] * size[1]];
+        };
+        if film.is_wanted() {
+            // The encoders need a few times the picture's memory, and abort without it.
+            reserve(&mut Vec::<[u32; 4]>::new(), args.size[0] * args.size[1])?;
         }
-        self.renderer
-            .draw(&Picture::of(simulation, camera), &mut self.pixels);
-        Ok(())
+        Ok(film)
     }
 
     /// Whether any of its outputs has yet to fail.
@@ -203,19 +186,23 @@ impl<'a> Film<'a> {
         let for_others =
             (self.is_raw || self.frames_folder.is_some()) && is_due(self.args.every.unwrap_or(1));
         if for_gif || for_others {
-            self.draw(simulation)?;
+            self.painter.draw(simulation, self.args.size)?;
         }
         if let Some(Err(failure)) = self
             .gif
             .as_mut()
             .filter(|_| for_gif)
-            .map(|gif| gif.add(&self.pixels))
+            .map(|gif| gif.add(self.painter.pixels()))
         {
             self.failures.push(failure);
             self.gif = None;
         }
         if let Some(folder) = self.frames_folder.filter(|_| for_others)
-            && let Err(failure) = write_png(&numbered(folder, frame), &self.pixels, self.args.size)
+            && let Err(failure) = write_png(
+                &numbered(folder, frame),
+                self.painter.pixels(),
+                self.args.size,
+            )
         {
             self.failures.push(failure);
             self.frames_folder = None;
@@ -223,7 +210,7 @@ impl<'a> Film<'a> {
         if self.is_raw
             && for_others
             && let Err(cause) = io::stdout()
-                .write_all(&rgb(&self.pixels))
+                .write_all(&rgb(self.painter.pixels()))
                 .and_then(|()| io::stdout().flush())
         {
             let what = format!("standard output stopped taking frames at frame {frame}: {cause}");
@@ -241,9 +228,9 @@ impl<'a> Film<'a> {
         let gif = self.gif.take().map(Gif::finish);
         let png = self.args.png.as_ref().map(|path| {
             // The last frame is framed and coloured for itself, whether or not there was a film.
-            (self.camera, self.renderer) = Default::default();
-            self.draw(simulation)?;
-            write_png(path, &self.pixels, self.args.size)
+            self.painter = Painter::default();
+            self.painter.draw(simulation, self.args.size)?;
+            write_png(path, self.painter.pixels(), self.args.size)
         });
         self.failures
             .extend([gif, png].into_iter().flatten().filter_map(Result::err));

@@ -1,7 +1,13 @@
-//! Requests to stop: Ctrl-C, `kill`, and a terminal that closes.
+//! Requests to stop: Ctrl-C, `kill`, and a terminal that closes. The first finishes the frame, and a second does not wait.
 
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+use std::{io, thread};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use crate::console;
 
@@ -10,36 +16,45 @@ pub const EXIT_STATUS: u8 = 130;
 /// `timeout` delivers its signal twice, so those this close together are one request.
 const MOMENT: Duration = Duration::from_millis(500);
 
-static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
+static IS_ASKED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn was_interrupted() -> bool {
-    FIRST_REQUEST.get().is_some()
+    IS_ASKED.load(SeqCst)
 }
 
-/// The first request finishes the frame. A second does not wait.
-fn take_request() {
-    if FIRST_REQUEST.get_or_init(Instant::now).elapsed() > MOMENT {
-        std::process::exit(EXIT_STATUS.into());
-    }
-}
-
-pub fn catch_interrupts() {
-    // This declines if a signal is being ignored, as a hang-up is under `nohup`.
-    if let Err(cause) = ctrlc::try_set_handler(take_request).or_else(catch_all_but_hang_ups) {
-        console::warn(format_args!("Ctrl-C will not write the outputs: {cause}"));
-    }
-}
-
+/// A hang-up, unless that is being ignored, as under `nohup`. A child inherits this, and so outlives its own.
 #[cfg(unix)]
-fn catch_all_but_hang_ups(_: ctrlc::Error) -> std::io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    let listen = move || signals.forever().for_each(|_| take_request());
-    std::thread::Builder::new().spawn(listen).map(drop)
+fn hang_up() -> Option<c_int> {
+    let child = std::process::Command::new("/bin/sh")
+        .args(["-c", "kill -HUP $$"])
+        .output();
+    let is_ignored = child.is_ok_and(|child| child.status.success());
+    (!is_ignored).then_some(signal_hook::consts::SIGHUP)
 }
 
 #[cfg(not(unix))]
-fn catch_all_but_hang_ups(cause: ctrlc::Error) -> Result<(), ctrlc::Error> {
-    Err(cause)
+fn hang_up() -> Option<c_int> {
+    None
+}
+
+fn listen() -> io::Result<()> {
+    let exits_at_once = Arc::<AtomicBool>::default();
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+        flag::register_conditional_shutdown(signal, EXIT_STATUS.into(), exits_at_once.clone())?;
+        flag::register(signal, IS_ASKED.clone())?;
+    }
+    let wait_for_first = move || {
+        while !was_interrupted() {
+            thread::sleep(MOMENT / 5);
+        }
+        thread::sleep(MOMENT);
+        exits_at_once.store(true, SeqCst);
+    };
+    thread::Builder::new().spawn(wait_for_first).map(drop)
+}
+
+pub fn catch_interrupts() {
+    if let Err(cause) = listen() {
+        console::warn(format_args!("Ctrl-C may not write the outputs: {cause}"));
+    }
 }

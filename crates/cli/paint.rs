@@ -8,26 +8,26 @@ use image::{
 };
 use jostle_core::internal::error;
 use jostle_core::{Ball, ErrorKind, Result};
+use jostle_render::LARGEST_SIDE;
 use jostle_scene::Simulation;
 use jostle_scene::internal::dye;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use crate::args::LARGEST_SIDE;
 use crate::console;
 use crate::course::Course;
 
 /// The share of the balls on each side that may be strays, and do not stretch the picture.
 const STRAYS: f64 = 0.002;
 
-/// Unless it is strict, the decoder fills in whatever is missing with grey.
+/// Unless it is strict, the decoder fills in whatever is missing with grey. Stray bytes among the headers do no harm.
 fn check_whole_jpeg(path: &Path) -> io::Result<()> {
-    let bytes = std::fs::read(path)?;
-    let options = DecoderOptions::default().set_strict_mode(true);
-    JpegDecoder::new_with_options(io::Cursor::new(bytes), options)
-        .decode()
-        .map(drop)
-        .map_err(io::Error::other)
+    let options = DecoderOptions::default();
+    let bytes = io::Cursor::new(std::fs::read(path)?);
+    let mut decoder = JpegDecoder::new_with_options(bytes, options.set_strict_mode(false));
+    decoder.decode_headers().map_err(io::Error::other)?;
+    decoder.set_options(options.set_strict_mode(true));
+    decoder.decode().map(drop).map_err(io::Error::other)
 }
 
 /// Averaging would otherwise bring out the colours that transparent pixels hide.

@@ -201,14 +201,26 @@ impl<'a> Recorder<'a> {
         self.film.record(simulation, first)
     }
 
-    /// Tries every output, so that one failure does not cost the others.
-    pub fn finish(self, simulation: &Simulation) -> Result<()> {
+    /// Tries every output, so that no failure costs the others, not even that of the run.
+    pub fn finish(self, simulation: &Simulation, run: Result<()>) -> Result<()> {
+        let save = |path: &PathBuf| {
+            // The frame that failed must not replace a snapshot that can be resumed.
+            if run.is_err() && Simulation::from_snapshot(&simulation.to_snapshot()).is_err() {
+                let what = format!("{} is left as it was", path.display());
+                let remedy = "use --save-every to keep an earlier one";
+                return Err(error(
+                    ErrorKind::Invalid,
+                    format!("{what}, since the last frame cannot be resumed; {remedy}"),
+                ));
+            }
+            simulation.save(path)
+        };
         let write_state = |output: &mut Output| {
             writeln!(output, "{}", state_header(simulation.world()))
                 .and_then(|()| write_balls(simulation.world(), "", output))
         };
         let outcomes = [
-            self.args.save.as_ref().map(|path| simulation.save(path)),
+            self.args.save.as_ref().map(save),
             self.args
                 .state
                 .as_ref()
@@ -219,6 +231,7 @@ impl<'a> Recorder<'a> {
         let mut failures = self.failures;
         failures.extend(outcomes.into_iter().flatten().filter_map(Result::err));
         failures.extend(self.film.finish(simulation));
+        failures.extend(run.err());
         let last = failures.pop();
         failures
             .iter()

@@ -65,18 +65,22 @@ pub fn run(args: &RunArgs) -> Result<()> {
     let name = args.scene.display().to_string();
     let mut tally = Tally::default();
     let bar = console::progress(&name, course.frames);
-    recorder.record(simulation, true)?;
-    while course.goes_on() && !recorder.has_nothing_left() {
-        let start = Instant::now();
-        simulation.step()?;
-        tally.note(simulation.world(), start.elapsed().as_secs_f64());
-        course.note_frame(simulation);
-        recorder.record(simulation, false)?;
-        bar.inc(1);
-    }
+    let mut step_all = || {
+        recorder.record(simulation, true)?;
+        while course.goes_on() && !recorder.has_nothing_left() {
+            let start = Instant::now();
+            simulation.step()?;
+            tally.note(simulation.world(), start.elapsed().as_secs_f64());
+            course.note_frame(simulation);
+            recorder.record(simulation, false)?;
+            bar.inc(1);
+        }
+        Ok(())
+    };
+    let outcome = step_all();
     drop(bar);
     let is_output_taken = recorder.is_on_standard_output();
-    recorder.finish(simulation)?;
+    recorder.finish(simulation, outcome)?;
 
     let report = Report {
         summary: Summary::new(name, simulation.world(), tally)?,

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use jostle::built_in::{self, text_of};
 use jostle_core::internal::{error, set_instruction_set};
 use jostle_core::{Broadphase, Error, ErrorKind, Result};
 use jostle_scene::Simulation;
-use jostle_scene::internal::built_in::{self, text_of};
 use jostle_scene::internal::{Loaded, length, load_file, load_text, suggestion};
 
 use crate::args::{BroadphaseArg, Setup};

@@ -1,9 +1,9 @@
 //! `jostle view`, and `jostle` alone.
 
 use clap::Parser;
+use jostle::built_in;
 use jostle_core::internal::error;
 use jostle_core::{ErrorKind, Result};
-use jostle_scene::internal::built_in;
 
 use crate::args::{Cli, Command, ViewArgs};
 use crate::{console, run};

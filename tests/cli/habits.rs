@@ -80,6 +80,21 @@ fn under_nohup_a_hang_up_is_ignored() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn otherwise_a_hang_up_writes_the_outputs() {
+    let desk = Desk::new();
+    let mut heeding = std::process::Command::new("env");
+    heeding
+        .args(["--default-signal=HUP", env!("CARGO_BIN_EXE_jostle")])
+        .args(FOR_EVER.split(' '))
+        .current_dir(&desk.0);
+    let mut child = start(&desk, heeding);
+    signal(&child, "HUP");
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    desk.run("run last.jostle --frames 1");
+}
+
+#[test]
 fn the_next_run_clears_a_killed_runs_drafts_but_not_a_living_ones() {
     let desk = Desk::new();
     let mut child = start(&desk, desk.process(FOR_EVER));
@@ -159,18 +174,62 @@ fn a_usage_error_cannot_drive_the_terminal() {
 }
 
 #[test]
-fn a_jpeg_that_is_cut_off_is_refused() {
+fn a_jpeg_may_have_stray_bytes_but_not_be_cut_off() {
     let desk = Desk::new();
     let noise = image::RgbImage::from_fn(200, 200, |x, y| {
         image::Rgb([(x * y * 37) as u8, (x * 91) as u8, (y * 53) as u8])
     });
     noise.save(desk.path("photo.jpg")).unwrap();
     desk.run("run scene.toml --frames 1 --paint photo.jpg");
-    let whole = fs::read(desk.path("photo.jpg")).unwrap();
+    let mut whole = fs::read(desk.path("photo.jpg")).unwrap();
+    let second_header = 4 + usize::from(whole[5]);
+    whole.splice(second_header..second_header, *b"stray bytes");
+    fs::write(desk.path("photo.jpg"), &whole).unwrap();
+    desk.run("run scene.toml --frames 1 --paint photo.jpg");
     fs::write(desk.path("photo.jpg"), &whole[..whole.len() / 2]).unwrap();
     desk.assert_says(
         "run scene.toml --frames 1 --paint photo.jpg",
         2,
         "photo.jpg",
+    );
+}
+
+#[test]
+fn a_run_that_fails_keeps_what_it_had() {
+    let desk = Desk::new();
+    let taps = "version = 1
+group = [{ name = 'water', liquid = {} }]
+emitter = [
+    { position = [0, 0], rate = 60, group = 'water' },
+    { position = [9, 0], rate = 60, group = 'water', radius = 1.5, on = false, name = 'late' },
+]
+event = [{ time = 0.5, start = 'late' }]";
+    desk.write("scene.toml", taps);
+    desk.assert_says(
+        "run scene.toml --frames 99 --save last.jostle --metrics log.csv",
+        2,
+        "too unlike",
+    );
+    assert_eq!(desk.read("log.csv").lines().count(), 1 + 31);
+    assert_eq!(desk.json("run last.jostle --frames 0")["last_frame"], 31);
+}
+
+#[test]
+fn a_frame_that_overflows_does_not_replace_a_good_snapshot() {
+    let desk = Desk::new();
+    let mut simulation = jostle::Simulation::default();
+    let world = simulation.world_mut();
+    let speck = world
+        .add_ball(jostle::BallDef::new([0.0, 0.0]).with_mass(1e-20))
+        .unwrap();
+    world.apply_force(speck, [1e38, 0.0]).unwrap();
+    simulation.save(desk.path("last.jostle")).unwrap();
+    let outputs =
+        "--save last.jostle --metrics log.csv --state state.csv --png last.png --size 40x30";
+    desk.assert_says(&format!("run last.jostle {outputs}"), 1, "left as it was");
+    assert_eq!(desk.read("log.csv").lines().count(), 2);
+    assert_eq!(
+        fs::read(desk.path("last.jostle")).unwrap(),
+        simulation.to_snapshot()
     );
 }
