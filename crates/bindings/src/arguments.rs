@@ -1,113 +1,122 @@
-//! The arguments of a call, by name.
+//! The types that a call's arguments can have.
 
-use jostle_core::internal::{Serial, error, invalid};
-use jostle_core::{BallId, ErrorKind, Result};
+use jostle_core::internal::{Serial, invalid};
+use jostle_core::{
+    BallId, BodyId, Broadphase, Error, ForceId, GroupId, JointId, LinkId, ObstacleId, Result,
+};
+use jostle_scene::internal::{Keys, drain_id, emitter_id, parse_color};
+use jostle_scene::{DrainId, EmitterId, Simulation};
 use serde_json::Value;
 
-pub(crate) fn parse(text: &str) -> Result<Value> {
-    serde_json::from_str(text).map_err(|cause| {
-        error(
-            ErrorKind::Invalid,
-            format!("the arguments cannot be read: {cause}"),
-        )
-    })
+pub(crate) type Point = [f32; 2];
+/// A tag, a count or a frame's number.
+pub(crate) type Whole = u64;
+
+/// "#rrggbb".
+pub(crate) struct Color(pub [u8; 3]);
+
+/// A value as it was passed, with what it takes to read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Passed<'a, 'b> {
+    pub key: &'static str,
+    pub value: &'a Value,
+    pub simulation: &'b Simulation,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Arguments<'a>(pub &'a Value);
+impl<'a> Passed<'a, '_> {
+    pub fn refusal(self, wanted: &str) -> Error {
+        let given: String = self.value.to_string().chars().take(40).collect();
+        invalid(self.key, format_args!("must be {wanted}, not {given}"))
+    }
+
+    fn read<T>(self, wanted: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<T> {
+        read(self.value).ok_or_else(|| self.refusal(wanted))
+    }
+}
+
+pub(crate) trait Argument<'a>: Sized {
+    fn read(passed: Passed<'a, '_>) -> Result<Self>;
+}
+
+/// Each line is a type, what a refusal asks for, and how it is read.
+macro_rules! arguments {
+    ($($type:ty, $wanted:expr, $read:expr;)*) => {$(
+        impl<'a> Argument<'a> for $type {
+            fn read(passed: Passed<'a, '_>) -> Result<Self> {
+                passed.read($wanted, $read)
+            }
+        }
+    )*};
+}
+
+const ID: &str = "an id: a whole number, zero or more";
+
+arguments! {
+    f32, "a number", number;
+    Whole, "a whole number, zero or more", Value::as_u64;
+    bool, "true or false", Value::as_bool;
+    &'a str, "a string", Value::as_str;
+    &'a Keys, "a table of keys", Value::as_object;
+    &'a Value, "anything", Some;
+    Point, "two numbers, [x, y]", point;
+    Color, "a colour like \"#ff8800\"", |value| parse_color(value.as_str()?).map(Color);
+    Broadphase, "\"grid\" or \"naive\"", broadphase;
+    BallId, ID, id;
+    BodyId, ID, id;
+    ForceId, ID, id;
+    JointId, ID, id;
+    LinkId, ID, id;
+    ObstacleId, ID, id;
+    EmitterId, ID, |value| index(value).map(emitter_id);
+    DrainId, ID, |value| index(value).map(drain_id);
+}
 
 fn number(value: &Value) -> Option<f32> {
     value.as_f64().map(|number| number as f32)
 }
 
-fn point(value: &Value) -> Option<[f32; 2]> {
+fn point(value: &Value) -> Option<Point> {
     match &value.as_array()?[..] {
         [x, y] => Some([number(x)?, number(y)?]),
         _ => None,
     }
 }
 
-impl<'a> Arguments<'a> {
-    fn read<T>(
-        self,
-        key: &'static str,
-        wanted: &str,
-        read: impl FnOnce(&'a Value) -> Option<T>,
-    ) -> Result<T> {
-        read(&self.0[key]).ok_or_else(|| self.refusal(key, wanted))
-    }
+fn id<T: Serial>(value: &Value) -> Option<T> {
+    value.as_u64().map(T::from_serial)
+}
 
-    fn refusal(self, key: &'static str, wanted: &str) -> jostle_core::Error {
-        let given: String = self.0[key].to_string().chars().take(40).collect();
-        invalid(key, format_args!("must be {wanted}, not {given}"))
-    }
+fn index(value: &Value) -> Option<usize> {
+    Some(value.as_u64()?.try_into().unwrap_or(usize::MAX))
+}
 
-    pub fn number(self, key: &'static str) -> Result<f32> {
-        self.read(key, "a number", number)
+fn broadphase(value: &Value) -> Option<Broadphase> {
+    match value.as_str()? {
+        "grid" => Some(Broadphase::Grid),
+        "naive" => Some(Broadphase::Naive),
+        _ => None,
     }
+}
 
-    pub fn optional<T>(
-        self,
-        key: &'static str,
-        read: impl FnOnce(Self, &'static str) -> Result<T>,
-    ) -> Result<Option<T>> {
-        (!self.0[key].is_null())
-            .then(|| read(self, key))
-            .transpose()
+impl<'a> Argument<'a> for GroupId {
+    fn read(passed: Passed<'a, '_>) -> Result<Self> {
+        let name = passed.read("the name of a group", Value::as_str)?;
+        passed.simulation.group_named(name)
     }
+}
 
-    pub fn whole(self, key: &'static str) -> Result<u64> {
-        self.read(key, "a whole number, zero or more", Value::as_u64)
+impl<'a, T: Argument<'a>> Argument<'a> for Option<T> {
+    fn read(passed: Passed<'a, '_>) -> Result<Self> {
+        let is_given = !passed.value.is_null();
+        is_given.then(|| T::read(passed)).transpose()
     }
+}
 
-    pub fn index(self, key: &'static str) -> Result<usize> {
-        self.whole(key)
-            .map(|number| number.try_into().unwrap_or(usize::MAX))
-    }
-
-    pub fn id<T: Serial>(self, key: &'static str) -> Result<T> {
-        self.whole(key).map(T::from_serial)
-    }
-
-    pub fn flag(self, key: &'static str) -> Result<bool> {
-        self.read(key, "true or false", Value::as_bool)
-    }
-
-    pub fn text(self, key: &'static str) -> Result<&'a str> {
-        self.read(key, "a string", Value::as_str)
-    }
-
-    pub fn point(self, key: &'static str) -> Result<[f32; 2]> {
-        self.read(key, "two numbers, [x, y]", point)
-    }
-
-    pub fn points(self, key: &'static str) -> Result<Vec<[f32; 2]>> {
-        self.read(key, "a list of points, [[x, y], …]", |value| {
-            value.as_array()?.iter().map(point).collect()
-        })
-    }
-
-    pub fn list(self, key: &'static str) -> Result<&'a [Value]> {
-        self.read(key, "a list", |value| value.as_array().map(Vec::as_slice))
-    }
-
-    pub fn texts(self, key: &'static str) -> Result<Vec<&'a str>> {
-        self.read(key, "a list of strings", |value| {
-            value.as_array()?.iter().map(Value::as_str).collect()
-        })
-    }
-
-    pub fn balls(self, key: &'static str) -> Result<Vec<BallId>> {
-        self.read(key, "a list of ids", |value| {
-            value
-                .as_array()?
-                .iter()
-                .map(|id| id.as_u64().map(BallId::from_serial))
-                .collect()
-        })
-    }
-
-    pub fn keys(self) -> Value {
-        self.0["keys"].clone()
+impl<'a, T: Argument<'a>> Argument<'a> for Vec<T> {
+    fn read(passed: Passed<'a, '_>) -> Result<Self> {
+        let items = passed.read("a list", Value::as_array)?.iter();
+        items
+            .map(|value| T::read(Passed { value, ..passed }))
+            .collect()
     }
 }

@@ -3,16 +3,15 @@
 use jostle_core::internal::{check_ball, check_radii, error, invalid, point, scalar};
 use jostle_core::{Ball, BallDef, BallId, ErrorKind, Result};
 use jostle_scene::Simulation;
-use jostle_scene::internal::{ball_from_json, check_room};
-
-use crate::arguments::parse;
+use jostle_scene::internal::{Keys, ball_from_keys, check_room};
+use serde_json::Value;
 
 /// The balls for [`add_balls`]. An array other than `positions` is empty, has one value for all, or has one for each.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "as in `BallDef`")]
 pub struct NewBalls<'a> {
-    /// The keys of a `[[ball]]` that hold for all, as JSON.
-    pub shared: &'a str,
+    /// The keys of a `[[ball]]` that hold for all.
+    pub shared: &'a Value,
     pub positions: &'a [f32],
     pub velocity: &'a [f32],
     pub radius: &'a [f32],
@@ -58,7 +57,8 @@ pub fn add_balls(simulation: &mut Simulation, new: NewBalls<'_>) -> Result<Vec<u
     let radius = Column::<_, 1>::new("radius", new.radius, count)?;
     let mass = Column::<_, 1>::new("mass", new.mass, count)?;
     let color = Column::<_, 3>::new("color", new.color, count)?;
-    let template = ball_from_json(simulation, parse(new.shared)?)?;
+    let no_keys = Keys::new();
+    let template = ball_from_keys(simulation, new.shared.as_object().unwrap_or(&no_keys))?;
     let ball = |index: usize| {
         let mut ball = template.with_position(positions[index]);
         ball = velocity
@@ -90,15 +90,6 @@ fn group_of(ball: &BallDef) -> jostle_core::GroupId {
 fn range_of(values: &[f32]) -> Option<[f32; 2]> {
     let values = values.iter().copied();
     Some([values.clone().reduce(f32::min)?, values.reduce(f32::max)?])
-}
-
-/// The ids of all balls.
-pub fn ids(simulation: &Simulation) -> Vec<u64> {
-    simulation
-        .world()
-        .balls()
-        .map(|ball| ball.id.serial())
-        .collect()
 }
 
 /// How many numbers each ball or body has in the array of this name.

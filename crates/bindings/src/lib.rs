@@ -1,26 +1,33 @@
 //! What the Python and JavaScript packages share. It has no physics of its own.
 //!
-//! Small calls cross the border as JSON, through [`call`]. Things are added with the keys of a scene file, so they have one
-//! set of names, defaults and messages everywhere. What concerns all balls at once crosses as arrays.
+//! Each call is declared once, in `calls/`, with its types and its description. The example `faces` writes its method in
+//! each language from that. Things are added with the keys of a scene file, so they have one set of names, defaults and
+//! messages everywhere. What concerns all balls at once crosses as arrays.
 //!
 //! This crate is internal and may change in any release.
 
 mod arguments;
 mod arrays;
-mod bodies;
-mod pixels;
+mod calls;
+mod events;
+mod given;
+mod rays;
+mod records;
 mod reply;
-mod request;
 
-pub use arrays::{NewBalls, add_balls, ids, length_of, read, write};
+pub use arrays::{NewBalls, add_balls, length_of, read, write};
+pub use calls::{Call, Parameter, SIGNATURES, Signature};
+pub use events::EVENT_KINDS;
+pub use given::{Given, Layer, copy};
 pub use jostle_core::{Error, ErrorKind, Result};
+pub use jostle_render::Painter;
 pub use jostle_scene::Simulation;
 pub use jostle_scene::internal::check_room;
-pub use pixels::Painter;
-pub use request::call;
+pub use reply::{Fields, Numbers, Reply};
 
+use jostle::built_in;
 use jostle_core::internal::error;
-use jostle_scene::internal::{built_in, load_text, suggestion};
+use jostle_scene::internal::{load_text, suggestion};
 
 /// The names of the built-in scenes.
 pub fn scene_names() -> Vec<String> {

@@ -1,212 +1,134 @@
-//! What the library returns, as JSON.
+//! What a call returns, ready to be made into another language's values.
 
-use jostle_core::{
-    Ball, Body, BodyId, Contact, Container, Event, Joint, JointEnd, Link, Obstacle, RayHit, Shape,
-    Target,
-};
-use jostle_scene::Simulation;
-use jostle_scene::internal::group_name;
-use serde_json::{Value, json};
+use std::borrow::Cow;
 
-fn color([red, green, blue]: [u8; 3]) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
+use jostle_core::{BallId, BodyId, Broadphase, JointId, LinkId, ObstacleId, Substeps};
+use jostle_scene::internal::{drain_number, emitter_number};
+use jostle_scene::{DrainId, EmitterId, Simulation};
+
+use crate::arguments::Color;
+
+/// Names with their values.
+pub type Fields = Vec<(&'static str, Reply)>;
+
+/// The result of a call.
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Reply {
+    Nothing,
+    Flag(bool),
+    Whole(u64),
+    Number(f64),
+    Text(Cow<'static, str>),
+    List(Vec<Reply>),
+    Pair(Box<[Reply; 2]>),
+    /// With the name of its class. All of one class have the same fields.
+    Record(&'static str, Fields),
+    Table(Fields),
+    /// With the width of a row.
+    Array(Numbers, usize),
 }
 
-pub(crate) fn ball(simulation: &Simulation, ball: Ball) -> Value {
-    json!({
-        "id": ball.id.serial(),
-        "position": ball.position,
-        "velocity": ball.velocity,
-        "radius": ball.radius,
-        "present_radius": ball.present_radius,
-        "mass": ball.mass,
-        "angle": ball.angle,
-        "spin": ball.spin,
-        "pressure": ball.pressure,
-        "color": color(ball.color),
-        "pinned": ball.pinned,
-        "collides": ball.collides,
-        "group": group_name(simulation, ball.group),
-        "tag": ball.tag,
-    })
+/// The items of an array, row by row.
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Numbers {
+    Floats(Vec<f32>),
+    Ids(Vec<u64>),
+    /// −1 stands for none.
+    IdsOrNone(Vec<i64>),
 }
 
-pub(crate) fn body(simulation: &Simulation, body: Body) -> Value {
-    json!({
-        "id": body.id.serial(),
-        "position": body.position,
-        "angle": body.angle,
-        "velocity": body.velocity,
-        "spin": body.spin,
-        "mass": body.mass,
-        "inertia": body.inertia,
-        "turns": body.turns,
-        "group": group_name(simulation, body.group),
-        "tag": body.tag,
-    })
+/// An array of ids, with so many in a row.
+pub(crate) struct Ids<const WIDTH: usize = 1>(pub Vec<u64>);
+/// An array of numbers, with so many in a row.
+pub(crate) struct Floats<const WIDTH: usize = 1>(pub Vec<f32>);
+
+/// What a call can return.
+pub(crate) trait Answer {
+    fn reply(self, simulation: &Simulation) -> Reply;
 }
 
-fn joint_end(end: JointEnd) -> Value {
-    match end {
-        JointEnd::Ball(id) => json!({ "kind": "ball", "id": id.serial() }),
-        JointEnd::Body(id) => json!({ "kind": "body", "id": id.serial() }),
-        _ => json!({ "kind": "world", "id": null }),
-    }
+/// Each line is a type, and its reply.
+macro_rules! answers {
+    ($simulation:ident; $($value:ident: $type:ty => $reply:expr;)*) => {$(
+        impl Answer for $type {
+            fn reply(self, $simulation: &Simulation) -> Reply {
+                let ($value, _) = (self, $simulation);
+                $reply
+            }
+        }
+    )*};
 }
+pub(crate) use answers;
 
-pub(crate) fn joint(joint: Joint) -> Value {
-    json!({
-        "id": joint.id.serial(),
-        "kind": format!("{:?}", joint.kind).to_lowercase(),
-        "ends": joint.ends.map(joint_end),
-        "points": joint.points,
-        "angle": joint.angle,
-        "travel": joint.travel,
-        "force": joint.force,
-        "torque": joint.torque,
-    })
-}
-
-pub(crate) fn link(link: Link) -> Value {
-    json!({
-        "id": link.id.serial(),
-        "ends": link.ends.map(|end| end.serial()),
-        "kind": format!("{:?}", link.kind).to_lowercase(),
-        "length": link.length,
-        "strain": link.strain,
-        "tension": link.tension,
-        "solid": link.solid,
-    })
-}
-
-pub(crate) fn obstacle(obstacle: Obstacle, shape: Shape) -> Value {
-    let (kind, points, radius) = match shape {
-        Shape::Polyline(points) => ("polyline", points, 0.0),
-        Shape::Polygon(points) => ("polygon", points, 0.0),
-        Shape::Circle { center, radius } => ("circle", vec![center], radius),
-        _ => unreachable!("both crates come from one release"),
+answers! { simulation;
+    reply: Reply => reply;
+    _nothing: () => Reply::Nothing;
+    flag: bool => Reply::Flag(flag);
+    number: f32 => Reply::Number(number.into());
+    number: f64 => Reply::Number(number);
+    number: u32 => Reply::Whole(number.into());
+    number: u64 => Reply::Whole(number);
+    number: usize => Reply::Whole(number as u64);
+    text: String => Reply::Text(text.into());
+    text: &'static str => Reply::Text(text.into());
+    color: Color => hexadecimal(color.0).reply(simulation);
+    id: BallId => Reply::Whole(id.serial());
+    id: BodyId => Reply::Whole(id.serial());
+    id: JointId => Reply::Whole(id.serial());
+    id: LinkId => Reply::Whole(id.serial());
+    id: ObstacleId => Reply::Whole(id.serial());
+    id: EmitterId => emitter_number(id).reply(simulation);
+    id: DrainId => drain_number(id).reply(simulation);
+    kind: Broadphase => format!("{kind:?}").to_lowercase().reply(simulation);
+    substeps: Substeps => match substeps {
+        Substeps::Fixed(count) => count.reply(simulation),
+        _ => "auto".reply(simulation),
     };
-    json!({
-        "id": obstacle.id.serial(),
-        "kind": kind,
-        "points": points,
-        "radius": radius,
-        "position": obstacle.position,
-        "angle": obstacle.angle,
-        "velocity": obstacle.velocity,
-        "spin": obstacle.spin,
-        "force": obstacle.force,
-        "torque": obstacle.torque,
-        "color": color(obstacle.color),
-        "sensor": obstacle.sensor,
-    })
 }
 
-pub(crate) fn container(container: Container) -> Value {
-    match container {
-        Container::Box { min, max } => json!({ "box": { "min": min, "max": max } }),
-        Container::Circle { center, radius } => {
-            json!({ "circle": { "center": center, "radius": radius } })
-        }
-        _ => unreachable!("both crates come from one release"),
+fn hexadecimal([red, green, blue]: [u8; 3]) -> String {
+    format!("#{:06x}", u32::from_be_bytes([0, red, green, blue]))
+}
+
+impl<T: Answer> Answer for Option<T> {
+    fn reply(self, simulation: &Simulation) -> Reply {
+        self.map_or(Reply::Nothing, |value| value.reply(simulation))
     }
 }
 
-/// Its kind and its id. The container has none.
-pub(crate) fn target_parts(target: Target) -> (&'static str, Option<u64>) {
-    match target {
-        Target::Ball(id) => ("ball", Some(id.serial())),
-        Target::Obstacle(id) => ("obstacle", Some(id.serial())),
-        Target::Link(id) => ("link", Some(id.serial())),
-        _ => ("container", None),
+impl<T: Answer> Answer for Vec<T> {
+    fn reply(self, simulation: &Simulation) -> Reply {
+        Reply::List(
+            self.into_iter()
+                .map(|item| item.reply(simulation))
+                .collect(),
+        )
     }
 }
 
-fn target(target: Target) -> Value {
-    let (kind, id) = target_parts(target);
-    json!({ "kind": kind, "id": id })
+impl<T: Answer> Answer for [T; 2] {
+    fn reply(self, simulation: &Simulation) -> Reply {
+        <(T, T)>::from(self).reply(simulation)
+    }
 }
 
-pub(crate) fn contact(contact: Contact) -> Value {
-    json!({
-        "target": target(contact.target),
-        "point": contact.point,
-        "normal": contact.normal,
-        "force": contact.force,
-        "body": contact.body.map(BodyId::serial),
-    })
+impl<A: Answer, B: Answer> Answer for (A, B) {
+    fn reply(self, simulation: &Simulation) -> Reply {
+        Reply::Pair(Box::new([
+            self.0.reply(simulation),
+            self.1.reply(simulation),
+        ]))
+    }
 }
 
-pub(crate) fn ray_hit(hit: RayHit) -> Value {
-    json!({
-        "target": target(hit.target),
-        "point": hit.point,
-        "normal": hit.normal,
-        "distance": hit.distance,
-        "body": hit.body.map(BodyId::serial),
-    })
+impl<const WIDTH: usize> Answer for Ids<WIDTH> {
+    fn reply(self, _: &Simulation) -> Reply {
+        Reply::Array(Numbers::Ids(self.0), WIDTH)
+    }
 }
 
-pub(crate) fn event(event: &Event) -> Value {
-    match *event {
-        Event::Impact {
-            ball,
-            target: hit,
-            speed,
-            point,
-            normal,
-            impulse,
-            body,
-            target_body,
-            ..
-        } => json!({
-            "kind": "impact",
-            "ball": ball.serial(),
-            "target": target(hit),
-            "speed": speed,
-            "point": point,
-            "normal": normal,
-            "impulse": impulse,
-            "body": body.map(BodyId::serial),
-            "target_body": target_body.map(BodyId::serial),
-        }),
-        Event::Tear { link, ends, .. } => {
-            json!({ "kind": "tear", "link": link.serial(), "ends": ends.map(|end| end.serial()) })
-        }
-        Event::JointTear { joint, ends, .. } => {
-            json!({ "kind": "joint_tear", "joint": joint.serial(), "ends": ends.map(joint_end) })
-        }
-        Event::Enter {
-            ball, sensor, body, ..
-        }
-        | Event::Leave {
-            ball, sensor, body, ..
-        } => json!({
-            "kind": if matches!(event, Event::Enter { .. }) { "enter" } else { "leave" },
-            "ball": ball.serial(),
-            "sensor": sensor.serial(),
-            "body": body.map(BodyId::serial),
-        }),
-        Event::TouchBegin {
-            ball,
-            target: other,
-            body,
-            target_body,
-            ..
-        }
-        | Event::TouchEnd {
-            ball,
-            target: other,
-            body,
-            target_body,
-            ..
-        } => json!({
-            "kind": if matches!(event, Event::TouchBegin { .. }) { "touch_begin" } else { "touch_end" },
-            "ball": ball.serial(),
-            "target": target(other),
-            "body": body.map(BodyId::serial),
-            "target_body": target_body.map(BodyId::serial),
-        }),
-        _ => unreachable!("both crates come from one release"),
+impl<const WIDTH: usize> Answer for Floats<WIDTH> {
+    fn reply(self, _: &Simulation) -> Reply {
+        Reply::Array(Numbers::Floats(self.0), WIDTH)
     }
 }

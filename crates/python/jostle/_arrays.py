@@ -1,16 +1,16 @@
-"""All the balls at once, as arrays in order of id."""
+"""All the balls or bodies at once, as arrays in order of id."""
 
-import json
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._bridge import Floats, plain, rows
-from ._settings import Settings
+from ._bridge import color_rows, rows
+from ._calls import Calls
+from ._records import Floats, Ids
 
 
-class Arrays(Settings):
+class Arrays(Calls):
     __slots__ = ()
 
     def add_balls(
@@ -20,39 +20,44 @@ class Arrays(Settings):
         velocity: ArrayLike = (0, 0),
         mass: ArrayLike | None = None,
         color: str | ArrayLike | None = None,
-        **keys: Any,
-    ) -> NDArray[np.uint64]:
+        *,
+        group: str | None = None,
+        pinned: bool | None = None,
+        collides: bool | None = None,
+        angle: float | None = None,
+        spin: float | None = None,
+        tag: int | None = None,
+        **misspelt: NoReturn,
+    ) -> Ids:
         """Adds a ball for each row of x and y, and returns their ids.
 
         `radius`, `velocity`, `mass` and `color` are one value for all, or one for each. A colour is "#rrggbb", or red,
-        green and blue from 0 to 255. The other keys of a scene's [[ball]], such as `group` and `pinned`, hold for all.
+        green and blue as for `set_colors`. The other keywords hold for all.
         """
         flat = rows(positions, "positions", 2)
         count = len(flat) // 2
         masses = np.empty(0, np.float32) if mass is None else rows(mass, "mass", 1, count)
         columns = [flat, rows(velocity, "velocity", 2, count), rows(radius, "radius", 1, count), masses]
-        colors = np.empty(0, np.float32)
+        keys: dict[str, Any] = {"group": group, "pinned": pinned, "collides": collides, "angle": angle, "spin": spin}
+        keys.update(misspelt, tag=tag, position=(0, 0))
+        colors = b""
         if isinstance(color, str):
             keys["color"] = color
         elif color is not None:
-            colors = rows(color, "color", 3, count)
-        if not ((colors >= 0) & (colors <= 255)).all():
-            raise ValueError("`color` must be from 0 to 255")
-        shared = json.dumps(plain({**keys, "position": (0, 0)}, ""))
-        return self._native.add_balls(shared, columns, colors.astype(np.uint8).tobytes())
+            colors = color_rows(color, "color", count).astype(np.uint8).tobytes()
+        return self._native.add_balls(keys, columns, colors)
 
     def _read(self, array: str, row: tuple[int, ...], out: Floats | None) -> Floats:
         if out is None:
             return self._native.read(array).reshape(-1, *row)
-        is_usable = isinstance(out, np.ndarray) and out.dtype == np.float32 and out.flags.carray
+        is_usable = isinstance(out, np.ndarray) and out.dtype == np.float32 and out.flags.writeable
         if not is_usable or out.shape[1:] != row:
-            raise ValueError(f"`out` must be a writable float32 array in C order, with rows of the shape {row}")
-        self._native.read_into(array, out.reshape(-1))
+            raise ValueError(f"`out` must be a writable float32 array, with rows of the shape {row}")
+        packed = np.require(out, requirements=["C_CONTIGUOUS", "ALIGNED"])
+        self._native.read_into(array, packed.reshape(-1))
+        if packed is not out:
+            out[...] = packed
         return out
-
-    def ids(self) -> NDArray[np.uint64]:
-        """The id of each ball. They ascend, and none is ever used again."""
-        return self._native.ids()
 
     def positions(self, out: Floats | None = None) -> Floats:
         """A copy of the centres, of shape (n, 2). Given `out`, it fills that, as the other readers do."""
@@ -86,6 +91,14 @@ class Arrays(Settings):
         """Red, green and blue, of shape (n, 3)."""
         return self._read("colors", (3,), None).astype(np.uint8)
 
+    def poses(self, out: Floats | None = None) -> Floats:
+        """x, y and the angle of each body, of shape (n, 3), in order of `body_ids`."""
+        return self._read("poses", (3,), out)
+
+    def body_outline(self, body: int) -> Floats:
+        """The corners of a body where it is now, of shape (n, 2)."""
+        return np.array(self._native.call("body_outline", body), np.float32).reshape(-1, 2)
+
     def _write(self, array: str, values: ArrayLike, width: int) -> None:
         self._native.write(array, rows(values, array, width, self.ball_count), self._threads)
 
@@ -98,8 +111,8 @@ class Arrays(Settings):
         self._write("velocities", velocities, 2)
 
     def set_colors(self, colors: ArrayLike) -> None:
-        """Sets every ball's red, green and blue, from 0 to 255."""
-        self._write("colors", colors, 3)
+        """Sets every ball's red, green and blue, from 0 to 255. If none is over 1, and they are not uint8, 1 is full."""
+        self._native.write("colors", color_rows(colors, "colors", self.ball_count), self._threads)
 
     def apply_forces(self, forces: ArrayLike) -> None:
         """Pushes every ball throughout the next frame."""

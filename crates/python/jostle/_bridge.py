@@ -1,42 +1,53 @@
-"""Carries calls and arrays to the native part, and its answers back."""
+"""Carries calls and arrays to the native part."""
 
-import json
-import math
 import operator
-from collections.abc import Iterable, Mapping
-from typing import Any
+import os
+from typing import Any, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ._native import Native
-from ._records import Assembly, Target
+from . import _native
+from ._records import Floats
 
-Floats = NDArray[np.float32]
+T = TypeVar("T")
 
-
-def plain(value: Any, key: str) -> Any:
-    """The value in the types that JSON has."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError(f"`{key}` must be a finite number, not {value}")
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Mapping):
-        return {name: plain(item, name) for name, item in value.items()}
-    if isinstance(value, Iterable):
-        return [plain(item, key) for item in value]
-    raise ValueError(f"`{key}` cannot be a {type(value).__name__}; give a number, a string or a list")
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_native.before_fork,
+        after_in_parent=_native.after_fork_in_parent,
+        after_in_child=_native.after_fork_in_child,
+    )
 
 
-def frozen(value: Any) -> Any:
-    """An answer with tuples for its lists, and its targets as such."""
-    if isinstance(value, list):
-        return tuple(map(frozen, value))
-    if isinstance(value, dict):
-        return {key: Target(**item) if key == "target" else frozen(item) for key, item in value.items()}
-    return value
+class Bridge:
+    """The native simulation, and how many threads it may use."""
+
+    __slots__ = ("__weakref__", "_native", "_threads")
+    _native: _native.Native
+    _threads: int
+
+
+class Reading(Generic[T]):
+    """An attribute that can only be read."""
+
+    def __init__(self, doc: str) -> None:
+        self.__doc__ = doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, simulation: Bridge | None, owner: type) -> T:
+        value: Any = self if simulation is None else simulation._native.call(self.name)
+        found: T = value
+        return found
+
+
+class Setting(Reading[T]):
+    """An attribute that can be set too."""
+
+    def __set__(self, simulation: Bridge, value: T) -> None:
+        simulation._native.call(f"set_{self.name}", value)
 
 
 def whole(value: int, key: str) -> int:
@@ -52,12 +63,15 @@ def whole(value: int, key: str) -> int:
 
 def floats(values: ArrayLike, key: str) -> Floats:
     """Any array-like as 32-bit floats. A number too large for one becomes infinite, and is refused as that."""
+    parts = values if isinstance(values, list | tuple) else [values]
+    if any(map(np.ma.is_masked, parts)):
+        raise ValueError(f"`{key}` has masked values; fill them, or leave their rows out with np.ma.compress_rows")
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "biufO":
             raise TypeError(f"it holds {array.dtype}")
         with np.errstate(over="ignore"):
-            return np.asarray(array, np.float32, order="C")
+            return np.require(array, np.float32, ["C_CONTIGUOUS", "ALIGNED"])
     except (TypeError, ValueError, OverflowError) as cause:
         raise ValueError(f"`{key}` must be an array of real numbers: {cause}") from None
 
@@ -75,19 +89,10 @@ def rows(values: ArrayLike, key: str, width: int, count: int | None = None) -> F
     return array.reshape(-1)
 
 
-class Bridge:
-    """The native simulation, and the ways to talk to it."""
-
-    __slots__ = ("__weakref__", "_native", "_threads")
-    _native: Native
-    _threads: int
-
-    def _call(self, name: str, /, **arguments: Any) -> Any:
-        return frozen(json.loads(self._native.call(name, json.dumps(plain(arguments, "")))))
-
-    def _add(self, kind: str, keys: Mapping[str, Any]) -> Any:
-        return self._call("add", kind=kind, keys=keys)
-
-    def _build(self, kind: str, keys: Mapping[str, Any]) -> Assembly:
-        used = self._add(kind, keys)
-        return Assembly(range(*used["balls"]), range(*used["links"]))
+def color_rows(values: ArrayLike, key: str, count: int) -> Floats:
+    """Red, green and blue from 0 to 255. If none is over 1 they are shares, unless they come as bytes."""
+    colors = rows(values, key, 3, count)
+    if not ((colors >= 0) & (colors <= 255)).all():
+        raise ValueError(f"`{key}` must be from 0 to 255, or all from 0 to 1")
+    are_shares = (colors <= 1).all() and np.asarray(values).dtype != np.uint8
+    return np.round(colors * np.float32(255)) if are_shares else colors

@@ -6,7 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 Point = tuple[float, float]
+Floats = NDArray[np.float32]
+Ids = NDArray[np.uint64]
 
 
 class Target(NamedTuple):
@@ -207,6 +212,28 @@ class Touch:
     target: Target
     body: int | None
     target_body: int | None
+
+
+Event = Impact | Tear | Crossing | JointTear | Touch
+
+
+@dataclass(frozen=True, eq=False)
+class EventArrays:
+    """Events of one kind, with a row for each. An id that does not apply is -1, and only impacts have the last four.
+
+    `balls` and `bodies` have a column for each side: the ball and its target, or the ends of what tore. A sensor is
+    among the `obstacles`. The container has no id at all.
+    """
+
+    balls: NDArray[np.int64]
+    bodies: NDArray[np.int64]
+    obstacles: NDArray[np.int64]
+    links: NDArray[np.int64]
+    joints: NDArray[np.int64]
+    points: Floats
+    normals: Floats
+    speeds: Floats
+    impulses: Floats
 
 
 @dataclass(frozen=True)

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
+from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Arrays
-from ._bodies import Bodies
-from ._bridge import whole
-from ._edits import Edits
-from ._questions import Questions
-from ._records import Picture
+from ._bridge import Bridge, whole
+from ._builders import Builders
+from ._records import Picture, RayHit, Target
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -41,7 +40,15 @@ def print_progress(done: int, frames: int) -> None:
     print(f"\rframe {done} of {frames}", end="\n" if done == frames else "", file=sys.stderr, flush=True)
 
 
-class Simulation(Arrays, Bodies, Edits, Questions):
+def added_attributes(simulation: Bridge) -> dict[str, Any]:
+    """Those of a subclass, in its `__dict__` or in its slots."""
+    members = [member for kind in type(simulation).__mro__ if kind is not Bridge for member in vars(kind).values()]
+    slots = [member.__name__ for member in members if isinstance(member, MemberDescriptorType)]
+    filled = {name: getattr(simulation, name) for name in slots if hasattr(simulation, name)}
+    return {**filled, **getattr(simulation, "__dict__", {})}
+
+
+class Simulation(Arrays, Builders):
     """Balls, links, obstacles and forces, with the emitters, drains and events that drive them.
 
     A call that raises ValueError has changed nothing. It pickles and copies, and the copy goes on bit for bit.
@@ -59,7 +66,7 @@ class Simulation(Arrays, Bodies, Edits, Questions):
     def _holding(cls, native: _native.Native) -> Self:
         simulation = cls()
         simulation._native = native
-        for warning in simulation._call("status")["warnings"]:
+        for warning in native.call("warnings"):
             warnings.warn(warning, stacklevel=3)
         return simulation
 
@@ -88,6 +95,16 @@ class Simulation(Arrays, Bodies, Edits, Questions):
         """Writes a snapshot, whole or not at all."""
         self._native.save(path)
 
+    @property
+    def threads(self) -> int:
+        """How many threads a step may use. At first it is one for each core. Results do not depend on it."""
+        return self._threads
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        _native.check_threads(whole(count, "threads"))
+        self._threads = int(count)
+
     def step(self, frames: int = 1, progress: bool | Callable[[int, int], object] = False) -> None:
         """Advances by some frames. Other threads run meanwhile, and Ctrl-C stops it between two frames.
 
@@ -101,10 +118,17 @@ class Simulation(Arrays, Bodies, Edits, Questions):
             if report:
                 report(done, frames)
 
+    def cast_ray(
+        self, start: ArrayLike, end: ArrayLike, ignore: Iterable[Target] = (), ignore_groups: Iterable[str] = ()
+    ) -> RayHit | None:
+        """The first ball, body, wall or solid link on the way. A target with no id ignores all of its kind."""
+        hit: RayHit | None = self._native.call("cast_ray", start, end, ignore, ignore_groups)
+        return hit
+
     def render(self, width: int = 640, height: int = 360) -> NDArray[np.uint8]:
         """The frame as red, green and blue, of shape (height, width, 3)."""
         size = whole(width, "width"), whole(height, "height")
-        return np.ascontiguousarray(self._native.draw(size, self._threads).reshape(height, width, 4)[..., :3])
+        return self._native.draw(size, self._threads).reshape(height, width, 3)
 
     def picture(self, width: int = 640, height: int = 360) -> Picture:
         """The frame as a PNG."""
@@ -121,13 +145,17 @@ class Simulation(Arrays, Bodies, Edits, Questions):
         milliseconds = min(round(1000 * every / self.frame_rate), 65535)
         return Picture(_native.encode_png(pictures, (width, height), milliseconds))
 
-    def __getstate__(self) -> tuple[bytes, int, Any]:
-        return self.to_snapshot(), self._threads, self.broadphase
+    def __getstate__(self) -> tuple[Any, ...]:
+        state = self.to_snapshot(), self._threads, self.broadphase
+        attributes = added_attributes(self)
+        return (*state, attributes) if attributes else state
 
-    def __setstate__(self, state: tuple[bytes, int, Any]) -> None:
-        snapshot, self._threads, broadphase = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        snapshot, self._threads, broadphase, *attributes = state
         self._native = _native.Native.from_snapshot(snapshot)
         self.broadphase = broadphase
+        for name, value in dict(*attributes).items():
+            object.__setattr__(self, name, value)
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.ball_count} balls and {self.link_count} links at frame {self.frame}>"

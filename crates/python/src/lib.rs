@@ -1,16 +1,21 @@
 //! The native part of the Python package. `jostle/` gives it its Python face.
 
+mod forks;
 mod pictures;
 mod pools;
+mod values;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use jostle_bindings::{self as bindings, Error, ErrorKind, NewBalls, Painter, Simulation};
+use jostle_bindings::{self as bindings, Call, Error, ErrorKind, NewBalls, Painter, Simulation};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::exceptions::{PyFloatingPointError, PyOSError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use values::Passed;
 
 /// A long step comes back to Python this often, so that it can answer Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -48,8 +53,8 @@ impl Native {
         py: Python<'_>,
         work: impl FnOnce(&mut State) -> bindings::Result<T> + Send,
     ) -> PyResult<T> {
-        py.detach(|| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
-            .map_err(raised)
+        let in_turn = || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        forks::detached(py, in_turn).map_err(raised)
     }
 
     /// The same, for work that may be shared among threads.
@@ -102,10 +107,20 @@ impl Native {
         self.with(py, |state| state.simulation.save(path))
     }
 
-    fn call(&self, py: Python<'_>, name: &str, arguments: &str) -> PyResult<String> {
-        self.with(py, |state| {
-            bindings::call(&mut state.simulation, name, arguments)
-        })
+    #[pyo3(signature = (name, /, *arguments))]
+    fn call<'py>(
+        &self,
+        name: &str,
+        arguments: &Bound<'py, PyTuple>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = arguments.py();
+        let call = Call::prepare(name, arguments.iter().map(Passed))?;
+        // It keeps the GIL if it need not wait: beside a busy thread, getting that back takes milliseconds.
+        let reply = match self.0.try_lock().ok() {
+            Some(mut state) => call(&mut state.simulation).map_err(raised),
+            None => self.with(py, |state| call(&mut state.simulation)),
+        };
+        values::returned(py, reply?)
     }
 
     /// Steps some of the frames, and returns how many.
@@ -124,14 +139,14 @@ impl Native {
     fn add_balls<'py>(
         &self,
         py: Python<'py>,
-        shared: &str,
+        shared: Bound<'py, PyAny>,
         columns: [PyReadonlyArray1<'py, f32>; 4],
         color: &[u8],
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
         let [positions, velocity, radius, mass] =
             columns.each_ref().map(|column| column.as_slice());
         let new = NewBalls {
-            shared,
+            shared: &bindings::copy("keys", &Passed(shared))?,
             positions: positions?,
             velocity: velocity?,
             radius: radius?,
@@ -140,12 +155,6 @@ impl Native {
         };
         let ids = self.with(py, |state| bindings::add_balls(&mut state.simulation, new))?;
         Ok(ids.into_pyarray(py))
-    }
-
-    fn ids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        Ok(self
-            .with(py, |state| Ok(bindings::ids(&state.simulation)))?
-            .into_pyarray(py))
     }
 
     fn read<'py>(&self, py: Python<'py>, array: &str) -> PyResult<Bound<'py, PyArray1<f32>>> {
@@ -186,7 +195,8 @@ impl Native {
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<u8>>> {
         let pixels = self.on_threads(py, threads, |state| {
-            state.painter.draw(&state.simulation, size)
+            state.painter.draw(&state.simulation, size)?;
+            state.painter.bytes::<3>()
         })?;
         Ok(pixels.into_pyarray(py))
     }
@@ -217,6 +227,8 @@ fn core_count() -> usize {
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::forks::{after_fork_in_child, after_fork_in_parent, before_fork};
     #[pymodule_export]
     use super::pictures::encode_png;
     #[pymodule_export]

@@ -1,4 +1,6 @@
 import copy
+import importlib.metadata
+import itertools
 import json
 import multiprocessing
 import os
@@ -32,12 +34,19 @@ def test_it_has_the_bits_of_the_command(name):
     assert go_on(Simulation.from_toml(scene_text(name))) == report["state_hash"]
 
 
-def test_the_manual_runs(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "crates/python/README.md"])
+def test_the_manual_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks
     Path("manual.py").write_text("\n".join(blocks))
     runpy.run_path("manual.py")
+
+
+def test_the_wheel_has_the_licence_and_the_readme():
+    package = importlib.metadata.distribution("jostle")
+    assert package.read_text("licenses/LICENSE") == (ROOT / "LICENSE").read_text()
+    assert "# Jostle for Python" in package.read_text("METADATA")
 
 
 def test_arrays_go_in_as_people_have_them_and_come_out_in_order():
@@ -73,6 +82,21 @@ def test_arrays_go_in_as_people_have_them_and_come_out_in_order():
         (lambda s: s.schedule(1, gravity=(0, 0), remove=3), "obstacle 3"),
         (lambda s: s.set_positions([[1e30, 0]]), "limit"),
         (lambda s: s.set_mass(-1, 1), "ball"),
+        (lambda s: s.set_mass(0, 10**400), "finite"),
+        (lambda s: s.set_mass(0, np.clongdouble(1)), "cannot be a c"),
+        (lambda s: s.apply_force(0, (1, np.nan)), "`force` must be a finite"),
+        (lambda s: s.apply_force(0, itertools.count()), "limit"),
+        (lambda s: s.apply_force(0, np.ma.masked_greater([1, 9], 5)), "two numbers"),
+        (lambda s: s.add_fill(box={"min": (0, 0)}), "`box` has a missing key `max`"),
+        (lambda s: s.add_cloth(columns=2, rows=2), "^missing key `box`"),
+        (lambda s: s.add_balls(np.ma.masked_greater([[5, 5], [99, 99]], 9)), "masked"),
+        (lambda s: s.add_balls(list(np.ma.masked_greater([[5, 5], [99, 99]], 9))), "masked"),
+        (lambda s: s.add_balls([[5, 5]], pined=True), "did you mean `pinned`"),
+        (lambda s: s.cast_ray((0, 0), (1, 1), ignore=5), "`ignore` must be a list"),
+        (lambda s: s.cast_ray((0, 0), (1, 1), ignore=[5]), "list of targets"),
+        (lambda s: s.event_arrays("impacts"), "one of impact,"),
+        (lambda s: s.render(16_385, 1), "limit of 16384"),
+        (lambda s: setattr(s, "gravity", None), "gravity"),
         (lambda s: s.positions(np.empty((5, 2), np.float32)), "each of the 1 balls"),
         (lambda s: s.step(-1), "frames"),
         (lambda s: s.render(0, 5), "width"),
@@ -186,6 +210,21 @@ def test_ctrl_c_stops_a_long_step():
     with pytest.raises(KeyboardInterrupt):
         simulation.step(10_000, progress=lambda done, frames: signal.raise_signal(signal.SIGINT))
     assert 0 < simulation.frame < 10_000
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_waits_for_a_step_in_another_thread():
+    simulation = Simulation.load("bowl")
+    stepper = threading.Thread(target=simulation.step, args=[300])
+    stepper.start()
+    children = [multiprocessing.get_context("fork").Process(target=simulation.step, daemon=True) for _ in range(5)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join(60)
+    stepper.join()
+    assert [child.exitcode for child in children] == [0] * 5 and simulation.frame == 300
 
 
 def test_it_shows_as_a_picture_and_as_a_film():

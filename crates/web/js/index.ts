@@ -1,9 +1,10 @@
 // Very many 2D balls, ropes, cloth and liquids by Verlet integration.
 
-import { bytes, checkLoaded, encode, floats, init, text, whole } from "./bridge.js";
+import { bytes, colorRows, floats, text, whole } from "./bridge.js";
+import { Builders } from "./builders.js";
+import { checkLoaded, init } from "./loading.js";
 import { Native, scene_names, scene_text } from "./native.js";
-import { Questions } from "./questions.js";
-import type { BallsOptions, Point } from "./types.js";
+import type { BallsOptions, Pair, Point, RayHit, RayOptions } from "./types.js";
 
 export type * from "./types.js";
 export { init, init as default };
@@ -24,7 +25,7 @@ export function sceneText(name: string): string {
  * Balls, links, obstacles and forces, with the emitters, drains and events that drive them.
  * A call that throws has changed nothing. Arrays are flat copies, in order of id.
  */
-export class Simulation extends Questions {
+export class Simulation extends Builders {
   /** An empty, open world with gravity [0, −9.81] at 60 frames a second. y points up. */
   constructor() {
     super();
@@ -66,19 +67,19 @@ export class Simulation extends Questions {
   /** Adds a ball for each x and y, and returns their ids. */
   addBalls(positions: ArrayLike<number> | Point[], options: BallsOptions = {}): Float64Array {
     const { radius, mass, velocity, color, ...shared } = options;
-    const flat = floats("positions", positions, Infinity);
+    const flat = floats("positions", positions, 2, Infinity);
     const count = Math.ceil(flat.length / 2);
     this.native.check_room(count);
     const column = (key: string, values: number | ArrayLike<number> | undefined, width: number): Float32Array => {
-      const found = floats(key, values ?? [], width * Math.max(count, 1));
+      const found = floats(key, values ?? [], width, width * Math.max(count, 1));
       if (values !== undefined && count > 0 && found.length === 0) throw new RangeError(`\`${key}\` is empty`);
       return found;
     };
     const isOneColor = typeof color === "string";
-    const colors = column("color", isOneColor ? undefined : color, 3);
-    if (!colors.every((part) => part >= 0 && part <= 255)) throw new RangeError("`color` must be from 0 to 255");
+    const colors = colorRows("color", isOneColor ? [] : (color ?? []), 3 * Math.max(count, 1));
+    if (!isOneColor && color && count > 0 && colors.length === 0) throw new RangeError("`color` is empty");
     return this.native.add_balls(
-      encode({ ...shared, position: [0, 0], color: isOneColor ? color : undefined }),
+      { ...shared, position: [0, 0], color: isOneColor ? color : undefined },
       flat,
       column("velocity", velocity, 2),
       column("radius", radius, 1),
@@ -87,9 +88,19 @@ export class Simulation extends Questions {
     );
   }
 
-  /** The id of each ball. They ascend, and none is ever used again. */
-  ids(): Float64Array {
-    return this.native.ids();
+  /** What was odd about the scene that it was loaded from. */
+  get warnings(): string[] {
+    return this.call("warnings");
+  }
+
+  /** The first ball, body, wall or solid link on the way from one point to another. */
+  castRay(from: Point, to: Point, options: RayOptions = {}): RayHit | null {
+    return this.call("cast_ray", from, to, options?.ignore ?? [], options?.ignoreGroups ?? []);
+  }
+
+  /** The corners of a body where it is now. */
+  bodyOutline(body: number): Pair[] {
+    return this.call("body_outline", body);
   }
 
   #read(array: string, out?: Float32Array): Float32Array {
@@ -148,7 +159,7 @@ export class Simulation extends Questions {
   }
 
   #write(array: string, values: ArrayLike<number>): void {
-    this.native.write(array, floats(array, values, this.native.length_of(array)));
+    this.native.write(array, floats(array, values, 2, this.native.length_of(array)));
   }
 
   /** Puts every ball somewhere else at once, as if it were born there. */
@@ -161,9 +172,9 @@ export class Simulation extends Questions {
     this.#write("velocities", velocities);
   }
 
-  /** Sets every ball's red, green and blue, from 0 to 255. */
+  /** Sets every ball's red, green and blue, from 0 to 255. If none is over 1, and they are not bytes, 1 is full. */
   setColors(colors: ArrayLike<number>): void {
-    this.#write("colors", colors);
+    this.native.write("colors", colorRows("colors", colors, this.native.length_of("colors")));
   }
 
   /** Pushes every ball throughout the next frame. */

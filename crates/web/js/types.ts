@@ -41,7 +41,7 @@ export type BallsOptions = {
   radius?: number | ArrayLike<number>;
   mass?: number | ArrayLike<number>;
   velocity?: ArrayLike<number>;
-  /** In an array: red, green and blue from 0 to 255. */
+  /** In an array: red, green and blue, as for `setColors`. */
   color?: Color | ArrayLike<number>;
 } & Pick<BallOptions, "collides" | "group" | "pinned" | "angle" | "spin" | "tag">;
 export type LinkOptions = LinkKeys & { kind?: LinkKind; length?: number };
@@ -230,3 +230,14 @@ export type Event =
   | { kind: "joint_tear"; joint: number; ends: [JointEnd, JointEnd] }
   | { kind: "enter" | "leave"; ball: number; sensor: number; body: number | null }
   | ({ kind: "touch_begin" | "touch_end" } & Meeting);
+/**
+ * Events of one kind, as flat arrays. An id that does not apply is −1, and only impacts have the last four.
+ * `balls` and `bodies` have two for each event: the ball and its target, or the ends of what tore.
+ * A sensor is among the `obstacles`. The container has no id at all.
+ */
+export type EventArrays = Record<"balls" | "bodies" | "obstacles" | "links" | "joints", Float64Array> &
+  Record<"points" | "normals" | "speeds" | "impulses", Float32Array>;
+export type Energy = { kinetic: number; potential: number };
+export type Overlap = { contacts: number; mean: number; worst: number };
+/** A centre of mass, and the direction from the first ball to the second. */
+export type Pose = { position: Pair; angle: number };

@@ -2,16 +2,15 @@
 //!
 //! Arrays are copied on their way in and out, so none can go stale when the memory grows.
 
-use jostle_bindings::{self as bindings, NewBalls, Painter, Simulation};
+mod values;
+
+use jostle_bindings::{self as bindings, Call, Given, NewBalls, Painter, Simulation};
 use wasm_bindgen::prelude::*;
 
-fn thrown<T>(outcome: bindings::Result<T>) -> Result<T, JsError> {
-    outcome.map_err(|error| JsError::new(&bindings::message_of(&error)))
-}
+use values::{Object, Passed, as_numbers};
 
-/// A number is exact for longer than any run could go on making balls.
-fn as_numbers(ids: Vec<u64>) -> Vec<f64> {
-    ids.into_iter().map(|id| id as f64).collect()
+fn thrown<T>(outcome: bindings::Result<T>) -> Result<T, JsValue> {
+    outcome.map_err(Passed::thrown)
 }
 
 #[wasm_bindgen]
@@ -22,7 +21,7 @@ pub struct Native {
 }
 
 impl Native {
-    fn holding(simulation: bindings::Result<Simulation>) -> Result<Self, JsError> {
+    fn holding(simulation: bindings::Result<Simulation>) -> Result<Self, JsValue> {
         Ok(Self {
             simulation: thrown(simulation)?,
             painter: Painter::default(),
@@ -37,15 +36,15 @@ impl Native {
         Self::default()
     }
 
-    pub fn built_in(name: &str) -> Result<Self, JsError> {
+    pub fn built_in(name: &str) -> Result<Self, JsValue> {
         Self::holding(bindings::load_built_in(name))
     }
 
-    pub fn from_toml(text: &str) -> Result<Self, JsError> {
+    pub fn from_toml(text: &str) -> Result<Self, JsValue> {
         Self::holding(Simulation::from_toml(text))
     }
 
-    pub fn from_snapshot(data: &[u8]) -> Result<Self, JsError> {
+    pub fn from_snapshot(data: &[u8]) -> Result<Self, JsValue> {
         Self::holding(Simulation::from_snapshot(data))
     }
 
@@ -53,25 +52,26 @@ impl Native {
         self.simulation.to_snapshot()
     }
 
-    pub fn call(&mut self, name: &str, arguments: &str) -> Result<String, JsError> {
-        thrown(bindings::call(&mut self.simulation, name, arguments))
+    pub fn call(&mut self, name: &str, values: Object) -> Result<JsValue, JsValue> {
+        let call = Call::prepare(name, values::items(values))?;
+        thrown(call(&mut self.simulation)).map(values::returned)
     }
 
-    pub fn step(&mut self) -> Result<(), JsError> {
+    pub fn step(&mut self) -> Result<(), JsValue> {
         thrown(self.simulation.step())
     }
 
     pub fn add_balls(
         &mut self,
-        shared: &str,
+        shared: JsValue,
         positions: &[f32],
         velocity: &[f32],
         radius: &[f32],
         mass: &[f32],
         color: &[u8],
-    ) -> Result<Vec<f64>, JsError> {
+    ) -> Result<Vec<f64>, JsValue> {
         let new = NewBalls {
-            shared,
+            shared: &bindings::copy("options", &Passed(shared))?,
             positions,
             velocity,
             radius,
@@ -82,28 +82,25 @@ impl Native {
     }
 
     /// Says whether so many more balls would fit, before their arrays are copied in.
-    pub fn check_room(&self, balls: f64) -> Result<(), JsError> {
+    pub fn check_room(&self, balls: f64) -> Result<(), JsValue> {
         thrown(bindings::check_room(self.simulation.world(), balls, 0.0))
-    }
-
-    pub fn ids(&self) -> Vec<f64> {
-        as_numbers(bindings::ids(&self.simulation))
     }
 
     pub fn length_of(&self, array: &str) -> usize {
         bindings::length_of(&self.simulation, array)
     }
 
-    pub fn read(&self, array: &str, out: &mut [f32]) -> Result<(), JsError> {
+    pub fn read(&self, array: &str, out: &mut [f32]) -> Result<(), JsValue> {
         thrown(bindings::read(&self.simulation, array, out))
     }
 
-    pub fn write(&mut self, array: &str, values: &[f32]) -> Result<(), JsError> {
+    pub fn write(&mut self, array: &str, values: &[f32]) -> Result<(), JsValue> {
         thrown(bindings::write(&mut self.simulation, array, values))
     }
 
-    pub fn draw(&mut self, width: usize, height: usize) -> Result<Vec<u8>, JsError> {
-        thrown(self.painter.draw(&self.simulation, [width, height]))
+    pub fn draw(&mut self, width: usize, height: usize) -> Result<Vec<u8>, JsValue> {
+        thrown(self.painter.draw(&self.simulation, [width, height]))?;
+        thrown(self.painter.bytes::<4>())
     }
 }
 
@@ -113,6 +110,6 @@ pub fn scene_names() -> Vec<String> {
 }
 
 #[wasm_bindgen]
-pub fn scene_text(name: &str) -> Result<String, JsError> {
+pub fn scene_text(name: &str) -> Result<String, JsValue> {
     thrown(bindings::scene_text(name)).map(String::from)
 }

@@ -31,22 +31,33 @@ test("it opens the command's snapshots", () => {
 });
 
 test("the manual runs", async () => {
-  const blocks = [...fs.readFileSync("../../docs/javascript.md", "utf8").matchAll(/```js\n(.*?)```/gs)];
-  assert.ok(blocks.length);
-  const program = blocks.map((block) => block[1]).join("\n");
-  await import(
-    `data:text/javascript,${encodeURIComponent(program.replace("jostle-sim", import.meta.resolve("../pkg/index.js")))}`
-  );
+  for (const page of ["../../docs/javascript.md", "README.md"]) {
+    const blocks = [...fs.readFileSync(page, "utf8").matchAll(/```js\n(.*?)```/gs)].map((block) => block[1]);
+    assert.ok(blocks.length);
+    const program = blocks.filter((block) => !block.includes(".wasm")).join("\n");
+    const resolved = program.replace("jostle-sim", import.meta.resolve("../pkg/index.js"));
+    await import(`data:text/javascript,${encodeURIComponent(resolved)}`);
+  }
 });
 
 test("bad input is named and changes nothing", () => {
   const simulation = new Simulation();
   simulation.addBalls([0, 0, 2, 0], { radius: [0.5, 1] });
   const before = simulation.toSnapshot();
+  const endless = [];
+  endless.push(endless);
   for (const [call, words] of [
     [() => simulation.addBalls([1, 2, 3]), /an x and a y/],
     [() => simulation.addBalls([5, 5, NaN, 0]), /finite/],
     [() => simulation.addBalls([5, 5, 9, 9], { radius: [1, -1] }), /radius/],
+    [() => simulation.addBalls([[1, 2, 3], [4]]), /row 0 of `positions` must have 2/],
+    [() => simulation.addBalls([[1, 2], 3, 4]), /row 1/],
+    [() => simulation.addPolygon([[0, 0]]), /addPolygon\({ corners }\)/],
+    [() => simulation.addBall([0, 0], 2), /one object/],
+    [() => simulation.addBall(endless), /hold itself/],
+    [() => simulation.applyForce(0, [1n, 2n]), /cannot be a bigint/],
+    [() => simulation.castRay([0, 0], [1, 1], { ignore: 5 }), /`ignore` must be a list/],
+    [() => simulation.render(16_385, 1), /limit of 16384/],
     [() => simulation.addBalls("no"), /array of numbers/],
     [() => simulation.addBalls(new Float32Array(8e6)), /limit of 3000000/],
     [() => simulation.addFill({ box: { min: [0, 0], max: [5000, 5000] } }), /limit of 3000000/],
@@ -142,6 +153,45 @@ test("what is set can be read", () => {
     ],
     [255, 136, 0, 255],
   );
+});
+
+test("links, contacts and events come as flat arrays", () => {
+  const simulation = new Simulation();
+  simulation.container = { box: { min: [0, 0], max: [20, 20] } };
+  simulation.impactThreshold = 1;
+  const pin = simulation.addBall([5, 9], { pinned: true });
+  const link = simulation.addLink(pin, simulation.addBall([5, 7], { mass: 2 }));
+  const [below, above] = simulation.addBalls([9, 0.5, 9, 3], { mass: 3 });
+  while (!simulation.events().some((event) => event.target.kind === "ball")) simulation.step();
+  const impacts = simulation.eventArrays("impact");
+  assert.deepEqual(
+    [...impacts.impulses],
+    simulation.events().map((event) => event.impulse),
+  );
+  assert.deepEqual([...impacts.balls.slice(0, 2)].sort(), [below, above]);
+  assert.equal(impacts.obstacles[0], -1);
+  simulation.step(200);
+  const [pairs, forces] = simulation.contactPairs();
+  assert.deepEqual(
+    [[...simulation.linkIds()], [...simulation.linkEnds()], [...pairs]],
+    [[link], [0, 1], [below, above]],
+  );
+  assert.ok(Math.abs(simulation.tensions()[0] - 2 * 9.81) < 0.1 && Math.abs(forces[0] / (3 * 9.81) - 1) < 0.02);
+  assert.equal(simulation.substepsCapped, false);
+});
+
+test("colours may be shares", () => {
+  const simulation = new Simulation();
+  simulation.addBalls([0, 0], { color: [1, 0.5, 0] });
+  assert.deepEqual([...simulation.colors()], [255, 128, 0]);
+  simulation.setColors(Uint8Array.of(1, 1, 0));
+  assert.deepEqual([...simulation.colors()], [1, 1, 0]);
+});
+
+test("it is disposable", () => {
+  const simulation = new Simulation();
+  simulation[Symbol.dispose]();
+  assert.throws(() => simulation.frame, /freed/);
 });
 
 test("the package stays under 1 MB gzipped", () => {

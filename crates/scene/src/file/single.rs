@@ -1,58 +1,78 @@
-//! One table of a scene on its own, with its keys as JSON. Other languages add things to a simulation this way.
+//! One table of a scene on its own. Other languages add things to a simulation this way.
 
-use super::values::Reference;
+use std::cell::Cell;
+
 use jostle_core::internal::{Serial, check_fixing, next_ids};
 use jostle_core::internal::{check_motor, error, invalid};
 use jostle_core::{BallId, BodyId};
 use jostle_core::{Error, ErrorKind, Result};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::de::value::MapDeserializer;
+use serde_json::{Map, Value};
 use toml::de::{DeValue, ValueDeserializer};
 
 use super::document::{explain, key_of};
 use super::tables;
+use super::values::Reference;
 use crate::simulation::Simulation;
 
-/// The same value as TOML, without the keys that are null.
-fn inline_toml(value: &Value) -> String {
+/// The keys of a table, with their values.
+pub type Keys = Map<String, Value>;
+
+fn given(keys: &Keys) -> impl Iterator<Item = (&str, &Value)> {
+    let given = keys.iter().filter(|(_, value)| !value.is_null());
+    given.map(|(key, value)| (key.as_str(), value))
+}
+
+fn refusal(message: &str, key: Option<&str>) -> Error {
+    error(ErrorKind::Invalid, explain(message, key))
+}
+
+/// Reads a table that a game may add in every frame, with a scene's messages.
+fn read_directly<T: DeserializeOwned>(keys: &Keys) -> Result<T> {
+    let mut pairs = given(keys);
+    let present_key = Cell::new(None);
+    let noted = std::iter::from_fn(|| {
+        let pair = pairs.next();
+        present_key.set(pair.map(|(key, _)| key));
+        pair
+    });
+    T::deserialize(MapDeserializer::new(noted))
+        .map_err(|cause: serde_json::Error| refusal(&cause.to_string(), present_key.get()))
+}
+
+/// Reads any other by way of TOML. A second reader for each would add 20 kB to the WebAssembly.
+fn read<T: DeserializeOwned>(keys: &Keys) -> Result<T> {
+    let text = inline_table(keys);
+    let tree = DeValue::parse(&text).map_err(|cause| refusal(cause.message(), None))?;
+    T::deserialize(ValueDeserializer::from(tree.clone())).map_err(|cause| {
+        let key = key_of(tree.get_ref(), &cause.span().unwrap_or(0..0));
+        refusal(cause.message(), key)
+    })
+}
+
+fn inline_table(keys: &Keys) -> String {
+    let pair = |(key, value)| format!("{}={}", Value::from(key), inline(value));
+    format!("{{{}}}", Vec::from_iter(given(keys).map(pair)).join(","))
+}
+
+fn inline(value: &Value) -> String {
     match value {
-        Value::Array(items) => format!(
-            "[{}]",
-            items.iter().map(inline_toml).collect::<Vec<_>>().join(",")
-        ),
-        Value::Object(keys) => {
-            let given = keys.iter().filter(|(_, value)| !value.is_null());
-            let pairs: Vec<String> = given
-                .map(|(key, value)| format!("{}={}", Value::from(key.as_str()), inline_toml(value)))
-                .collect();
-            format!("{{{}}}", pairs.join(","))
-        }
+        Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(inline)).join(",")),
+        Value::Object(keys) => inline_table(keys),
         plain => plain.to_string(),
     }
 }
 
-/// Reads a table by way of TOML, so that it has a scene's messages, and needs no second reader.
-fn from_json<T: DeserializeOwned>(keys: Value) -> Result<T> {
-    let text = inline_toml(&keys);
-    let refusal = |message: String| error(ErrorKind::Invalid, message);
-    let tree = DeValue::parse(&text)
-        .map_err(|cause| refusal(format!("these keys cannot be read: {}", cause.message())))?;
-    T::deserialize(ValueDeserializer::from(tree.clone())).map_err(|cause| {
-        refusal(explain(
-            cause.message(),
-            key_of(tree.get_ref(), &cause.span().unwrap_or(0..0)),
-        ))
-    })
-}
-
 /// The field that a `[[force]]` with these keys describes.
-pub fn force_from_json(keys: Value) -> Result<jostle_core::Force> {
-    from_json::<tables::Force>(keys)?.field()
+pub fn force_from_keys(keys: &Keys) -> Result<jostle_core::Force> {
+    read::<tables::Force>(keys)?.field()
 }
 
 /// The ball that a `[[ball]]` with these keys describes.
-pub fn ball_from_json(simulation: &Simulation, keys: Value) -> Result<jostle_core::BallDef> {
-    let ball = from_json::<tables::Ball>(keys)?;
+pub fn ball_from_keys(simulation: &Simulation, keys: &Keys) -> Result<jostle_core::BallDef> {
+    let ball = read_directly::<tables::Ball>(keys)?;
     if ball.fixed_to.is_some() {
         return Err(invalid(
             "fixed_to",
@@ -64,31 +84,31 @@ pub fn ball_from_json(simulation: &Simulation, keys: Value) -> Result<jostle_cor
 
 /// Adds a table of this kind, or applies it if it holds settings. Give `world` one key at a time: a refusal then
 /// changes nothing.
-pub fn add_table(simulation: &mut Simulation, kind: &str, keys: Value) -> Result<()> {
-    check_name(simulation, kind, &keys)?;
+pub fn add_table(simulation: &mut Simulation, kind: &str, keys: &Keys) -> Result<()> {
+    check_name(simulation, kind, keys)?;
     match kind {
-        "world" => from_json::<tables::World>(keys)?.apply(&mut simulation.world),
-        "container" => from_json::<tables::Container>(keys)?.apply(&mut simulation.world),
-        "view" => from_json::<tables::View>(keys)?.apply(&mut simulation.script.look),
-        "group" => add_group(simulation, &from_json(keys)?),
-        "ball" => add_ball(simulation, &from_json(keys)?),
+        "world" => read::<tables::World>(keys)?.apply(&mut simulation.world),
+        "container" => read::<tables::Container>(keys)?.apply(&mut simulation.world),
+        "view" => read::<tables::View>(keys)?.apply(&mut simulation.script.look),
+        "group" => add_group(simulation, &read(keys)?),
+        "ball" => add_ball(simulation, &read_directly(keys)?),
         "obstacle" if keys.get("repeat").is_some() => Err(invalid(
             "repeat",
             "is only for scene files; add the copies in a loop",
         )),
-        "obstacle" => from_json::<tables::Obstacle>(keys)?.add(simulation),
-        "force" => from_json::<tables::Force>(keys)?.add(simulation),
-        "polygon" => from_json::<tables::Polygon>(keys)?.add(simulation),
-        "joint" => from_json::<tables::Joint>(keys)?.add(simulation),
-        "link" => from_json::<tables::Link>(keys)?.add(simulation),
-        "rope" => from_json::<tables::Rope>(keys)?.add(simulation),
-        "cloth" => from_json::<tables::Cloth>(keys)?.add(simulation),
-        "web" => from_json::<tables::Web>(keys)?.add(simulation),
-        "blob" => from_json::<tables::Blob>(keys)?.add(simulation),
-        "fill" => from_json::<tables::Fill>(keys)?.add(simulation),
-        "emitter" => from_json::<tables::Emitter>(keys)?.add(simulation),
-        "drain" => from_json::<tables::Drain>(keys)?.add(simulation),
-        "event" => add_event(simulation, &from_json(keys)?),
+        "obstacle" => read::<tables::Obstacle>(keys)?.add(simulation),
+        "force" => read::<tables::Force>(keys)?.add(simulation),
+        "polygon" => read::<tables::Polygon>(keys)?.add(simulation),
+        "joint" => read::<tables::Joint>(keys)?.add(simulation),
+        "link" => read_directly::<tables::Link>(keys)?.add(simulation),
+        "rope" => read::<tables::Rope>(keys)?.add(simulation),
+        "cloth" => read::<tables::Cloth>(keys)?.add(simulation),
+        "web" => read::<tables::Web>(keys)?.add(simulation),
+        "blob" => read::<tables::Blob>(keys)?.add(simulation),
+        "fill" => read::<tables::Fill>(keys)?.add(simulation),
+        "emitter" => read::<tables::Emitter>(keys)?.add(simulation),
+        "drain" => read::<tables::Drain>(keys)?.add(simulation),
+        "event" => add_event(simulation, &read(keys)?),
         _ => Err(error(
             ErrorKind::Invalid,
             format!("a scene has no table {kind:?}"),
@@ -97,7 +117,7 @@ pub fn add_table(simulation: &mut Simulation, kind: &str, keys: Value) -> Result
 }
 
 /// A scene finds a duplicate once the thing has been added, which is too late here.
-fn check_name(simulation: &Simulation, kind: &str, keys: &Value) -> Result<()> {
+fn check_name(simulation: &Simulation, kind: &str, keys: &Keys) -> Result<()> {
     let Some(name) = keys.get("name").and_then(Value::as_str) else {
         return Ok(());
     };
@@ -160,8 +180,9 @@ fn add_ball(simulation: &mut Simulation, ball: &tables::Ball) -> Result<()> {
 }
 
 /// Fixes a ball to what a `fixed_to` with this value would name.
-pub fn fix_ball(simulation: &mut Simulation, ball: BallId, to: Value) -> Result<BodyId> {
-    let to = from_json::<Reference>(to)?.joint_end("to", simulation)?;
+pub fn fix_ball(simulation: &mut Simulation, ball: BallId, to: &Value) -> Result<BodyId> {
+    let to = Reference::deserialize(to).map_err(|cause| refusal(&cause.to_string(), Some("to")))?;
+    let to = to.joint_end("to", simulation)?;
     simulation.world.fix_ball(ball, to)
 }
 
