@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
+use jostle::built_in;
 use jostle_core::Result;
 use jostle_player::{Button, Command, Event, Host, Player, Saved, Tool};
-use jostle_scene::internal::{Loaded, built_in, load_text};
+use jostle_scene::internal::{Loaded, load_text};
 
 struct Bare;
 

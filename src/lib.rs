@@ -1,5 +1,9 @@
 #![doc = include_str!("../docs/library.md")]
 
+/// For the command and the other packages. It may change in any release.
+#[doc(hidden)]
+pub mod built_in;
+
 pub use jostle_core::{
     Ball, BallDef, BallId, Body, BodyId, Broadphase, Contact, Container, Energy, Error, ErrorKind,
     Event, Force, ForceId, GroupDef, GroupId, Joint, JointDef, JointEnd, JointId, JointKind, Link,

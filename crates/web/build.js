@@ -8,6 +8,8 @@ import path from "node:path";
 
 import { build } from "vite";
 
+const LICENCES = "licences/rust-licences.txt";
+
 /** @type {(command: string, ...args: string[]) => unknown} */
 const run = (command, ...args) => execFileSync(command, args, { stdio: "inherit" });
 
@@ -24,17 +26,10 @@ function compile(crate, folder) {
 function buildPackage() {
   compile("web", "pkg");
   run(process.execPath, "node_modules/typescript/bin/tsc");
-  fs.copyFileSync("../../LICENSE", "pkg/LICENSE");
-  const manifest = {
-    name: "jostle-sim",
-    version: /^version = "(.+)"/m.exec(fs.readFileSync("Cargo.toml", "utf8"))?.[1],
-    description: "Very many 2D balls, ropes, cloth and liquids by Verlet integration",
-    license: "MIT",
-    type: "module",
-    exports: { ".": { types: "./index.d.ts", default: "./index.js" }, "./native_bg.wasm": "./native_bg.wasm" },
-    sideEffects: false,
-    engines: { node: ">=20.16" },
-  };
+  for (const file of ["../../LICENSE", "README.md", LICENCES]) fs.copyFileSync(file, `pkg/${path.basename(file)}`);
+  // The project's own manifest is the one that a git URL installs.
+  const text = fs.readFileSync("../../package.json", "utf8").replaceAll("./crates/web/pkg/", "./");
+  const manifest = { ...JSON.parse(text), private: undefined, files: undefined, scripts: undefined };
   fs.writeFileSync("pkg/package.json", JSON.stringify(manifest, null, 2) + "\n");
 }
 
@@ -50,6 +45,7 @@ async function buildSite() {
     worker: { format: "es" },
     build: { outDir: "../site", emptyOutDir: true, license: { fileName: "licences.md" } },
   });
+  fs.copyFileSync(LICENCES, `site/${path.basename(LICENCES)}`);
 }
 
 const only = process.argv[2];

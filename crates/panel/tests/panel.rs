@@ -1,10 +1,11 @@
 //! The widgets, clicked without a window.
 
 use glam::DVec2;
+use jostle::built_in;
 use jostle_core::Result;
 use jostle_panel::Panel;
 use jostle_player::{Button, Command, Event, Host, Player, Saved, TOOLS};
-use jostle_scene::internal::{Loaded, built_in, load_text};
+use jostle_scene::internal::{Loaded, load_text};
 
 const SIZE: [usize; 2] = [1280, 720];
 

@@ -4,7 +4,6 @@
 
 mod action;
 mod build;
-mod built_in;
 mod drain;
 mod emitter;
 mod file;
@@ -32,13 +31,8 @@ pub use simulation::{DrainId, Simulation};
 
 /// What the sibling crates need and users do not.
 pub mod internal {
-    /// The scenes that every build carries.
-    pub mod built_in {
-        pub use crate::built_in::*;
-    }
-
     pub use crate::build::{check_room, limit_balls_and_links};
-    pub use crate::file::single::{add_table, ball_from_json, fix_ball, force_from_json};
+    pub use crate::file::single::{Keys, add_table, ball_from_keys, fix_ball, force_from_keys};
     pub use crate::file::{extend, overridden_values, schema};
     pub use crate::input::{Loaded, Origin, Part};
     pub use crate::inspect::*;

@@ -1,10 +1,10 @@
 //! What was built is kept: by reset, by undo, and in a file.
 
 use glam::Vec2;
+use jostle::built_in;
 use jostle_core::World;
 use jostle_player::{Button, Command, Event, Setting};
 use jostle_scene::Simulation;
-use jostle_scene::internal::built_in;
 
 use crate::playing::SCENE;
 use crate::{Desk, ROOM, User, counts};

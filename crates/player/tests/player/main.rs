@@ -10,10 +10,11 @@ mod selecting;
 use std::collections::BTreeMap;
 
 use glam::{DVec2, Vec2};
+use jostle::built_in;
 use jostle_core::{Ball, Result, World};
 use jostle_player::{Button, Command, Event, Host, Player, Saved, Setting, Tool, WorkId};
 use jostle_scene::Simulation;
-use jostle_scene::internal::{Loaded, built_in, load_bytes};
+use jostle_scene::internal::{Loaded, load_bytes};
 
 const SIZE: [usize; 2] = [500, 500];
 /// One point of the screen is about 0.2 here, and the brush's radius is 5.

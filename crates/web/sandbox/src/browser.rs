@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use jostle::built_in;
 use jostle_core::Result;
 use jostle_player::{Host, Saved};
-use jostle_scene::internal::{Loaded, built_in, load_text};
+use jostle_scene::internal::{Loaded, load_text};
 use wasm_bindgen::prelude::*;
 
 /// It is past the page's limit.

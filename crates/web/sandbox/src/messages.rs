@@ -1,10 +1,10 @@
 //! The JSON between the page and the player. `page/messages.ts` has the same shapes.
 
+use jostle::built_in;
 use jostle_player::{
     ACTIONS, Button, Command, Control, Event, Host, Key, MORE_KEYS, Mark, Player, SELECTION,
     Setting, TOOLS, VIEWS,
 };
-use jostle_scene::internal::built_in;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

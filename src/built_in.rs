@@ -1,11 +1,11 @@
-//! The scenes that every build carries.
+//! The scenes that every build carries. They are in this package because only it can hold the folder `scenes`.
 
 /// The one that a newcomer sees first.
 pub const DEFAULT: &str = "splash";
 
 macro_rules! embed {
     ($($name:literal)*) => {
-        &[$(($name, include_str!(concat!("../", env!("SCENES"), "/", $name, ".toml")))),*]
+        &[$(($name, include_str!(concat!("../scenes/", $name, ".toml")))),*]
     };
 }
 
