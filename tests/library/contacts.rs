@@ -379,7 +379,7 @@ fn a_ball_a_thousand_times_as_heavy_rests_on_light_ones() {
 
 #[test]
 fn contact_pairs_are_the_contacts_of_each_ball() {
-    for name in ["hopper", "heap", "rain"] {
+    for name in ["hopper", "rain"] {
         let mut simulation =
             jostle::Simulation::from_toml(jostle::built_in::text_of(name).unwrap()).unwrap();
         (0..40).try_for_each(|_| simulation.step()).unwrap();

@@ -100,14 +100,17 @@ fn in_camel_case(name: &str) -> JsValue {
     changed.into()
 }
 
-fn keys_of(fields: &Fields) -> Rc<[JsValue]> {
+/// The names of an object's fields.
+type Keys = Rc<[JsValue]>;
+
+fn keys_of(fields: &Fields) -> Keys {
     fields.iter().map(|(name, _)| in_camel_case(name)).collect()
 }
 
 /// They are kept, since making a string costs more than all else in a record.
-fn keys_of_class(class: &'static str, fields: &Fields) -> Rc<[JsValue]> {
+fn keys_of_class(class: &'static str, fields: &Fields) -> Keys {
     thread_local! {
-        static KNOWN: RefCell<Vec<(&'static str, Rc<[JsValue]>)>> = RefCell::default();
+        static KNOWN: RefCell<Vec<(&'static str, Keys)>> = RefCell::default();
     }
     KNOWN.with_borrow_mut(|known| {
         if let Some((_, keys)) = known.iter().find(|(name, _)| *name == class) {
