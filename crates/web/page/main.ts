@@ -12,7 +12,7 @@ import { workIn } from "./links.js";
 import type { Catalogue, Download, Input, Reply, Status } from "./messages.js";
 import { listenToPointers } from "./pointer.js";
 import { share } from "./sharing.js";
-import { recall } from "./storage.js";
+import { leave, recall } from "./storage.js";
 import { addWidgets } from "./widgets.js";
 
 /** From this width on, the text is shown from the start. */
@@ -119,6 +119,7 @@ function listen(): void {
   byId("share").onclick = () => share(desk).catch(refuse);
   byId("show-text").onclick = () => showText(byId("text").hidden !== false);
   onhashchange = openLink;
+  onpagehide = () => leave(desk.open);
 }
 
 async function start(): Promise<void> {

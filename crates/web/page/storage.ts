@@ -21,6 +21,8 @@ const PREFIX = "scene/";
 const SCENES = IDBKeyRange.bound(PREFIX, `${PREFIX}\uffff`);
 /** Holds the key of the open scene: in the store for new tabs, and in each tab's own storage. */
 const OPEN = "open";
+/** Holds, in a tab's own storage, the scenes that were on their way into the store when the page was left. */
+const UNFINISHED = "unfinished";
 /** How many scenes are kept that nobody has built on. */
 const VISITED = 8;
 
@@ -69,7 +71,8 @@ async function migrate(store: IDBObjectStore): Promise<void> {
 }
 
 /** What this tab had open, or else what any had last. */
-export function recall(): Promise<Kept | undefined> {
+export async function recall(): Promise<Kept | undefined> {
+  await finishStoring();
   return withStore(async (store) => {
     await migrate(store);
     const all = await newestFirst(store);
@@ -85,19 +88,38 @@ export async function ownScenes(): Promise<Kept[]> {
   return (await withStore(newestFirst)).filter((kept) => kept.isOwn);
 }
 
+/** A scene for each transaction of `store` that has not ended. */
+const storing: Kept[] = [];
+
 /** If another tab has changed it meanwhile, both stay: this one gets a new key. */
 export function store(kept: Kept, isOpen: () => boolean, isChanged = true): Promise<void> {
+  storing.push(kept);
   return withStore(async (store) => {
     const stored: Kept | undefined = await answer(store.get(kept.key));
     if (isChanged || stored?.time !== kept.time || !stored) {
-      if (stored && stored.time !== kept.time) kept.key = newKey();
+      if ((stored?.time ?? 0) > (kept.time ?? 0)) kept.key = newKey();
       kept.time = Math.max(Date.now(), (kept.time ?? 0) + 1);
       store.put(kept, kept.key);
     }
     if (!isOpen()) return;
     store.put(kept.key, OPEN);
     sessionStorage.setItem(OPEN, kept.key);
-  });
+  }).finally(() => storing.splice(storing.indexOf(kept), 1));
+}
+
+/** Leaving the page aborts its transactions. The tab's own storage is written at once, though only with text. */
+export function leave(open: Kept | undefined): void {
+  if (open) sessionStorage.setItem(OPEN, open.key);
+  const unfinished = [...new Set(storing)].filter((kept) => typeof kept.content === "string");
+  sessionStorage.setItem(UNFINISHED, JSON.stringify(unfinished));
+}
+
+async function finishStoring(): Promise<void> {
+  for (const kept of JSON.parse(sessionStorage.getItem(UNFINISHED) ?? "[]")) {
+    const isOpen = kept.key === sessionStorage.getItem(OPEN);
+    await store(kept, () => isOpen);
+  }
+  sessionStorage.removeItem(UNFINISHED);
 }
 
 export function discard(kept: Kept): Promise<void> {

@@ -64,6 +64,29 @@ test("each scene that was built on is listed, and can be renamed, deleted and re
   assert.deepEqual(await ownNames(page), ["my wall"]);
 });
 
+test("a reload loses nothing that a slow store has yet to take", async (context) => {
+  const page = await visit(context);
+  await isNamed(page, "room");
+  await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        indexedDB.open("jostle").onsuccess = ({ target: { result } }) => {
+          const store = result.transaction("kept", "readwrite").objectStore("kept");
+          const keepBusy = () => resolve(void (store.get("open").onsuccess = keepBusy));
+          store.get("open").onsuccess = keepBusy;
+        };
+      }),
+  );
+  const text = await buildsWall(page);
+  await pick(page, "cradle");
+  await isNamed(page, "cradle");
+  await page.reload();
+  await isNamed(page, "cradle");
+  await pick(page, "Open room");
+  await isNamed(page, "room");
+  assert.equal(await built(page), text);
+});
+
 test("each tab keeps its own work, even if both began with the same", async (context) => {
   const page = await visit(context);
   await buildsWall(page);

@@ -175,6 +175,8 @@ test("scenes, snapshots and pictures are downloaded, and open again", async (con
   expected.step();
   const snapshot = await downloaded(page, "Snapshot");
   assert.equal(Simulation.fromSnapshot(snapshot.bytes).stateHash(), expected.stateHash());
+  // The list is read after all that is being stored.
+  await ownNames(page);
   await page.reload();
   await isNamed(page, "mid.jostle");
 });
