@@ -78,10 +78,10 @@ test("a reload loses nothing that a slow store has yet to take", async (context)
       }),
   );
   const text = await buildsWall(page);
-  await pick(page, "cradle");
-  await isNamed(page, "cradle");
+  await page.goto(linkTo(ROOM, "next"));
+  await isNamed(page, "next");
   await page.reload();
-  await isNamed(page, "cradle");
+  await isNamed(page, "next");
   await pick(page, "Open room");
   await isNamed(page, "room");
   assert.equal(await built(page), text);

@@ -139,7 +139,7 @@ impl Links {
     pub fn set_side(&mut self, index: usize, is_side: bool) {
         let count = self.count();
         let record = &mut self.records[index];
-        debug_assert!(record.exists() && record.is_side != is_side);
+        assert!(record.exists() && record.is_side != is_side);
         (record.live, record.is_side) = (!is_side, is_side);
         self.sides = if is_side {
             self.sides + 1

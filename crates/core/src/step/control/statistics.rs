@@ -202,7 +202,7 @@ impl Sampler {
     fn sample_below(&mut self, model: &Model, ceiling: f32, workers: Workers) -> Statistics {
         let columns = model.balls.columns.view();
         let gravity = model.settings.gravity.into();
-        debug_assert!(columns.len().is_multiple_of(BLOCK));
+        assert!(columns.len().is_multiple_of(BLOCK));
         self.0.clear();
         self.0
             .extend(runs(columns.len(), PART_ROWS).map(|rows| (rows, Statistics::default())));
