@@ -35,6 +35,24 @@ proptest! {
 }
 
 #[test]
+fn a_paddle_that_touches_nothing_changes_nothing() {
+    let mut plain = boxed(10.0, 100.0);
+    sand(&mut plain, [0.0; 2], [10.0, 8.0]);
+    let cannonball = ball_at(5.0, 12.0).with_radius(2.0).with_mass(500.0);
+    plain
+        .add_ball(cannonball.with_velocity([0.0, -60.0]))
+        .unwrap();
+    let mut with_paddle = plain.clone();
+    let paddle = ObstacleDef::polyline([[3.0, 90.0], [7.0, 90.0]]);
+    with_paddle.add_obstacle(paddle.with_spin(2.0)).unwrap();
+    let positions = |world: &mut World| {
+        run(world, 60);
+        world.balls().map(|ball| ball.position).collect::<Vec<_>>()
+    };
+    assert_eq!(positions(&mut with_paddle), positions(&mut plain));
+}
+
+#[test]
 fn a_ball_slides_over_seams_without_a_bump() {
     let mut world = World::new();
     world.set_restitution(0.5).unwrap();

@@ -394,6 +394,18 @@ impl Neighbours {
         visit(self.grid.len()..model.balls.row_count());
     }
 
+    /// The same for only the balls that collide.
+    pub fn visit_colliding(
+        &self,
+        model: &Model,
+        bounds: Bounds,
+        mut visit: impl FnMut(Range<usize>),
+    ) {
+        let bounds = bounds.map(|corner| corner.as_vec2());
+        self.grid.visit(bounds, self.drift, false, &mut visit);
+        visit(self.grid.len()..model.balls.row_count());
+    }
+
     /// Each contact that holds some shear and is not in the patch, from both sides.
     pub fn sheared(&self) -> impl Iterator<Item = Sheared> {
         let listed = self.lists.iter().flat_map(NeighbourList::sheared);

@@ -23,7 +23,7 @@ pub(crate) struct Dents {
     pub crushing: f32,
     /// The mass of a typical ball.
     pub typical_mass: f32,
-    /// Whether something moves that nothing can stop.
+    /// Whether something that nothing can stop is pushing.
     pub is_driven: bool,
     /// Whether some body is far heavier than a typical ball.
     pub any_heavy_body: bool,

@@ -8,6 +8,7 @@ mod clearance;
 mod contacts;
 pub(crate) mod control;
 mod dents;
+mod drivers;
 mod forces;
 mod links;
 mod liquid;
@@ -177,7 +178,8 @@ impl Frame<'_> {
         let pace = solver.control.link_pace(link_firmness, &model.settings);
         solver.links.tune(model, pace, *workers, observe);
         let control = &solver.control;
-        let substep = Substep::new(model, control, &statistics, drops, pin_speed);
+        let unstoppable = drivers::top_speed(model, &solver.neighbours).max(pin_speed);
+        let substep = Substep::new(model, control, &statistics, drops, unstoppable);
         solver
             .bodies
             .tune(model, control.substeps, control.firmness, &substep);

@@ -15,13 +15,13 @@ use crate::physics::strike;
 use crate::step::substep::{ContactSettings, Substep};
 
 impl Substep {
-    /// All but what [`Self::start`] fills in. `pin_speed` is that of the fastest pin.
+    /// All but what [`Self::start`] fills in. `unstoppable` is the speed of the fastest pin or wall that pushes.
     pub fn new(
         model: &Model,
         control: &SubstepControl,
         statistics: &Statistics,
         drops: Option<Census>,
-        pin_speed: f32,
+        unstoppable: f32,
     ) -> Self {
         let Model {
             settings, groups, ..
@@ -42,7 +42,6 @@ impl Substep {
             .map_or(1.0 / (RECOVERY_FRAMES * count), |seconds| {
                 (dt / seconds).min(1.0)
             });
-        let unstoppable = model.walls.top_speed.max(pin_speed);
         let slowest_strike = strike::slowest(gravity, statistics.mean_radius());
         // What meets faster than that may have bounced away again before the frame ends.
         let for_touches = groups.any_watched().then_some(slowest_strike);
