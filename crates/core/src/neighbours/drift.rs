@@ -8,7 +8,7 @@ use std::ops::Deref;
 use fearless_simd::prelude::*;
 
 use super::list::NeighbourList;
-use crate::base::wide::{Wide, lanes, load_pair, max, splat, vectors};
+use crate::base::wide::{BLOCK, Wide, lanes, load_pair, max, splat, vectors};
 use crate::model::balls::Columns;
 
 /// Anchors are rounded, and contacts begin to count a little early, so a ball cannot use its whole skin.
@@ -52,6 +52,24 @@ fn squared_drifts<S: Simd>(simd: S, own: &Columns<&[f32]>, at: usize, dt: f32) -
     let ahead_x = x + vx * dt;
     let ahead_y = y + vy * dt;
     max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y)
+}
+
+/// The greatest drift in the blocks that start at these rows.
+#[inline(always)]
+pub(super) fn furthest_in<S: Simd>(
+    simd: S,
+    columns: &Columns<&[f32]>,
+    blocks: impl Iterator<Item = usize>,
+    dt: f32,
+) -> f32 {
+    let columns = columns.cut();
+    let mut furthest = splat(simd, 0.0).to_bits();
+    for first in blocks {
+        for at in vectors::<S>(BLOCK) {
+            furthest = furthest.max(squared_drifts(simd, &columns, first + at, dt).to_bits());
+        }
+    }
+    f32::from_bits(furthest.reduce_max()).sqrt()
 }
 
 impl NeighbourList {

@@ -27,7 +27,7 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
-use drift::{Drift, FURTHEST, USABLE_SKIN, squared_drift};
+use drift::{Drift, FURTHEST, USABLE_SKIN, furthest_in, squared_drift};
 use grid::Grid;
 use list::NeighbourList;
 use lookout::{Lookout, unfiled_paths};
@@ -195,21 +195,22 @@ impl Neighbours {
 
     /// Tells them that these balls have been moved a little, and nothing else of them changed. Unless it `ends_frame`, a batch
     /// that has no outliers is not measured again.
-    pub fn note_moves(&mut self, rows: &RowSet, columns: &Columns<&[f32]>, ends_frame: bool) {
-        for (list, drift) in self
-            .lists
-            .iter()
-            .zip(&mut self.drifts)
-            .take_while(|_| !rows.is_empty())
-        {
-            let drifts = rows
-                .among(list.rows.clone())
-                .map(|row| squared_drift(columns, row, self.dt).to_bits());
-            if let Some(furthest) = drifts.max().map(|bits| f32::from_bits(bits).sqrt()) {
-                let is_inside = furthest < USABLE_SKIN * list.skin && drift.outliers == 0;
-                drift.furthest = drift.furthest.max(furthest);
-                drift.is_stale |= ends_frame || !is_inside;
+    pub fn note_moves(
+        &mut self,
+        rows: &RowSet,
+        columns: &Columns<&[f32]>,
+        ends_frame: bool,
+        workers: Workers,
+    ) {
+        for (list, drift) in self.lists.iter().zip(&mut self.drifts) {
+            let blocks = || rows.blocks_among(list.rows.clone());
+            if blocks().next().is_none() {
+                continue;
             }
+            let furthest = dispatch!(workers.instructions.0, simd => furthest_in(simd, columns, blocks(), self.dt));
+            let is_inside = furthest < USABLE_SKIN * list.skin && drift.outliers == 0;
+            drift.furthest = drift.furthest.max(furthest);
+            drift.is_stale |= ends_frame || !is_inside;
         }
     }
 

@@ -16,7 +16,7 @@ const SHARING: f32 = 2.5;
 /// α is this, less its excess over 1 times β. In a hexagonal pile α + 2β is then 1.31.
 pub(crate) const SPRING: f32 = 1.17;
 /// A neighbour counts as a contact if it would push were it nearer by this share, so that rounding cannot decide the count.
-const FRINGE: f32 = 0.005;
+pub(crate) const FRINGE: f32 = 0.005;
 
 /// What a contact needs to know of its balls, apart from their motion.
 #[derive(Clone, Copy)]

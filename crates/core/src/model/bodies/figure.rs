@@ -147,38 +147,11 @@ impl Figure {
         self.pieces.iter().any(|piece| piece.iter().all(is_behind))
     }
 
-    /// The face that a point is furthest before, and how far.
-    #[inline]
-    fn highest_face(&self, point: Vec2) -> (usize, f32) {
-        let mut best = (0, f32::MIN);
-        for (index, face) in self.faces.iter().enumerate() {
-            let height = face.height(point);
-            // Which one it is cannot be foreseen, so a branch would be slow.
-            best.0 = std::hint::select_unpredictable(height > best.1, index, best.0);
-            best.1 = if height > best.1 { height } else { best.1 };
-        }
-        best
-    }
-
     /// Visits each face that a point is before, or off the first corner of, with the normal and the distance. For a point
     /// inside that is only the nearest.
     #[inline]
     pub fn visit_facing(&self, point: Vec2, mut visit: impl FnMut(usize, Vec2, f32)) {
-        if self.pieces.len() == 1 {
-            let (index, height) = self.highest_face(point);
-            let face = &self.faces[index];
-            if height <= 0.0 || (0.0..=face.length).contains(&face.along(point)) {
-                return visit(index, face.normal, height);
-            }
-            let next = if index + 1 < self.faces.len() {
-                index + 1
-            } else {
-                0
-            };
-            let corner = if face.along(point) < 0.0 { index } else { next };
-            let away = point - self.faces[corner].start;
-            return visit(corner, away.normalize_or(face.normal), away.length());
-        } else if self.encloses(point) {
+        if self.encloses(point) {
             let nearest = self.nearest(point);
             return visit(nearest.face, nearest.normal, nearest.distance);
         }

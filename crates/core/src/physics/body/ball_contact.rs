@@ -1,48 +1,79 @@
 //! A contact of a ball with a body or a wall, or of a solid link with a body's corner: the soft constraint, at one point.
+//!
+//! Velocities and travels have three parts: x, y and the turning. They are kept in vectors of four, whose last part is left alone.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec4};
 
 use super::soft::{Softness, Speeds};
 use crate::base::transpose::Quad;
 use crate::model::groups::Material;
 
+/// In an order that is the same on every processor, unlike the library's own.
+#[inline(always)]
+fn sum(parts: Vec4) -> f32 {
+    (parts.x + parts.y) + parts.z
+}
+
 /// One of the things that a contact moves.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Side {
     pub mover: u32,
-    /// Its share of the impulse. The body's is −1, and a link's ends have 1 between them.
-    pub share: f32,
-    /// What a unit of its turning adds to the velocity at the contact.
-    pub lever: Vec2,
-    /// Its inverse mass, for moving and for turning.
-    pub weights: [f32; 2],
+    /// What each part of its motion adds to the parting, and to the sliding: its rows of the Jacobian.
+    along: Vec4,
+    across: Vec4,
     /// What a unit of its turning adds to the rolling.
-    pub roll_lever: f32,
+    roll_lever: f32,
+    /// Its inverse mass for each part.
+    weights: Vec4,
 }
 
 impl Side {
+    /// `share` is its part of the impulse: −1 for the body, and 1 for a ball, or for a link's two ends together.
+    /// `lever` is what a unit of its turning adds to the velocity at the contact.
     #[inline(always)]
-    fn motion(&self, table: &[Quad]) -> Vec2 {
-        let [x, y, turning, _] = table[self.mover as usize].0;
-        (Vec2::new(x, y) + self.lever * turning) * self.share
+    pub fn new(
+        mover: u32,
+        share: f32,
+        normal: Vec2,
+        (lever, roll_lever): (Vec2, f32),
+        [linear, turning]: [f32; 2],
+    ) -> Self {
+        let row = |way: Vec2| Vec4::new(way.x, way.y, lever.dot(way), 0.0) * share;
+        Self {
+            mover,
+            along: row(normal),
+            across: row(normal.perp()),
+            roll_lever: roll_lever * share,
+            weights: Vec4::new(linear, linear, turning, 0.0),
+        }
     }
 
-    /// What an impulse and a torque against rolling add to its velocity.
     #[inline(always)]
-    pub fn response(&self, impulse: Vec2, roll: f32) -> Vec3 {
-        let turning = self.lever.dot(impulse) + self.roll_lever * roll;
-        (impulse * self.weights[0]).extend(turning * self.weights[1]) * self.share
+    fn motion(&self, table: &[Quad]) -> Vec4 {
+        table[self.mover as usize].0.into()
+    }
+
+    /// What a push, a grip and a torque against rolling add to its velocity.
+    #[inline(always)]
+    pub fn response(&self, [push, grip, roll]: [f32; 3]) -> Vec4 {
+        let mut impulse = self.along * push + self.across * grip;
+        if roll != 0.0 {
+            impulse += Vec4::Z * (self.roll_lever * roll);
+        }
+        impulse * self.weights
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct PointContact {
-    /// The body or the ground, the ball, and a link's other end.
-    all_sides: [Side; 3],
-    count: usize,
+    /// The body or the ground, and the ball.
+    sides: [Side; 2],
+    /// That of a link.
+    other_end: Option<Side>,
     /// It points at the ball.
     pub normal: Vec2,
-    wall_velocity: Vec2,
+    /// Along the normal, and across it.
+    wall_speeds: [f32; 2],
     pub gap: f32,
     pub mass: f32,
     slide_mass: f32,
@@ -58,59 +89,65 @@ pub(crate) struct PointContact {
 
 impl PointContact {
     #[inline(always)]
-    pub fn new<const COUNT: usize>(
-        sides: [Side; COUNT],
-        normal: Vec2,
-        gap: f32,
+    pub fn new(
+        (sides, other_end): ([Side; 2], Option<Side>),
+        (normal, gap): (Vec2, f32),
         wall_velocity: Vec2,
+        material: Material,
+        speeds: Speeds,
     ) -> Self {
         let mut contact = Self {
-            all_sides: [sides[0], sides[1], sides[COUNT - 1]],
-            count: COUNT,
+            sides,
+            other_end,
             normal,
-            wall_velocity,
+            wall_speeds: [wall_velocity.dot(normal), wall_velocity.dot(normal.perp())],
             gap,
-            ..Self::default()
+            mass: 0.0,
+            slide_mass: 0.0,
+            coupling: 0.0,
+            material,
+            speeds,
+            push: 0.0,
+            grip: 0.0,
+            roll: 0.0,
         };
-        let [mut along, mut across] = [0.0; 2];
-        for side in sides {
-            let [linear, turning] = side.weights.map(|weight| weight * side.share * side.share);
-            let levers = [side.lever.dot(normal), side.lever.dot(normal.perp())];
-            along += linear + levers[0] * levers[0] * turning;
-            across += linear + levers[1] * levers[1] * turning;
-            contact.coupling += levers[0] * levers[1] * turning;
+        let inverse = |weight: f32| if weight > 0.0 { 1.0 / weight } else { 0.0 };
+        contact.mass = inverse(contact.total(|it| it.along * it.weights * it.along));
+        if material.friction > 0.0 {
+            contact.slide_mass = inverse(contact.total(|it| it.across * it.weights * it.across));
+            contact.coupling = contact.total(|it| it.along * it.weights * it.across);
         }
-        [contact.mass, contact.slide_mass] =
-            [along, across].map(|weight| if weight > 0.0 { 1.0 / weight } else { 0.0 });
         contact
     }
 
     #[inline(always)]
-    pub fn sides(&self) -> &[Side] {
-        &self.all_sides[..self.count]
+    pub fn each_side(&self, mut visit: impl FnMut(&Side)) {
+        visit(&self.sides[0]);
+        visit(&self.sides[1]);
+        if let Some(side) = &self.other_end {
+            visit(side);
+        }
     }
 
-    /// How the ball moves against the other, from a table of velocities or travels.
+    /// Over all its sides, and the three parts.
     #[inline(always)]
-    pub fn relative(&self, table: &[Quad]) -> Vec2 {
-        let [body, ball, end] = &self.all_sides;
-        let of_two = body.motion(table) + ball.motion(table);
-        if self.count > 2 {
-            of_two + end.motion(table)
-        } else {
-            of_two
-        }
+    fn total(&self, parts: impl Fn(&Side) -> Vec4) -> f32 {
+        let of_two = parts(&self.sides[0]) + parts(&self.sides[1]);
+        sum(match &self.other_end {
+            Some(side) => of_two + parts(side),
+            None => of_two,
+        })
     }
 
     #[inline(always)]
     pub fn parting(&self, velocities: &[Quad]) -> f32 {
-        (self.relative(velocities) - self.wall_velocity).dot(self.normal)
+        self.total(|side| side.along * side.motion(velocities)) - self.wall_speeds[0]
     }
 
     /// How far the travels have opened its gap, when the walls have moved for `time`.
     #[inline(always)]
     pub fn opening(&self, travels: &[Quad], time: f32) -> f32 {
-        (self.relative(travels) - self.wall_velocity * time).dot(self.normal)
+        self.total(|side| side.along * side.motion(travels)) - self.wall_speeds[0] * time
     }
 
     /// On the ball.
@@ -120,16 +157,14 @@ impl PointContact {
     }
 
     #[inline(always)]
-    fn apply(&self, velocities: &mut [Quad], impulse: Vec2, roll: f32) {
-        let mut give = |side: &Side| {
-            let velocity = &mut velocities[side.mover as usize].0;
-            (Vec3::from_slice(velocity) + side.response(impulse, roll)).write_to_slice(velocity);
-        };
-        give(&self.all_sides[0]);
-        give(&self.all_sides[1]);
-        if self.count > 2 {
-            give(&self.all_sides[2]);
-        }
+    fn apply(&self, velocities: &mut [Quad], impulses: [f32; 3]) {
+        self.each_side(
+            #[inline(always)]
+            |side| {
+                let velocity = side.motion(velocities) + side.response(impulses);
+                velocities[side.mover as usize].0 = velocity.into();
+            },
+        );
     }
 
     /// Has it part no slower than `least`, and then rubs, if it is given how many times its push counts as its load.
@@ -141,24 +176,21 @@ impl PointContact {
         load: Option<f32>,
         softness: &Softness,
     ) {
-        let velocity = self.relative(velocities) - self.wall_velocity;
-        let push = softness
-            .change(least - velocity.dot(self.normal), self.mass, self.push)
-            .max(-self.push);
-        if push == 0.0 && self.push == 0.0 {
-            return;
-        }
+        let missing = least - self.parting(velocities);
+        let push = softness.change(missing, self.mass, self.push);
+        let push = if push > -self.push { push } else { -self.push };
         self.push += push;
-        let mut impulse = self.normal * push;
+        let mut grip = 0.0;
         if let Some(load) = load.filter(|_| self.material.friction > 0.0) {
-            let sliding = velocity.dot(self.normal.perp()) + self.coupling * push;
+            let sliding = self.total(|side| side.across * side.motion(velocities));
+            let sliding = sliding - self.wall_speeds[1] + self.coupling * push;
             let limit = self.material.friction * self.push * load;
-            let grip = (self.grip - sliding * self.slide_mass)
+            let whole = (self.grip - sliding * self.slide_mass)
                 .min(limit)
                 .max(-limit);
-            impulse += self.normal.perp() * (grip - std::mem::replace(&mut self.grip, grip));
+            grip = whole - std::mem::replace(&mut self.grip, whole);
         }
-        self.apply(velocities, impulse, 0.0);
+        self.apply(velocities, [push, grip, 0.0]);
         if self.material.rolling_friction > 0.0 && load.is_some() {
             self.resist_rolling(velocities);
         }
@@ -166,15 +198,13 @@ impl PointContact {
 
     #[cold]
     fn resist_rolling(&mut self, velocities: &mut [Quad]) {
-        let [mut rolling, mut weight] = [0.0; 2];
-        for side in self.sides() {
-            rolling += velocities[side.mover as usize].0[2] * side.roll_lever * side.share;
-            weight += side.roll_lever * side.roll_lever * side.weights[1];
-        }
-        if self.all_sides[1].roll_lever > 0.0 {
+        if self.sides[1].roll_lever > 0.0 {
+            let lever = |side: &Side| Vec4::Z * side.roll_lever;
+            let rolling = self.total(|side| lever(side) * side.motion(velocities));
+            let weight = self.total(|side| lever(side) * lever(side) * side.weights);
             let limit = self.material.rolling_friction * self.push;
             let roll = (self.roll - rolling / weight).min(limit).max(-limit);
-            self.apply(velocities, Vec2::ZERO, roll - self.roll);
+            self.apply(velocities, [0.0, 0.0, roll - self.roll]);
             self.roll = roll;
         }
     }

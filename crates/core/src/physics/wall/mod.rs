@@ -7,7 +7,7 @@ mod wetted;
 
 use glam::DVec2;
 
-pub(crate) use nearby::{Clearance, HORIZON};
+pub(crate) use nearby::{AGAINST, Clearance, HORIZON};
 use sweep::TOLERANCE;
 pub(crate) use sweep::{MovingBall, Path, WallBuffers, WallContact, WallSweep};
 use turn::Plane;

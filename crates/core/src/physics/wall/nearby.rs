@@ -12,7 +12,7 @@ use crate::model::walls::segment::Segment;
 /// A ball looks this many radii beyond its path, so that it need not look again for a while.
 pub(crate) const HORIZON: f64 = 6.0;
 /// It lies against a segment that is within this many radii.
-const AGAINST: f64 = 0.25;
+pub(crate) const AGAINST: f64 = 0.25;
 
 /// What a ball remembers of the obstacles around it.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,12 +1,10 @@
 //! How stiff the bodies' constraints are, in steps a frame.
 
 use crate::model::Model;
+use crate::step::control::{PLENTY, SPARE_WORK};
 
 /// The least and the most. With the least, a pyramid of twenty rows settles by 0.2% of a crate.
 const RANGE: [f32; 2] = [12.0, 64.0];
-/// What any frame can afford, in steps of one body or joint, and the most steps that a small machine takes for that reason.
-const SPARE_WORK: f32 = 2048.0;
-const PLENTY: f32 = 32.0;
 /// A contact may give by this share of the lesser thickness, and a joint by that of the lesser size.
 const MOST_GIVE: [f32; 2] = [0.2, 0.004];
 /// The shares by which it falls and rises in a frame. A blow is over before it has risen much.
@@ -27,7 +25,8 @@ pub(crate) struct Firmness {
 impl Firmness {
     /// As a frame begins.
     pub(super) fn fit(&mut self, model: &Model) {
-        let work = model.bodies.live + model.joints.all.len();
+        // A step of a body or a joint costs about four substeps of a ball.
+        let work = 4 * (model.bodies.live + model.joints.all.len());
         let spare = if model.joints.is_empty() {
             0.0
         } else {

@@ -1,7 +1,7 @@
 //! Joints that take steps of one length, in blocks that are solved as vectors. No two in a block move the same thing.
 
 use fearless_simd::{dispatch, prelude::*};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::kernel::gather;
 use super::movers::{GROUND, Movers};
@@ -205,7 +205,7 @@ impl JointBlocks {
                             for lane in 0..used {
                                 movers.give_in_parts(
                                     ends[lane],
-                                    Vec3::new(x[lane], y[lane], z[lane]),
+                                    Vec4::new(x[lane], y[lane], z[lane], 0.0),
                                     per_step,
                                 );
                             }

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use glam::Vec2;
 
-use super::nearby::{BallFinder, MARGIN};
+use super::nearby::BallFinder;
 use super::pieces::Pieces;
 use super::touch::{Party, PartyKind};
+use super::visitors::{Facing, Visitors};
 use crate::base::parallel::Workers;
 use crate::base::tree::around;
-use crate::model::bodies::figure::Figure;
+use crate::base::wide::width;
 use crate::model::links::PlacedLink;
-use crate::model::walls::segment::Segment;
 use crate::physics::solid_link::{Approach, Disc};
 
 const BODIES_PER_TASK: usize = 16;
@@ -34,81 +34,39 @@ pub(super) struct Meeting {
     pub gap: f32,
 }
 
-/// A ball as a body sees it.
-struct Visitor {
-    start: Vec2,
-    travel: Vec2,
-    radius: f32,
-}
-
-impl Visitor {
-    /// Visits the face, the normal and the gap of each contact.
-    #[inline]
-    fn meet(&self, figure: &Figure, mut visit: impl FnMut(usize, Vec2, f32)) {
-        let margin = MARGIN * self.radius;
-        // So fast a ball may meet the outline far from where that is nearest now, or miss it.
-        let is_fast = self.travel.length_squared() > 0.25 * self.radius * self.radius;
-        figure.visit_facing(self.start, |face, normal, distance| {
-            let closing = if is_fast {
-                0.0
-            } else {
-                -self.travel.dot(normal)
-            };
-            if distance - self.radius < margin + closing.max(0.0) {
-                visit(face, normal, distance - self.radius);
-            }
-        });
-        if is_fast
-            && let Some((face, normal, gap)) = self.first_hit(figure).filter(|hit| hit.2 >= margin)
-        {
-            visit(face, normal, gap);
-        }
-    }
-
-    #[cold]
-    fn first_hit(&self, figure: &Figure) -> Option<(usize, Vec2, f32)> {
-        let faces = figure
-            .faces
-            .iter()
-            .enumerate()
-            .take_while(|_| !figure.encloses(self.start));
-        let hits = faces.filter_map(|(index, face)| {
-            let side = Segment::line([face.start, face.end()].map(|end| end.as_dvec2()));
-            let (time, normal) = side.sweep(
-                self.start.as_dvec2(),
-                self.travel.as_dvec2(),
-                self.radius.into(),
-            )?;
-            Some((time as f32, index, normal.as_vec2()))
-        });
-        let (time, face, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((face, normal, -self.travel.dot(normal) * time))
-    }
-}
-
 impl BallFinder<'_> {
-    #[inline]
-    fn meet_ball(&self, index: usize, row: usize, found: &mut Vec<Meeting>) {
-        let (body, columns) = (&self.model.bodies.list[index], &self.model.balls.columns);
-        let velocity = columns.velocity(row);
-        let arm = (columns.exact_position(row) - body.position).as_vec2() - velocity * self.dt;
-        let visitor = Visitor {
-            start: body.unturned(arm),
-            travel: body.unturned(velocity - body.velocity_at(arm)) * self.dt,
-            radius: columns.radius[row] * columns.core(row),
-        };
-        visitor.meet(&body.figure, |face, normal, gap| {
-            let normal = body.turn.rotate(normal);
-            found.push(Meeting {
-                body: index,
-                row,
-                link: None,
-                party: Party::new(PartyKind::Body, body.id.0, face as u64),
-                arm: arm - normal * (gap + visitor.radius),
-                normal,
-                gap,
-            });
-        });
+    /// Those in these rows.
+    #[inline(always)]
+    fn meet_balls<S: Simd>(&self, simd: S, index: usize, rows: &[usize], found: &mut Vec<Meeting>) {
+        let (body, columns) = (
+            &self.model.bodies.list[index],
+            self.model.balls.columns.cut(),
+        );
+        for rows in rows.chunks(width::<S>()) {
+            let visitors = Visitors::new(simd, body, &columns, rows, self.dt);
+            visitors.meet(
+                body,
+                rows.len(),
+                #[inline(always)]
+                |lane,
+                 Facing {
+                     face,
+                     arm,
+                     normal,
+                     gap,
+                 }| {
+                    found.push(Meeting {
+                        body: index,
+                        row: rows[lane],
+                        link: None,
+                        party: Party::new(PartyKind::Body, body.id.0, face),
+                        arm,
+                        normal,
+                        gap,
+                    });
+                },
+            );
+        }
     }
 
     /// The corners that lie along a link. The balls at its ends meet the faces themselves.
@@ -196,9 +154,11 @@ impl Meetings {
             |task, MeetingTask { runs, rows, found }| {
                 found.clear();
                 for body in (task * BODIES_PER_TASK..count).take(BODIES_PER_TASK) {
-                    dispatch!(workers.instructions.0, simd => finder.find(simd, body, runs, rows));
-                    rows.drain(..)
-                        .for_each(|row| finder.meet_ball(body, row, found));
+                    dispatch!(workers.instructions.0, simd => {
+                        finder.find(simd, body, runs, rows);
+                        finder.meet_balls(simd, body, rows, found);
+                    });
+                    rows.clear();
                 }
             },
         );

@@ -7,22 +7,29 @@ mod birth;
 mod blocks;
 pub(crate) mod firmness;
 mod guest_contacts;
+mod guest_walls;
 mod guests;
+mod hand_back;
 mod joint_blocks;
 mod joints;
 mod kernel;
 mod lift;
+mod load;
 mod look;
 mod marks;
 mod meetings;
 mod movers;
 mod nearby;
+mod opponents;
 mod pair;
 mod pairs;
 mod pieces;
+mod recent;
 mod report;
 mod sleep;
+mod steps;
 pub(crate) mod touch;
+mod visitors;
 mod wet;
 
 use glam::{Vec2, Vec3};
@@ -31,14 +38,13 @@ use guest_contacts::GuestContacts;
 use guests::Guests;
 use joint_blocks::JointPass;
 use joints::{JointSolver, Paces};
-use kernel::ContactPass;
-use look::Moment;
 use marks::Marks;
 use meetings::Meetings;
 use movers::Movers;
 use nearby::{BallFinder, Ties};
+use opponents::Moment;
 use pairs::{Given, Pairs};
-use report::{Blows, Collector, FrameEnd};
+use report::{Blows, Collector};
 use touch::BodyMemory;
 use wet::WetBodies;
 
@@ -53,11 +59,6 @@ use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::bodies::PlacedBody;
 use crate::neighbours::Neighbours;
-use crate::physics::body::soft::{CONTACT_DAMPING, JOINT_DAMPING, Softness};
-use crate::physics::field::Uniform;
-
-/// How often a step is solved again for contacts that it has only just found, and for a bounce.
-const MOST_ROUNDS: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BodySolver {
@@ -118,7 +119,7 @@ impl BodySolver {
                 .filter(|it| it.is_linked)
                 .map(|active| active.mark.slot),
         );
-        self.contacts.recall(model, &self.memory.balls);
+        self.contacts.recent.recall(model, &self.memory.balls);
         self.meetings.clear();
         self.wet.clear();
         self.joints.begin_frame();
@@ -245,12 +246,6 @@ impl BodySolver {
         }
     }
 
-    fn pass_time(&mut self, dt: f32) {
-        self.moment.elapsed += dt;
-        self.moment.in_substep += dt;
-        self.moment.left = (self.moment.left - dt).max(self.moment.dt);
-    }
-
     fn meet_balls(
         &mut self,
         model: &mut Model,
@@ -364,209 +359,5 @@ impl BodySolver {
             .blocks
             .run(in_parts, &mut self.movers, workers);
         self.contacts.warm_start(&mut self.movers, per_step);
-    }
-
-    /// One of those of a substep that lasts `whole`. The guests take that in one.
-    fn step(
-        &mut self,
-        model: &mut Model,
-        index: u32,
-        uniform: Uniform,
-        whole: f32,
-        workers: Workers,
-    ) {
-        let dt = self.moment.dt;
-        let bodies = self.movers.starts.len();
-        self.movers.speed_up(uniform.keep);
-        self.joints
-            .run(JointPass::WarmStart, &mut self.movers, workers);
-        ContactPass::WarmStart.run(&mut self.pairs.blocks, &mut self.movers, workers);
-        if index == 0 {
-            let pass = JointPass::Solve(Softness::new(self.frequency, JOINT_DAMPING, whole));
-            self.joints
-                .of_balls
-                .blocks
-                .run(pass, &mut self.movers, workers);
-            let softness = Softness::new(self.frequency, CONTACT_DAMPING, whole);
-            self.contacts.solve_softly(&mut self.movers, softness);
-            self.movers
-                .advance(bodies..self.movers.weights.len(), whole);
-        }
-        self.solve_softly(model, workers);
-        self.movers.advance(0..bodies, dt);
-        self.pass_time(dt);
-        self.solve_rigidly((index + 1 == self.steps).then_some(whole), workers);
-    }
-
-    fn solve_softly(&mut self, model: &mut Model, workers: Workers) {
-        let dt = self.moment.dt;
-        let pass = ContactPass::Soft(Softness::new(self.frequency, CONTACT_DAMPING, dt));
-        let of_joints = JointPass::Solve(Softness::new(self.frequency, JOINT_DAMPING, dt));
-        for round in 0..=MOST_ROUNDS {
-            self.joints.run(of_joints, &mut self.movers, workers);
-            pass.run(&mut self.pairs.blocks, &mut self.movers, workers);
-            self.pairs.is_violated = false;
-            if round < MOST_ROUNDS {
-                self.pairs.keep_up(Given {
-                    model,
-                    movers: &self.movers,
-                    memory: &self.memory,
-                    moment: self.moment,
-                    workers,
-                });
-                self.wake_disturbed(model, workers);
-            }
-            if !self.pairs.is_violated {
-                break;
-            }
-        }
-    }
-
-    /// `whole` is the length of the substep, if this step ends it.
-    fn solve_rigidly(&mut self, whole: Option<f32>, workers: Workers) {
-        let Self {
-            joints,
-            contacts,
-            movers,
-            ..
-        } = self;
-        let softness = Softness::rigid(self.moment.dt);
-        joints.run(
-            JointPass::FollowMove(self.moment.in_substep),
-            movers,
-            workers,
-        );
-        let mut any_bounces = false;
-        if let Some(whole) = whole {
-            joints
-                .of_balls
-                .blocks
-                .run(JointPass::FollowMove(whole), movers, workers);
-            contacts.follow_move(movers, whole);
-            joints
-                .of_balls
-                .blocks
-                .run(JointPass::Solve(Softness::rigid(whole)), movers, workers);
-            any_bounces = contacts.stop(movers, Softness::rigid(whole));
-        }
-        joints.run(JointPass::Solve(softness), movers, workers);
-        let elapsed = self.moment.elapsed;
-        any_bounces |=
-            ContactPass::Rigid { softness, elapsed }.run(&mut self.pairs.blocks, movers, workers);
-        for _ in (0..MOST_ROUNDS).take_while(|_| any_bounces) {
-            if let Some(softness) = whole.map(Softness::rigid) {
-                contacts.rebound(movers, softness);
-                joints
-                    .of_balls
-                    .blocks
-                    .run(JointPass::Solve(softness), movers, workers);
-            }
-            ContactPass::Bounce(softness).run(&mut self.pairs.blocks, movers, workers);
-            joints.run(JointPass::Solve(softness), movers, workers);
-        }
-        joints.run(JointPass::Count, movers, workers);
-    }
-
-    /// Gives the model all that a substep has changed.
-    fn hand_back(
-        &mut self,
-        model: &mut Model,
-        around: Around<'_>,
-        substep: &Substep,
-        workers: Workers,
-    ) {
-        let Around {
-            neighbours,
-            links,
-            seen,
-            ..
-        } = around;
-        for contact in self.contacts.list.iter().filter(|it| it.law.push > 0.0) {
-            report::report_guest(contact, model, substep, &mut self.blows, seen);
-            // Recovery leaves no velocity, so it would pass for rest.
-            if substep.is_last && contact.law.gap < -0.5 * model.balls.columns.radius[contact.row] {
-                model.balls.columns.wake(contact.row);
-            }
-            if substep.is_last && contact.closing == 0.0 {
-                // So that the substeps are chosen with a ball in mind that only bodies and walls squeeze.
-                let give = contact.law.push * substep.dt / contact.law.mass;
-                let overlap = &mut model.balls.columns.overlap_sum[contact.row];
-                *overlap = overlap.max(give.min(-contact.law.gap));
-            }
-        }
-        self.contacts.remember(model, &self.movers, substep.dt);
-        self.any_moved = true;
-        self.joints.hand_back(
-            model,
-            &mut self.movers,
-            &mut self.memory.pins,
-            substep.is_last,
-            workers,
-        );
-        let guests = &mut self.guests;
-        guests.dismiss(model, &mut self.movers, substep.dt, |model, guest| {
-            links.follow_ball(model, guest.slot)
-        });
-        let is_watched = substep.is_last || !model.walls.sensors.is_empty();
-        let any_balls = model.balls.directory.live > model.bodies.ghosts();
-        if is_watched
-            || any_balls
-            || self.marks.all_active().next().is_some()
-            || !model.forces.fields.is_empty()
-        {
-            self.movers.publish(&mut model.bodies, substep.is_last);
-        }
-        self.marks.write_active(model, guests, workers);
-        for active in self
-            .marks
-            .linked
-            .iter()
-            .filter(|it| self.movers.is_awake(it.body))
-        {
-            links.follow_ball(model, active.mark.slot);
-        }
-        if std::mem::take(&mut guests.any_turned) {
-            neighbours.disturb_rows(&guests.moved);
-            guests.moved.clear();
-        }
-        neighbours.note_moves(&guests.moved, &model.balls.columns.view(), substep.is_last);
-        if is_watched {
-            Marks::write_all(model, &self.movers);
-            self.has_overflowed =
-                !model.bodies.list.iter().all(|body| {
-                    body.position.is_finite() && body.velocity_at(body.turn).is_finite()
-                });
-        }
-    }
-
-    /// In the last substep, before the obstacles move.
-    pub(super) fn end_frame(&mut self, model: &Model, seen: &mut Observations, workers: Workers) {
-        let frame_rate = model.settings.frame_rate;
-        report::report_sleepers(
-            model,
-            &self.memory,
-            |body| self.is_awake(body),
-            1.0 / frame_rate,
-            seen,
-        );
-        if !self.any_moved {
-            return;
-        }
-        let end = FrameEnd {
-            model,
-            movers: &self.movers,
-            pairs: &self.pairs,
-            moment: self.moment,
-        };
-        let load = self
-            .collector
-            .run(end, &mut self.memory, &mut self.blows, seen, workers);
-        self.blows.report(seen);
-        self.memory.balls.clear();
-        self.memory.balls.extend(self.contacts.touches(model));
-
-        self.memory
-            .firmness
-            .follow([load, self.joints.heaviest()], frame_rate);
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Turning is counted at the radius of gyration, so that it is a length or a speed like the other two parts.
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{BVec4A, DVec2, Vec2, Vec3, Vec4};
 
 use crate::base::order::Order;
 use crate::base::transpose::Quad;
@@ -18,11 +18,6 @@ pub(super) const GROUND: u32 = 0;
 #[inline(always)]
 fn motion(quad: &Quad) -> Vec3 {
     Vec3::from_slice(&quad.0)
-}
-
-#[inline(always)]
-fn add(quad: &mut Quad, more: Vec3) {
-    (motion(quad) + more).write_to_slice(&mut quad.0);
 }
 
 /// Where a body was when the frame began.
@@ -197,10 +192,13 @@ impl Movers {
 
     /// Adds to a velocity for a whole substep: at once for a ball, and for a body a part in each step.
     #[inline]
-    pub fn give_in_parts(&mut self, mover: u32, change: Vec3, per_step: f32) {
+    pub fn give_in_parts(&mut self, mover: u32, change: Vec4, per_step: f32) {
         match self.gains.get_mut(mover as usize) {
-            Some(gain) => *gain += change * per_step,
-            None => add(&mut self.velocities[mover as usize], change),
+            Some(gain) => *gain += (change * per_step).truncate(),
+            None => {
+                let velocity = &mut self.velocities[mover as usize].0;
+                *velocity = (Vec4::from(*velocity) + change).into();
+            }
         }
     }
 
@@ -214,8 +212,13 @@ impl Movers {
     pub fn advance(&mut self, movers: std::ops::Range<usize>, dt: f32) {
         let velocities = &mut self.velocities[movers.clone()];
         for (travel, velocity) in self.travels[movers].iter_mut().zip(velocities) {
-            velocity.0[3] = 0.0;
-            travel.0 = std::array::from_fn(|part| travel.0[part] + velocity.0[part] * dt);
+            let moving = Vec4::select(
+                BVec4A::new(true, true, true, false),
+                velocity.0.into(),
+                Vec4::ZERO,
+            );
+            velocity.0 = moving.into();
+            travel.0 = (Vec4::from(travel.0) + moving * dt).into();
         }
     }
 

@@ -7,19 +7,15 @@ use glam::DVec2;
 
 use crate::base::order::Order;
 use crate::base::tree::around;
-use crate::base::wide::{Wide, lanes, load, max, min, splat, width};
+use crate::base::wide::{Wide, load, max, min, set_bits, splat, width};
 use crate::model::Model;
 use crate::model::balls::{Columns, GONE, NONE};
 use crate::model::bodies::PlacedBody;
 use crate::model::bodies::figure::Figure;
 use crate::model::walls::Walls;
 use crate::neighbours::Neighbours;
-
-/// A ball this near a body, in radii, has a contact with it.
-pub(super) const MARGIN: f32 = 0.005;
-
-/// A ball that a body may carry has a contact with a wall this near, in radii, apart from how far it may be carried.
-const WALL_MARGIN: f32 = 0.25;
+use crate::physics::contact::FRINGE;
+use crate::physics::wall::AGAINST;
 
 /// Which walls a ball may be carried against.
 #[derive(Clone, Copy)]
@@ -40,7 +36,7 @@ impl WallsNear {
         position: DVec2,
         travel: f32,
     ) -> Self {
-        let margin = WALL_MARGIN * columns.radius[row] + travel;
+        let margin = AGAINST as f32 * columns.radius[row] + travel;
         let reach = f64::from(columns.radius[row] + margin);
         let is_against = || {
             columns
@@ -163,6 +159,12 @@ impl BallFinder<'_> {
             && !(links.may_hold(slot) && self.ties.holds(index, slot))
     }
 
+    /// Whether that holds for every body and ball.
+    fn stops_all(&self) -> bool {
+        let model = self.model;
+        !model.roster().any_held() && model.links.is_empty() && !model.groups.any_ignored()
+    }
+
     /// Adds the rows of at least the balls that a body may have met. `runs` is working memory.
     #[inline(always)]
     pub fn find<S: Simd>(
@@ -177,15 +179,18 @@ impl BallFinder<'_> {
         let travel = (body.velocity.abs().max_element() + swirl) * self.dt;
         runs.clear();
         if body.collides {
-            let margin = travel + MARGIN * self.model.balls.sizes.largest_radius();
+            let margin = travel + FRINGE * self.model.balls.sizes.largest_radius();
             self.neighbours
                 .visit(around(body.bounds(), margin.into()), |rows| runs.push(rows));
         }
-        let columns = self.model.balls.columns.view();
+        let columns = self.model.balls.columns.cut();
         let anchor = body.position.as_vec2();
         let offset = (body.position - anchor.as_dvec2()).as_vec2();
-        for run in runs.iter().filter(|run| !run.is_empty()) {
-            for at in (run.start / width::<S>() * width::<S>()..run.end).step_by(width::<S>()) {
+        let stops_all = self.stops_all();
+        for run in runs.iter() {
+            for first in run.clone().step_by(width::<S>()) {
+                // Rows come in whole blocks, so there is a whole vector to read.
+                let at = first.min(columns.len() - width::<S>());
                 let [vx, vy] = [
                     load(simd, columns.velocity[0], at),
                     load(simd, columns.velocity[1], at),
@@ -201,12 +206,13 @@ impl BallFinder<'_> {
                     y * body.turn.x - x * body.turn.y,
                 ];
                 let speed = (vx - body.velocity.x).abs() + (vy - body.velocity.y).abs() + swirl;
-                let reach = load(simd, self.radii, at) * (1.0 + MARGIN) + speed * self.dt;
+                let reach = load(simd, self.radii, at) * (1.0 + FRINGE) + speed * self.dt;
                 let is_near = least_distance(simd, &body.figure, local).simd_lt(reach)
                     & load(simd, columns.contact_radius, at).simd_gt(GONE);
-                for row in lanes(is_near).map(|lane| at + lane) {
-                    if run.contains(&row) && self.stops(index, body, row) {
-                        rows.push(row);
+                let in_run = (1 << (run.end - first).min(width::<S>())) - 1;
+                for lane in set_bits(is_near.to_bitmask() >> (first - at) & in_run) {
+                    if stops_all || self.stops(index, body, first + lane) {
+                        rows.push(first + lane);
                     }
                 }
             }

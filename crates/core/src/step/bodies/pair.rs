@@ -6,7 +6,9 @@
 use glam::{Vec2, Vec3};
 
 use super::blocks::{Blocks, Constraint, Lane, Point};
-use super::look::{Load, Look, Opponent, Scene};
+use super::load::Load;
+use super::look::Look;
+use super::opponents::{Opponent, Scene};
 use super::pieces::MARGIN;
 use super::touch::BodyTouch;
 use crate::model::balls::NONE;

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::blocks::Blocks;
-use super::look::{Moment, Opponent, Scene, visit_opponents};
 use super::movers::{GROUND, Movers};
+use super::opponents::{Moment, Opponent, Scene, visit_opponents};
 use super::pair::{Looker, PiecePair, Watch};
 use super::pieces::{MARGIN, Pieces};
 use super::touch::{BodyMemory, BodyTouch};

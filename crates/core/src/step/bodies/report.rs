@@ -3,8 +3,8 @@
 use glam::{DVec2, Vec2};
 
 use super::guest_contacts::GuestContact;
-use super::look::{Moment, Opponent};
 use super::movers::Movers;
+use super::opponents::{Moment, Opponent};
 use super::pair::{PiecePair, Tally};
 use super::pairs::Pairs;
 use super::touch::{BodyMemory, BodyTouch, Party, PartyKind};
@@ -71,6 +71,7 @@ fn is_reported(threshold: Option<f32>, speed: f32) -> bool {
 }
 
 /// After a substep.
+#[inline]
 pub(super) fn report_guest(
     contact: &GuestContact,
     model: &Model,

@@ -21,9 +21,9 @@ const TRAVEL: f32 = 0.4;
 
 /// Speed and smallness ask for no fewer substeps than the first, and no more than the second.
 pub(super) const FEWEST: f32 = 4.0;
-const PLENTY: f32 = 32.0;
+pub(in crate::step) const PLENTY: f32 = 32.0;
 /// What any frame can afford, in substeps of one ball: about 0.1 ms. A link's pass costs a quarter as much.
-const SPARE_WORK: f32 = 8192.0;
+pub(in crate::step) const SPARE_WORK: f32 = 8192.0;
 
 /// Full flow is an RMS speed of this many radii a frame, or this share of √(gravity × mean depth) if that is more.
 /// Fitted between `pile` and `dam-break`.

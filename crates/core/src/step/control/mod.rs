@@ -10,6 +10,7 @@ mod setup;
 pub(super) mod statistics;
 
 use bounds::{FEWEST, Load};
+pub(super) use bounds::{PLENTY, SPARE_WORK};
 use census::Census;
 use statistics::Statistics;
 
