@@ -252,6 +252,44 @@ fn a_fixed_ball_brings_its_mass_and_holds_a_string() {
     assert_near(body(&world, id).inertia, 40.0, 1e-3);
 }
 
+/// Two balls, one above the other, that fly at a thin wall at an x of 3.
+fn grain_at_wall(speed: f32, kick: f32) -> (World, [BallId; 2]) {
+    let mut world = weightless();
+    world.set_restitution(0.5).unwrap();
+    world.set_impact_threshold(1.0).unwrap();
+    let wall = ObstacleDef::polyline([[3.0, -50.0], [3.0, 50.0]]);
+    world.add_obstacle(wall.with_kick(kick)).unwrap();
+    let half = |y: f32| ball_at(0.0, y).with_mass(2.0).with_velocity([speed, 0.0]);
+    let halves = [-0.5, 0.5].map(|y| world.add_ball(half(y)).unwrap());
+    world.fix_ball(halves[1], halves[0]).unwrap();
+    (world, halves)
+}
+
+#[test]
+fn a_grain_bounces_once_off_a_wall_at_any_speed_and_tells_the_impulse() {
+    for speed in [10.0, 300.0, 20_000.0] {
+        let (mut world, halves) = grain_at_wall(speed, 0.0);
+        let impulse = |event: Event| match event {
+            Event::Impact { impulse, .. } => impulse,
+            _ => 0.0,
+        };
+        let impulse: f32 = events_of(&mut world, 30).into_iter().map(impulse).sum();
+        assert_near(impulse / speed, 4.0 * 1.5, 0.06);
+        for half in halves {
+            assert_near(velocity(&world, half)[0] / speed, -0.5, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_bumper_kicks_a_grain_at_its_speed() {
+    let (mut world, halves) = grain_at_wall(10.0, 20.0);
+    run(&mut world, 30);
+    for half in halves {
+        assert_near(velocity(&world, half)[0], -20.0, 0.2);
+    }
+}
+
 #[test]
 fn grains_of_two_balls_keep_their_shape_and_come_to_rest_in_a_heap() {
     let mut world = boxed(14.0, 40.0);
@@ -274,7 +312,7 @@ fn grains_of_two_balls_keep_their_shape_and_come_to_rest_in_a_heap() {
         run(&mut world, 10);
         assert!(total_energy(&world) < start);
     }
-    assert!(top_speed(&world) < 0.05 && world.overlap().unwrap().worst < 0.03);
+    assert!(top_speed(&world) < 0.002 && world.overlap().unwrap().worst < 0.03);
     for [a, b] in grains {
         assert_near(
             distance(position(&world, a), position(&world, b)),

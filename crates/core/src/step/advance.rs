@@ -65,7 +65,16 @@ impl Mover<'_> {
         for near in &near_walls[..count] {
             let is_held = self.shared.held.mask(simd, self.first_row + near.at)
                 | having(simd, own.flags, near.at, IN_ISLAND);
+            let marks = self
+                .shared
+                .solid_marks
+                .mask(simd, self.first_row + near.at)
+                .to_bitmask();
             let lanes = near.lanes & !is_held.to_bitmask();
+            for lane in set_bits(lanes & marks & near.near_obstacle) {
+                self.renew_clearance(own, near.at + lane);
+            }
+            let lanes = lanes & !marks;
             let smooth = self.smooth_at_box(near.at, lanes & !near.near_obstacle);
             if smooth != 0 {
                 self.stop_at_box(simd, own, near, Mask::<S>::from_bitmask(simd, smooth), seen);
@@ -231,6 +240,17 @@ impl Mover<'_> {
             normal,
             impulse: change.length() * details.mass,
         }
+    }
+
+    #[inline(never)]
+    fn renew_clearance(&mut self, own: &mut Columns<&mut [f32]>, row: usize) {
+        let group = self.shared.roster.group(self.first_row + row);
+        let ball = MovingBall::at_rest(own, row, group);
+        let mut clearance = Clearance::of(own, row);
+        self.shared
+            .sweep
+            .find_nearby(&ball, 0.0, &mut clearance, &mut self.buffers.nearby);
+        clearance.store(own, row);
     }
 
     /// Takes one ball through the substep again, with the walls.

@@ -28,6 +28,8 @@ pub(super) struct Shared<'a> {
     pub soaked: &'a Mail<Soaked>,
     /// The rows that links, bodies or strikes will take past the walls. Their batches only move them straight on.
     pub held: &'a RowSet,
+    /// The same holds for the balls that collide and are fixed to a body, but their batches keep up their clearance.
+    pub solid_marks: &'a RowSet,
     /// The rows that are wholly left to links or bodies.
     pub detached: &'a RowSet,
 }

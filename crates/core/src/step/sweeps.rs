@@ -108,6 +108,7 @@ impl Frame<'_> {
             pressures: &[],
             patched: &solver.patch.sums,
             held: &solver.held,
+            solid_marks: solver.bodies.solid_marks(),
             detached: &solver.detached,
             soaked: solver.bodies.soaked(),
         };

@@ -81,7 +81,7 @@ impl Clearance {
 
 impl WallSweep<'_> {
     /// Lists the segments within `travel` of the ball's surface, where they are when the sweep starts.
-    pub(super) fn find_nearby(
+    pub fn find_nearby(
         &self,
         ball: &MovingBall,
         travel: f64,

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use crate::model::balls::Columns;
 use crate::model::groups::Groups;
 use crate::model::walls::Walls;
 use crate::model::walls::segment::Segment;
@@ -19,6 +20,21 @@ pub(crate) struct MovingBall {
     pub radius: f64,
     pub group: u8,
     pub spin: Spin,
+}
+
+impl MovingBall {
+    /// The ball in a row, for a look at the walls around it.
+    #[inline]
+    pub fn at_rest(columns: &Columns<&mut [f32]>, row: usize, group: u8) -> Self {
+        Self {
+            position: columns.exact_position(row),
+            velocity: DVec2::ZERO,
+            velocity_before: DVec2::ZERO,
+            radius: columns.radius[row].into(),
+            group,
+            spin: Spin::default(),
+        }
+    }
 }
 
 /// One wall's part in turning a ball.
@@ -45,7 +61,7 @@ pub(crate) struct Path {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WallBuffers {
-    pub(super) nearby: Vec<Segment>,
+    pub nearby: Vec<Segment>,
     pub contacts: Vec<WallContact>,
 }
 

@@ -26,6 +26,8 @@ pub(super) struct GuestContact {
     pub point: DVec2,
     /// How fast it was closing, if it bore no load.
     pub closing: f32,
+    /// The least speed at which it leaves a bumper.
+    pub kick: f32,
     /// Its gap, less what the travel before this substep opened.
     first_gap: f32,
 }
@@ -40,6 +42,7 @@ impl GuestContact {
             other,
             point,
             closing: 0.0,
+            kick: 0.0,
             first_gap: 0.0,
         }
     }
@@ -238,7 +241,7 @@ impl GuestContacts {
                 Some(1.0 + restitution),
                 &softness,
             );
-            any_bounces |= restitution > 0.0;
+            any_bounces |= restitution > 0.0 || contact.kick > 0.0;
         }
         any_bounces
     }
@@ -246,7 +249,7 @@ impl GuestContacts {
     /// As [`ContactPass::Bounce`](super::kernel::ContactPass::Bounce).
     pub fn rebound(&mut self, movers: &mut Movers, softness: Softness) {
         for contact in self.list.iter_mut().filter(|it| it.law.push > 0.0) {
-            let bounce = contact.blow() * contact.law.material.restitution;
+            let bounce = (contact.blow() * contact.law.material.restitution).max(contact.kick);
             let least = if bounce > 0.0 {
                 bounce
             } else {

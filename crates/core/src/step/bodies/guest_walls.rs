@@ -1,9 +1,12 @@
-//! The contacts of guests and solid marks with the walls. Without them, a body could press a ball through one.
+//! The contacts of guests and solid marks with the walls.
+//!
+//! The sweep has stopped a guest already, but a body could press it through. A solid mark is stopped only here: the sweep
+//! would take it for a loose ball, push too hard or too little for its body, and keep a heap of grains trembling.
 
 use glam::{DVec2, Vec2};
 
 use super::guest_contacts::{GuestContact, GuestContacts, side};
-use super::marks::ActiveMark;
+use super::marks::{ActiveMark, speed_of};
 use super::movers::{GROUND, Movers};
 use super::nearby::WallsNear;
 use super::touch::{Party, PartyKind};
@@ -41,15 +44,16 @@ impl WalledBall {
         let radius = model.balls.columns.radius[self.row];
         let point = self.position - normal * distance;
         let mut material = model.material(self.row);
-        let mut velocity = DVec2::ZERO;
+        let (mut velocity, mut kick) = (DVec2::ZERO, 0.0);
         if let Some(segment) = segment {
             let obstacle = &model.walls.obstacles[segment.obstacle as usize];
             material = material.overridden(obstacle.friction, obstacle.restitution);
             velocity = obstacle.velocity_at(point) + obstacle.belt_velocity(segment, normal);
+            kick = obstacle.kick;
         }
         // A guest has had its bounce.
         if self.mover as usize >= movers.starts.len() {
-            material.restitution = 0.0;
+            (material.restitution, kick) = (0.0, 0.0);
         }
         let normal = normal.as_vec2();
         let sides = [
@@ -73,7 +77,9 @@ impl WalledBall {
             speeds,
         );
         let obstacle = segment.map_or(NONE, |segment| segment.obstacle);
-        GuestContact::new(law, self.row, party, obstacle, point)
+        let mut contact = GuestContact::new(law, self.row, party, obstacle, point);
+        contact.kick = kick;
+        contact
     }
 }
 
@@ -121,7 +127,7 @@ impl GuestContacts {
         };
         self.add_walls(
             ball,
-            body.velocity_at(arm).abs().element_sum(),
+            speed_of(body.velocity_at(arm), model.balls.columns.velocity(row)),
             model,
             movers,
             substep,

@@ -71,12 +71,18 @@ impl MarkTask {
             active.body as u32,
             gain.extend(moment * body.per_gyration()) * share,
         ));
-        let travel = (velocity.abs().element_sum() + walls.top_speed) * substep.dt;
+        let travel = (speed_of(velocity, columns.velocity(row)) + walls.top_speed) * substep.dt;
         let position = body.position + arm.as_dvec2();
         if mark.is_solid() && WallsNear::find(walls, columns, row, position, travel).any() {
             self.near_walls.push(*active);
         }
     }
+}
+
+/// How fast a mark may go in a substep, from its body's velocity there and the one that the sweep has given its ball.
+#[inline(always)]
+pub(super) fn speed_of(of_body: Vec2, of_ball: Vec2) -> f32 {
+    of_body.abs().max(of_ball.abs()).element_sum()
 }
 
 /// Marks in order of row have their bodies in no order.
@@ -96,7 +102,8 @@ pub(super) struct Marks {
     pub linked: Vec<ActiveMark>,
     pub near_walls: Vec<ActiveMark>,
     active_rows: RowSet,
-    /// The rows of the marks that no wall stops, and of those that no batch need move.
+    /// The rows of the solid marks, of the others, and of those of the others that no batch need move.
+    pub solid_rows: RowSet,
     pub rows: RowSet,
     pub passive_rows: RowSet,
     /// The counts of sorts, vacated rows and marks for which those hold.
@@ -180,9 +187,13 @@ impl Marks {
             return;
         }
         self.active_rows.clear();
+        self.solid_rows.clear();
         for active in self.free.iter_mut().chain(&mut self.pinned) {
             active.row = model.balls.directory.row(active.mark.slot);
             self.active_rows.insert(active.row);
+            if active.mark.is_solid() {
+                self.solid_rows.insert(active.row);
+            }
         }
         self.put_in_order(model.balls.row_count());
         self.rows.clear();

@@ -154,6 +154,11 @@ impl BodySolver {
         [&self.marks.rows, &self.marks.passive_rows]
     }
 
+    /// The rows of the balls that collide, and are fixed to a body.
+    pub(super) fn solid_marks(&self) -> &RowSet {
+        &self.marks.solid_rows
+    }
+
     /// Before the drops find their pressures.
     pub(super) fn soak(
         &mut self,

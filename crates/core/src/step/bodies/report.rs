@@ -123,13 +123,16 @@ pub(super) fn report_guest(
             force,
         });
     }
-    if let Some(body) = body.filter(|_| substep.contacts.impact_threshold.is_some()) {
-        let other = if party.kind == PartyKind::Link {
-            party.whole()
-        } else {
-            Party::new(PartyKind::Ball, ball.0, 0_u32)
-        };
-        blows.add([whole(body), other], law.push, || {
+    let of_ball = Party::new(PartyKind::Ball, ball.0, 0_u32);
+    let parties = match (body, party.kind) {
+        _ if substep.contacts.impact_threshold.is_none() => None,
+        (Some(body), PartyKind::Link) => Some([whole(body), party.whole()]),
+        (Some(body), _) => Some([whole(body), of_ball]),
+        // The sweep tells of a loose ball at a wall.
+        (None, _) => model.bodies.of_slot(slot).map(|_| [of_ball, party.whole()]),
+    };
+    if let Some(parties) = parties {
+        blows.add(parties, law.push, || {
             let (speed, point) = (contact.closing, point.as_vec2());
             is_reported(substep.contacts.impact_threshold, speed).then_some(Impact {
                 ball,

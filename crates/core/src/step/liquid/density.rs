@@ -1,7 +1,7 @@
 //! The first sweep: each drop finds its density, and from that its pressure.
 
 use fearless_simd::prelude::*;
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 
 use super::lift;
 use crate::base::cache::{align_stack, prefetch};
@@ -16,7 +16,6 @@ use crate::model::balls::flags::{ASLEEP, having};
 use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
 use crate::physics::liquid::{self, Crowding, OWN_DENSITY, Pairs};
-use crate::physics::spin::Spin;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 use crate::step::advance::leaves;
 use crate::step::contacts::watch::part_coincident;
@@ -286,14 +285,8 @@ impl DensitySweep<'_> {
     #[inline(never)]
     fn wet_walls(&mut self, row: usize) {
         let reach = f64::from(self.own.reach[row]);
-        let ball = MovingBall {
-            position: self.own.exact_position(row),
-            velocity: DVec2::ZERO,
-            velocity_before: DVec2::ZERO,
-            radius: self.own.radius[row].into(),
-            group: self.shared.roster.group(self.list.rows.start + row),
-            spin: Spin::default(),
-        };
+        let group = self.shared.roster.group(self.list.rows.start + row);
+        let ball = MovingBall::at_rest(&self.own, row, group);
         let density = &mut self.buffers.densities[row];
         let mut clearance = Clearance::of(&self.own, row);
         self.shared.sweep.visit_near(
