@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::{f32x4, prelude::*};
+use glam::Vec4;
 
 use super::wide::{NARROWEST, Wide, width};
 
@@ -9,6 +10,14 @@ use super::wide::{NARROWEST, Wide, width};
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
 #[repr(C, align(16))]
 pub(crate) struct Quad(pub [f32; 4]);
+
+impl Quad {
+    /// All four are written, because a read of the whole has to wait for a write of a part.
+    #[inline(always)]
+    pub fn add(&mut self, more: Vec4) {
+        self.0 = (Vec4::from(self.0) + more).into();
+    }
+}
 
 /// Four fields, from the record that `quad` gives for each lane.
 #[inline(always)]

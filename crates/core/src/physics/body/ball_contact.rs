@@ -160,10 +160,7 @@ impl PointContact {
     fn apply(&self, velocities: &mut [Quad], impulses: [f32; 3]) {
         self.each_side(
             #[inline(always)]
-            |side| {
-                let velocity = side.motion(velocities) + side.response(impulses);
-                velocities[side.mover as usize].0 = velocity.into();
-            },
+            |side| velocities[side.mover as usize].add(side.response(impulses)),
         );
     }
 

@@ -167,11 +167,9 @@ impl GuestContacts {
             self.mixed = model.groups.material(group).mixed(model.material(row));
         }
         let mut material = self.mixed;
-        if material.restitution > 0.0 {
-            let contacts = model.balls.columns.contact_count[row] + 1.0;
-            if strike::collapses(material.restitution, [contacts, f32::MAX]) {
-                material.restitution = 0.0;
-            }
+        let contacts = model.balls.columns.contact_count[row] + 1.0;
+        if strike::collapses(material.restitution, [contacts, f32::MAX]) {
+            material.restitution = 0.0;
         }
         material
     }
@@ -219,11 +217,8 @@ impl GuestContacts {
         {
             law.gap = *first_gap + law.opening(&movers.travels, dt);
             let work = law.push * (law.parting(&movers.velocities) - law.speeds.slowest);
-            // A whole vector is written, because a read of one has to wait for a write of a part.
-            law.each_side(|side| {
-                let velocity = &mut movers.velocities[side.mover as usize].0;
-                *velocity = (Vec4::from(*velocity) + Vec4::ZERO.with_w(work)).into();
-            });
+            let work = Vec4::ZERO.with_w(work);
+            law.each_side(|side| movers.velocities[side.mover as usize].add(work));
         }
         movers.velocities[GROUND as usize].0[3] = 0.0;
     }

@@ -64,10 +64,6 @@ impl Guests {
     /// The same, but for a mark that of its body. With it comes the arm from that mover's centre to the ball.
     #[inline(always)]
     pub fn carrier(&mut self, model: &Model, movers: &mut Movers, row: usize) -> (u32, Vec2) {
-        // A mark that does not collide is met only as a link's end.
-        if model.bodies.solid_marks + model.links.live == 0 {
-            return (self.admit(model, movers, row), Vec2::ZERO);
-        }
         let slot = model.balls.slots[row];
         match model
             .bodies

@@ -102,8 +102,8 @@ pub(super) struct Marks {
     pub linked: Vec<ActiveMark>,
     pub near_walls: Vec<ActiveMark>,
     active_rows: RowSet,
-    /// The rows of the solid marks, of the others, and of those of the others that no batch need move.
     pub solid_rows: RowSet,
+    /// The rows of the marks that are not solid, and of those among them that no batch need move.
     pub rows: RowSet,
     pub passive_rows: RowSet,
     /// The counts of sorts, vacated rows and marks for which those hold.

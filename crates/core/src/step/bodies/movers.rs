@@ -195,10 +195,7 @@ impl Movers {
     pub fn give_in_parts(&mut self, mover: u32, change: Vec4, per_step: f32) {
         match self.gains.get_mut(mover as usize) {
             Some(gain) => *gain += (change * per_step).truncate(),
-            None => {
-                let velocity = &mut self.velocities[mover as usize].0;
-                *velocity = (Vec4::from(*velocity) + change).into();
-            }
+            None => self.velocities[mover as usize].add(change),
         }
     }
 
