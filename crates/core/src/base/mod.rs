@@ -2,6 +2,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod check;
+mod crew;
 pub(crate) mod error;
 pub(crate) mod gather;
 pub(crate) mod ids;
@@ -12,6 +13,7 @@ pub(crate) mod order;
 pub(crate) mod parallel;
 pub(crate) mod phase;
 pub(crate) mod rows;
+pub(crate) mod split;
 pub(crate) mod transpose;
 pub(crate) mod tree;
 pub(crate) mod wide;

@@ -1,93 +1,20 @@
 //! The one parallel loop. Work is cut by the data alone, so the thread count never shows in a result.
+//!
+//! Each thread has a *share* of the tasks, the same from loop to loop, so that their data stays in its cache. One that has
+//! done its own helps with the others', from the far end.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::base::instructions::InstructionSet;
+use super::crew;
+use super::instructions::InstructionSet;
+use super::split::{PerTask, Split};
 
 /// Where this is false, the code for threads is left out.
 pub const HAS_THREADS: bool = cfg!(not(target_family = "wasm"));
-/// With this many, the threads end a loop at about the same time.
-const SHARES_PER_THREAD: usize = 16;
-/// About a millisecond.
-const IDLE_ROUNDS: usize = 1000;
-
-/// Per-row data that can be handed out in disjoint parts.
-pub(crate) trait Split: Send + Sized {
-    fn split(self, at: usize) -> (Self, Self);
-}
-
-impl<T: Send> Split for &mut [T] {
-    fn split(self, at: usize) -> (Self, Self) {
-        self.split_at_mut(at)
-    }
-}
-
-impl<T: Send, const COUNT: usize> Split for [&mut [T]; COUNT] {
-    fn split(self, at: usize) -> (Self, Self) {
-        let mut back = self;
-        let front = back.each_mut().map(|slice| {
-            slice
-                .split_off_mut(..at)
-                .expect("the split is inside the slices")
-        });
-        (front, back)
-    }
-}
-
-impl Split for () {
-    fn split(self, _: usize) -> (Self, Self) {
-        ((), ())
-    }
-}
-
-impl<A: Split, B: Split> Split for (A, B) {
-    fn split(self, at: usize) -> (Self, Self) {
-        let (a_front, a_back) = self.0.split(at);
-        let (b_front, b_back) = self.1.split(at);
-        ((a_front, b_front), (a_back, b_back))
-    }
-}
-
-impl<A: Split, B: Split, C: Split> Split for (A, B, C) {
-    fn split(self, at: usize) -> (Self, Self) {
-        let ((a_front, b_front), (a_back, b_back)) = (self.0, self.1).split(at);
-        let (c_front, c_back) = self.2.split(at);
-        ((a_front, b_front, c_front), (a_back, b_back, c_back))
-    }
-}
-
-/// Slices that have one item for each task.
-pub(crate) trait PerTask: Split {
-    type Item;
-
-    fn count(&self) -> usize;
-    fn into_first(self) -> Self::Item;
-}
-
-impl<'a, T: Send> PerTask for &'a mut [T] {
-    type Item = &'a mut T;
-
-    fn count(&self) -> usize {
-        self.len()
-    }
-
-    fn into_first(self) -> &'a mut T {
-        &mut self[0]
-    }
-}
-
-impl<A: PerTask, B: PerTask> PerTask for (A, B) {
-    type Item = (A::Item, B::Item);
-
-    fn count(&self) -> usize {
-        self.0.count()
-    }
-
-    fn into_first(self) -> Self::Item {
-        (self.0.into_first(), self.1.into_first())
-    }
-}
+/// A thread takes one part in this many of what is left of a share, so that all end at about the same time.
+const PORTIONS: usize = 4;
 
 /// Who does the work: how many threads, with which instructions.
 #[derive(Clone, Copy, Debug)]
@@ -119,16 +46,10 @@ impl Workers {
         data: D,
         work: impl Fn(usize, T::Item, D) + Sync,
     ) {
-        let job = Job {
-            smallest_share: self.smallest_share(tasks.count()),
-            chosen: |_| true,
-            start_of,
-            work,
-        };
-        job.run(0, tasks, data);
+        self.each_chosen(tasks, |_| true, start_of, data, work);
     }
 
-    /// The same for only the tasks that are `chosen`. Parting the data for one that has nothing to do is not free.
+    /// The same for only the tasks that are `chosen`.
     pub fn each_chosen<T: PerTask, D: Split>(
         self,
         tasks: T,
@@ -137,34 +58,21 @@ impl Workers {
         data: D,
         work: impl Fn(usize, T::Item, D) + Sync,
     ) {
-        let Some(first) = (0..tasks.count()).find(|&task| chosen(task)) else {
-            return;
-        };
-        let end = (first..tasks.count())
-            .rfind(|&task| chosen(task))
-            .map_or(first, |last| last + 1);
-        let count = (first..end).filter(|&task| chosen(task)).count();
-        let data = if end < tasks.count() {
-            data.split(start_of(end)).0
-        } else {
-            data
-        };
-        let smallest_share = self.smallest_share(count);
+        let count = (0..tasks.count()).filter(|&task| chosen(task)).count();
         let job = Job {
-            smallest_share,
             chosen,
             start_of,
             work,
         };
-        let data = data.split((job.start_of)(first)).1;
-        job.run(first, tasks.split(end).0.split(first).1, data);
-    }
-
-    fn smallest_share(self, tasks: usize) -> usize {
-        if HAS_THREADS && self.parallel && tasks > 1 {
-            (tasks / (SHARES_PER_THREAD * rayon::current_num_threads())).max(1)
-        } else {
-            usize::MAX
+        let all = Portion {
+            first: 0,
+            tasks,
+            data,
+        };
+        if HAS_THREADS && self.parallel && count > 1 {
+            job.run_on_threads(all, count);
+        } else if count > 0 {
+            job.run(all);
         }
     }
 
@@ -185,9 +93,64 @@ impl Workers {
     }
 }
 
+/// Consecutive tasks, with their data.
+struct Portion<T, D> {
+    first: usize,
+    tasks: T,
+    data: D,
+}
+
+impl<T: PerTask, D: Split> Portion<T, D> {
+    /// It must have more tasks than `count`.
+    #[inline]
+    fn take_front(&mut self, count: usize, start_of: impl Fn(usize) -> usize) -> Self {
+        let first = self.first;
+        self.first += count;
+        Self {
+            first,
+            tasks: self.tasks.take_front(count),
+            data: self.data.take_front(start_of(self.first) - start_of(first)),
+        }
+    }
+}
+
+/// What is left of one thread's tasks. It has cache lines of its own.
+#[repr(align(128))]
+struct Share<T, D> {
+    /// Spares helpers the lock.
+    is_spent: AtomicBool,
+    left: Mutex<Option<Portion<T, D>>>,
+}
+
+impl<T: PerTask, D: Split> Share<T, D> {
+    fn new(portion: Portion<T, D>) -> Self {
+        Self {
+            is_spent: AtomicBool::new(false),
+            left: Mutex::new(Some(portion)),
+        }
+    }
+
+    fn take(&self, is_own: bool, start_of: impl Fn(usize) -> usize) -> Option<Portion<T, D>> {
+        if self.is_spent.load(Ordering::Relaxed) {
+            return None;
+        }
+        let mut left = self.left.lock().ok()?;
+        let rest = left.as_mut()?;
+        let count = rest.tasks.count();
+        if count == 1 {
+            self.is_spent.store(true, Ordering::Relaxed);
+            return left.take();
+        }
+        let wanted = count.div_ceil(PORTIONS);
+        let mut taken = rest.take_front(if is_own { wanted } else { count - wanted }, start_of);
+        if !is_own {
+            std::mem::swap(rest, &mut taken);
+        }
+        Some(taken)
+    }
+}
+
 struct Job<Chosen, Start, Work> {
-    /// This many tasks are not parted between threads. It decides only who does a task, never what a task is.
-    smallest_share: usize,
     chosen: Chosen,
     start_of: Start,
     work: Work,
@@ -199,94 +162,48 @@ where
     Start: Fn(usize) -> usize + Sync,
     Work: Sync,
 {
-    /// Halves the tasks, and the data with them, until they are one thread's share.
-    fn run<T: PerTask, D: Split>(&self, first: usize, tasks: T, data: D)
+    /// `count` of the tasks are chosen.
+    fn run_on_threads<T: PerTask, D: Split>(&self, mut all: Portion<T, D>, count: usize)
     where
         Work: Fn(usize, T::Item, D),
     {
-        if !(first..first + tasks.count()).any(&self.chosen) {
-            return;
+        let threads = rayon::current_num_threads().min(count);
+        let mut shares = Vec::with_capacity(threads);
+        let chosen = (0..all.tasks.count()).filter(|&task| (self.chosen)(task));
+        for (rank, task) in chosen.enumerate() {
+            if rank == (shares.len() + 1) * count / threads {
+                shares.push(Share::new(all.take_front(task - all.first, &self.start_of)));
+            }
         }
-        if !HAS_THREADS || tasks.count() <= self.smallest_share {
-            return in_own_frame(|| self.run_in_turn(first, tasks, data));
-        }
-        let half = tasks.count() / 2;
-        let (front, back) = tasks.split(half);
-        let (front_data, back_data) =
-            data.split((self.start_of)(first + half) - (self.start_of)(first));
-        join(
-            || self.run(first, front, front_data),
-            || self.run(first + half, back, back_data),
-        );
+        shares.push(Share::new(all));
+        crew::call(threads, &|thread| {
+            let (before, after) = shares.split_at(thread % threads);
+            for (turn, share) in after.iter().chain(before).enumerate() {
+                while let Some(portion) = share.take(turn == 0, &self.start_of) {
+                    self.run(portion);
+                }
+            }
+        });
     }
 
-    fn run_in_turn<T: PerTask, D: Split>(&self, first: usize, mut tasks: T, mut data: D)
+    /// Does the chosen tasks in turn.
+    #[inline(never)]
+    fn run<T: PerTask, D: Split>(&self, mut left: Portion<T, D>)
     where
         Work: Fn(usize, T::Item, D),
     {
-        let end = first + tasks.count();
-        let mut next = first;
-        for index in (first..end).filter(|&index| (self.chosen)(index)) {
-            if index > next {
-                tasks = tasks.split(index - next).1;
-                data = data.split((self.start_of)(index) - (self.start_of)(next)).1;
+        let end = left.first + left.tasks.count();
+        for index in (left.first..end).filter(|&index| (self.chosen)(index)) {
+            if index > left.first {
+                left.take_front(index - left.first, &self.start_of);
             }
-            next = index + 1;
             if index + 1 == end {
-                return (self.work)(index, tasks.into_first(), data);
+                return (self.work)(index, left.tasks.into_first(), left.data);
             }
-            let (task, part);
-            (task, tasks) = tasks.split(1);
-            (part, data) = data.split((self.start_of)(index + 1) - (self.start_of)(index));
-            (self.work)(index, task.into_first(), part);
+            let Portion { tasks, data, .. } = left.take_front(1, &self.start_of);
+            (self.work)(index, tasks.into_first(), data);
         }
     }
-}
-
-/// Keeps the work's large stack frame out of the recursion that leads to it.
-#[inline(never)]
-fn in_own_frame(work: impl FnOnce()) {
-    work();
-}
-
-/// Runs the pool's tasks until the flag is set, or there have been none for a good while.
-///
-/// Left to itself rayon puts an idle thread to sleep within microseconds, and waking it takes as long as a batch.
-fn stay_awake_until(is_done: &AtomicBool) {
-    let mut idle_rounds = 0;
-    while !is_done.load(Ordering::Relaxed) && idle_rounds < IDLE_ROUNDS {
-        if rayon::yield_now() == Some(rayon::Yield::Executed) {
-            idle_rounds = 0;
-        } else {
-            idle_rounds += 1;
-            std::thread::yield_now();
-        }
-    }
-}
-
-fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
-    let is_done = AtomicBool::new(false);
-    rayon::join(
-        || {
-            first();
-            stay_awake_until(&is_done);
-        },
-        || {
-            second();
-            is_done.store(true, Ordering::Relaxed);
-        },
-    );
-}
-
-/// Does the work inside the pool, with a second thread standing by through its serial parts.
-pub(crate) fn with_helper<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    let is_done = AtomicBool::new(false);
-    let work = || {
-        let result = work();
-        is_done.store(true, Ordering::Relaxed);
-        result
-    };
-    rayon::join(work, || stay_awake_until(&is_done)).0
 }
 
 /// Cuts `len` rows into runs of `size`.
@@ -294,4 +211,56 @@ pub(crate) fn runs(len: usize, size: usize) -> impl ExactSizeIterator<Item = Ran
     (0..len)
         .step_by(size)
         .map(move |start| start..len.min(start + size))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_chosen_task_is_done_once_with_its_own_rows() {
+        let workers = Workers {
+            parallel: true,
+            instructions: InstructionSet::default(),
+        };
+        let start_of = |task: usize| task * (task + 1) / 2;
+        for threads in [1, 2, 5, 16] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+            let pool = pool.build().unwrap();
+            for (count, every) in [
+                (0, 1),
+                (1, 1),
+                (2, 1),
+                (3, 2),
+                (17, 1),
+                (65, 1),
+                (65, 7),
+                (65, 64),
+            ] {
+                let chosen = |task: usize| task % every == every - 1;
+                let mut calls = vec![0; count];
+                let mut rows = vec![usize::MAX; start_of(count)];
+                pool.install(|| {
+                    workers.each_chosen(
+                        &mut calls[..],
+                        chosen,
+                        start_of,
+                        &mut rows[..],
+                        |task, calls, rows| {
+                            *calls += 1;
+                            rows.fill(task);
+                        },
+                    );
+                });
+                for task in 0..count {
+                    let mark = if chosen(task) { task } else { usize::MAX };
+                    assert_eq!(calls[task], usize::from(chosen(task)));
+                    assert_eq!(
+                        rows[start_of(task)..start_of(task + 1)],
+                        vec![mark; task + 1]
+                    );
+                }
+            }
+        }
+    }
 }

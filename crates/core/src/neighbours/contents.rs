@@ -11,6 +11,8 @@ pub(super) struct Contents {
     pub any_solids: bool,
     /// The bits of the least reach and of the greatest, which are in the same order as the numbers.
     reaches: [u32; 2],
+    /// The reach that most of its balls seem to have: at least two of three that are picked.
+    pub usual_reach: Option<f32>,
 }
 
 impl Contents {
@@ -30,6 +32,12 @@ impl Contents {
             contents.reaches[0] = contents.reaches[0].min(reach.to_bits());
             contents.reaches[1] = contents.reaches[1].max(reach.to_bits());
         }
+        let [a, b, c] = [1, 2, 3].map(|quarter| reaches[rows[rows.len() * quarter / 4] as usize]);
+        contents.usual_reach = if a == b {
+            Some(a)
+        } else {
+            [a, b].contains(&c).then_some(c)
+        };
         if roster.groups.list.len() > 1 {
             let balls = slots.iter().filter(|&&slot| slot != NONE);
             let groups = balls.map(|&slot| roster.directory.details(slot).group);
@@ -47,7 +55,13 @@ impl Contents {
                 self.reaches[0].min(other.reaches[0]),
                 self.reaches[1].max(other.reaches[1]),
             ],
+            usual_reach: None,
         }
+    }
+
+    /// False only if none of its balls has this reach.
+    pub fn may_have(self, reach: f32) -> bool {
+        (self.reaches[0]..=self.reaches[1]).contains(&reach.to_bits())
     }
 
     /// The reach of all its balls, if they have only one.

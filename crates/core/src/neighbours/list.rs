@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::grid::Grid;
 use super::materials::PairMaterials;
 use crate::base::gather::Passes;
+use crate::base::rows::RowSet;
 use crate::base::wide::{BLOCK, Wide, WideInt, load, max, min, splat, store, vectors};
 use crate::model::balls::{Column, Columns};
 
@@ -38,6 +40,12 @@ pub(crate) struct NeighbourList {
     pub any_drops: bool,
     /// A bit for each group that its balls, or those, may be in.
     pub groups: u64,
+    /// The reach of most of its balls. It is `None` where it is of no use to tell them from the rest.
+    pub usual_reach: Option<f32>,
+    /// The *mixed* blocks: those that hold or name a ball of another reach. Each is here by its first row within the batch.
+    pub mixed: RowSet,
+    /// Those of `reads` that may have a ball of the usual reach.
+    pub reads_usual: Vec<usize>,
     pub materials: PairMaterials,
     pub shears: Shears,
     /// Records measure lengths in a unit of their own, and this many of those make one of the world's.
@@ -63,6 +71,9 @@ impl NeighbourList {
         self.outliers.clear();
         self.any_drops = false;
         self.groups = u64::MAX;
+        self.usual_reach = None;
+        self.mixed.clear();
+        self.reads_usual.clear();
         self.materials.clear();
         self.shears.clear();
         self.skin = f32::INFINITY;
@@ -96,6 +107,32 @@ impl NeighbourList {
             }
         }
         self.foreign.retain(|&rows| stays(rows));
+    }
+
+    /// Finds the mixed blocks, before the wet pairs are parted from the rest.
+    pub(super) fn find_mixed(&mut self, grid: &Grid, batch: usize, reaches: &[f32]) {
+        self.usual_reach = grid.batches[batch].contents.usual_reach;
+        let Some(usual) = self.usual_reach else {
+            return;
+        };
+        let contents = |&read: &usize| grid.batches[read].contents;
+        let reads = self.reads.iter();
+        self.reads_usual
+            .extend(reads.filter(|read| contents(read).may_have(usual)));
+        if self
+            .reads
+            .iter()
+            .all(|read| contents(read).shared_radius() == Some(usual))
+        {
+            return;
+        }
+        // Rows that only pad a batch have no reach.
+        let is_odd = |row: usize| (reaches[row] != usual) & (reaches[row] > 0.0);
+        for first in self.rows.clone().step_by(BLOCK) {
+            if (first..first + BLOCK).any(is_odd) || self.contacts.any_in_block(first, is_odd) {
+                self.mixed.insert(first - self.rows.start);
+            }
+        }
     }
 
     #[inline(always)]

@@ -159,7 +159,7 @@ impl Neighbours {
     }
 
     /// How many balls have to look around.
-    fn looking(&self, model: &Model) -> usize {
+    pub fn looking(&self, model: &Model) -> usize {
         let outliers = self.drifts.iter().map(|drift| drift.outliers as usize);
         outliers.sum::<usize>() + model.balls.unfiled().len()
     }

@@ -119,6 +119,7 @@ impl Neighbours {
                     Broadphase::Naive => search.naively(index, list),
                     Broadphase::Grid => search.through_grid(index, list, &self.sent),
                 }
+                list.find_mixed(grid, index, search.rows.radius);
                 prepare_contacts(list, &search, model);
             }
             let rolls = list.materials.rolling_friction.acts() && !search.rows.spin.is_empty();

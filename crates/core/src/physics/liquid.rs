@@ -44,7 +44,7 @@ pub(crate) const RECOVERY: f32 = 0.002;
 pub(crate) const STARTLED: f32 = -1.0;
 
 /// A vector of pairs, of which at least one in each is a drop. A solid ball's `reach` is its radius.
-pub(crate) struct Pairs<S: Simd> {
+pub(crate) struct WetPairs<S: Simd> {
     line: [Wide<S>; 2],
     distance: Wide<S>,
     per_reach: Wide<S>,
@@ -78,7 +78,7 @@ impl<S: Simd> Wetting<S> {
 /// The slope of the kernel is this times nearness³ × distance / reach².
 pub(crate) const SLOPE: f32 = 20.0 * OWN_DENSITY;
 
-impl<S: Simd> Pairs<S> {
+impl<S: Simd> WetPairs<S> {
     #[inline(always)]
     pub fn new([dx, dy]: [Wide<S>; 2], reach: Wide<S>) -> Self {
         let distance = (dx * dx + dy * dy).sqrt();

@@ -139,42 +139,38 @@ impl Sweep<'_, '_> {
         let settings = self.shared.substep.contacts;
         let measures = self.needs_overlaps();
         let (list, own) = (&mut *self.list, &*self.own);
-        let contacts = ListedContacts {
-            settings,
-            kernel: choose_kernel(self.plan, list),
-            watches: self.plan.has_contrast
-                || list.materials.restitution.acts()
-                || settings.impact_threshold.is_some(),
-            measures,
-            records: self.shared.records,
-            scale: list.scale,
-            passes: &list.contacts,
-            materials: &list.materials,
-            shears: &mut list.shears,
-            radii: own.radius,
-            needed_next: NeededNext {
-                columns: [
-                    own.anchor[0],
-                    own.anchor[1],
-                    own.offset[0],
-                    own.offset[1],
-                    own.velocity[0],
-                    own.velocity[1],
-                    own.radius,
-                    own.inverse_mass,
-                    own.contact_count,
-                    bytemuck::cast_slice(&list.anchors[0]),
-                    bytemuck::cast_slice(&list.anchors[1]),
-                ],
-                records: next,
-            },
-        };
-        contacts.sum(
-            self.shared.level,
-            sums,
-            flagged,
-            &mut self.state.observations,
-        );
+        let alike = self.plan.likeness.map(Kernel::Alike);
+        for (kernel, takes_alike) in [
+            (alike, true),
+            (Some(general_kernel(self.plan, list)), false),
+        ] {
+            let blocks = if takes_alike {
+                self.plan.alike(&list.mixed)
+            } else {
+                self.plan.mixed(&list.mixed)
+            };
+            let Some(kernel) = kernel.filter(|_| blocks.any()) else {
+                continue;
+            };
+            let contacts = ListedContacts {
+                settings,
+                kernel,
+                blocks,
+                watches: (self.plan.has_contrast && !takes_alike)
+                    || list.materials.restitution.acts()
+                    || settings.impact_threshold.is_some(),
+                measures,
+                records: self.shared.records,
+                scale: list.scale,
+                passes: &list.contacts,
+                materials: &list.materials,
+                shears: &mut list.shears,
+                radii: own.radius,
+                needed_next: NeededNext::new(own, &list.anchors, next),
+            };
+            let seen = &mut self.state.observations;
+            contacts.sum(self.shared.level, sums, flagged, seen);
+        }
     }
 
     fn add_patch(&self, sums: &mut Sums<&mut [f32]>) {
@@ -202,10 +198,15 @@ impl Sweep<'_, '_> {
                 held,
                 ..
             } = *self.shared;
-            if self.plan.likeness.is_some() {
-                dispatch!(level, simd => wet.add_pressures(simd, self.list, pressures, sums));
-            } else {
-                let batch = (&*self.list, &mut *self.own);
+            let (alike, mixed) = (
+                self.plan.alike(&self.list.mixed),
+                self.plan.mixed(&self.list.mixed),
+            );
+            if alike.any() {
+                dispatch!(level, simd => wet.add_pressures(simd, self.list, alike, pressures, sums));
+            }
+            if mixed.any() {
+                let batch = (&*self.list, mixed, &mut *self.own);
                 dispatch!(level, simd => wet.add_pressures_and_lift(simd, batch, (pressures, held), settings, sums));
             }
             wet.add_walls(
@@ -321,12 +322,12 @@ impl Sweep<'_, '_> {
     }
 }
 
-fn choose_kernel(plan: &Plan, list: &NeighbourList) -> Kernel {
-    match (plan.likeness, list.materials.friction.acts()) {
-        (Some(likeness), _) => Kernel::Alike(likeness),
-        (None, false) => Kernel::Smooth,
-        (None, true) if plan.any_turns => Kernel::Turning,
-        (None, true) => Kernel::Rough,
+/// The one for the blocks that have no likeness.
+fn general_kernel(plan: &Plan, list: &NeighbourList) -> Kernel {
+    match list.materials.friction.acts() {
+        false => Kernel::Smooth,
+        true if plan.any_turns => Kernel::Turning,
+        true => Kernel::Rough,
     }
 }
 

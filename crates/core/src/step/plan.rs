@@ -8,7 +8,7 @@ use super::survey::{Likeness, Survey};
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::rows::RowSet;
-use crate::base::wide::BLOCK;
+use crate::base::wide::{BLOCK, vectors};
 use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
 use crate::neighbours::{Neighbours, PARALLEL_BATCHES};
@@ -40,7 +40,7 @@ impl Status {
 /// What follows for a batch from the statuses of all that it reads.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Plan {
-    /// That of its balls and all their neighbours, if they have one.
+    /// That of the balls outside its mixed blocks and all their neighbours, if they have one.
     pub likeness: Option<Likeness>,
     /// Whether two of those may be so far apart in weight that they strike.
     pub has_contrast: bool,
@@ -49,6 +49,56 @@ pub(super) struct Plan {
     pub has_still_surroundings: bool,
     /// Whether some batch needs the details of its balls.
     pub writes_details: bool,
+}
+
+impl Plan {
+    /// The blocks that have its likeness, given those that its list has as mixed.
+    pub fn alike<'a>(&self, mixed: &'a RowSet) -> BlockChoice<'a> {
+        BlockChoice {
+            exceptions: mixed,
+            takes_exceptions: false,
+            takes_rest: self.likeness.is_some(),
+        }
+    }
+
+    /// And all the others.
+    pub fn mixed<'a>(&self, mixed: &'a RowSet) -> BlockChoice<'a> {
+        BlockChoice {
+            exceptions: mixed,
+            takes_exceptions: true,
+            takes_rest: self.likeness.is_none(),
+        }
+    }
+}
+
+/// Some of a batch's blocks.
+#[derive(Clone, Copy)]
+pub(super) struct BlockChoice<'a> {
+    exceptions: &'a RowSet,
+    takes_exceptions: bool,
+    takes_rest: bool,
+}
+
+impl BlockChoice<'_> {
+    pub fn any(self) -> bool {
+        self.takes_rest || (self.takes_exceptions && !self.exceptions.is_empty())
+    }
+
+    /// For a row within the batch.
+    #[inline(always)]
+    pub fn contains(self, row: usize) -> bool {
+        if self.exceptions.contains(row / BLOCK * BLOCK) {
+            self.takes_exceptions
+        } else {
+            self.takes_rest
+        }
+    }
+
+    /// Where each of their vectors starts, in a batch of this many rows.
+    #[inline(always)]
+    pub fn vectors<S: Simd>(self, rows: usize) -> impl Iterator<Item = usize> {
+        vectors::<S>(rows).filter(move |&at| self.contains(at))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -209,8 +259,14 @@ impl Planner {
 
     fn plan(&mut self, lists: &[NeighbourList]) {
         for (batch, (plan, list)) in self.plans.iter_mut().zip(lists).enumerate() {
+            let likeness_of = |batch: usize| self.statuses[batch].survey.likeness();
+            let likeness = likeness_of(batch);
+            let is_shared = list
+                .reads_usual
+                .iter()
+                .all(|&read| likeness_of(read) == likeness);
             *plan = Plan {
-                likeness: self.statuses[batch].survey.likeness(),
+                likeness: likeness.filter(|_| is_shared),
                 has_still_surroundings: true,
                 ..Plan::default()
             };
@@ -219,9 +275,6 @@ impl Planner {
                 let [least, greatest] = status.survey.inverse_masses;
                 heaviest = heaviest.min(least);
                 lightest = greatest.max(lightest);
-                plan.likeness = plan
-                    .likeness
-                    .filter(|&it| Some(it) == status.survey.likeness());
                 plan.any_turns |= status.survey.any_turns;
                 plan.has_still_surroundings &= status.is_still;
             }
@@ -239,7 +292,8 @@ impl Planner {
                 self.plans[batch].has_still_surroundings &=
                     list.reads.iter().all(|&read| is_near_still(read));
             }
-            let needs_details = |&reader: &usize| self.plans[reader].likeness.is_none();
+            let needs_details =
+                |&reader: &usize| self.plans[reader].mixed(&lists[reader].mixed).any();
             // Batches read each other both ways.
             self.plans[batch].writes_details = list.reads.iter().any(needs_details);
             self.any_details |= self.plans[batch].writes_details;
@@ -263,7 +317,7 @@ fn record_anew<S: Simd>(
     if list.rows.is_empty() {
         return status;
     }
-    status.survey = Survey::take(simd, own);
+    status.survey = Survey::take(simd, own, list.usual_reach);
     if list.is_listed() {
         let recorder = Recorder {
             list,

@@ -58,8 +58,8 @@ impl Batches<'_> {
             let own = columns.each_mut().map(|column, _| &mut **column);
             let all = records.view();
             self.workers.each_chosen(&mut *self.states, takes_part, start_of, own, |batch, _, mut own| {
-                let are_alike = planner.plans[batch].likeness.is_some();
-                dispatch!(level, simd => diffuse(simd, &lists[batch], &mut own, all, settings, are_alike));
+                let alike = planner.plans[batch].alike(&lists[batch].mixed);
+                dispatch!(level, simd => diffuse(simd, &lists[batch], &mut own, all, settings, alike));
             });
             let motions = Part(&mut records.motions);
             self.workers.each_chosen(&mut *self.states, takes_part, start_of, motions, |batch, _, motions| {

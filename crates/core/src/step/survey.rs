@@ -6,7 +6,7 @@ use crate::base::wide::{load, load_or, max, min, no_lanes, splat, vectors};
 use crate::model::balls::flags::{ASLEEP, having};
 use crate::model::balls::{Columns, GONE};
 
-/// What all the balls of a batch have in common. They are free and smooth.
+/// What all the balls of a batch's usual reach have in common. They are free and smooth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Likeness {
     pub radius: f32,
@@ -40,13 +40,16 @@ pub(super) struct Survey {
 impl Survey {
     /// All but `any_crowded`. The batch has at least one block.
     #[inline(always)]
-    pub fn take<S: Simd>(simd: S, own: &Columns<&[f32]>) -> Self {
+    pub fn take<S: Simd>(simd: S, own: &Columns<&[f32]>, usual_reach: Option<f32>) -> Self {
         let own = own.cut();
         let liquid_columns = [own.reach, own.viscosity, own.surface_tension];
+        let reaches = own.by_reach().radius;
+        let usual_row = usual_reach.and_then(|usual| reaches.iter().position(|&it| it == usual));
+        let row = usual_row.unwrap_or(0);
         let first = Likeness {
-            radius: own.radius[0],
-            inverse_mass: own.inverse_mass[0],
-            liquid: liquid_columns.map(|column| column.first().copied().unwrap_or(0.0)),
+            radius: own.radius[row],
+            inverse_mass: own.inverse_mass[row],
+            liquid: liquid_columns.map(|column| column.get(row).copied().unwrap_or(0.0)),
         };
         let mut least = splat(simd, f32::MAX);
         let mut most = splat(simd, 0.0);
@@ -60,7 +63,7 @@ impl Survey {
             for (column, value) in liquid_columns.into_iter().zip(first.liquid) {
                 is_same &= load_or(simd, column, at, 0.0).simd_eq(value);
             }
-            differs |= radius.simd_gt(0.0) & !is_same;
+            differs |= load(simd, reaches, at).simd_eq(reaches[row]) & !is_same;
             shrunken |= felt.simd_gt(GONE) & felt.simd_lt(radius);
             asleep |= having(simd, own.flags, at, ASLEEP);
             least = inverse_mass
@@ -69,7 +72,8 @@ impl Survey {
             most = max(inverse_mass, most);
         }
         let any_rough = any_nonzero(own.friction);
-        let are_alike = !differs.any_true() && !any_rough && first.inverse_mass > 0.0;
+        let are_alike =
+            usual_row.is_some() && !differs.any_true() && !any_rough && first.inverse_mass > 0.0;
         Self {
             likeness: are_alike.then_some(first),
             inverse_masses: [least.reduce_min(), most.reduce_max()],
@@ -82,7 +86,7 @@ impl Survey {
         }
     }
 
-    /// `None` unless the balls' motions tell all that their neighbours need.
+    /// `None` unless the usual balls' motions tell all that their neighbours need.
     pub fn likeness(&self) -> Option<Likeness> {
         self.likeness
             .filter(|_| !self.any_shrunken && !self.any_crowded)

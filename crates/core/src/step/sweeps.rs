@@ -5,8 +5,8 @@ use super::schedule::{Batches, Stage};
 use super::shared::Shared;
 use super::substep::Substep;
 use super::{Frame, Solver};
-use crate::base::parallel::Split;
 use crate::base::phase::Phase;
+use crate::base::split::Split;
 
 impl Frame<'_> {
     pub(super) fn plan_batches(&mut self, substep: &Substep) {
@@ -125,7 +125,7 @@ impl Frame<'_> {
                 &shared,
                 settings,
                 &solver.patch.densities,
-                Part(pressures).split(rows).0,
+                Part(pressures).take_front(rows),
             ),
             Stage::CollideAndMove => batches.collide_and_move(
                 &Shared {

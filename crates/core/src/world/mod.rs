@@ -36,7 +36,7 @@ pub use rings::Pose;
 use crate::base::error::{ErrorKind, Result, error, invalid, over_limit};
 use crate::base::instructions::InstructionSet;
 use crate::base::limits;
-use crate::base::parallel::{HAS_THREADS, Workers, with_helper};
+use crate::base::parallel::{HAS_THREADS, Workers};
 use crate::base::phase::Observer;
 use crate::model::Model;
 use crate::model::event::Event;
@@ -96,8 +96,8 @@ impl World {
         };
         match &self.pool {
             _ if !(HAS_THREADS && workers.parallel) => frame.step(),
-            Some(pool) => pool.install(|| with_helper(|| frame.step())),
-            None => with_helper(|| frame.step()),
+            Some(pool) => pool.install(|| frame.step()),
+            None => rayon::scope(|_| frame.step()),
         }
     }
 

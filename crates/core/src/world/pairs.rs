@@ -98,14 +98,14 @@ impl World {
 
 /// One ball of each pair in a [`Block`].
 #[derive(Default)]
-struct Side {
+struct PairSide {
     radius: [f32; BLOCK],
     inverse_mass: [f32; BLOCK],
     contact_count: [f32; BLOCK],
     friction: [f32; BLOCK],
 }
 
-impl Side {
+impl PairSide {
     #[inline(always)]
     fn traits<S: Simd>(&self, simd: S, at: usize, unit: Wide<S>) -> Traits<S> {
         Traits::new(
@@ -120,7 +120,7 @@ impl Side {
 /// Some pairs, with a lane for each.
 #[derive(Default)]
 struct Block {
-    sides: [Side; 2],
+    sides: [PairSide; 2],
     depth: [f32; BLOCK],
     /// How far they part in a substep.
     parting: [f32; BLOCK],

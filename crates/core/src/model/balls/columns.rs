@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 use aligned_vec::{AVec, ConstAlign};
 use glam::{DVec2, Vec2};
 
-use crate::base::parallel::Split;
+use crate::base::split::Split;
 use crate::model::liquid::CORE;
 
 /// The `contact_radius` of a ball that touches no other.
@@ -393,13 +393,10 @@ impl Columns<&mut [f32]> {
 
 impl Split for Columns<&mut [f32]> {
     #[inline]
-    fn split(self, at: usize) -> (Self, Self) {
-        let mut back = self;
-        let front = back.each_mut().map(|column, optional| {
-            column
-                .split_off_mut(..in_use(0..at, column, optional).end)
-                .expect("the split is inside the columns")
-        });
-        (front, back)
+    fn take_front(&mut self, count: usize) -> Self {
+        self.each_mut().map(
+            #[inline(always)]
+            |column, optional| column.take_front(in_use(0..count, column, optional).end),
+        )
     }
 }

@@ -12,6 +12,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use watch::{Flagged, may_strike, part_coincident};
 
+use super::plan::BlockChoice;
 use super::records::{Motion, Tables, WEIGHT_SCALE, traits_from_fields, turning_from_fields};
 use super::report::Observations;
 use super::substep::ContactSettings;
@@ -21,15 +22,16 @@ use crate::base::cache::{LINE, align_stack, prefetch};
 use crate::base::gather::{Gather, Passes};
 use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{
-    BLOCK, Wide, counting_from, load, only, positive, splat, splat_int, store, vectors, width,
+    BLOCK, Wide, counting_from, load, only, positive, splat, splat_int, store, width,
 };
+use crate::model::balls::Columns;
 use crate::neighbours::list::Shears;
 use crate::neighbours::materials::PairMaterials;
 use crate::physics::contact::{BallContact, Pair};
 use crate::physics::friction::Grip;
 use crate::physics::spin::{Surfaces, Turning};
 
-/// How much of the rule a batch needs. Each has a loop of its own.
+/// How much of the rule a block needs. Each has a loop of its own.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kernel {
     /// Reads only the motions.
@@ -50,11 +52,32 @@ const TURNING: u8 = 3;
 
 /// Columns and a table, from a batch's first row on.
 pub(super) struct NeededNext<'a> {
-    pub columns: [&'a [f32]; 11],
-    pub records: &'a [Quad],
+    columns: [&'a [f32]; 11],
+    records: &'a [Quad],
 }
 
-impl NeededNext<'_> {
+impl<'a> NeededNext<'a> {
+    pub fn new(
+        own: &'a Columns<&mut [f32]>,
+        anchors: &'a [Vec<i32>; 2],
+        records: &'a [Quad],
+    ) -> Self {
+        let columns = [
+            &*own.anchor[0],
+            own.anchor[1],
+            own.offset[0],
+            own.offset[1],
+            own.velocity[0],
+            own.velocity[1],
+            own.radius,
+            own.inverse_mass,
+            own.contact_count,
+            bytemuck::cast_slice(&anchors[0]),
+            bytemuck::cast_slice(&anchors[1]),
+        ];
+        Self { columns, records }
+    }
+
     #[inline(always)]
     fn prefetch_block<S: Simd>(&self, simd: S, at: usize) {
         for column in self.columns {
@@ -70,6 +93,8 @@ impl NeededNext<'_> {
 pub(super) struct ListedContacts<'a> {
     pub settings: ContactSettings,
     pub kernel: Kernel,
+    /// Those that it is for.
+    pub blocks: BlockChoice<'a>,
     /// Whether it looks for strikes and impacts.
     pub watches: bool,
     /// Whether it sums the overlaps.
@@ -141,7 +166,7 @@ impl ListedContacts<'_> {
         align_stack();
         let sums = sums.cut(self.radii.len());
         let mut count = 0;
-        for at in vectors::<S>(self.radii.len()) {
+        for at in self.blocks.vectors::<S>(self.radii.len()) {
             if at.is_multiple_of(BLOCK) {
                 self.needed_next.prefetch_block(simd, at);
             }

@@ -9,6 +9,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::reference::{self, PlainBall, Rule, Shear, Total};
 use crate::base::instructions::InstructionSet;
 use crate::base::parallel::Workers;
+use crate::base::wide::BLOCK;
 use crate::model::Model;
 use crate::model::balls::{BallDef, Column, Columns};
 use crate::step::records::WEIGHT_SCALE;
@@ -18,22 +19,31 @@ use crate::step::{Frame, Solver};
 const COLUMNS: usize = 46;
 const BALLS: usize = COLUMNS * 36;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Sizes {
+    Equal,
+    /// One ball in a hundred is larger and heavier.
+    FewOdd,
+    Varied,
+}
+
 /// A crystal of balls that just touch, far from the origin. `noise` has numbers from −1 to 1 for each ball.
-fn crystal(noise: &[[f32; 8]], rule: Rule, are_alike: bool) -> Model {
+fn crystal(noise: &[[f32; 8]], rule: Rule, sizes: Sizes) -> Model {
     let mut model = Model::default();
     model.settings.gravity = [0.0; 2];
     model.settings.substeps = Some(3);
     model.groups.world.friction = rule.friction;
     model.groups.world.rolling_friction = rule.rolling_friction;
     model.groups.spins = rule.spins;
-    let variety = f32::from(!are_alike);
+    let variety = f32::from(sizes == Sizes::Varied);
     for (index, &[x, y, vx, vy, spin, radius, mass, count]) in noise.iter().enumerate() {
         let (column, row) = ((index % COLUMNS) as f32, index / COLUMNS);
         let x = 1000.0 + column + 0.5 * (row % 2) as f32 + 0.01 * x;
         let y = 0.866 * row as f32 + 0.01 * y - 12.0;
+        let odd = f32::from(sizes == Sizes::FewOdd && index % 100 == 7);
         let ball = BallDef::new([x, y])
-            .with_radius(0.5 + 0.01 * variety * radius)
-            .with_mass(3.0 + variety * mass)
+            .with_radius(0.5 + 0.01 * (variety * radius + odd))
+            .with_mass(3.0 + variety * mass + odd)
             .with_velocity([2.0 * vx, 2.0 * vy]);
         model.add_ball(&ball.with_spin(spin));
         let columns = &mut model.balls.columns;
@@ -67,14 +77,20 @@ fn plain_ball(values: Columns<f32>, scale: f32, dt: f32, are_alike: bool) -> Pla
 
 struct PlainSolver {
     rule: Rule,
-    are_alike: bool,
     shears: HashMap<[usize; 2], Shear>,
 }
 
 impl PlainSolver {
     /// A ball's velocity, spin and count of contacts after a substep.
-    fn step(&mut self, columns: &Columns<Column>, row: usize, scale: f32, dt: f32) -> [f32; 4] {
-        let plain = |row: usize| plain_ball(columns.get(row), scale, dt, self.are_alike);
+    fn step(
+        &mut self,
+        columns: &Columns<Column>,
+        row: usize,
+        scale: f32,
+        dt: f32,
+        are_alike: bool,
+    ) -> [f32; 4] {
+        let plain = |row: usize| plain_ball(columns.get(row), scale, dt, are_alike);
         let is_near = |&other: &usize| {
             other != row
                 && columns.radius[other] > 0.0
@@ -86,7 +102,7 @@ impl PlainSolver {
             reference::collide(&plain(row), &plain(other), self.rule, shear, &mut total);
         }
         let own = columns.get(row);
-        let mass = if self.are_alike {
+        let mass = if are_alike {
             1.0 / own.inverse_mass
         } else {
             WEIGHT_SCALE
@@ -105,9 +121,9 @@ impl PlainSolver {
     }
 }
 
-fn compare(noise: &[[f32; 8]], rule: Rule, are_alike: bool, instructions: InstructionSet) {
+fn compare(noise: &[[f32; 8]], rule: Rule, sizes: Sizes, instructions: InstructionSet) {
     let mut frame = Frame {
-        model: &mut crystal(noise, rule, are_alike),
+        model: &mut crystal(noise, rule, sizes),
         solver: &mut Solver::default(),
         workers: Workers {
             parallel: false,
@@ -117,7 +133,6 @@ fn compare(noise: &[[f32; 8]], rule: Rule, are_alike: bool, instructions: Instru
     };
     let mut plain = PlainSolver {
         rule,
-        are_alike,
         shears: HashMap::new(),
     };
     frame.follow_edits();
@@ -131,13 +146,32 @@ fn compare(noise: &[[f32; 8]], rule: Rule, are_alike: bool, instructions: Instru
         substep.start(frame.model, index, 3);
         frame.substep(&substep).unwrap();
         assert_eq!(frame.solver.neighbours.sorts, 1);
+        let is_usual = |row: usize| before.radius[row] == 0.5;
+        let is_near_odd = |row: usize| {
+            let mut odd = (0..before.len()).filter(|&it| before.radius[it] > 0.0 && !is_usual(it));
+            odd.any(|other| before.between(row, other).length() < 1.4)
+        };
+        let blocks_are_alike: Vec<bool> = (0..before.len())
+            .step_by(BLOCK)
+            .map(|first| {
+                !(first..first + BLOCK).any(|row| before.radius[row] > 0.0 && is_near_odd(row))
+            })
+            .collect();
+        assert_eq!(blocks_are_alike.contains(&true), sizes != Sizes::Varied);
+        assert_eq!(blocks_are_alike.contains(&false), sizes != Sizes::Equal);
         let mut pushed = 0;
         for row in (0..before.len()).filter(|&row| before.radius[row] > 0.0) {
             let after = frame.model.balls.columns.get(row);
             let [vx, vy] = after.velocity;
             assert_eq!(
                 [vx, vy, after.spin, after.contact_count],
-                plain.step(&before, row, scale, substep.dt),
+                plain.step(
+                    &before,
+                    row,
+                    scale,
+                    substep.dt,
+                    blocks_are_alike[row / BLOCK]
+                ),
                 "row {row} in substep {index}, with {}",
                 instructions.name()
             );
@@ -160,8 +194,11 @@ proptest! {
         let rough = Rule { friction, ..smooth };
         let turning = Rule { rolling_friction: 0.1 * friction, spins: true, ..rough };
         for instructions in InstructionSet::available() {
-            for (rule, are_alike) in [(smooth, true), (smooth, false), (rough, false), (turning, false)] {
-                compare(&noise, rule, are_alike, instructions);
+            for sizes in [Sizes::Equal, Sizes::FewOdd] {
+                compare(&noise, smooth, sizes, instructions);
+            }
+            for rule in [smooth, rough, turning] {
+                compare(&noise, rule, Sizes::Varied, instructions);
             }
         }
     }

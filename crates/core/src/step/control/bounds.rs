@@ -55,14 +55,14 @@ pub(super) fn for_strain(strain: Strain) -> f32 {
 }
 
 /// What the load on the contacts asks for.
-pub(super) struct Load {
+pub(super) struct ContactLoad {
     /// By how deep the balls lie, and by any that is being crushed.
     pub predicted: f32,
     /// By their overlaps in the last frame.
     pub measured: f32,
 }
 
-impl Load {
+impl ContactLoad {
     /// `firmness` is that of the last frame.
     pub fn of(statistics: &Statistics, firmness: f32, frame_rate: f32) -> Self {
         let target = target_overlap(statistics, frame_rate);

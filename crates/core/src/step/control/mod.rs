@@ -9,7 +9,7 @@ pub(super) mod census;
 mod setup;
 pub(super) mod statistics;
 
-use bounds::{FEWEST, Load};
+use bounds::{ContactLoad, FEWEST};
 pub(super) use bounds::{PLENTY, SPARE_WORK};
 use census::Census;
 use statistics::Statistics;
@@ -243,7 +243,7 @@ impl SubstepControl {
 
     /// The firmness that the contacts call for, and that which the links do.
     fn weigh(&mut self, model: &Model, statistics: &Statistics) -> [f32; 2] {
-        let load = Load::of(statistics, self.firmness, model.settings.frame_rate);
+        let load = ContactLoad::of(statistics, self.firmness, model.settings.frame_rate);
         let contacts = load.measured.min(2.0 * CAP);
         let links = self.link_firmness * self.link_factor;
         if model.clock.frame.is_multiple_of(PERIOD) {

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use glam::{DVec2, Vec2};
 
-use crate::base::parallel::Split;
+use crate::base::split::Split;
 use crate::base::transpose::Quad;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
@@ -117,13 +117,8 @@ impl NodeColumns<&mut [f32]> {
 }
 
 impl Split for NodeColumns<&mut [f32]> {
-    fn split(mut self, at: usize) -> (Self, Self) {
-        let front = self.each_mut().map(|column| {
-            column
-                .split_off_mut(..at)
-                .expect("the split is inside the columns")
-        });
-        (Self::from_array(front), self)
+    fn take_front(&mut self, count: usize) -> Self {
+        Self::from_array(self.each_mut().map(|column| column.take_front(count)))
     }
 }
 

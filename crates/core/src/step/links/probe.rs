@@ -39,68 +39,101 @@ pub(super) struct Touch {
     pub order: [usize; 2],
 }
 
+/// What is known of one link's surroundings in a substep.
+#[derive(Clone, Copy)]
+pub(super) struct Nearby<'a> {
+    /// The rows of the listed balls that it stops, and of those that pass through it.
+    pub stopped: &'a [usize],
+    pub passing: &'a [usize],
+    /// The strays that come near, each after the link's index. `None` if the link has to search the grid.
+    pub strays: Option<&'a [[usize; 2]]>,
+}
+
 pub(super) struct Probe<'a> {
     model: &'a Model,
     link: LinkId,
     slots: [u32; 2],
     pub rows: [usize; 2],
     ends: [Disc; 2],
-    groups: [u8; 2],
     pub thickness: f32,
-    /// Where its first end is, and a box around all that it may reach within `dt`.
-    origin: DVec2,
-    bounds: Bounds,
     dt: f32,
 }
 
 impl<'a> Probe<'a> {
+    #[inline(always)]
     pub fn new(model: &'a Model, link: usize, dt: f32) -> Self {
         let columns = &model.balls.columns;
-        let slots = model.links.records[link].ends;
-        let rows = slots.map(|slot| model.balls.directory.row(slot));
-        let ends @ [a, b] = rows.map(|row| Disc {
-            position: columns.between(rows[0], row),
+        let record = &model.links.records[link];
+        let rows @ [first, second] = record.ends.map(|slot| model.balls.directory.row(slot));
+        let end = |row: usize, position: Vec2| Disc {
+            position,
             velocity: columns.velocity(row),
             radius: columns.radius[row],
-        });
-        let thickness = a.radius.min(b.radius);
-        let margin =
-            (1.0 + MARGIN) * thickness + a.velocity.abs().max(b.velocity.abs()).max_element() * dt;
-        let origin = columns.exact_position(rows[0]);
-        let bounds = around([origin, origin + b.position.as_dvec2()], margin.into());
+        };
+        let ends @ [a, b] = [
+            end(first, Vec2::ZERO),
+            end(second, columns.between(first, second)),
+        ];
         Self {
             model,
-            link: model.links.records[link].id,
-            slots,
+            link: record.id,
+            slots: record.ends,
             rows,
             ends,
-            groups: rows.map(|row| model.group(row)),
-            thickness,
-            origin,
-            bounds,
+            thickness: a.radius.min(b.radius),
             dt,
         }
     }
 
-    /// Adds its touches, in an order that depends on no tree. Without `candidates` it searches the grid. `runs` is working
-    /// memory.
+    /// Where its first end is.
+    fn origin(&self) -> DVec2 {
+        self.model.balls.columns.exact_position(self.rows[0])
+    }
+
+    /// Around all that it may reach within `dt`.
+    fn bounds(&self) -> Bounds {
+        let [a, b] = self.ends;
+        let speed = a.velocity.abs().max(b.velocity.abs()).max_element();
+        let margin = (1.0 + MARGIN) * self.thickness + speed * self.dt;
+        let origin = self.origin();
+        around([origin, origin + b.position.as_dvec2()], margin.into())
+    }
+
+    fn groups(&self) -> [u8; 2] {
+        self.rows.map(|row| self.model.group(row))
+    }
+
+    /// Adds its touches, in an order that depends on no tree. `runs` is working memory.
     #[inline(always)]
     pub fn find<S: Simd>(
         &self,
         simd: S,
         neighbours: &Neighbours,
-        candidates: Option<&[usize]>,
+        nearby: Nearby<'_>,
         runs: &mut Vec<Range<usize>>,
         found: &mut Vec<Touch>,
     ) {
         let first = found.len();
-        if let Some(rows) = candidates {
-            rows.iter().for_each(|&row| self.touch_ball(row, found));
+        let is_listed = |row: usize| nearby.stopped.contains(&row);
+        let stops_unlisted = |row: usize| !nearby.passing.contains(&row) && self.stops(row);
+        if let Some(strays) = nearby.strays {
+            for &row in nearby.stopped {
+                self.touch_ball(row, found);
+            }
+            for &[_, row] in strays {
+                if !is_listed(row) && stops_unlisted(row) {
+                    self.touch_ball(row, found);
+                }
+            }
         } else {
             runs.clear();
-            neighbours.visit(self.bounds, |rows| runs.push(rows));
+            neighbours.visit(self.bounds(), |rows| runs.push(rows));
             for rows in runs.iter() {
-                self.find_balls(simd, rows.clone(), found);
+                self.visit_near(simd, rows.clone(), |row| {
+                    if is_listed(row) || stops_unlisted(row) {
+                        self.touch_ball(row, found);
+                    }
+                });
             }
         }
         if !self.model.walls.obstacles.is_empty() {
@@ -110,19 +143,19 @@ impl<'a> Probe<'a> {
     }
 
     fn touches(&self, group: u8) -> bool {
-        self.groups
+        self.groups()
             .iter()
             .all(|&own| self.model.groups.touch(own, group))
     }
 
     fn material(&self) -> Material {
-        let [a, b] = self.groups.map(|group| self.model.groups.material(group));
+        let [a, b] = self.groups().map(|group| self.model.groups.material(group));
         a.mixed(b)
     }
 
     /// Most balls in a run are nowhere near, so whole vectors get a generous test first.
     #[inline(always)]
-    fn find_balls<S: Simd>(&self, simd: S, rows: Range<usize>, found: &mut Vec<Touch>) {
+    fn visit_near<S: Simd>(&self, simd: S, rows: Range<usize>, mut visit: impl FnMut(usize)) {
         let columns = &self.model.balls.columns;
         let [a, b] = self.ends;
         let anchor = columns.anchor(self.rows[0]);
@@ -148,8 +181,8 @@ impl<'a> Probe<'a> {
             let is_near = (across_x * across_x + across_y * across_y).simd_lt(reach * reach.abs());
             for lane in lanes(is_near) {
                 let row = first + lane;
-                if rows.contains(&row) && self.stops(row) {
-                    self.touch_ball(row, found);
+                if rows.contains(&row) {
+                    visit(row);
                 }
             }
         }
@@ -200,7 +233,7 @@ impl<'a> Probe<'a> {
     fn find_corners(&self, found: &mut Vec<Touch>) {
         let walls = &self.model.walls;
         walls.visit(
-            around(self.bounds, (walls.top_speed * self.dt).into()),
+            around(self.bounds(), (walls.top_speed * self.dt).into()),
             |_, segment| {
                 let obstacle = &walls.obstacles[segment.obstacle as usize];
                 if !self.touches(obstacle.group) || obstacle.surface.one_way.is_some() {
@@ -210,7 +243,7 @@ impl<'a> Probe<'a> {
                 for side in usize::from(segment.index > 0 || segment.radius > 0.0)..2 {
                     let velocity = obstacle.velocity_at(segment.ends[side]).as_vec2();
                     let corner = Disc {
-                        position: (segment.ends[side] - self.origin).as_vec2(),
+                        position: (segment.ends[side] - self.origin()).as_vec2(),
                         velocity,
                         radius: segment.radius as f32,
                     };

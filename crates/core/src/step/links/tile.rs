@@ -55,7 +55,7 @@ struct SpecialLanes {
 /// Of this substep so far. It is kept only when it is needed.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
-struct Tally {
+struct LinkTally {
     impulse: Lanes,
     stretch: Lanes,
 }
@@ -88,7 +88,7 @@ pub(super) struct Tile {
     lanes: Vec<LinkLanes>,
     /// Empty if it has no such links.
     special: Vec<SpecialLanes>,
-    tallies: Vec<Tally>,
+    tallies: Vec<LinkTally>,
     /// By place. Empty if none of its links has any.
     creep: Column,
     /// By place: twice the link's index, and one more at its second end.
@@ -156,7 +156,7 @@ impl Tile {
         let special = usize::from(self.has_springs || self.tears) * passes;
         refill(&mut self.lanes, passes, GAPS);
         refill(&mut self.special, special, SpecialLanes::default());
-        refill(&mut self.tallies, passes, Tally::default());
+        refill(&mut self.tallies, passes, LinkTally::default());
         refill(&mut self.ends, passes * BLOCK, NONE);
         self.spring_rate = 0.0;
     }
@@ -385,7 +385,7 @@ fn tear<S: Simd>(
     creep: Wide<S>,
     link: &mut LinkLanes,
     special: &SpecialLanes,
-    tally: &mut Tally,
+    tally: &mut LinkTally,
     lane: usize,
     pass: &LinkPass,
 ) -> S::mask32s {

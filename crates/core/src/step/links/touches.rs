@@ -5,9 +5,10 @@ use std::ops::Range;
 use fearless_simd::{Simd, dispatch};
 use glam::Vec2;
 
-use super::candidates::Candidates;
+use super::candidates::{Candidates, Strays};
 use super::probe::{Other, Probe, Touch};
 use crate::base::parallel::Workers;
+use crate::base::tree::{NO_BOUNDS, union};
 use crate::model::Model;
 use crate::model::links::Links;
 use crate::neighbours::Neighbours;
@@ -28,25 +29,17 @@ impl ProbeTask {
         &mut self,
         simd: S,
         model: &Model,
-        neighbours: &Neighbours,
+        (neighbours, strays): (&Neighbours, &Strays),
         links: &[usize],
         dt: f32,
     ) {
         self.found.clear();
-        self.candidates.check(model, neighbours, dt);
-        for (index, &link) in links.iter().enumerate() {
-            let candidates = self.candidates.of(index);
-            if candidates.is_some_and(<[_]>::is_empty) && model.walls.obstacles.is_empty() {
-                continue;
+        for (nearby, &link) in self.candidates.nearby(strays).zip(links) {
+            let is_alone = nearby.stopped.is_empty() && nearby.strays.is_some_and(<[_]>::is_empty);
+            if !is_alone || !model.walls.obstacles.is_empty() {
+                let probe = Probe::new(model, link, dt);
+                probe.find(simd, neighbours, nearby, &mut self.runs, &mut self.found);
             }
-            let probe = Probe::new(model, link, dt);
-            probe.find(
-                simd,
-                neighbours,
-                candidates,
-                &mut self.runs,
-                &mut self.found,
-            );
         }
     }
 }
@@ -56,6 +49,7 @@ pub(super) struct TouchFinder {
     /// The solid links' indices among all links.
     links: Vec<usize>,
     searches: Vec<ProbeTask>,
+    strays: Strays,
     /// The counts of sorts and of vacated rows for which their candidates hold.
     listed_for: Option<(u64, usize)>,
 }
@@ -90,16 +84,26 @@ impl TouchFinder {
             self.links.len().div_ceil(LINKS_PER_TASK),
             ProbeTask::default,
         );
+        if self.links.is_empty() {
+            return;
+        }
+        let links_of = |task: usize| {
+            let first = task * LINKS_PER_TASK;
+            &self.links[first..self.links.len().min(first + LINKS_PER_TASK)]
+        };
         let layout = Some((neighbours.sorts, model.balls.vacated));
-        let is_stale = std::mem::replace(&mut self.listed_for, layout) != layout;
+        if std::mem::replace(&mut self.listed_for, layout) != layout {
+            workers.each(&mut self.searches[..], |task, search| {
+                search.candidates.refill(model, neighbours, links_of(task));
+            });
+        }
+        let boxes = self.searches.iter().map(|it| it.candidates.bounds());
+        let within = boxes.fold(NO_BOUNDS, union);
+        self.strays
+            .refill(model, neighbours, self.links.len(), within, dt);
         workers.each(&mut self.searches[..], |task, search| {
-            let links = &self.links[task * LINKS_PER_TASK..];
-            let links = &links[..links.len().min(LINKS_PER_TASK)];
-            if is_stale {
-                search.candidates.refill(model, neighbours, links);
-            }
             dispatch!(workers.instructions.0, simd => {
-                search.run(simd, model, neighbours, links, dt)
+                search.run(simd, model, (neighbours, &self.strays), links_of(task), dt)
             });
         });
     }

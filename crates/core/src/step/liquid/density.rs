@@ -4,29 +4,28 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::lift;
+use super::parting::part_near_drops;
 use crate::base::cache::{align_stack, prefetch};
 use crate::base::gather::PASSES_AHEAD;
 use crate::base::mail::{Mail, Outbox};
 use crate::base::transpose::{Quad, load_quads, store_quads};
 use crate::base::wide::{
-    BLOCK, Wide, add_to, counting_from, lanes, load, load_pair, max, only, spilled, splat, store,
-    vectors,
+    BLOCK, add_to, lanes, load, load_pair, only, spilled, splat, store, vectors,
 };
 use crate::model::balls::flags::{ASLEEP, having};
 use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
-use crate::physics::liquid::{self, Crowding, OWN_DENSITY, Pairs};
+use crate::physics::liquid::{self, Crowding, OWN_DENSITY, WetPairs};
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 use crate::step::advance::leaves;
-use crate::step::contacts::watch::part_coincident;
-use crate::step::plan::Plan;
+use crate::step::plan::{BlockChoice, Plan};
 use crate::step::records::wet::{WetTraits, scaled_pressure};
 use crate::step::records::{Motion, Part};
 use crate::step::shared::Shared;
 use crate::step::substep::LiquidSettings;
 use crate::step::unlisted::PairCopies;
 
-// How much of the rule a batch needs: all of it; only the neighbours' motions; or only their positions, because neither
+// How much of the rule a block needs: all of it; only the neighbours' motions; or only their positions, because neither
 // viscosity nor cohesion acts in this substep.
 const MIXED: u8 = 0;
 const ALIKE: u8 = 1;
@@ -109,12 +108,30 @@ impl DensitySweep<'_> {
         }
         if self.list.any_drops {
             let is_viscous = self.shared.substep.viscous_substeps > 0.0;
+            let (alike, mixed) = (
+                self.plan.alike(&self.list.mixed),
+                self.plan.mixed(&self.list.mixed),
+            );
             match self.plan.likeness {
-                None => self.sum_pairs::<S, MIXED>(simd),
+                None => {}
                 Some(likeness) if is_viscous || likeness.has_surface_tension() => {
-                    self.sum_pairs::<S, ALIKE>(simd)
+                    self.sum_pairs::<S, ALIKE>(simd, alike)
                 }
-                Some(_) => self.sum_pairs::<S, FREE>(simd),
+                Some(_) => self.sum_pairs::<S, FREE>(simd, alike),
+            }
+            if mixed.any() {
+                self.sum_pairs::<S, MIXED>(simd, mixed);
+            }
+            if self.shared.substep.contacts.parts_coincident {
+                let records = self.shared.records;
+                part_near_drops(
+                    simd,
+                    self.list,
+                    &mut self.own,
+                    records,
+                    self.settings,
+                    alike,
+                );
             }
         } else {
             self.state
@@ -125,37 +142,11 @@ impl DensitySweep<'_> {
         self.find_pressures(simd, pressures.0);
     }
 
-    /// Pressure cannot part two drops that are alone, since they crowd each other too little. So those of a vector are moved
-    /// `away` from others that are too near, which gives them no speed.
     #[inline(always)]
-    fn part<S: Simd>(own: &mut Columns<&mut [f32]>, at: usize, away: [Wide<S>; 2], parting: f32) {
-        let simd = away[0].token();
-        let is_free =
-            load(simd, own.inverse_mass, at).simd_gt(0.0) & !having(simd, own.flags, at, ASLEEP);
-        let crowding = Crowding::<S> {
-            squeeze: load(simd, own.squeeze, at),
-            slack: load(simd, own.slack, at),
-            lasting: load(simd, own.lasting_squeeze, at),
-        };
-        let is_loose = crowding.is_loose();
-        let length = max(
-            (away[0] * away[0] + away[1] * away[1]).sqrt(),
-            splat(simd, 1.0),
-        );
-        let step = only(
-            is_free & is_loose,
-            load(simd, own.radius, at) * parting / length,
-        );
-        add_to(own.offset[0], at, away[0] * step);
-        add_to(own.offset[1], at, away[1] * step);
-    }
-
-    #[inline(always)]
-    fn sum_pairs<S: Simd, const KERNEL: u8>(&mut self, simd: S) {
+    fn sum_pairs<S: Simd, const KERNEL: u8>(&mut self, simd: S, blocks: BlockChoice<'_>) {
         let records = self.shared.records;
         let viscous_substeps = self.shared.substep.viscous_substeps;
-        let parts_coincident = self.shared.substep.contacts.parts_coincident;
-        let (mut own, pairs) = (self.own.cut_mut(), &self.list.wet);
+        let (own, pairs) = (self.own.cut(), &self.list.wet);
         let WetState { slopes, pushes, .. } = self.state;
         for (slopes, pushes) in slopes.iter_mut().zip(pushes.iter_mut()) {
             slopes.resize(pairs.places());
@@ -165,7 +156,7 @@ impl DensitySweep<'_> {
             .each_mut()
             .map(|column| &mut column[..pairs.places()]);
         let scale = splat(simd, self.list.scale);
-        for at in vectors::<S>(own.len()) {
+        for at in blocks.vectors::<S>(own.len()) {
             let row = self.list.rows.start + at;
             if !pairs.any_for::<S>(row) {
                 store(splat(simd, 0.0), &mut pushes[0], at);
@@ -175,27 +166,16 @@ impl DensitySweep<'_> {
             let motion = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
             let traits = WetTraits::<S>::of(&own, at, scale, self.settings);
             let [mut density, mut x, mut y] = [splat(simd, 0.0); 3];
-            let mut away = [splat(simd, 0.0); 2];
             for pass in pairs.of(simd, row) {
                 let other = Motion::from_fields(pass.read(records.motions));
-                let (mut line, velocity) = (motion.line_to(&other), motion.velocity_of(&other));
-                if parts_coincident {
-                    line = part_coincident(simd, line, [counting_from(simd, row), pass.rows()]);
-                }
-                let mut other_traits = traits;
-                if KERNEL == MIXED {
-                    other_traits = WetTraits::from_fields(pass.read(records.wet));
-                }
-                if parts_coincident {
-                    let way = traits.way_to_near_drop(&other_traits, line);
-                    away = [away[0] - way[0], away[1] - way[1]];
-                }
+                let (line, velocity) = (motion.line_to(&other), motion.velocity_of(&other));
                 let wetting = if KERNEL == MIXED {
+                    let other_traits = WetTraits::from_fields(pass.read(records.wet));
                     traits.meet(&other_traits, line, velocity, viscous_substeps)
                 } else {
                     let damper = (KERNEL == ALIKE).then_some(traits.damper * viscous_substeps);
                     let cohesion = (KERNEL == ALIKE).then_some(traits.cohesion);
-                    Pairs::new(line, traits.reach + traits.reach)
+                    WetPairs::new(line, traits.reach + traits.reach)
                         .between_drops(velocity, damper, cohesion)
                 };
                 density += only(pass.names_another(row), wetting.density);
@@ -206,9 +186,6 @@ impl DensitySweep<'_> {
                 prefetch_slopes(simd, [slopes_x, slopes_y], pass.place);
                 store(wetting.slope[0], slopes_x, pass.place);
                 store(wetting.slope[1], slopes_y, pass.place);
-            }
-            if parts_coincident {
-                Self::part::<S>(&mut own, at, away, self.settings.parting);
             }
             add_to(&mut self.buffers.densities, at, density * OWN_DENSITY);
             store(x, &mut pushes[0], at);

@@ -1,4 +1,4 @@
-//! The pressures in a batch that has solid balls in or near it, and the [lift](crate::physics::buoyancy) of those.
+//! The pressures in blocks that have solid balls in or near it, and the [lift](crate::physics::buoyancy) of those.
 //!
 //! A ball finds its lift in one substep, and gets it in the next: as a share of each drop's push, which that drop gets back.
 
@@ -11,11 +11,12 @@ use super::density::WetState;
 use crate::base::rows::RowSet;
 use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{
-    Wide, add_to, lanes, load, load_pair, max, min, only, positive, splat, store, vectors,
+    Wide, add_to, lanes, load, load_pair, max, min, only, positive, splat, store,
 };
 use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
 use crate::physics::buoyancy::Immersed;
+use crate::step::plan::BlockChoice;
 use crate::step::substep::LiquidSettings;
 use crate::step::sums::Sums;
 
@@ -147,12 +148,12 @@ impl WetState {
     pub fn add_pressures_and_lift<S: Simd>(
         &self,
         simd: S,
-        (list, own): (&NeighbourList, &mut Columns<&mut [f32]>),
+        (list, blocks, own): (&NeighbourList, BlockChoice<'_>, &mut Columns<&mut [f32]>),
         (records, held): (&[Quad], &RowSet),
         settings: &LiquidSettings,
         sums: &mut Sums<&mut [f32]>,
     ) {
-        for at in vectors::<S>(self.pushes[0].len()) {
+        for at in blocks.vectors::<S>(self.pushes[0].len()) {
             let row = list.rows.start + at;
             if !list.wet.any_for::<S>(row) {
                 store(splat(simd, 0.0), own.lift, at);

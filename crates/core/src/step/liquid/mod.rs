@@ -5,6 +5,7 @@
 
 mod density;
 mod lift;
+mod parting;
 mod pressure;
 mod viscosity;
 

@@ -11,6 +11,7 @@ use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{add_to, load, load_pair, splat, vectors};
 use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
+use crate::step::plan::BlockChoice;
 use crate::step::records::wet::{WetTraits, scaled_pressure};
 use crate::step::report::{Observations, wall_target};
 use crate::step::shared::Shared;
@@ -26,12 +27,13 @@ impl WetState {
         &self,
         simd: S,
         list: &NeighbourList,
+        blocks: BlockChoice<'_>,
         pressures: &[Quad],
         sums: &mut Sums<&mut [f32]>,
     ) {
         let [slopes_x, slopes_y] = &self.slopes;
         let slopes = [&slopes_x[..], &slopes_y[..slopes_x.len()]];
-        for at in vectors::<S>(self.pushes[0].len()) {
+        for at in blocks.vectors::<S>(self.pushes[0].len()) {
             let row = list.rows.start + at;
             if !list.wet.any_for::<S>(row) {
                 continue;

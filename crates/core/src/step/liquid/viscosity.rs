@@ -7,12 +7,13 @@ use crate::base::wide::{add_to, load, only, splat, vectors};
 use crate::model::balls::Columns;
 use crate::model::balls::flags::{ASLEEP, having};
 use crate::neighbours::list::NeighbourList;
-use crate::physics::liquid::Pairs;
+use crate::physics::liquid::WetPairs;
+use crate::step::plan::BlockChoice;
 use crate::step::records::wet::WetTraits;
 use crate::step::records::{Motion, Tables};
 use crate::step::substep::LiquidSettings;
 
-/// One pass for one batch. It changes only the velocities in the columns. `are_alike` is whether all that it reads is.
+/// One pass for one batch. It changes only the velocities in the columns. All that the `alike` blocks read is alike.
 #[inline(always)]
 pub(in crate::step) fn diffuse<S: Simd>(
     simd: S,
@@ -20,7 +21,7 @@ pub(in crate::step) fn diffuse<S: Simd>(
     own: &mut Columns<&mut [f32]>,
     records: Tables<&[Quad]>,
     settings: &LiquidSettings,
-    are_alike: bool,
+    alike: BlockChoice<'_>,
 ) {
     let scale = splat(simd, list.scale);
     let zero = splat(simd, 0.0);
@@ -32,12 +33,13 @@ pub(in crate::step) fn diffuse<S: Simd>(
         let motion = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
         let mut traits = WetTraits::<S>::of(own, at, scale, settings);
         traits.cohesion = zero;
+        let are_alike = alike.contains(at);
         let mut push = [zero; 2];
         for pass in list.wet.of(simd, row) {
             let other = Motion::from_fields(pass.read(records.motions));
             let (line, velocity) = (motion.line_to(&other), motion.velocity_of(&other));
             let wetting = if are_alike {
-                let pairs = Pairs::new(line, traits.reach + traits.reach);
+                let pairs = WetPairs::new(line, traits.reach + traits.reach);
                 pairs.between_drops(velocity, Some(traits.damper), None)
             } else {
                 let other = WetTraits::from_fields(pass.read(records.wet));

@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use wet::WetTraits;
 
 use super::substep::Substep;
-use crate::base::parallel::Split;
+use crate::base::split::Split;
 use crate::base::transpose::{Quad, store_quads};
 use crate::base::wide::{
     Wide, WideInt, load, load_int, load_or, load_pair, splat, splat_int, vectors,
@@ -52,13 +52,13 @@ impl Tables<Vec<Quad>> {
 
     /// Of the first `rows`.
     pub fn view_mut(&mut self, rows: usize) -> Tables<Part<'_>> {
-        let all = Tables {
+        let mut all = Tables {
             motions: Part(&mut self.motions),
             traits: Part(&mut self.traits),
             spins: Part(&mut self.spins),
             wet: Part(&mut self.wet),
         };
-        all.split(rows).0
+        all.take_front(rows)
     }
 }
 
@@ -67,24 +67,20 @@ pub(super) struct Part<'a>(pub &'a mut [Quad]);
 
 impl Split for Part<'_> {
     #[inline]
-    fn split(self, at: usize) -> (Self, Self) {
-        let (front, back) = self.0.split_at_mut(at.min(self.0.len()));
-        (Self(front), Self(back))
+    fn take_front(&mut self, count: usize) -> Self {
+        Self(self.0.take_front(count.min(self.0.len())))
     }
 }
 
 impl Split for Tables<Part<'_>> {
     #[inline]
-    fn split(self, at: usize) -> (Self, Self) {
-        let (front, back) = ((self.motions, self.traits), (self.spins, self.wet)).split(at);
-        [front, back]
-            .map(|((motions, traits), (spins, wet))| Self {
-                motions,
-                traits,
-                spins,
-                wet,
-            })
-            .into()
+    fn take_front(&mut self, count: usize) -> Self {
+        Self {
+            motions: self.motions.take_front(count),
+            traits: self.traits.take_front(count),
+            spins: self.spins.take_front(count),
+            wet: self.wet.take_front(count),
+        }
     }
 }
 

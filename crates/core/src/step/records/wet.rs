@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use crate::base::wide::{Wide, load, min, only, splat};
 use crate::model::balls::{Columns, GONE};
 use crate::physics::liquid::{
-    self, COHESION, DAMPER_PER_VISCOSITY, MOST_DAMPER, NEAREST, Pairs, Wetting,
+    self, COHESION, DAMPER_PER_VISCOSITY, MOST_DAMPER, NEAREST, WetPairs, Wetting,
 };
 use crate::step::substep::LiquidSettings;
 
@@ -21,7 +21,7 @@ pub(in crate::step) struct WetTraits<S: Simd> {
     pub reach: Wide<S>,
     /// As [`liquid::cover`] has it. Zero for a drop.
     cover: Wide<S>,
-    /// As in [`Pairs::between_drops`].
+    /// As in [`WetPairs::between_drops`].
     pub damper: Wide<S>,
     pub cohesion: Wide<S>,
 }
@@ -94,7 +94,7 @@ impl<S: Simd> WetTraits<S> {
         velocity: [Wide<S>; 2],
         viscous_substeps: f32,
     ) -> Wetting<S> {
-        let pairs = Pairs::<S>::new(line, self.reach + other.reach);
+        let pairs = WetPairs::<S>::new(line, self.reach + other.reach);
         // Liquids of different tension do not stick to each other, so they keep apart.
         let cohesion = only(self.cohesion.simd_eq(other.cohesion), self.cohesion);
         let damper = min(self.damper, other.damper) * viscous_substeps;

@@ -14,8 +14,9 @@ use super::batch::BatchState;
 use super::links::LinkSolver;
 use super::report::Observations;
 use super::substep::Substep;
-use crate::base::parallel::{Split, Workers};
+use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
+use crate::base::split::Split;
 use crate::model::Model;
 use crate::neighbours::Neighbours;
 use crate::neighbours::grid::COLOURS;
@@ -96,11 +97,12 @@ impl Strikes {
             let tasks = grid.batches_of_colour(colour);
             self.outcomes
                 .resize_with(self.outcomes.len().max(tasks), Outcome::default);
-            let own = columns.each_mut().map(|column, _| &mut **column);
+            let mut own = columns.each_mut().map(|column, _| &mut **column);
+            own.take_front(grid.start_of(colour));
             striker.workers.each_with_rows(
                 &mut self.outcomes[..tasks],
                 |task| grid.start_of(batch_of(task)),
-                own.split(grid.start_of(colour)).1,
+                own,
                 |task, outcome, own| {
                     let flagged = &batches[batch_of(task)].observations.strikes;
                     let first_row = grid.start_of(batch_of(task));
