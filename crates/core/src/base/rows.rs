@@ -27,6 +27,10 @@ impl RowSet {
         self.0[row / BLOCK] |= 1 << (row % BLOCK);
     }
 
+    pub fn extend(&mut self, rows: impl Iterator<Item = usize>) {
+        rows.for_each(|row| self.insert(row));
+    }
+
     pub fn copy_from(&mut self, other: &Self) {
         self.0.clone_from(&other.0);
     }

@@ -32,11 +32,13 @@ impl Contents {
             contents.reaches[0] = contents.reaches[0].min(reach.to_bits());
             contents.reaches[1] = contents.reaches[1].max(reach.to_bits());
         }
-        let [a, b, c] = [1, 2, 3].map(|quarter| reaches[rows[rows.len() * quarter / 4] as usize]);
+        let reach_at =
+            |quarter: usize| Some(reaches[*rows.get(rows.len() * quarter / 4)? as usize]);
+        let [a, b, c] = [1, 2, 3].map(reach_at);
         contents.usual_reach = if a == b {
-            Some(a)
+            a
         } else {
-            [a, b].contains(&c).then_some(c)
+            c.filter(|_| c == a || c == b)
         };
         if roster.groups.list.len() > 1 {
             let balls = slots.iter().filter(|&&slot| slot != NONE);

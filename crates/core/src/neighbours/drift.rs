@@ -54,6 +54,22 @@ fn squared_drifts<S: Simd>(simd: S, own: &Columns<&[f32]>, at: usize, dt: f32) -
     max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y)
 }
 
+/// The greatest of those in the vectors that start at these rows.
+#[inline(always)]
+fn greatest_squared_drift<S: Simd>(
+    simd: S,
+    own: &Columns<&[f32]>,
+    starts: impl Iterator<Item = usize>,
+    dt: f32,
+) -> f32 {
+    let mut furthest = splat(simd, 0.0).to_bits();
+    for at in starts {
+        // Their bits are in the order of the numbers, with NaN last, which a maximum of floats would lose.
+        furthest = furthest.max(squared_drifts(simd, own, at, dt).to_bits());
+    }
+    f32::from_bits(furthest.reduce_max())
+}
+
 /// The greatest drift in the blocks that start at these rows.
 #[inline(always)]
 pub(super) fn furthest_in<S: Simd>(
@@ -62,14 +78,8 @@ pub(super) fn furthest_in<S: Simd>(
     blocks: impl Iterator<Item = usize>,
     dt: f32,
 ) -> f32 {
-    let columns = columns.cut();
-    let mut furthest = splat(simd, 0.0).to_bits();
-    for first in blocks {
-        for at in vectors::<S>(BLOCK) {
-            furthest = furthest.max(squared_drifts(simd, &columns, first + at, dt).to_bits());
-        }
-    }
-    f32::from_bits(furthest.reduce_max()).sqrt()
+    let starts = blocks.flat_map(|first| vectors::<S>(BLOCK).map(move |at| first + at));
+    greatest_squared_drift(simd, &columns.cut(), starts, dt).sqrt()
 }
 
 impl NeighbourList {
@@ -82,12 +92,7 @@ impl NeighbourList {
         drift: &mut Drift,
     ) {
         let own = own.cut();
-        let mut furthest = splat(simd, 0.0).to_bits();
-        for at in vectors::<S>(own.len()) {
-            // Their bits are in the order of the numbers, with NaN last, which a maximum of floats would lose.
-            furthest = furthest.max(squared_drifts(simd, &own, at, dt).to_bits());
-        }
-        let furthest = f32::from_bits(furthest.reduce_max());
+        let furthest = greatest_squared_drift(simd, &own, vectors::<S>(own.len()), dt);
         let usable = USABLE_SKIN * self.skin;
         self.outliers.clear();
         if furthest > usable * usable {

@@ -40,7 +40,7 @@ pub(crate) struct NeighbourList {
     pub any_drops: bool,
     /// A bit for each group that its balls, or those, may be in.
     pub groups: u64,
-    /// The reach of most of its balls. It is `None` where it is of no use to tell them from the rest.
+    /// The reach of most of its balls. It is `None` if they seem to have no such thing.
     pub usual_reach: Option<f32>,
     /// The *mixed* blocks: those that hold or name a ball of another reach. Each is here by its first row within the batch.
     pub mixed: RowSet,
@@ -115,15 +115,10 @@ impl NeighbourList {
         let Some(usual) = self.usual_reach else {
             return;
         };
-        let contents = |&read: &usize| grid.batches[read].contents;
-        let reads = self.reads.iter();
+        let may_have_usual = |&&read: &&usize| grid.batches[read].contents.may_have(usual);
         self.reads_usual
-            .extend(reads.filter(|read| contents(read).may_have(usual)));
-        if self
-            .reads
-            .iter()
-            .all(|read| contents(read).shared_radius() == Some(usual))
-        {
+            .extend(self.reads.iter().filter(may_have_usual));
+        if grid.contents_of(self.reads.iter().copied()).shared_radius() == Some(usual) {
             return;
         }
         // Rows that only pad a batch have no reach.

@@ -60,9 +60,9 @@ const STAYS_THIN: usize = 40;
 const MOST_LOOKING: usize = 4096;
 const RAREST_LOOKING: usize = 8;
 /// Looking around is worth other threads from this many balls on.
-const PARALLEL_LOOKING: usize = 48;
+const PARALLEL_LOOKING: usize = 24;
 /// And going over batches from this many on.
-pub(crate) const PARALLEL_BATCHES: usize = 8;
+pub(crate) const PARALLEL_BATCHES: usize = 4;
 
 /// What it has cost to put off the next sort.
 #[derive(Clone, Copy, Debug, Default)]
@@ -214,13 +214,21 @@ impl Neighbours {
         }
     }
 
-    /// Tells them that more than that has changed of these balls.
+    /// Tells them that these balls have been moved by any amount.
+    pub fn mark_stale(&mut self, rows: &RowSet) {
+        self.drifts_of(rows).for_each(|drift| drift.is_stale = true);
+    }
+
+    /// Tells them that more than their motion has changed.
     pub fn disturb_rows(&mut self, rows: &RowSet) {
-        for (list, drift) in self.lists.iter().zip(&mut self.drifts) {
-            if rows.blocks_among(list.rows.clone()).next().is_some() {
-                drift.disturb();
-            }
-        }
+        self.drifts_of(rows).for_each(Drift::disturb);
+    }
+
+    /// Those of the batches that have any of these rows.
+    fn drifts_of(&mut self, rows: &RowSet) -> impl Iterator<Item = &mut Drift> {
+        let batches = self.lists.iter().zip(&mut self.drifts);
+        batches
+            .filter_map(|(list, drift)| rows.blocks_among(list.rows.clone()).next().map(|_| drift))
     }
 
     /// The patch changes the densities of the sleepers in its wet pairs, so their batches are not as they were.
@@ -384,26 +392,17 @@ impl Neighbours {
             .visit(bounds, |_, &(_, row)| visit(row..row + 1));
     }
 
-    /// Between frames: visits runs of rows that hold at least every ball that reaches into the box.
-    pub fn visit_all(&self, model: &Model, bounds: Bounds, mut visit: impl FnMut(Range<usize>)) {
-        self.grid.visit(
-            bounds.map(|corner| corner.as_vec2()),
-            self.drift,
-            true,
-            &mut visit,
-        );
-        visit(self.grid.len()..model.balls.row_count());
-    }
-
-    /// The same for only the balls that collide.
-    pub fn visit_colliding(
+    /// Between frames: visits runs of rows that hold at least every ball that reaches into the box, or only those that collide.
+    pub fn visit_all(
         &self,
         model: &Model,
         bounds: Bounds,
+        only_colliding: bool,
         mut visit: impl FnMut(Range<usize>),
     ) {
         let bounds = bounds.map(|corner| corner.as_vec2());
-        self.grid.visit(bounds, self.drift, false, &mut visit);
+        self.grid
+            .visit(bounds, self.drift, !only_colliding, &mut visit);
         visit(self.grid.len()..model.balls.row_count());
     }
 

@@ -140,23 +140,19 @@ impl Sweep<'_, '_> {
         let measures = self.needs_overlaps();
         let (list, own) = (&mut *self.list, &*self.own);
         let alike = self.plan.likeness.map(Kernel::Alike);
-        for (kernel, takes_alike) in [
-            (alike, true),
-            (Some(general_kernel(self.plan, list)), false),
-        ] {
-            let blocks = if takes_alike {
-                self.plan.alike(&list.mixed)
-            } else {
-                self.plan.mixed(&list.mixed)
+        for kernel in alike.into_iter().chain([general_kernel(self.plan, list)]) {
+            let (blocks, has_contrast) = match kernel {
+                Kernel::Alike(_) => (self.plan.alike(&list.mixed), false),
+                _ => (self.plan.mixed(&list.mixed), self.plan.has_contrast),
             };
-            let Some(kernel) = kernel.filter(|_| blocks.any()) else {
+            if !blocks.any() {
                 continue;
-            };
+            }
             let contacts = ListedContacts {
                 settings,
                 kernel,
                 blocks,
-                watches: (self.plan.has_contrast && !takes_alike)
+                watches: has_contrast
                     || list.materials.restitution.acts()
                     || settings.impact_threshold.is_some(),
                 measures,
@@ -198,10 +194,8 @@ impl Sweep<'_, '_> {
                 held,
                 ..
             } = *self.shared;
-            let (alike, mixed) = (
-                self.plan.alike(&self.list.mixed),
-                self.plan.mixed(&self.list.mixed),
-            );
+            let alike = self.plan.alike(&self.list.mixed);
+            let mixed = self.plan.mixed(&self.list.mixed);
             if alike.any() {
                 dispatch!(level, simd => wet.add_pressures(simd, self.list, alike, pressures, sums));
             }

@@ -37,7 +37,7 @@ fn is_near_ball(segment: &Segment, travel: f64, model: &Model, neighbours: &Neig
     };
     let margin = travel + f64::from(model.balls.sizes.largest_radius());
     let mut any_near = false;
-    neighbours.visit_colliding(model, around(segment.bounds(), margin), |mut rows| {
+    neighbours.visit_all(model, around(segment.bounds(), margin), true, |mut rows| {
         any_near = any_near || rows.any(is_near);
     });
     any_near

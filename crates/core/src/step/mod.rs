@@ -248,7 +248,7 @@ impl Frame<'_> {
         let solver = &mut *self.solver;
         let striker = Striker {
             model: self.model,
-            neighbours: &mut solver.neighbours,
+            neighbours: &solver.neighbours,
             batches: &mut solver.batches,
             links: &solver.links,
             substep,
@@ -256,6 +256,25 @@ impl Frame<'_> {
         };
         let seen = &mut solver.report.observations;
         solver.strikes.run(striker, seen, self.observe);
+        let struck = &solver.strikes.struck;
+        if struck.is_empty() {
+            return;
+        }
+        if substep.any_asleep || substep.contacts.any_spin {
+            // They may have been woken or turned too.
+            return solver.neighbours.disturb_rows(struck);
+        }
+        solver.neighbours.mark_stale(struck);
+        (self.observe)(Phase::Strikes);
+        solver.planner.follow_moves(
+            struck,
+            &mut solver.records,
+            &solver.neighbours,
+            &self.model.balls.columns.view(),
+            substep,
+            self.workers,
+        );
+        (self.observe)(Phase::Serial);
     }
 
     fn pull_links(&mut self, substep: &Substep) {

@@ -157,7 +157,7 @@ impl Planner {
         }
     }
 
-    /// Once links have moved the balls in these rows, and changed nothing else of them.
+    /// Once links, bodies or strikes have moved the balls in these rows, and changed nothing else of them.
     pub fn follow_moves(
         &mut self,
         rows: &RowSet,

@@ -107,7 +107,7 @@ impl World {
         };
         self.solver
             .neighbours
-            .visit_all(&self.model, bounds, |rows| {
+            .visit_all(&self.model, bounds, false, |rows| {
                 near.extend(rows.filter(is_near))
             });
         near.order();

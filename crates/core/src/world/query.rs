@@ -35,7 +35,7 @@ impl World {
         let bounds = corners.map(|corner| corner.as_dvec2());
         self.solver
             .neighbours
-            .visit_all(&self.model, bounds, |rows| {
+            .visit_all(&self.model, bounds, false, |rows| {
                 rows.filter(|&row| slots[row] != NONE).for_each(&mut visit)
             });
     }

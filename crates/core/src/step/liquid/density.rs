@@ -108,10 +108,8 @@ impl DensitySweep<'_> {
         }
         if self.list.any_drops {
             let is_viscous = self.shared.substep.viscous_substeps > 0.0;
-            let (alike, mixed) = (
-                self.plan.alike(&self.list.mixed),
-                self.plan.mixed(&self.list.mixed),
-            );
+            let alike = self.plan.alike(&self.list.mixed);
+            let mixed = self.plan.mixed(&self.list.mixed);
             match self.plan.likeness {
                 None => {}
                 Some(likeness) if is_viscous || likeness.has_surface_tension() => {

@@ -84,7 +84,7 @@ pub(super) fn wake_before_obstacles(
                     < travel + 2.0 * f64::from(columns.radius[row])
         };
         let margin = travel + f64::from(model.balls.sizes.largest_radius());
-        neighbours.visit_all(model, around(segment.bounds(), margin), |rows| {
+        neighbours.visit_all(model, around(segment.bounds(), margin), false, |rows| {
             woken.extend(rows.filter(in_reach))
         });
     }

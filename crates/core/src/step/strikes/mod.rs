@@ -6,7 +6,6 @@
 mod queue;
 
 use std::cell::RefCell;
-use std::ops::Range;
 
 use queue::{Outcome, QueueBuffers, StrikeContext, StrikeQueue};
 
@@ -16,6 +15,7 @@ use super::report::Observations;
 use super::substep::Substep;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
+use crate::base::rows::RowSet;
 use crate::base::split::Split;
 use crate::model::Model;
 use crate::neighbours::Neighbours;
@@ -33,14 +33,14 @@ pub(super) struct Strikes {
     world: Outcome,
     /// For each batch of a colour.
     outcomes: Vec<Outcome>,
-    /// The batches in which balls have been struck.
-    disturbed: Vec<usize>,
+    /// The rows of the balls that the last substep's strikes have changed.
+    pub struck: RowSet,
 }
 
 /// The strikes of one substep, in progress.
 pub(super) struct Striker<'a> {
     pub model: &'a mut Model,
-    pub neighbours: &'a mut Neighbours,
+    pub neighbours: &'a Neighbours,
     pub batches: &'a mut [BatchState],
     pub links: &'a LinkSolver,
     pub substep: &'a Substep,
@@ -61,6 +61,7 @@ impl Strikes {
             batches,
             ..
         } = striker;
+        self.struck.clear();
         let in_batches = share_out(batches, neighbours, &mut observations.strikes);
         if in_batches + observations.strikes.len() + neighbours.patch.fast.len() == 0 {
             return;
@@ -86,9 +87,7 @@ impl Strikes {
             });
             observations.strikes.clear();
             observations.take_from(&mut self.world.observations);
-            let struck = self.world.struck.drain(..);
-            self.disturbed
-                .extend(struck.map(|row| neighbours.grid.batch_of_row(row)));
+            self.struck.extend(self.world.struck.drain(..));
         }
         for colour in (0..COLOURS).filter(|_| in_batches > 0) {
             observe(Phase::Strikes);
@@ -113,30 +112,20 @@ impl Strikes {
                 },
             );
             observe(Phase::Serial);
-            for (task, outcome) in self.outcomes[..tasks].iter_mut().enumerate() {
+            for outcome in &mut self.outcomes[..tasks] {
                 observations.take_from(&mut outcome.observations);
                 if !outcome.struck.is_empty() {
-                    outcome.struck.clear();
-                    self.disturbed.extend(window(batch_of(task), batches.len()));
+                    self.struck.extend(outcome.struck.drain(..));
                 }
             }
         }
 
-        for batch in self.disturbed.drain(..) {
-            neighbours.drifts[batch].disturb();
-        }
         if in_batches > 0 {
             for batch in batches {
                 batch.observations.strikes.clear();
             }
         }
     }
-}
-
-/// The batches that one may write. The last of a colour also has whatever comes after.
-fn window(batch: usize, lists: usize) -> Range<usize> {
-    let is_last = batch + COLOURS + 1 >= lists;
-    batch..if is_last { lists } else { batch + COLOURS }
 }
 
 /// Moves the pairs that their batches cannot take to the world's. Returns how many are left.
