@@ -12,6 +12,7 @@ pub(crate) mod mail;
 pub(crate) mod order;
 pub(crate) mod parallel;
 pub(crate) mod phase;
+pub(crate) mod pipeline;
 pub(crate) mod rows;
 pub(crate) mod split;
 pub(crate) mod transpose;

@@ -86,6 +86,28 @@ impl<S: Simd> Pair<S> {
     }
 }
 
+/// How the other ball of each pair lies and moves.
+#[derive(Clone, Copy)]
+pub(crate) struct Approach<S: Simd> {
+    line: [Wide<S>; 2],
+    distance_squared: Wide<S>,
+    parting: Wide<S>,
+    sliding: Wide<S>,
+}
+
+impl<S: Simd> Approach<S> {
+    /// The velocity is the other ball's less the ball's own.
+    #[inline(always)]
+    pub fn new([dx, dy]: [Wide<S>; 2], [dvx, dvy]: [Wide<S>; 2]) -> Self {
+        Self {
+            line: [dx, dy],
+            distance_squared: dx * dx + dy * dy,
+            parting: dvx * dx + dvy * dy,
+            sliding: dvy * dx - dvx * dy,
+        }
+    }
+}
+
 /// A vector of contacts, each seen from one of its balls.
 #[derive(Clone, Copy)]
 pub(crate) struct BallContact<S: Simd> {
@@ -109,21 +131,20 @@ pub(crate) struct BallContact<S: Simd> {
 }
 
 impl<S: Simd> BallContact<S> {
-    /// The velocity is the other ball's less the ball's own. `stiffness`, 1 or less, multiplies α.
+    /// `stiffness`, 1 or less, multiplies α.
     #[inline(always)]
-    pub fn new(
-        [dx, dy]: [Wide<S>; 2],
-        [dvx, dvy]: [Wide<S>; 2],
-        pair: Pair<S>,
-        stiffness: f32,
-    ) -> Self {
-        let simd = dx.token();
+    pub fn new(approach: Approach<S>, pair: Pair<S>, stiffness: f32) -> Self {
+        let Approach {
+            line,
+            distance_squared,
+            parting,
+            sliding,
+        } = approach;
+        let simd = parting.token();
         let one = splat(simd, 1.0);
-        let distance_squared = dx * dx + dy * dy;
         let distance = distance_squared.sqrt();
         let depth = pair.reach - distance;
         let overlap = depth * distance;
-        let parting = dvx * dx + dvy * dy;
         let damper = one / (pair.damper_weight * distance_squared);
         let spring = splat(simd, stiffness * SPRING) / pair.spring_weight;
         // With α below β, a damper would brake balls that are not going to meet.
@@ -132,12 +153,12 @@ impl<S: Simd> BallContact<S> {
             one,
         );
         Self {
-            line: [dx, dy],
+            line,
             distance,
             depth,
             overlap,
             parting,
-            sliding: dvy * dx - dvx * dy,
+            sliding,
             damper,
             spring: spring * (pair.damper_weight * damper),
             per_spring: pair.spring_weight * distance_squared * (1.0 / (stiffness * SPRING)),

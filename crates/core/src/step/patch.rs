@@ -18,7 +18,7 @@ use crate::model::Model;
 use crate::neighbours::patch::{FoundPairs, Patch};
 use crate::neighbours::shear::Sheared;
 use crate::neighbours::shear::rows_of;
-use crate::physics::contact::{BallContact, Pair, sharers};
+use crate::physics::contact::{Approach, BallContact, Pair, sharers};
 use crate::physics::friction::Grip;
 use crate::physics::spin::Surfaces;
 
@@ -185,8 +185,7 @@ impl Task<'_> {
             let other = traits_of(simd, &copies.sides[1], at, pairs.scale);
             let line = part_coincident(simd, pairs.line, pairs.row_vectors);
             let contact = BallContact::new(
-                line,
-                pairs.velocity,
+                Approach::new(line, pairs.velocity),
                 Pair::of(&own, &other),
                 settings.stiffness,
             );

@@ -2,6 +2,7 @@
 //!
 //! A ball sums its contacts in the order of its list, and an empty lane adds zero, so the vectors' width does not show.
 
+mod kernel;
 #[cfg(test)]
 mod reference;
 #[cfg(test)]
@@ -10,45 +11,42 @@ pub(super) mod watch;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use watch::{Flagged, may_strike, part_coincident};
+pub(super) use kernel::Kernel;
+use kernel::{ALIKE, OtherBalls, OwnBalls, ROUGH, SMOOTH, TURNING};
+use watch::{Flagged, may_strike};
 
 use super::plan::BlockChoice;
 use super::records::{Motion, Tables, WEIGHT_SCALE, traits_from_fields, turning_from_fields};
 use super::report::Observations;
 use super::substep::ContactSettings;
 use super::sums::Sums;
-use super::survey::Likeness;
 use crate::base::cache::{LINE, align_stack, prefetch};
 use crate::base::gather::{Gather, Passes};
+use crate::base::pipeline::pipeline;
 use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{
-    BLOCK, Wide, counting_from, load, only, positive, splat, splat_int, store, width,
+    BLOCK, Wide, WideInt, load, only, positive, splat, splat_int, store, width,
 };
 use crate::model::balls::Columns;
 use crate::neighbours::list::Shears;
 use crate::neighbours::materials::PairMaterials;
-use crate::physics::contact::{BallContact, Pair};
+use crate::physics::contact::BallContact;
 use crate::physics::friction::Grip;
 use crate::physics::spin::{Surfaces, Turning};
 
-/// How much of the rule a block needs. Each has a loop of its own.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Kernel {
-    /// Reads only the motions.
-    Alike(Likeness),
-    /// Reads the traits too.
-    Smooth,
-    /// And has friction.
-    Rough,
-    /// That turns the balls.
-    Turning,
+/// What a vector of balls has summed so far, in the records' units.
+struct Totals<S: Simd> {
+    push: [Wide<S>; 2],
+    contacts: WideInt<S>,
+    overlap: Wide<S>,
+    turn: Wide<S>,
 }
 
-// The same as numbers, which a function can be generic over.
-const ALIKE: u8 = 0;
-const SMOOTH: u8 = 1;
-const ROUGH: u8 = 2;
-const TURNING: u8 = 3;
+/// The first `count` have something to tell.
+struct Flags<'a> {
+    room: &'a mut [Flagged],
+    count: usize,
+}
 
 /// Columns and a table, from a batch's first row on.
 pub(super) struct NeededNext<'a> {
@@ -165,12 +163,15 @@ impl ListedContacts<'_> {
         }
         align_stack();
         let sums = sums.cut(self.radii.len());
-        let mut count = 0;
+        let mut flagged = Flags {
+            room: flagged,
+            count: 0,
+        };
         for at in self.blocks.vectors::<S>(self.radii.len()) {
             if at.is_multiple_of(BLOCK) {
                 self.needed_next.prefetch_block(simd, at);
             }
-            let found = self.sum_vector::<S, KERNEL, CAREFUL>(simd, at, flagged, &mut count);
+            let found = self.sum_vector::<S, KERNEL, CAREFUL>(simd, at, &mut flagged);
             store(found.push[0], sums.push[0], at);
             store(found.push[1], sums.push[1], at);
             store(found.contact_count, sums.contact_count, at);
@@ -181,7 +182,7 @@ impl ListedContacts<'_> {
                 store(found.turn, sums.turn, at);
             }
         }
-        count
+        flagged.count
     }
 
     #[inline(always)]
@@ -189,95 +190,116 @@ impl ListedContacts<'_> {
         &mut self,
         simd: S,
         at: usize,
-        flagged: &mut [Flagged],
-        flagged_count: &mut usize,
+        flagged: &mut Flags<'_>,
     ) -> Sums<Wide<S>> {
-        let row = self.passes.rows().start + at;
-        let zero = splat(simd, 0.0);
-        let records = self.records;
-        let stiffness = self.settings.stiffness;
-        let (shared_radius, mass) = match self.kernel {
-            Kernel::Alike(likeness) => (likeness.radius * self.scale, 1.0 / likeness.inverse_mass),
-            _ => (0.0, WEIGHT_SCALE),
+        let own = self.own_balls::<S, KERNEL>(simd, at);
+        let mut totals = Totals {
+            push: [splat(simd, 0.0); 2],
+            contacts: splat_int(simd, 0),
+            overlap: splat(simd, 0.0),
+            turn: splat(simd, 0.0),
         };
-        let own = Motion::<S>::from_fields(load_quads(simd, records.motions, row));
-        let mut own_traits = traits_from_fields::<S>([zero; 4]);
-        if KERNEL != ALIKE {
-            own_traits = traits_from_fields(load_quads(simd, records.traits, row));
-        }
-        let (mut own_spin, mut per_radius) = ([zero; 4], zero);
-        if KERNEL == TURNING {
-            own_spin = load_quads(simd, records.spins, row);
-            let radius = load(simd, self.radii, at) * self.scale;
-            per_radius = only(radius.simd_gt(0.0), splat(simd, 1.0) / radius);
-        }
-
-        let least_speed = splat(
-            simd,
-            self.settings.slowest_watched() * self.scale * self.settings.dt,
+        let parts_coincident = CAREFUL && self.settings.parts_coincident;
+        pipeline(
+            KERNEL == ALIKE,
+            self.passes.of(simd, own.row),
+            self,
+            #[inline(always)]
+            |this, pass| own.look_at::<KERNEL>(pass, this.records, parts_coincident),
+            #[inline(always)]
+            |this, other| this.add::<S, KERNEL, CAREFUL>(&own, other, &mut totals, flagged),
         );
-        let [mut away_x, mut away_y, mut overlap, mut turn] = [zero; 4];
-        let mut count = splat_int(simd, 0);
-        for pass in self.passes.of(simd, row) {
-            let other = Motion::<S>::from_fields(pass.read(records.motions));
-            let (other_traits, pair) = if KERNEL == ALIKE {
-                let sharers = [own.sharers, other.sharers];
-                (own_traits, Pair::alike(simd, shared_radius, sharers))
-            } else {
-                let other_traits = traits_from_fields::<S>(pass.read(records.traits));
-                (other_traits, Pair::of(&own_traits, &other_traits))
-            };
-            let mut line = own.line_to(&other);
-            if CAREFUL && self.settings.parts_coincident {
-                line = part_coincident(simd, line, [counting_from(simd, row), pass.rows()]);
-            }
-            let contact = BallContact::new(line, own.velocity_of(&other), pair, stiffness);
-            let mut push = contact.push();
-            if CAREFUL && self.watches && contact.is_faster(least_speed).any_true() {
-                let restitution = self.materials.restitution.load(simd, pass.place);
-                let weights = [own_traits.inverse_mass, other_traits.inverse_mass];
-                let may_strike =
-                    may_strike::<S>(restitution, [own.sharers, other.sharers], weights);
-                let flags = &mut flagged[*flagged_count];
-                let strikes = flags.watch(
-                    &contact,
-                    may_strike,
-                    splat(simd, self.scale),
-                    &self.settings,
-                );
-                (flags.row, flags.place) = (row as u32, pass.place as u32);
-                *flagged_count += usize::from(flags.any());
-                push = only(!strikes, push);
-            }
-            if KERNEL >= ROUGH || (CAREFUL && self.measures) {
-                overlap += only(pass.names_another(row), positive(contact.depth));
-            }
 
-            let mut away = [push * line[0], push * line[1]];
-            let rubs = KERNEL >= ROUGH && self.materials.friction.acts_at(simd, pass.place);
-            if KERNEL == ROUGH && rubs {
-                away = contact.away(push, self.grip(simd, pass, &contact, push));
-            } else if KERNEL == TURNING && rubs {
-                let balls = [
-                    turning_from_fields(own_spin, &own_traits),
-                    turning_from_fields(pass.read(records.spins), &other_traits),
-                ];
-                let [grip, more] = self.grip_and_turn(pass, &contact, push, balls, per_radius);
-                away = contact.away(push, grip);
-                turn += more;
-            }
-            away_x -= away[0];
-            away_y -= away[1];
-            count -= contact.counts().to_vector();
-        }
-
+        let mass = match self.kernel {
+            Kernel::Alike(likeness) => 1.0 / likeness.inverse_mass,
+            _ => WEIGHT_SCALE,
+        };
         let unit = 1.0 / self.scale;
         Sums {
-            push: [away_x * mass * unit, away_y * mass * unit],
-            contact_count: count.to_float(),
-            overlap: overlap * unit,
-            turn: turn * mass * unit,
+            push: [totals.push[0] * mass * unit, totals.push[1] * mass * unit],
+            contact_count: totals.contacts.to_float(),
+            overlap: totals.overlap * unit,
+            turn: totals.turn * mass * unit,
         }
+    }
+
+    /// Reads only what the kernel needs.
+    #[inline(always)]
+    fn own_balls<S: Simd, const KERNEL: u8>(&self, simd: S, at: usize) -> OwnBalls<S> {
+        let row = self.passes.rows().start + at;
+        let zero = splat(simd, 0.0);
+        let mut own = OwnBalls {
+            row,
+            motion: Motion::from_fields(load_quads(simd, self.records.motions, row)),
+            traits: traits_from_fields([zero; 4]),
+            spin: [zero; 4],
+            per_radius: zero,
+            shared_radius: 0.0,
+        };
+        if let Kernel::Alike(likeness) = self.kernel {
+            own.shared_radius = likeness.radius * self.scale;
+        }
+        if KERNEL != ALIKE {
+            own.traits = traits_from_fields(load_quads(simd, self.records.traits, row));
+        }
+        if KERNEL == TURNING {
+            own.spin = load_quads(simd, self.records.spins, row);
+            let radius = load(simd, self.radii, at) * self.scale;
+            own.per_radius = only(radius.simd_gt(0.0), splat(simd, 1.0) / radius);
+        }
+        own
+    }
+
+    /// Adds one contact for each ball.
+    #[inline(always)]
+    fn add<S: Simd, const KERNEL: u8, const CAREFUL: bool>(
+        &mut self,
+        own: &OwnBalls<S>,
+        other: OtherBalls<'_, S>,
+        totals: &mut Totals<S>,
+        flagged: &mut Flags<'_>,
+    ) {
+        let (simd, pass) = (other.sharers.token(), other.pass);
+        let contact = BallContact::new(other.approach, other.pair, self.settings.stiffness);
+        let mut push = contact.push();
+        let least_speed = self.settings.slowest_watched() * self.scale * self.settings.dt;
+        if CAREFUL && self.watches && contact.is_faster(splat(simd, least_speed)).any_true() {
+            let may_strike = may_strike::<S>(
+                self.materials.restitution.load(simd, pass.place),
+                [own.motion.sharers, other.sharers],
+                [own.traits.inverse_mass, other.traits.inverse_mass],
+            );
+            let flags = &mut flagged.room[flagged.count];
+            let strikes = flags.watch(
+                &contact,
+                may_strike,
+                splat(simd, self.scale),
+                &self.settings,
+            );
+            (flags.row, flags.place) = (own.row as u32, pass.place as u32);
+            flagged.count += usize::from(flags.any());
+            push = only(!strikes, push);
+        }
+        if KERNEL >= ROUGH || (CAREFUL && self.measures) {
+            totals.overlap += only(pass.names_another(own.row), positive(contact.depth));
+        }
+
+        let mut away = [push * contact.line[0], push * contact.line[1]];
+        let rubs = KERNEL >= ROUGH && self.materials.friction.acts_at(simd, pass.place);
+        if KERNEL == ROUGH && rubs {
+            away = contact.away(push, self.grip(simd, pass, &contact, push));
+        } else if KERNEL == TURNING && rubs {
+            let balls = [
+                turning_from_fields(own.spin, &own.traits),
+                turning_from_fields(pass.read(self.records.spins), &other.traits),
+            ];
+            let [grip, turn] = self.grip_and_turn(pass, &contact, push, balls, own.per_radius);
+            away = contact.away(push, grip);
+            totals.turn += turn;
+        }
+        totals.push[0] -= away[0];
+        totals.push[1] -= away[1];
+        totals.contacts -= contact.counts().to_vector();
     }
 
     #[inline(always)]
