@@ -34,14 +34,20 @@ proptest! {
     }
 }
 
-#[test]
-fn a_paddle_that_touches_nothing_changes_nothing() {
-    let mut plain = boxed(10.0, 100.0);
-    sand(&mut plain, [0.0; 2], [10.0, 8.0]);
+/// A cannonball is about to hit a pile, whose balls would yield sooner if anything drove them.
+fn bombarded_sand() -> World {
+    let mut world = boxed(10.0, 100.0);
+    sand(&mut world, [0.0; 2], [10.0, 8.0]);
     let cannonball = ball_at(5.0, 12.0).with_radius(2.0).with_mass(500.0);
-    plain
+    world
         .add_ball(cannonball.with_velocity([0.0, -60.0]))
         .unwrap();
+    world
+}
+
+#[test]
+fn a_paddle_that_touches_nothing_changes_nothing() {
+    let mut plain = bombarded_sand();
     let mut with_paddle = plain.clone();
     let paddle = ObstacleDef::polyline([[3.0, 90.0], [7.0, 90.0]]);
     with_paddle.add_obstacle(paddle.with_spin(2.0)).unwrap();
@@ -50,6 +56,25 @@ fn a_paddle_that_touches_nothing_changes_nothing() {
         world.balls().map(|ball| ball.position).collect::<Vec<_>>()
     };
     assert_eq!(positions(&mut with_paddle), positions(&mut plain));
+}
+
+#[test]
+fn a_moving_pin_that_touches_nothing_changes_nothing() {
+    let positions = |step: f32| {
+        let mut world = bombarded_sand();
+        let pin = world
+            .add_ball(ball_at(2.0, 90.0).with_pinned(true))
+            .unwrap();
+        for frame in 1..=60 {
+            world
+                .move_pin(pin, [2.0 + step * frame as f32, 90.0])
+                .unwrap();
+            world.step().unwrap();
+        }
+        world.remove_ball(pin).unwrap();
+        world.balls().map(|ball| ball.position).collect::<Vec<_>>()
+    };
+    assert_eq!(positions(0.002), positions(0.0));
 }
 
 #[test]

@@ -50,9 +50,8 @@ pub(super) fn apply_torques(model: &mut Model, dt: f32) {
     }
 }
 
-/// Gives each moving pin the velocity that takes it to its target in one frame. Returns the speed of the fastest.
-pub(super) fn aim_pins(model: &mut Model) -> f32 {
-    let mut fastest = 0.0;
+/// Gives each moving pin the velocity that takes it to its target in one frame.
+pub(super) fn aim_pins(model: &mut Model) {
     for (&id, &target) in &model.forces.pin_targets {
         let Ok(row) = model.balls.row(id) else {
             continue;
@@ -61,9 +60,7 @@ pub(super) fn aim_pins(model: &mut Model) -> f32 {
         let velocity = (target - columns.position(row)) * model.settings.frame_rate;
         columns.set_velocity(row, velocity);
         model.edits.record_row(row);
-        fastest = velocity.length().max(fastest);
     }
-    fastest
 }
 
 /// Ends the pushes, and stops the pins exactly on their targets.

@@ -163,7 +163,7 @@ impl Frame<'_> {
             workers,
             observe,
         } = self;
-        let pin_speed = forces::aim_pins(model);
+        forces::aim_pins(model);
         observe(Phase::Pace);
         let statistics = solver.sampler.sample(model, *workers);
         let drops = solver.census.take(model, *workers);
@@ -178,7 +178,7 @@ impl Frame<'_> {
         let pace = solver.control.link_pace(link_firmness, &model.settings);
         solver.links.tune(model, pace, *workers, observe);
         let control = &solver.control;
-        let unstoppable = drivers::top_speed(model, &solver.neighbours).max(pin_speed);
+        let unstoppable = drivers::top_speed(model, &solver.neighbours);
         let substep = Substep::new(model, control, &statistics, drops, unstoppable);
         solver
             .bodies
