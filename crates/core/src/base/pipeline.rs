@@ -10,7 +10,8 @@ pub(crate) fn pipeline<State: ?Sized, Item, Started>(
     start: impl Fn(&State, Item) -> Started,
     mut finish: impl FnMut(&mut State, Started),
 ) {
-    if !overlaps {
+    // WebAssembly measures slower with it.
+    if !overlaps || cfg!(target_family = "wasm") {
         for item in items {
             let started = start(state, item);
             finish(state, started);
