@@ -3,7 +3,7 @@
 /// Calls `start` for each item, and `finish` with what that returns. If it `overlaps`, it starts each item before it finishes
 /// the one before, so that the processor has two chains to work on. That pays while their values fit in the registers.
 #[inline(always)]
-pub(crate) fn pipeline<State: ?Sized, Item, Started>(
+pub(crate) fn pipeline<State, Item, Started>(
     overlaps: bool,
     mut items: impl Iterator<Item = Item>,
     state: &mut State,

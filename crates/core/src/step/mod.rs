@@ -239,9 +239,7 @@ impl Frame<'_> {
         held.add_all(marks);
         detached.copy_from(links.detached());
         detached.add_all(passive_marks);
-        for &row in neighbours.patch.fast.as_flattened() {
-            held.insert(row);
-        }
+        held.extend(neighbours.patch.fast.as_flattened().iter().copied());
     }
 
     fn strike(&mut self, substep: &Substep) {

@@ -42,7 +42,7 @@ impl Status {
 pub(super) struct Plan {
     /// That of the balls outside its mixed blocks and all their neighbours, if they have one.
     pub likeness: Option<Likeness>,
-    /// Whether two of those may be so far apart in weight that they strike.
+    /// Whether two of its balls and their neighbours may be so far apart in weight that they strike.
     pub has_contrast: bool,
     /// Whether any of them turns.
     pub any_turns: bool,

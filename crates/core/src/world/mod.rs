@@ -97,6 +97,7 @@ impl World {
         match &self.pool {
             _ if !(HAS_THREADS && workers.parallel) => frame.step(),
             Some(pool) => pool.install(|| frame.step()),
+            // From inside the pool, a loop need not wait for one of its threads to take it over.
             None => rayon::scope(|_| frame.step()),
         }
     }

@@ -43,7 +43,7 @@ struct Totals<S: Simd> {
 }
 
 /// The first `count` have something to tell.
-struct Flags<'a> {
+struct FlaggedVectors<'a> {
     room: &'a mut [Flagged],
     count: usize,
 }
@@ -163,7 +163,7 @@ impl ListedContacts<'_> {
         }
         align_stack();
         let sums = sums.cut(self.radii.len());
-        let mut flagged = Flags {
+        let mut flagged = FlaggedVectors {
             room: flagged,
             count: 0,
         };
@@ -190,7 +190,7 @@ impl ListedContacts<'_> {
         &mut self,
         simd: S,
         at: usize,
-        flagged: &mut Flags<'_>,
+        flagged: &mut FlaggedVectors<'_>,
     ) -> Sums<Wide<S>> {
         let own = self.own_balls::<S, KERNEL>(simd, at);
         let mut totals = Totals {
@@ -257,7 +257,7 @@ impl ListedContacts<'_> {
         own: &OwnBalls<S>,
         other: OtherBalls<'_, S>,
         totals: &mut Totals<S>,
-        flagged: &mut Flags<'_>,
+        flagged: &mut FlaggedVectors<'_>,
     ) {
         let (simd, pass) = (other.sharers.token(), other.pass);
         let contact = BallContact::new(other.approach, other.pair, self.settings.stiffness);

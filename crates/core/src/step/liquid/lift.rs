@@ -1,4 +1,4 @@
-//! The pressures in blocks that have solid balls in or near it, and the [lift](crate::physics::buoyancy) of those.
+//! The pressures in blocks that have solid balls in or near them, and the [lift](crate::physics::buoyancy) of those.
 //!
 //! A ball finds its lift in one substep, and gets it in the next: as a share of each drop's push, which that drop gets back.
 
