@@ -102,7 +102,7 @@ fn time(label: String, mut simulation: Simulation, frames: Option<u64>) -> Resul
         p99_ms: percentile(&times, 0.99),
         p99_over_neighbours: percentile(&spikes, 0.99),
         ns_per_link_substep: (tally.link_substeps > 0.0)
-            .then(|| 1e9 * tally.seconds / tally.link_substeps),
+            .then(|| 1e9 * phases[Phase::Links as usize] / tally.link_substeps),
         phase_seconds: Phase::ALL.into_iter().map(phase_name).zip(phases).collect(),
         pairs: work.pairs,
         sorts: work.sorts,
@@ -143,7 +143,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
 }
 
 const NOTES: &str = "spike: the 99th percentile of a frame's time over the median of the frames around it\n\
-                     Mbs/s: millions of ball-substeps a second; ns/link: for each link and substep\n\
+                     Mbs/s: millions of ball-substeps a second; ns/link: the links' time for each and substep\n\
                      overlap: mean / worst in the last frame, in percent of a diameter; *: substeps hit their cap";
 
 fn speeds(timings: &[Timing]) -> String {
