@@ -21,9 +21,8 @@ mod scan;
 mod search;
 pub(crate) mod shear;
 mod sort;
+mod visit;
 mod wet;
-
-use std::ops::Range;
 
 use fearless_simd::dispatch;
 
@@ -40,7 +39,7 @@ use crate::base::mail::Mail;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::rows::RowSet;
-use crate::base::tree::{Bounds, Tree};
+use crate::base::tree::Tree;
 use crate::model::Model;
 use crate::model::balls::Columns;
 use crate::model::edits::{Edit, EditLog};
@@ -377,33 +376,6 @@ impl Neighbours {
             .iter()
             .flat_map(NeighbourList::pairs)
             .chain(unlisted)
-    }
-
-    /// During a substep: visits runs of rows that hold at least every ball that collides, and whose path reaches into the box.
-    #[inline]
-    pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut(Range<usize>)) {
-        self.grid.visit(
-            bounds.map(|corner| corner.as_vec2()),
-            self.drift,
-            false,
-            &mut visit,
-        );
-        self.unfiled
-            .visit(bounds, |_, &(_, row)| visit(row..row + 1));
-    }
-
-    /// Between frames: visits runs of rows that hold at least every ball that reaches into the box, or only those that collide.
-    pub fn visit_all(
-        &self,
-        model: &Model,
-        bounds: Bounds,
-        only_colliding: bool,
-        mut visit: impl FnMut(Range<usize>),
-    ) {
-        let bounds = bounds.map(|corner| corner.as_vec2());
-        self.grid
-            .visit(bounds, self.drift, !only_colliding, &mut visit);
-        visit(self.grid.len()..model.balls.row_count());
     }
 
     /// Each contact that holds some shear and is not in the patch, from both sides.

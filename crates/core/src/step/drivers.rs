@@ -66,16 +66,9 @@ fn is_near_ball(
     neighbours: &Neighbours,
 ) -> bool {
     let columns = &model.balls.columns;
-    let is_near = |row: usize| {
-        let reach = reach + 2.0 * f64::from(columns.radius[row]);
-        Some(row) != own_row
-            && columns.collides(row)
-            && segment.distance(columns.exact_position(row)) < reach
-    };
-    let margin = reach + f64::from(model.balls.sizes.largest_radius());
     let mut any_near = false;
-    neighbours.visit_all(model, around(segment.bounds(), margin), true, |mut rows| {
-        any_near = any_near || rows.any(is_near);
+    neighbours.visit_near(model, segment, reach, true, |row| {
+        any_near |= Some(row) != own_row && columns.collides(row);
     });
     any_near
 }

@@ -12,7 +12,7 @@ mod motion;
 
 use super::plan::Planner;
 use crate::base::parallel::Workers;
-use crate::base::tree::{Bounded, around, meet};
+use crate::base::tree::{around, meet};
 use crate::model::Model;
 use crate::neighbours::Neighbours;
 
@@ -78,14 +78,8 @@ pub(super) fn wake_before_obstacles(
         let obstacle = &model.walls.obstacles[segment.obstacle as usize];
         let speed = obstacle.speed_along(segment);
         let travel = speed.min(model.walls.top_speed.into()) / frame_rate;
-        let in_reach = |&row: &usize| {
-            columns.is_asleep(row)
-                && segment.distance(columns.exact_position(row))
-                    < travel + 2.0 * f64::from(columns.radius[row])
-        };
-        let margin = travel + f64::from(model.balls.sizes.largest_radius());
-        neighbours.visit_all(model, around(segment.bounds(), margin), false, |rows| {
-            woken.extend(rows.filter(in_reach))
+        neighbours.visit_near(model, segment, travel, false, |row| {
+            woken.extend(columns.is_asleep(row).then_some(row));
         });
     }
     woken.drain(..).for_each(|row| model.wake(row));
