@@ -143,7 +143,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
 }
 
 const NOTES: &str = "spike: the 99th percentile of a frame's time over the median of the frames around it\n\
-                     Mbs/s: millions of ball-substeps a second; ns/link: the links' time for each and substep\n\
+                     Mbs/s: millions of ball-substeps a second; ns/link: the time of the links, for each link and substep\n\
                      overlap: mean / worst in the last frame, in percent of a diameter; *: substeps hit their cap";
 
 fn speeds(timings: &[Timing]) -> String {
