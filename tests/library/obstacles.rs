@@ -190,3 +190,28 @@ fn a_polygon_that_crosses_itself_is_refused() {
         (ErrorKind::Invalid, Some("polygon"), 0)
     );
 }
+
+#[test]
+fn the_container_stops_a_ball_that_was_sorted_far_from_it() {
+    let mut world = boxed(100.0, 100.0);
+    world.set_gravity([0.0, 0.0]).unwrap();
+    world.set_substeps(jostle::Substeps::Fixed(1)).unwrap();
+    let flung = world.add_ball(ball_at(50.0, 20.0).with_mass(1.0)).unwrap();
+    let slow = ball_at(50.0, 50.0).with_velocity([0.0, 3.0]);
+    let slow = world.add_ball(slow).unwrap();
+    run(&mut world, 1);
+
+    // The lid comes down to just above the slow one, which stays within its skin.
+    let lower = Container::Box {
+        min: [0.0; 2],
+        max: [100.0, 50.56],
+    };
+    world.set_container(lower).unwrap();
+    run(&mut world, 1);
+    assert_near(position(&world, slow)[1], 50.06, 1e-4);
+
+    // The other crosses the whole box in the substep in which it is pushed.
+    world.apply_force(flung, [1e6, 0.0]).unwrap();
+    run(&mut world, 1);
+    assert_near(position(&world, flung)[0], 99.5, 1e-4);
+}

@@ -230,6 +230,14 @@ impl Passes {
         !self.passes_for(row, width::<S>()).is_empty()
     }
 
+    /// Asks for the first passes, which no earlier pass does.
+    #[inline(always)]
+    pub fn prefetch_first<S: Simd>(&self, simd: S) {
+        for pass in 0..PASSES_AHEAD {
+            prefetch(simd, &self.passes, pass);
+        }
+    }
+
     /// The passes of the vector that starts at `row`.
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, row: usize) -> impl Iterator<Item = Gather<'_, S>> {

@@ -200,8 +200,14 @@ where
             if index + 1 == end {
                 return (self.work)(index, left.tasks.into_first(), left.data);
             }
-            let Portion { tasks, data, .. } = left.take_front(1, &self.start_of);
-            (self.work)(index, tasks.into_first(), data);
+            // Not by way of a portion, since the data is large and would be copied.
+            left.first += 1;
+            let rows = (self.start_of)(index + 1) - (self.start_of)(index);
+            (self.work)(
+                index,
+                left.tasks.take_front(1).into_first(),
+                left.data.take_front(rows),
+            );
         }
     }
 }

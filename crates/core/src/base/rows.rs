@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
-
-use super::wide::{BLOCK, Mask, set_bits};
+use super::wide::{BLOCK, set_bits};
 
 /// A bit for each row, up to the last that is in it.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +43,7 @@ impl RowSet {
 
     /// A bit for this row, and for each after it in its block.
     #[inline(always)]
-    fn bits_from(&self, row: usize) -> u64 {
+    pub fn bits_from(&self, row: usize) -> u64 {
         let block = self.0.get(row / BLOCK).copied().unwrap_or(0);
         u64::from(block) >> (row % BLOCK)
     }
@@ -53,12 +51,6 @@ impl RowSet {
     #[inline(always)]
     pub fn contains(&self, row: usize) -> bool {
         self.bits_from(row) & 1 == 1
-    }
-
-    /// For the vector that starts at this row.
-    #[inline(always)]
-    pub fn mask<S: Simd>(&self, simd: S, row: usize) -> Mask<S> {
-        Mask::<S>::from_bitmask(simd, self.bits_from(row))
     }
 
     fn blocks(&self, rows: Range<usize>) -> impl Iterator<Item = usize> + use<> {

@@ -20,7 +20,7 @@ pub(crate) const fn width<S: Simd>() -> usize {
 
 /// Where each vector starts among this many rows.
 #[inline(always)]
-pub(crate) fn vectors<S: Simd>(rows: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn vectors<S: Simd>(rows: usize) -> impl Iterator<Item = usize> + Clone {
     (0..rows / width::<S>()).map(|vector| vector * width::<S>())
 }
 

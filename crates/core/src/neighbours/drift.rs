@@ -47,22 +47,32 @@ pub(crate) fn squared_drift(columns: &Columns<&[f32]>, row: usize, dt: f32) -> f
 /// The same for a vector of them.
 #[inline(always)]
 fn squared_drifts<S: Simd>(simd: S, own: &Columns<&[f32]>, at: usize, dt: f32) -> Wide<S> {
-    let [x, y] = load_pair(simd, &own.offset, at);
-    let [vx, vy] = load_pair(simd, &own.velocity, at);
+    let offset = load_pair(simd, &own.offset, at);
+    squared_drifts_of::<S>(offset, load_pair(simd, &own.velocity, at), dt)
+}
+
+/// The same from their offsets and velocities.
+#[inline(always)]
+pub(crate) fn squared_drifts_of<S: Simd>(
+    [x, y]: [Wide<S>; 2],
+    [vx, vy]: [Wide<S>; 2],
+    dt: f32,
+) -> Wide<S> {
     let ahead_x = x + vx * dt;
     let ahead_y = y + vy * dt;
     max(x * x + y * y, ahead_x * ahead_x + ahead_y * ahead_y)
 }
 
-/// The greatest of those in the vectors that start at these rows.
+/// The greatest of those in the vectors that start at these rows, and of `least`.
 #[inline(always)]
 fn greatest_squared_drift<S: Simd>(
     simd: S,
     own: &Columns<&[f32]>,
     starts: impl Iterator<Item = usize>,
+    least: f32,
     dt: f32,
 ) -> f32 {
-    let mut furthest = splat(simd, 0.0).to_bits();
+    let mut furthest = splat(simd, least).to_bits();
     for at in starts {
         // Their bits are in the order of the numbers, with NaN last, which a maximum of floats would lose.
         furthest = furthest.max(squared_drifts(simd, own, at, dt).to_bits());
@@ -79,7 +89,7 @@ pub(super) fn furthest_in<S: Simd>(
     dt: f32,
 ) -> f32 {
     let starts = blocks.flat_map(|first| vectors::<S>(BLOCK).map(move |at| first + at));
-    greatest_squared_drift(simd, &columns.cut(), starts, dt).sqrt()
+    greatest_squared_drift(simd, &columns.cut(), starts, 0.0, dt).sqrt()
 }
 
 impl NeighbourList {
@@ -91,12 +101,26 @@ impl NeighbourList {
         dt: f32,
         drift: &mut Drift,
     ) {
+        self.finish_drift(simd, own, (vectors::<S>(own.len()), 0.0), dt, drift);
+    }
+
+    /// Measures only the vectors that start at these rows. The rest are within their skins, and `known` is the square of
+    /// their greatest drift.
+    #[inline(always)]
+    pub fn finish_drift<S: Simd>(
+        &mut self,
+        simd: S,
+        own: &Columns<impl Deref<Target = [f32]>>,
+        (starts, known): (impl Iterator<Item = usize> + Clone, f32),
+        dt: f32,
+        drift: &mut Drift,
+    ) {
         let own = own.cut();
-        let furthest = greatest_squared_drift(simd, &own, vectors::<S>(own.len()), dt);
+        let furthest = greatest_squared_drift(simd, &own, starts.clone(), known, dt);
         let usable = USABLE_SKIN * self.skin;
         self.outliers.clear();
         if furthest > usable * usable {
-            for at in vectors::<S>(own.len()) {
+            for at in starts {
                 for lane in lanes(squared_drifts(simd, &own, at, dt).simd_gt(usable * usable)) {
                     self.outliers.push(self.rows.start + at + lane);
                 }

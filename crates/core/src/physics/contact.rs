@@ -11,19 +11,23 @@ use crate::base::wide::{Mask, Wide, WideInt, max, positive, splat};
 
 /// Beyond this many contacts, α falls in proportion.
 pub(crate) const MOST_CONTACTS: i32 = 6;
-/// β is 1 / (1 + this × the ball's other contacts).
-const SHARING: f32 = 2.5;
+/// β is this / (this + the ball's other contacts). Chosen with `SPRING` to be just stable, and with so few bits that sums are exact.
+const LONE: f32 = 51.0 / 128.0;
 /// α is this, less its excess over 1 times β. In a hexagonal pile α + 2β is then 1.31.
 pub(crate) const SPRING: f32 = 1.17;
 /// A neighbour counts as a contact if it would push were it nearer by this share, so that rounding cannot decide the count.
+/// That is for a ball with [`MOST_CONTACTS`], and in proportion for others.
 pub(crate) const FRINGE: f32 = 0.005;
+
+// Rounding does not put a lone pair's α below its β.
+const _: () = assert!(2.0 * LONE * (SPRING / LONE / 2.0) - (SPRING - 1.0) >= 1.0);
 
 /// What a contact needs to know of its balls, apart from their motion.
 #[derive(Clone, Copy)]
 pub(crate) struct Traits<S: Simd> {
     pub radius: Wide<S>,
     /// A ball's inverse mass as its contacts' springs feel it, and as their dampers do. All its contacts act at once,
-    /// so each gets only a share of the mass.
+    /// so each gets only a share of the mass. The second is kept multiplied by [`LONE`].
     pub spring_weight: Wide<S>,
     pub damper_weight: Wide<S>,
     pub inverse_mass: Wide<S>,
@@ -50,7 +54,7 @@ impl<S: Simd> Traits<S> {
         Self {
             radius,
             spring_weight: inverse_mass * springs,
-            damper_weight: inverse_mass * ((sharers - 1.0) * SHARING + 1.0),
+            damper_weight: inverse_mass * (sharers - (1.0 - LONE)),
             inverse_mass,
         }
     }
@@ -62,6 +66,8 @@ pub(crate) struct Pair<S: Simd> {
     reach: Wide<S>,
     spring_weight: Wide<S>,
     damper_weight: Wide<S>,
+    /// Whether α may come out below β.
+    may_be_soft: bool,
 }
 
 impl<S: Simd> Pair<S> {
@@ -71,31 +77,33 @@ impl<S: Simd> Pair<S> {
             reach: own.radius + other.radius,
             spring_weight: own.spring_weight + other.spring_weight,
             damper_weight: own.damper_weight + other.damper_weight,
+            may_be_soft: true,
         }
     }
 
     /// Just the same for smooth balls of one radius and a mass of 1, with no more than [`MOST_CONTACTS`].
+    /// They are not soft at a stiffness of 1.
     #[inline(always)]
-    pub fn alike(simd: S, radius: f32, [own, other]: [Wide<S>; 2]) -> Self {
-        let own = (own - 2.0) * SHARING + 2.0;
+    pub fn alike(simd: S, radius: f32, [own, other]: [Wide<S>; 2], may_be_soft: bool) -> Self {
         Self {
             reach: splat(simd, radius + radius),
             spring_weight: splat(simd, 2.0),
-            damper_weight: other * SHARING + own,
+            damper_weight: other + (own - 2.0 * (1.0 - LONE)),
+            may_be_soft,
         }
     }
 }
 
 /// How the other ball of each pair lies and moves.
 #[derive(Clone, Copy)]
-pub(crate) struct Approach<S: Simd> {
+pub(crate) struct RelativeMotion<S: Simd> {
     line: [Wide<S>; 2],
     distance_squared: Wide<S>,
     parting: Wide<S>,
     sliding: Wide<S>,
 }
 
-impl<S: Simd> Approach<S> {
+impl<S: Simd> RelativeMotion<S> {
     /// The velocity is the other ball's less the ball's own.
     #[inline(always)]
     pub fn new([dx, dy]: [Wide<S>; 2], [dvx, dvy]: [Wide<S>; 2]) -> Self {
@@ -133,25 +141,24 @@ pub(crate) struct BallContact<S: Simd> {
 impl<S: Simd> BallContact<S> {
     /// `stiffness`, 1 or less, multiplies α.
     #[inline(always)]
-    pub fn new(approach: Approach<S>, pair: Pair<S>, stiffness: f32) -> Self {
-        let Approach {
+    pub fn new(relative: RelativeMotion<S>, pair: Pair<S>, stiffness: f32) -> Self {
+        let RelativeMotion {
             line,
             distance_squared,
             parting,
             sliding,
-        } = approach;
+        } = relative;
         let simd = parting.token();
-        let one = splat(simd, 1.0);
         let distance = distance_squared.sqrt();
         let depth = pair.reach - distance;
         let overlap = depth * distance;
-        let damper = one / (pair.damper_weight * distance_squared);
-        let spring = splat(simd, stiffness * SPRING) / pair.spring_weight;
-        // With α below β, a damper would brake balls that are not going to meet.
-        let spring_ratio = max(
-            pair.damper_weight * spring - (SPRING - 1.0) * stiffness,
-            one,
-        );
+        let damper = splat(simd, LONE) / (pair.damper_weight * distance_squared);
+        let spring = splat(simd, stiffness * SPRING / LONE) / pair.spring_weight;
+        let mut spring_ratio = pair.damper_weight * spring - (SPRING - 1.0) * stiffness;
+        if pair.may_be_soft {
+            // With α below β, a damper would brake balls that are not going to meet.
+            spring_ratio = max(spring_ratio, splat(simd, 1.0));
+        }
         Self {
             line,
             distance,
@@ -162,8 +169,8 @@ impl<S: Simd> BallContact<S> {
             damper,
             spring: spring * (pair.damper_weight * damper),
             per_spring: pair.spring_weight * distance_squared * (1.0 / (stiffness * SPRING)),
-            push_or_pull: (overlap * spring_ratio - parting) * damper,
-            fringe: spring * -FRINGE,
+            push_or_pull: (depth * (distance * spring_ratio) - parting) * damper,
+            fringe: spring * (-FRINGE * LONE / MOST_CONTACTS as f32),
         }
     }
 
@@ -173,10 +180,11 @@ impl<S: Simd> BallContact<S> {
         positive(self.push_or_pull)
     }
 
-    /// Whether it counts among its balls' contacts.
+    /// Whether it counts among the contacts of a ball that has so many `sharers`. One more raises α, and so the pull across a gap.
+    /// The fringe widens by more than that, or a pair at its edge would be in and out by turns, and never rest.
     #[inline(always)]
-    pub fn counts(&self) -> Mask<S> {
-        self.push_or_pull.simd_gt(self.fringe)
+    pub fn counts(&self, sharers: Wide<S>) -> Mask<S> {
+        self.push_or_pull.simd_gt(self.fringe * sharers)
     }
 
     /// The impulse on the other ball, from the push along the line and the grip across it.
@@ -204,5 +212,37 @@ impl<S: Simd> BallContact<S> {
         self.parting
             .abs()
             .simd_gt(max(self.overlap.abs(), self.distance * slowest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    fn counts_at_rest<S: Simd>(simd: S, gap: f32, sharers: [i32; 2]) -> bool {
+        let zero = splat(simd, 0.0);
+        let sharers = sharers.map(|count| splat(simd, count as f32));
+        let relative = RelativeMotion::<S>::new([splat(simd, 1.0 + gap), zero], [zero; 2]);
+        let contact = BallContact::new(relative, Pair::alike(simd, 0.5, sharers, true), 1.0);
+        contact.counts(sharers[0]).all_true()
+    }
+
+    #[test]
+    fn a_resting_neighbour_that_counts_still_does_once_it_has_been_counted() {
+        let counts =
+            |gap, sharers| dispatch!(Level::new(), simd => counts_at_rest(simd, gap, sharers));
+        for own in 1..MOST_CONTACTS {
+            for other in 1..MOST_CONTACTS {
+                let gaps = (0..2000).map(|step| FRINGE * step as f32 / 1000.0);
+                let widest = gaps
+                    .take_while(|&gap| counts(gap, [own, other]))
+                    .last()
+                    .unwrap();
+                assert!((0.1 * FRINGE..FRINGE).contains(&widest), "{widest}");
+                assert!(counts(widest, [own + 1, other + 1]), "{own} and {other}");
+            }
+        }
     }
 }

@@ -6,7 +6,8 @@
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
 
-use super::advance::{Mover, NearWalls};
+use super::advance::container::ByContainer;
+use super::advance::{Mover, Unfinished};
 use super::contacts::watch::Flagged;
 use super::contacts::{Kernel, ListedContacts, NeededNext};
 use super::liquid::{WetState, wall_push};
@@ -20,7 +21,7 @@ use super::{dents, turning};
 use crate::base::transpose::Quad;
 use crate::base::wide::{add_to, load, splat, store, vectors};
 use crate::model::balls::{Column, Columns, move_anchor};
-use crate::neighbours::drift::Drift;
+use crate::neighbours::drift::{Drift, USABLE_SKIN};
 use crate::neighbours::list::NeighbourList;
 use crate::physics::field;
 use crate::physics::wall::WallBuffers;
@@ -32,6 +33,7 @@ pub(super) struct BatchState {
     pushes: [Vec<f32>; 2],
     pub observations: Observations,
     pub wet: WetState,
+    by_container: ByContainer,
 }
 
 impl BatchState {
@@ -47,7 +49,12 @@ impl BatchState {
 pub(super) struct BatchBuffers {
     sums: Sums<Column>,
     flagged: Vec<Flagged>,
-    near_walls: Vec<NearWalls>,
+    moving: MoveBuffers,
+}
+
+#[derive(Default)]
+struct MoveBuffers {
+    unfinished: Vec<Unfinished>,
     sleepers: Sleepers,
     walls: WallBuffers,
 }
@@ -69,23 +76,19 @@ impl Sweep<'_, '_> {
             return self.status;
         }
         let level = self.shared.level;
-        let mut sums = buffers.sums.for_rows(self.own.len());
+        let BatchBuffers {
+            sums,
+            flagged,
+            moving,
+        } = buffers;
+        let mut sums = sums.for_rows(self.own.len());
         self.state.observations.forget_impulses();
-        self.sum_contacts(&mut sums, &mut buffers.flagged, next.motions.0);
+        self.sum_contacts(&mut sums, flagged, next.motions.0);
         self.add_patch(&mut sums);
         self.add_pressures(&mut sums);
         self.add_fields(&mut sums);
         self.add_group_forces(&mut sums);
-        dispatch!(level, simd => {
-            let mover = Mover {
-                shared: self.shared,
-                first_row: self.list.rows.start,
-                groups: self.list.groups,
-                near_walls: &mut buffers.near_walls,
-                buffers: &mut buffers.walls,
-            };
-            self.advance(simd, &mut sums, mover, &mut buffers.sleepers)
-        });
+        dispatch!(level, simd => self.advance(simd, &mut sums, moving));
         dispatch!(level, simd => self.publish(simd, next));
         self.status
     }
@@ -121,7 +124,7 @@ impl Sweep<'_, '_> {
 
     /// Only dents need the overlaps before a frame's end, and a batch of sleepers may be skipped by then.
     fn needs_overlaps(&self) -> bool {
-        self.needs_dents() || self.shared.substep.is_last || self.status.survey.any_sleepers
+        self.needs_dents() || self.shared.substep.is_last || self.status.is_still
     }
 
     fn sum_contacts(
@@ -162,7 +165,7 @@ impl Sweep<'_, '_> {
                 materials: &list.materials,
                 shears: &mut list.shears,
                 radii: own.radius,
-                needed_next: NeededNext::new(own, &list.anchors, next),
+                needed_next: &NeededNext::new(own, &list.anchors, next),
             };
             let seen = &mut self.state.observations;
             contacts.sum(self.shared.level, sums, flagged, seen);
@@ -253,9 +256,13 @@ impl Sweep<'_, '_> {
         &mut self,
         simd: S,
         sums: &mut Sums<&mut [f32]>,
-        mover: Mover<'_>,
-        sleepers: &mut Sleepers,
+        buffers: &mut MoveBuffers,
     ) {
+        let MoveBuffers {
+            unfinished,
+            sleepers,
+            walls,
+        } = buffers;
         let substep = self.shared.substep;
         let needs_dents = self.needs_dents();
         let can_crush = self.can_crush();
@@ -280,9 +287,25 @@ impl Sweep<'_, '_> {
         if survey.any_turns {
             turning::speed_up(simd, own, sums.turn, substep);
         }
-        mover.advance(simd, own, sums, &mut self.state.observations);
+        let layout = (self.shared.sorts, self.shared.sweep.walls.container);
+        let mover = Mover {
+            shared: self.shared,
+            first_row: self.list.rows.start,
+            groups: self.list.groups,
+            any_sleepers: survey.any_sleepers,
+            by_container: self.state.by_container.update(simd, self.list, own, layout),
+            usable_skin: USABLE_SKIN * self.list.skin,
+            buffers: walls,
+        };
+        let seen = &mut self.state.observations;
+        let (unfinished, known) = mover.advance(simd, own, sums, unfinished, seen);
         if survey.any_sleepers {
             survey.any_sleepers = sleepers.hold(simd, own, substep);
+            self.list.measure_drift(simd, own, substep.dt, self.drift);
+        } else {
+            let starts = unfinished.iter().map(|vector| vector.at);
+            self.list
+                .finish_drift(simd, own, (starts, known), substep.dt, self.drift);
         }
         if survey.any_turns {
             turning::turn(simd, own, substep.dt);
@@ -296,7 +319,7 @@ impl Sweep<'_, '_> {
         }
     }
 
-    /// Tells the neighbours, and the grid, where its balls now are.
+    /// Tells the neighbours where its balls now are.
     #[inline(always)]
     fn publish<S: Simd>(&mut self, simd: S, next: Tables<Part<'_>>) {
         let substep = self.shared.substep;
@@ -311,8 +334,6 @@ impl Sweep<'_, '_> {
             follow_with_anchors(self.own);
         }
         self.status.has_details = self.plan.writes_details;
-        self.list
-            .measure_drift(simd, self.own, substep.dt, self.drift);
     }
 }
 

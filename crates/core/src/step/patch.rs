@@ -18,7 +18,7 @@ use crate::model::Model;
 use crate::neighbours::patch::{FoundPairs, Patch};
 use crate::neighbours::shear::Sheared;
 use crate::neighbours::shear::rows_of;
-use crate::physics::contact::{Approach, BallContact, Pair, sharers};
+use crate::physics::contact::{BallContact, Pair, RelativeMotion, sharers};
 use crate::physics::friction::Grip;
 use crate::physics::spin::Surfaces;
 
@@ -185,7 +185,7 @@ impl Task<'_> {
             let other = traits_of(simd, &copies.sides[1], at, pairs.scale);
             let line = part_coincident(simd, pairs.line, pairs.row_vectors);
             let contact = BallContact::new(
-                Approach::new(line, pairs.velocity),
+                RelativeMotion::new(line, pairs.velocity),
                 Pair::of(&own, &other),
                 settings.stiffness,
             );
@@ -232,7 +232,10 @@ impl Task<'_> {
             let [x, y] = contact.away(push, grip);
             let sums = Sums {
                 push: [to_world(&pairs, x), to_world(&pairs, y)],
-                contact_count: only(contact.counts(), splat(simd, 1.0)),
+                contact_count: only(
+                    contact.counts((sharers[0] + sharers[1]) * 0.5),
+                    splat(simd, 1.0),
+                ),
                 overlap: positive(contact.depth) / pairs.scale,
                 turn: to_world(&pairs, turns[1]),
             };

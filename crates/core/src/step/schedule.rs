@@ -136,6 +136,7 @@ impl Batches<'_> {
             ),
             |batch| grid.start_of(batch),
             (self.columns, next),
+            #[inline(always)]
             |batch, ((list, drift), (status, state)), (mut own, next)| {
                 let balls = grid
                     .batches

@@ -16,6 +16,8 @@ use crate::physics::wall::WallSweep;
 /// All that a batch may read while it writes its own rows.
 pub(super) struct Shared<'a> {
     pub level: Level,
+    /// How many there have been.
+    pub sorts: u64,
     pub substep: &'a Substep,
     pub sweep: WallSweep<'a>,
     pub roster: Roster<'a>,

@@ -100,6 +100,7 @@ impl Frame<'_> {
         } = &mut solver.records;
         let shared = Shared {
             level: self.workers.instructions.0,
+            sorts: solver.neighbours.sorts,
             substep,
             sweep: substep.sweep(surroundings.walls, surroundings.roster.groups),
             roster: surroundings.roster,

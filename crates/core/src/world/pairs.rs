@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::ids::BallId;
 use crate::base::wide::{BLOCK, Wide, load, splat, store, vectors};
 use crate::model::Model;
-use crate::physics::contact::{Approach, BallContact, Pair, Traits, sharers};
+use crate::physics::contact::{BallContact, Pair, RelativeMotion, Traits, sharers};
 
 /// Two balls that touch.
 #[derive(Clone, Copy)]
@@ -140,7 +140,8 @@ impl Block {
             let pair = Pair::of(&own.traits(simd, at, unit), &other.traits(simd, at, unit));
             let line = [splat(simd, 1.0), zero];
             let velocity = [load(simd, &self.parting, at) / unit, zero];
-            let push = BallContact::new(Approach::new(line, velocity), pair, stiffness).push();
+            let push =
+                BallContact::new(RelativeMotion::new(line, velocity), pair, stiffness).push();
             store(push * unit, &mut pushes, at);
         }
         pushes

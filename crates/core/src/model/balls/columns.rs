@@ -100,6 +100,15 @@ macro_rules! columns {
             }
 
             #[inline(always)]
+            pub fn zip<D>(self, other: Columns<D>) -> Columns<(C, D)> {
+                Columns {
+                    $($vector: { let ([x, y], [u, v]) = (self.$vector, other.$vector); [(x, u), (y, v)] },)*
+                    $($number: (self.$number, other.$number),)*
+                    $($optional: (self.$optional, other.$optional),)*
+                }
+            }
+
+            #[inline(always)]
             pub fn each_ref(&self) -> Columns<&C> {
                 Columns {
                     $($vector: self.$vector.each_ref(),)*
@@ -328,16 +337,22 @@ impl Columns<Column> {
     }
 
     pub fn set(&mut self, row: usize, values: Columns<f32>) {
-        for (column, value) in self
-            .each_mut()
-            .into_array()
-            .into_iter()
-            .zip(values.into_array())
-        {
+        self.each_mut().zip(values).map(|(column, value), _| {
             if let Some(place) = column.get_mut(row) {
                 *place = value;
             }
-        }
+        });
+    }
+
+    /// Adds a last row.
+    pub fn push_row(&mut self, values: Columns<f32>) {
+        self.each_mut()
+            .zip(values)
+            .map(|(column, value), optional| {
+                if !optional || !column.is_empty() {
+                    column.0.push(value);
+                }
+            });
     }
 
     /// New rows are zeros.
@@ -392,11 +407,14 @@ impl Columns<&mut [f32]> {
 }
 
 impl Split for Columns<&mut [f32]> {
-    #[inline]
+    #[inline(always)]
     fn take_front(&mut self, count: usize) -> Self {
         self.each_mut().map(
             #[inline(always)]
-            |column, optional| column.take_front(in_use(0..count, column, optional).end),
+            |column, optional| match optional && column.is_empty() {
+                true => &mut [],
+                false => column.take_front(count),
+            },
         )
     }
 }

@@ -144,8 +144,7 @@ impl Balls {
             self.directory.set_row(slot, row);
         }
         self.slots.push(slot);
-        self.columns.resize(row + 1);
-        self.columns.set(row, values);
+        self.columns.push_row(values);
     }
 
     /// Moves a ball to a new last row, where the grid has not filed it and no list names it.

@@ -6,7 +6,7 @@ use super::watch::part_coincident;
 use crate::base::gather::Gather;
 use crate::base::transpose::Quad;
 use crate::base::wide::{Wide, counting_from};
-use crate::physics::contact::{Approach, Pair, Traits};
+use crate::physics::contact::{Pair, RelativeMotion, Traits};
 use crate::step::records::{Motion, Tables, traits_from_fields};
 use crate::step::survey::Likeness;
 
@@ -23,11 +23,12 @@ pub(in crate::step) enum Kernel {
     Turning,
 }
 
-// The same as numbers, which a function can be generic over.
-pub(super) const ALIKE: u8 = 0;
-pub(super) const SMOOTH: u8 = 1;
-pub(super) const ROUGH: u8 = 2;
-pub(super) const TURNING: u8 = 3;
+// The same as numbers, which a function can be generic over. The first is for alike balls at a stiffness of 1.
+pub(super) const STIFF: u8 = 0;
+pub(super) const ALIKE: u8 = 1;
+pub(super) const SMOOTH: u8 = 2;
+pub(super) const ROUGH: u8 = 3;
+pub(super) const TURNING: u8 = 4;
 
 /// A vector of a batch's balls. What their kernel does not read is zero.
 pub(super) struct OwnBalls<S: Simd> {
@@ -43,7 +44,7 @@ pub(super) struct OwnBalls<S: Simd> {
 /// One neighbour of each.
 pub(super) struct OtherBalls<'a, S: Simd> {
     pub pass: Gather<'a, S>,
-    pub approach: Approach<S>,
+    pub relative: RelativeMotion<S>,
     pub pair: Pair<S>,
     pub sharers: Wide<S>,
     pub traits: Traits<S>,
@@ -59,9 +60,12 @@ impl<S: Simd> OwnBalls<S> {
     ) -> OtherBalls<'a, S> {
         let simd = self.per_radius.token();
         let motion = Motion::<S>::from_fields(pass.read(records.motions));
-        let (traits, pair) = if KERNEL == ALIKE {
+        let (traits, pair) = if KERNEL <= ALIKE {
             let sharers = [self.motion.sharers, motion.sharers];
-            (self.traits, Pair::alike(simd, self.shared_radius, sharers))
+            (
+                self.traits,
+                Pair::alike(simd, self.shared_radius, sharers, KERNEL != STIFF),
+            )
         } else {
             let traits = traits_from_fields::<S>(pass.read(records.traits));
             (traits, Pair::of(&self.traits, &traits))
@@ -72,7 +76,7 @@ impl<S: Simd> OwnBalls<S> {
         }
         OtherBalls {
             pass,
-            approach: Approach::new(line, self.motion.velocity_of(&motion)),
+            relative: RelativeMotion::new(line, self.motion.velocity_of(&motion)),
             pair,
             sharers: motion.sharers,
             traits,

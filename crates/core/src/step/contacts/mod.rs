@@ -12,7 +12,7 @@ pub(super) mod watch;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 pub(super) use kernel::Kernel;
-use kernel::{ALIKE, OtherBalls, OwnBalls, ROUGH, SMOOTH, TURNING};
+use kernel::{ALIKE, OtherBalls, OwnBalls, ROUGH, SMOOTH, STIFF, TURNING};
 use watch::{Flagged, may_strike};
 
 use super::plan::BlockChoice;
@@ -34,6 +34,13 @@ use crate::physics::contact::BallContact;
 use crate::physics::friction::Grip;
 use crate::physics::spin::{Surfaces, Turning};
 
+// How much care a loop takes. Each does all that the one before does.
+const QUICK: u8 = 0;
+/// It sums the overlaps.
+const MEASURING: u8 = 1;
+/// It looks for what is rare: strikes, impacts, and balls at one point.
+const CAREFUL: u8 = 2;
+
 /// What a vector of balls has summed so far, in the records' units.
 struct Totals<S: Simd> {
     push: [Wide<S>; 2],
@@ -50,7 +57,7 @@ struct FlaggedVectors<'a> {
 
 /// Columns and a table, from a batch's first row on.
 pub(super) struct NeededNext<'a> {
-    columns: [&'a [f32]; 11],
+    columns: [&'a [f32]; 8],
     records: &'a [Quad],
 }
 
@@ -61,13 +68,10 @@ impl<'a> NeededNext<'a> {
         records: &'a [Quad],
     ) -> Self {
         let columns = [
-            &*own.anchor[0],
-            own.anchor[1],
-            own.offset[0],
+            &*own.offset[0],
             own.offset[1],
             own.velocity[0],
             own.velocity[1],
-            own.radius,
             own.inverse_mass,
             own.contact_count,
             bytemuck::cast_slice(&anchors[0]),
@@ -105,32 +109,45 @@ pub(super) struct ListedContacts<'a> {
     /// Those of its own balls.
     pub radii: &'a [f32],
     /// What the rest of the sweep will need. It is fetched while the contacts keep the processor busy.
-    pub needed_next: NeededNext<'a>,
+    pub needed_next: &'a NeededNext<'a>,
 }
 
 impl ListedContacts<'_> {
     /// Fills in the sums: the overlaps only if it measures, and the turns only if its kernel has them.
     /// It tells `seen` of strikes and impacts. `flagged` is working memory.
     pub fn sum(
-        self,
+        mut self,
         level: Level,
         sums: &mut Sums<&mut [f32]>,
         flagged: &mut Vec<Flagged>,
         seen: &mut Observations,
     ) {
         let passes = self.passes;
-        let is_rough = matches!(self.kernel, Kernel::Rough | Kernel::Turning);
-        let is_careful =
-            self.watches || self.settings.parts_coincident || (self.measures && !is_rough);
-        let count = match (self.kernel, is_careful) {
-            (Kernel::Alike(_), false) => self.sum_with::<ALIKE, false>(level, sums, flagged),
-            (Kernel::Alike(_), true) => self.sum_with::<ALIKE, true>(level, sums, flagged),
-            (Kernel::Smooth, false) => self.sum_with::<SMOOTH, false>(level, sums, flagged),
-            (Kernel::Smooth, true) => self.sum_with::<SMOOTH, true>(level, sums, flagged),
-            (Kernel::Rough, false) => self.sum_with::<ROUGH, false>(level, sums, flagged),
-            (Kernel::Rough, true) => self.sum_with::<ROUGH, true>(level, sums, flagged),
-            (Kernel::Turning, false) => self.sum_with::<TURNING, false>(level, sums, flagged),
-            (Kernel::Turning, true) => self.sum_with::<TURNING, true>(level, sums, flagged),
+        let is_careful = self.watches || self.settings.parts_coincident;
+        let count = match (self.kernel, is_careful, self.measures) {
+            (Kernel::Alike(_), false, false) if self.settings.stiffness == 1.0 => {
+                self.sum_with::<STIFF, QUICK>(level, sums, flagged)
+            }
+            (Kernel::Alike(_), false, false) => self.sum_with::<ALIKE, QUICK>(level, sums, flagged),
+            (Kernel::Alike(likeness), ..) if !self.watches => {
+                self.sum_with::<ALIKE, MEASURING>(level, sums, flagged);
+                // Two balls at one point overlap by a whole diameter.
+                let is_deep = |any, &overlap: &f32| any | (overlap >= 2.0 * likeness.radius);
+                if !is_careful || !sums.overlap.iter().fold(false, is_deep) {
+                    return;
+                }
+                self.sum_with::<ALIKE, CAREFUL>(level, sums, flagged)
+            }
+            (Kernel::Alike(_), ..) => self.sum_with::<ALIKE, CAREFUL>(level, sums, flagged),
+            (Kernel::Smooth, false, false) => self.sum_with::<SMOOTH, QUICK>(level, sums, flagged),
+            (Kernel::Smooth, ..) => self.sum_with::<SMOOTH, CAREFUL>(level, sums, flagged),
+            // Friction's dents always need the overlaps.
+            (Kernel::Rough, false, _) => self.sum_with::<ROUGH, MEASURING>(level, sums, flagged),
+            (Kernel::Rough, true, _) => self.sum_with::<ROUGH, CAREFUL>(level, sums, flagged),
+            (Kernel::Turning, false, _) => {
+                self.sum_with::<TURNING, MEASURING>(level, sums, flagged)
+            }
+            (Kernel::Turning, true, _) => self.sum_with::<TURNING, CAREFUL>(level, sums, flagged),
         };
         for flagged in &flagged[..count] {
             let (row, place) = (flagged.row as usize, flagged.place as usize);
@@ -138,30 +155,35 @@ impl ListedContacts<'_> {
         }
     }
 
-    /// Unless it is `CAREFUL`, it looks for nothing rare, and measures only with friction, whose dents need that.
     /// Returns how many vectors it has flagged.
-    fn sum_with<const KERNEL: u8, const CAREFUL: bool>(
-        self,
+    fn sum_with<const KERNEL: u8, const CARE: u8>(
+        &mut self,
         level: Level,
         sums: &mut Sums<&mut [f32]>,
         flagged: &mut Vec<Flagged>,
     ) -> usize {
-        dispatch!(level, simd => self.sum_vectors::<_, KERNEL, CAREFUL>(simd, sums, flagged))
+        // With a copy of its own, the loop can keep the fields in registers.
+        let copy = ListedContacts {
+            shears: &mut *self.shears,
+            ..*self
+        };
+        dispatch!(level, simd => copy.sum_vectors::<_, KERNEL, CARE>(simd, sums, flagged))
     }
 
     #[inline(always)]
-    fn sum_vectors<S: Simd, const KERNEL: u8, const CAREFUL: bool>(
+    fn sum_vectors<S: Simd, const KERNEL: u8, const CARE: u8>(
         mut self,
         simd: S,
         sums: &mut Sums<&mut [f32]>,
         flagged: &mut Vec<Flagged>,
     ) -> usize {
-        if CAREFUL && self.watches {
+        if CARE == CAREFUL && self.watches {
             // With room for every vector, the loop need not branch on which has something to tell.
             let most = self.passes.places() / width::<S>();
             flagged.resize(flagged.len().max(most), Flagged::default());
         }
         align_stack();
+        self.passes.prefetch_first(simd);
         let sums = sums.cut(self.radii.len());
         let mut flagged = FlaggedVectors {
             room: flagged,
@@ -171,11 +193,11 @@ impl ListedContacts<'_> {
             if at.is_multiple_of(BLOCK) {
                 self.needed_next.prefetch_block(simd, at);
             }
-            let found = self.sum_vector::<S, KERNEL, CAREFUL>(simd, at, &mut flagged);
+            let found = self.sum_vector::<S, KERNEL, CARE>(simd, at, &mut flagged);
             store(found.push[0], sums.push[0], at);
             store(found.push[1], sums.push[1], at);
             store(found.contact_count, sums.contact_count, at);
-            if CAREFUL || KERNEL >= ROUGH {
+            if CARE >= MEASURING {
                 store(found.overlap, sums.overlap, at);
             }
             if KERNEL == TURNING {
@@ -186,7 +208,7 @@ impl ListedContacts<'_> {
     }
 
     #[inline(always)]
-    fn sum_vector<S: Simd, const KERNEL: u8, const CAREFUL: bool>(
+    fn sum_vector<S: Simd, const KERNEL: u8, const CARE: u8>(
         &mut self,
         simd: S,
         at: usize,
@@ -199,15 +221,15 @@ impl ListedContacts<'_> {
             overlap: splat(simd, 0.0),
             turn: splat(simd, 0.0),
         };
-        let parts_coincident = CAREFUL && self.settings.parts_coincident;
+        let parts_coincident = CARE == CAREFUL && self.settings.parts_coincident;
         pipeline(
-            KERNEL == ALIKE,
+            KERNEL <= ALIKE,
             self.passes.of(simd, own.row),
             self,
             #[inline(always)]
             |this, pass| own.look_at::<KERNEL>(pass, this.records, parts_coincident),
             #[inline(always)]
-            |this, other| this.add::<S, KERNEL, CAREFUL>(&own, other, &mut totals, flagged),
+            |this, other| this.add::<S, KERNEL, CARE>(&own, other, &mut totals, flagged),
         );
 
         let mass = match self.kernel {
@@ -239,7 +261,7 @@ impl ListedContacts<'_> {
         if let Kernel::Alike(likeness) = self.kernel {
             own.shared_radius = likeness.radius * self.scale;
         }
-        if KERNEL != ALIKE {
+        if KERNEL > ALIKE {
             own.traits = traits_from_fields(load_quads(simd, self.records.traits, row));
         }
         if KERNEL == TURNING {
@@ -252,7 +274,7 @@ impl ListedContacts<'_> {
 
     /// Adds one contact for each ball.
     #[inline(always)]
-    fn add<S: Simd, const KERNEL: u8, const CAREFUL: bool>(
+    fn add<S: Simd, const KERNEL: u8, const CARE: u8>(
         &mut self,
         own: &OwnBalls<S>,
         other: OtherBalls<'_, S>,
@@ -260,10 +282,11 @@ impl ListedContacts<'_> {
         flagged: &mut FlaggedVectors<'_>,
     ) {
         let (simd, pass) = (other.sharers.token(), other.pass);
-        let contact = BallContact::new(other.approach, other.pair, self.settings.stiffness);
+        let contact = BallContact::new(other.relative, other.pair, self.settings.stiffness);
         let mut push = contact.push();
         let least_speed = self.settings.slowest_watched() * self.scale * self.settings.dt;
-        if CAREFUL && self.watches && contact.is_faster(splat(simd, least_speed)).any_true() {
+        if CARE == CAREFUL && self.watches && contact.is_faster(splat(simd, least_speed)).any_true()
+        {
             let may_strike = may_strike::<S>(
                 self.materials.restitution.load(simd, pass.place),
                 [own.motion.sharers, other.sharers],
@@ -280,7 +303,7 @@ impl ListedContacts<'_> {
             flagged.count += usize::from(flags.any());
             push = only(!strikes, push);
         }
-        if KERNEL >= ROUGH || (CAREFUL && self.measures) {
+        if CARE == MEASURING || (CARE == CAREFUL && (KERNEL >= ROUGH || self.measures)) {
             totals.overlap += only(pass.names_another(own.row), positive(contact.depth));
         }
 
@@ -299,7 +322,7 @@ impl ListedContacts<'_> {
         }
         totals.push[0] -= away[0];
         totals.push[1] -= away[1];
-        totals.contacts -= contact.counts().to_vector();
+        totals.contacts -= contact.counts(own.motion.sharers).to_vector();
     }
 
     #[inline(always)]

@@ -4,6 +4,9 @@
 //! Lengths are in the records' unit, and velocities in lengths per substep. A length along the line of centres is kept
 //! multiplied by the distance between them, and a push divided by it, which saves normalising the line.
 
+/// A damper has the share LONE / (LONE + the ball's other contacts) of its mass.
+const LONE: f32 = 51.0 / 128.0;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PlainBall {
     /// In whole numbers that wrap around, so that the difference between neighbours is exact anywhere in the world.
@@ -57,9 +60,9 @@ impl PlainBall {
         self.inverse_mass * ((self.sharers() * (1.0 / 6.0)).max(1.0) * roughness)
     }
 
-    /// And as their dampers do.
+    /// And as their dampers do, times `LONE`.
     fn damper_weight(&self) -> f32 {
-        self.inverse_mass * ((self.sharers() - 1.0) * 2.5 + 1.0)
+        self.inverse_mass * (self.sharers() - 1.0 + LONE)
     }
 }
 
@@ -80,15 +83,15 @@ pub(super) fn collide(
 
     // Along the line: a spring on the overlap and a damper on the closing speed, which never pull.
     let damper_weight = ball.damper_weight() + other.damper_weight();
-    let damper = 1.0 / (damper_weight * distance_squared);
+    let damper = LONE / (damper_weight * distance_squared);
     let spring_weight = ball.spring_weight(rule) + other.spring_weight(rule);
-    let spring = rule.stiffness * 1.17 / spring_weight;
+    let spring = rule.stiffness * 1.17 / LONE / spring_weight;
     let spring_ratio = (damper_weight * spring - (1.17 - 1.0) * rule.stiffness).max(1.0);
     let depth = (ball.contact_radius + other.contact_radius) - distance;
     let parting = dvx * dx + dvy * dy;
-    let push_or_pull = (depth * distance * spring_ratio - parting) * damper;
+    let push_or_pull = (depth * (distance * spring_ratio) - parting) * damper;
     let push = push_or_pull.max(0.0);
-    if push_or_pull > spring * -0.005 {
+    if push_or_pull > spring * (-0.005 * LONE / 6.0) * ball.sharers().min(7.0) {
         total.contacts += 1.0;
     }
 

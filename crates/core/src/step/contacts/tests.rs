@@ -197,6 +197,7 @@ proptest! {
             for sizes in [Sizes::Equal, Sizes::FewOdd] {
                 compare(&noise, smooth, sizes, instructions);
             }
+            compare(&noise, Rule { stiffness: 1.0, ..smooth }, Sizes::Equal, instructions);
             for rule in [smooth, rough, turning] {
                 compare(&noise, rule, Sizes::Varied, instructions);
             }

@@ -17,7 +17,7 @@ use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
 use crate::physics::liquid::{self, Crowding, OWN_DENSITY, WetPairs};
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
-use crate::step::advance::leaves;
+use crate::step::advance::container::leaves;
 use crate::step::plan::{BlockChoice, Plan};
 use crate::step::records::wet::{WetTraits, scaled_pressure};
 use crate::step::records::{Motion, Part};
