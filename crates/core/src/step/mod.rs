@@ -41,6 +41,7 @@ use plan::Planner;
 use records::Records;
 use report::Report;
 use sensors::Sensors;
+use sleep::islands::IslandBuffers;
 use strikes::{Striker, Strikes};
 use substep::{SUPPORT_SUBSTEPS, Substep};
 
@@ -61,8 +62,7 @@ pub(crate) struct Solver {
     pub links: LinkSolver,
     pub bodies: BodySolver,
     tangles: links::TangleFinder,
-    /// Working memory for the search for islands.
-    bonds: Vec<[usize; 2]>,
+    islands: IslandBuffers,
     /// One for each list.
     batches: Vec<BatchState>,
     planner: Planner,
@@ -385,16 +385,20 @@ impl Frame<'_> {
             planner,
             links,
             bodies,
-            bonds,
+            islands,
             ..
         } = self.solver;
-        let touches = |model: &Model| {
-            let list = bonds;
-            list.clear();
+        let add_touches = |model: &Model, list: &mut Vec<[usize; 2]>| {
             list.extend(links.touches(model).into_iter().chain(bodies.bonds(model)));
-            list
         };
-        if sleep::end_frame(self.model, neighbours, planner, touches, self.workers) {
+        if sleep::end_frame(
+            self.model,
+            neighbours,
+            planner,
+            add_touches,
+            islands,
+            self.workers,
+        ) {
             links.note_sleep();
             BodySolver::note_sleep(self.model);
         }

@@ -12,6 +12,14 @@ use crate::neighbours::Neighbours;
 /// A liquid flows if those that go one way lead by one in this many of its drops. Fitted to ponds that have settled.
 const FLOWING: usize = 4;
 
+/// Working memory for the search for islands.
+#[derive(Clone, Debug, Default)]
+pub(in crate::step) struct IslandBuffers {
+    bonds: Vec<[usize; 2]>,
+    seen: RowSet,
+    members: Vec<usize>,
+}
+
 /// What joins balls, by their rows.
 struct Bonds<'a> {
     /// Without them, liquids join nothing.
@@ -67,10 +75,18 @@ impl<'a> Bonds<'a> {
         }
     }
 
-    /// The drowsy balls that are joined to one through such, and whether no restless one is. It adds them to `seen`.
-    fn drowsy_around(&self, model: &Model, row: usize, seen: &mut RowSet) -> (Vec<usize>, bool) {
+    /// Finds the `members`: the drowsy balls that are joined to one through such. It adds them to `seen`, and returns whether no
+    /// restless ball is joined to them.
+    fn find_members(
+        &self,
+        model: &Model,
+        row: usize,
+        seen: &mut RowSet,
+        members: &mut Vec<usize>,
+    ) -> bool {
         let columns = &model.balls.columns;
-        let mut members = vec![row];
+        members.clear();
+        members.push(row);
         let mut is_whole = true;
         seen.insert(row);
         let mut next = 0;
@@ -85,7 +101,7 @@ impl<'a> Bonds<'a> {
             }
             next += 1;
         }
-        (members, is_whole)
+        is_whole
     }
 }
 
@@ -131,12 +147,13 @@ pub(super) fn wake_wetted(
     any
 }
 
-/// At the end of a window: leaves only those islands drowsy that are so throughout, and marks their balls. `touches` has the
+/// At the end of a window: leaves only those islands drowsy that are so throughout, and marks their balls. `add_touches` adds the
 /// rows of each ball at a solid link, and of an end of that. Returns whether there are any.
 pub(super) fn find_drowsy(
     model: &mut Model,
     neighbours: &Neighbours,
-    touches: &mut Vec<[usize; 2]>,
+    add_touches: impl FnOnce(&Model, &mut Vec<[usize; 2]>),
+    buffers: &mut IslandBuffers,
 ) -> bool {
     if model.links.is_empty()
         && model.bodies.live == 0
@@ -145,8 +162,15 @@ pub(super) fn find_drowsy(
     {
         return false;
     }
-    let bonds = Bonds::new(model, Some(neighbours), touches);
-    let mut seen = RowSet::default();
+    let IslandBuffers {
+        bonds,
+        seen,
+        members,
+    } = buffers;
+    bonds.clear();
+    add_touches(model, bonds);
+    let bonds = Bonds::new(model, Some(neighbours), bonds);
+    seen.clear();
     let mut any = false;
     for row in 0..model.balls.row_count() {
         let columns = &model.balls.columns;
@@ -156,14 +180,14 @@ pub(super) fn find_drowsy(
         if !columns.is_drop(row) && bonds.of(model, row).next().is_none() {
             continue;
         }
-        let (members, is_whole) = bonds.drowsy_around(model, row, &mut seen);
-        let sleeps = is_whole && !flows(columns, &members);
+        let is_whole = bonds.find_members(model, row, seen, members);
+        let sleeps = is_whole && !flows(columns, members);
         let flags = if sleeps {
             TIMER | IN_ISLAND
         } else {
             TIMER - TICK
         };
-        for member in members {
+        for &member in members.iter() {
             model.balls.columns.set_flags(member, flags);
         }
         any |= sleeps;

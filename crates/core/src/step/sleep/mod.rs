@@ -16,13 +16,14 @@ use crate::base::tree::{around, meet};
 use crate::model::Model;
 use crate::neighbours::Neighbours;
 
-/// Has balls fall asleep, and islands wake. `touches` gives the rows of each ball at a solid link, and of an end of that.
+/// Has balls fall asleep, and islands wake. `add_touches` adds the rows of each ball at a solid link, and of an end of that.
 /// Returns whether any island has done either.
-pub(super) fn end_frame<'a>(
+pub(super) fn end_frame(
     model: &mut Model,
     neighbours: &mut Neighbours,
     planner: &Planner,
-    touches: impl FnOnce(&Model) -> &'a mut Vec<[usize; 2]>,
+    add_touches: impl FnOnce(&Model, &mut Vec<[usize; 2]>),
+    buffers: &mut islands::IslandBuffers,
     workers: Workers,
 ) -> bool {
     if !judge::is_allowed(model) {
@@ -38,8 +39,7 @@ pub(super) fn end_frame<'a>(
     }
     judge::watch(model, neighbours, |batch| planner.is_still(batch), workers);
     if judge::ends_window(model) {
-        let touches = touches(model);
-        any_changed |= islands::find_drowsy(model, neighbours, touches);
+        any_changed |= islands::find_drowsy(model, neighbours, add_touches, buffers);
         judge::put_to_sleep(model, neighbours, workers);
     }
     any_changed
