@@ -16,7 +16,7 @@ const LONE: f32 = 51.0 / 128.0;
 /// α is this, less its excess over 1 times β. In a hexagonal pile α + 2β is then 1.31.
 pub(crate) const SPRING: f32 = 1.17;
 /// A neighbour counts as a contact if it would push were it nearer by this share, so that rounding cannot decide the count.
-/// That is for a ball with [`MOST_CONTACTS`], and in proportion for others.
+/// That is for a ball with five contacts: it has 11 parts, and each contact more or fewer adds or takes one.
 pub(crate) const FRINGE: f32 = 0.005;
 
 // Rounding does not put a lone pair's α below its β.
@@ -135,7 +135,7 @@ pub(crate) struct BallContact<S: Simd> {
     pub per_spring: Wide<S>,
     /// That of a spring and a damper, even if they would pull. It is NaN for a ball and itself.
     push_or_pull: Wide<S>,
-    fringe: Wide<S>,
+    part_of_fringe: Wide<S>,
 }
 
 impl<S: Simd> BallContact<S> {
@@ -170,7 +170,7 @@ impl<S: Simd> BallContact<S> {
             spring: spring * (pair.damper_weight * damper),
             per_spring: pair.spring_weight * distance_squared * (1.0 / (stiffness * SPRING)),
             push_or_pull: (depth * (distance * spring_ratio) - parting) * damper,
-            fringe: spring * (-FRINGE * LONE / MOST_CONTACTS as f32),
+            part_of_fringe: spring * (-FRINGE * LONE / 11.0),
         }
     }
 
@@ -184,7 +184,8 @@ impl<S: Simd> BallContact<S> {
     /// The fringe widens by more than that, or a pair at its edge would be in and out by turns, and never rest.
     #[inline(always)]
     pub fn counts(&self, sharers: Wide<S>) -> Mask<S> {
-        self.push_or_pull.simd_gt(self.fringe * sharers)
+        let parts = sharers + (11.0 - 5.0);
+        self.push_or_pull.simd_gt(self.part_of_fringe * parts)
     }
 
     /// The impulse on the other ball, from the push along the line and the grip across it.
@@ -240,7 +241,7 @@ mod tests {
                     .take_while(|&gap| counts(gap, [own, other]))
                     .last()
                     .unwrap();
-                assert!((0.1 * FRINGE..FRINGE).contains(&widest), "{widest}");
+                assert!((0.5 * FRINGE..1.1 * FRINGE).contains(&widest), "{widest}");
                 assert!(counts(widest, [own + 1, other + 1]), "{own} and {other}");
             }
         }

@@ -91,7 +91,7 @@ pub(super) fn collide(
     let parting = dvx * dx + dvy * dy;
     let push_or_pull = (depth * (distance * spring_ratio) - parting) * damper;
     let push = push_or_pull.max(0.0);
-    if push_or_pull > spring * (-0.005 * LONE / 6.0) * ball.sharers().min(7.0) {
+    if push_or_pull > spring * (-0.005 * LONE / 11.0) * (ball.sharers().min(7.0) + 6.0) {
         total.contacts += 1.0;
     }
 
