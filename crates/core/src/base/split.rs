@@ -25,7 +25,7 @@ impl Split for () {
 }
 
 impl<A: Split, B: Split> Split for (A, B) {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn take_front(&mut self, count: usize) -> Self {
         (self.0.take_front(count), self.1.take_front(count))
     }

@@ -136,7 +136,7 @@ impl Batches<'_> {
             ),
             |batch| grid.start_of(batch),
             (self.columns, next),
-            #[inline(always)]
+            #[cfg_attr(not(target_family = "wasm"), inline(always))]
             |batch, ((list, drift), (status, state)), (mut own, next)| {
                 let balls = grid
                     .batches

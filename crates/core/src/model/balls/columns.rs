@@ -407,7 +407,8 @@ impl Columns<&mut [f32]> {
 }
 
 impl Split for Columns<&mut [f32]> {
-    #[inline(always)]
+    // WebAssembly has to stay small.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn take_front(&mut self, count: usize) -> Self {
         self.each_mut().map(
             #[inline(always)]
