@@ -6,8 +6,8 @@ use super::grid::{Batch, Grid};
 use super::levels::Level;
 use crate::base::wide::BLOCK;
 
-/// A level is cut into this many batches, which gives sixteen cores several each…
-const BATCHES: usize = 64;
+/// A level is cut into this many batches, which gives sixteen cores three each, and six, eight or twelve equal shares…
+const BATCHES: usize = 48;
 /// …unless they would have fewer balls than this, and cost more to hand out than to solve. A drop is worth several balls.
 const FEWEST_BALLS: usize = 768;
 const FEWEST_DROPS: usize = 224;

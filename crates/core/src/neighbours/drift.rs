@@ -101,7 +101,7 @@ impl NeighbourList {
         dt: f32,
         drift: &mut Drift,
     ) {
-        self.finish_drift(simd, own, (vectors::<S>(own.len()), 0.0), dt, drift);
+        self.finish_drift(simd, own, vectors::<S>(own.len()), 0.0, dt, drift);
     }
 
     /// Measures only the vectors that start at these rows. The rest are within their skins, and `known` is the square of
@@ -111,7 +111,8 @@ impl NeighbourList {
         &mut self,
         simd: S,
         own: &Columns<impl Deref<Target = [f32]>>,
-        (starts, known): (impl Iterator<Item = usize> + Clone, f32),
+        starts: impl Iterator<Item = usize> + Clone,
+        known: f32,
         dt: f32,
         drift: &mut Drift,
     ) {

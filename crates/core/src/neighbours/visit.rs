@@ -35,17 +35,18 @@ impl Neighbours {
         visit(self.grid.len()..model.balls.row_count());
     }
 
-    /// Between frames: visits the row of each ball that a segment, with this much more `reach`, comes within a radius of.
+    /// Between frames: visits the row of each wanted ball that a segment, with this much more `reach`, comes within a radius of.
     pub fn visit_near(
         &self,
         model: &Model,
         segment: &Segment,
         reach: f64,
         only_colliding: bool,
+        is_wanted: impl Fn(usize) -> bool,
         mut visit: impl FnMut(usize),
     ) {
         let columns = &model.balls.columns;
-        let is_near = |&row: &usize| {
+        let is_near = |row: usize| {
             let radius = f64::from(columns.radius[row]);
             segment.distance(columns.exact_position(row)) < reach + 2.0 * radius
         };
@@ -54,7 +55,10 @@ impl Neighbours {
             model,
             around(segment.bounds(), margin),
             only_colliding,
-            |rows| rows.filter(is_near).for_each(&mut visit),
+            |rows| {
+                rows.filter(|&row| is_wanted(row) && is_near(row))
+                    .for_each(&mut visit)
+            },
         );
     }
 }

@@ -12,11 +12,11 @@ use crate::base::wide::{Mask, Wide, WideInt, max, positive, splat};
 /// Beyond this many contacts, α falls in proportion.
 pub(crate) const MOST_CONTACTS: i32 = 6;
 /// β is this / (this + the ball's other contacts). Chosen with `SPRING` to be just stable, and with so few bits that sums are exact.
-const LONE: f32 = 51.0 / 128.0;
-/// α is this, less its excess over 1 times β. In a hexagonal pile α + 2β is then 1.31.
-pub(crate) const SPRING: f32 = 1.17;
+const LONE: f32 = 27.0 / 128.0;
+/// α is this, less its excess over 1 times β. In a hexagonal pile α + 2β is then 1.32.
+pub(crate) const SPRING: f32 = 1.25;
 /// A neighbour counts as a contact if it would push were it nearer by this share, so that rounding cannot decide the count.
-/// That is for a ball with five contacts: it has 11 parts, and each contact more or fewer adds or takes one.
+/// That is for a ball with five contacts: it has 8 parts, and each contact more or fewer adds or takes one.
 pub(crate) const FRINGE: f32 = 0.005;
 
 // Rounding does not put a lone pair's α below its β.
@@ -49,12 +49,14 @@ impl<S: Simd> Traits<S> {
     ) -> Self {
         let simd = radius.token();
         let springs = max(sharers * (1.0 / MOST_CONTACTS as f32), splat(simd, 1.0));
-        // Friction adds springs of its own, which take up the room that there is above an α of 1.
+        let others = sharers - 1.0;
+        // With friction, the room above an α of 1 goes to its own springs, and to about twice the β.
         let springs = is_rough.select(springs * SPRING, springs);
+        let others = is_rough.select(others * 0.5, others);
         Self {
             radius,
             spring_weight: inverse_mass * springs,
-            damper_weight: inverse_mass * (sharers - (1.0 - LONE)),
+            damper_weight: inverse_mass * (others + LONE),
             inverse_mass,
         }
     }
@@ -170,7 +172,7 @@ impl<S: Simd> BallContact<S> {
             spring: spring * (pair.damper_weight * damper),
             per_spring: pair.spring_weight * distance_squared * (1.0 / (stiffness * SPRING)),
             push_or_pull: (depth * (distance * spring_ratio) - parting) * damper,
-            part_of_fringe: spring * (-FRINGE * LONE / 11.0),
+            part_of_fringe: spring * (-FRINGE * LONE / 8.0),
         }
     }
 
@@ -184,7 +186,7 @@ impl<S: Simd> BallContact<S> {
     /// The fringe widens by more than that, or a pair at its edge would be in and out by turns, and never rest.
     #[inline(always)]
     pub fn counts(&self, sharers: Wide<S>) -> Mask<S> {
-        let parts = sharers + (11.0 - 5.0);
+        let parts = sharers + (8.0 - 5.0);
         self.push_or_pull.simd_gt(self.part_of_fringe * parts)
     }
 

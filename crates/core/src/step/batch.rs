@@ -287,13 +287,15 @@ impl Sweep<'_, '_> {
         if survey.any_turns {
             turning::speed_up(simd, own, sums.turn, substep);
         }
-        let layout = (self.shared.sorts, self.shared.sweep.walls.container);
         let mover = Mover {
             shared: self.shared,
             first_row: self.list.rows.start,
             groups: self.list.groups,
             any_sleepers: survey.any_sleepers,
-            by_container: self.state.by_container.update(simd, self.list, own, layout),
+            by_container: self
+                .state
+                .by_container
+                .update(simd, self.shared, self.list, own),
             usable_skin: USABLE_SKIN * self.list.skin,
             buffers: walls,
         };
@@ -305,7 +307,7 @@ impl Sweep<'_, '_> {
         } else {
             let starts = unfinished.iter().map(|vector| vector.at);
             self.list
-                .finish_drift(simd, own, (starts, known), substep.dt, self.drift);
+                .finish_drift(simd, own, starts, known, substep.dt, self.drift);
         }
         if survey.any_turns {
             turning::turn(simd, own, substep.dt);

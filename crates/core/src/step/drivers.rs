@@ -1,5 +1,7 @@
 //! Finds what may crush balls in a frame because nothing can stop it.
 
+use std::cell::Cell;
+
 use crate::base::tree::{Bounded, Bounds, NO_BOUNDS, around, meet, union};
 use crate::model::Model;
 use crate::model::walls::segment::Segment;
@@ -66,11 +68,12 @@ fn is_near_ball(
     neighbours: &Neighbours,
 ) -> bool {
     let columns = &model.balls.columns;
-    let mut any_near = false;
-    neighbours.visit_near(model, segment, reach, true, |row| {
-        any_near |= Some(row) != own_row && columns.collides(row);
+    let any_near = Cell::new(false);
+    let is_wanted = |row| !any_near.get() && Some(row) != own_row && columns.collides(row);
+    neighbours.visit_near(model, segment, reach, true, is_wanted, |_| {
+        any_near.set(true)
     });
-    any_near
+    any_near.get()
 }
 
 fn is_near_body(swept: Bounds, model: &Model) -> bool {

@@ -13,6 +13,7 @@ use crate::model::event::{Impact, Target};
 use crate::model::settings::Container;
 use crate::neighbours::list::NeighbourList;
 use crate::step::report::Observations;
+use crate::step::shared::Shared;
 use crate::step::supports::Support;
 
 /// The balls of a batch that could reach the container without leaving their skins. No others need look for it.
@@ -29,10 +30,12 @@ impl ByContainer {
     pub fn update<S: Simd>(
         &mut self,
         simd: S,
+        shared: &Shared<'_>,
         list: &NeighbourList,
         own: &Columns<&mut [f32]>,
-        now @ (_, container): (u64, Option<Container>),
     ) -> &[bool] {
+        let container = shared.sweep.walls.container;
+        let now = (shared.sorts, container);
         if !list.is_listed() {
             // They have no skins.
             self.groups.clear();

@@ -192,6 +192,9 @@ impl Mover<'_> {
             }
             store(old_clearance, &mut noted.clearance, 0);
             prefetch(simd, own.radius, at);
+            if self.shared.substep.keeps_supports {
+                prefetch(simd, self.shared.roster.slots, self.first_row + at);
+            }
             count += 1;
         }
         (count, furthest.reduce_max())

@@ -132,13 +132,7 @@ impl ListedContacts<'_> {
             }
             (Kernel::Alike(_), false, false) => self.sum_with::<ALIKE, QUICK>(level, sums, flagged),
             (Kernel::Alike(likeness), ..) if !self.watches => {
-                self.sum_with::<ALIKE, MEASURING>(level, sums, flagged);
-                // Two balls at one point overlap by a whole diameter.
-                let is_deep = |any, &overlap: &f32| any | (overlap >= 2.0 * likeness.radius);
-                if !is_careful || !sums.overlap.iter().fold(false, is_deep) {
-                    return;
-                }
-                self.sum_with::<ALIKE, CAREFUL>(level, sums, flagged)
+                self.measure_alike(level, likeness.radius, sums, flagged)
             }
             (Kernel::Alike(_), ..) => self.sum_with::<ALIKE, CAREFUL>(level, sums, flagged),
             (Kernel::Smooth, false, false) => self.sum_with::<SMOOTH, QUICK>(level, sums, flagged),
@@ -154,6 +148,23 @@ impl ListedContacts<'_> {
         for flagged in &flagged[..count] {
             let (row, place) = (flagged.row as usize, flagged.place as usize);
             flagged.report(|lane| [row + lane, passes.other_in(place + lane)], seen);
+        }
+    }
+
+    /// Balls at one point are rare, so it looks for them only if some overlap is as deep as theirs would be.
+    fn measure_alike(
+        &mut self,
+        level: Level,
+        radius: f32,
+        sums: &mut Sums<&mut [f32]>,
+        flagged: &mut Vec<Flagged>,
+    ) -> usize {
+        self.sum_with::<ALIKE, MEASURING>(level, sums, flagged);
+        let is_deep = |any, &overlap: &f32| any | (overlap >= 2.0 * radius);
+        if self.settings.parts_coincident && sums.overlap.iter().fold(false, is_deep) {
+            self.sum_with::<ALIKE, CAREFUL>(level, sums, flagged)
+        } else {
+            0
         }
     }
 

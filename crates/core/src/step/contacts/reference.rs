@@ -5,7 +5,7 @@
 //! multiplied by the distance between them, and a push divided by it, which saves normalising the line.
 
 /// A damper has the share LONE / (LONE + the ball's other contacts) of its mass.
-const LONE: f32 = 51.0 / 128.0;
+const LONE: f32 = 27.0 / 128.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PlainBall {
@@ -56,13 +56,14 @@ impl PlainBall {
 
     /// Its inverse mass as the springs of its contacts feel it.
     fn spring_weight(&self, rule: Rule) -> f32 {
-        let roughness = if rule.friction > 0.0 { 1.17 } else { 1.0 };
+        let roughness = if rule.friction > 0.0 { 1.25 } else { 1.0 };
         self.inverse_mass * ((self.sharers() * (1.0 / 6.0)).max(1.0) * roughness)
     }
 
     /// And as their dampers do, times `LONE`.
-    fn damper_weight(&self) -> f32 {
-        self.inverse_mass * (self.sharers() - 1.0 + LONE)
+    fn damper_weight(&self, rule: Rule) -> f32 {
+        let each = if rule.friction > 0.0 { 0.5 } else { 1.0 };
+        self.inverse_mass * ((self.sharers() - 1.0) * each + LONE)
     }
 }
 
@@ -82,16 +83,16 @@ pub(super) fn collide(
     let distance = distance_squared.sqrt();
 
     // Along the line: a spring on the overlap and a damper on the closing speed, which never pull.
-    let damper_weight = ball.damper_weight() + other.damper_weight();
+    let damper_weight = ball.damper_weight(rule) + other.damper_weight(rule);
     let damper = LONE / (damper_weight * distance_squared);
     let spring_weight = ball.spring_weight(rule) + other.spring_weight(rule);
-    let spring = rule.stiffness * 1.17 / LONE / spring_weight;
-    let spring_ratio = (damper_weight * spring - (1.17 - 1.0) * rule.stiffness).max(1.0);
+    let spring = rule.stiffness * 1.25 / LONE / spring_weight;
+    let spring_ratio = (damper_weight * spring - (1.25 - 1.0) * rule.stiffness).max(1.0);
     let depth = (ball.contact_radius + other.contact_radius) - distance;
     let parting = dvx * dx + dvy * dy;
     let push_or_pull = (depth * (distance * spring_ratio) - parting) * damper;
     let push = push_or_pull.max(0.0);
-    if push_or_pull > spring * (-0.005 * LONE / 11.0) * (ball.sharers().min(7.0) + 6.0) {
+    if push_or_pull > spring * (-0.005 * LONE / 8.0) * (ball.sharers().min(7.0) + 3.0) {
         total.contacts += 1.0;
     }
 
@@ -99,7 +100,7 @@ pub(super) fn collide(
     let sliding = dvy * dx - dvx * dy;
     let limit = push * rule.friction;
     let stiffness = spring * (damper_weight * damper) * 0.1;
-    let compliance = spring_weight * distance_squared * (1.0 / (rule.stiffness * 1.17)) * 10.0;
+    let compliance = spring_weight * distance_squared * (1.0 / (rule.stiffness * 1.25)) * 10.0;
     let hold = |held: &mut f32, sliding: f32, limit: f32| {
         let stretched = *held + sliding;
         *held = stretched.clamp(-limit * compliance, limit * compliance);

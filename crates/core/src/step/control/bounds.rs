@@ -10,10 +10,10 @@ use crate::step::links::Strain;
 
 // The aims. They are choices, made to leave the overlap below what can be seen.
 /// The mean overlap, as a share of a diameter: at rest, and in full flow.
-const MEAN_OVERLAP: [f32; 2] = [0.0026, 0.0042];
+const MEAN_OVERLAP: [f32; 2] = [0.003, 0.0042];
 /// The sum of one ball's overlaps. A ball wedged into a row has two deep contacts, which its others hide in an average.
 /// A ball whose average is this deep is being crushed.
-const WORST_SQUEEZE: f32 = 0.11;
+const WORST_SQUEEZE: f32 = 0.12;
 const MEAN_STRAIN: f32 = 0.003;
 const WORST_STRAIN: f32 = 0.02;
 /// Radii that the bulk of the balls may travel in a substep. At 1/2, pairs that meet head on would be left to strike.
@@ -29,7 +29,7 @@ pub(in crate::step) const SPARE_WORK: f32 = 8192.0;
 /// Fitted between `pile` and `dam-break`.
 const FULL_FLOW: f32 = 0.08;
 /// A resting pile overlaps by this times gravity × mean depth × dt² / diameter², as a share of a diameter. Fitted to `pile`.
-const PILE_OVERLAP: f32 = 1.25;
+const PILE_OVERLAP: f32 = 1.17;
 /// Radii that vary by 5% form no crystal. This is the square of that.
 const CRYSTAL_DISPARITY: f32 = 0.0025;
 

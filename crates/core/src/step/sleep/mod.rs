@@ -78,8 +78,9 @@ pub(super) fn wake_before_obstacles(
         let obstacle = &model.walls.obstacles[segment.obstacle as usize];
         let speed = obstacle.speed_along(segment);
         let travel = speed.min(model.walls.top_speed.into()) / frame_rate;
-        neighbours.visit_near(model, segment, travel, false, |row| {
-            woken.extend(columns.is_asleep(row).then_some(row));
+        let is_asleep = |row| columns.is_asleep(row);
+        neighbours.visit_near(model, segment, travel, false, is_asleep, |row| {
+            woken.push(row)
         });
     }
     woken.drain(..).for_each(|row| model.wake(row));
