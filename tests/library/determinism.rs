@@ -136,6 +136,28 @@ fn every_instruction_set_gives_the_same_bits() {
 }
 
 #[test]
+fn every_instruction_set_writes_the_same_snapshot() {
+    // In so narrow a box, one vector has balls at the floor and at both sides.
+    let scene = "version = 1
+        container.box = { min = [0, 0], max = [3.3, 60] }
+        fill = [{ box = { min = [0, 0], max = [3.3, 40] }, radius = { min = 0.3, max = 0.5 } }]";
+    let snapshot = |instructions| {
+        let mut simulation = Simulation::from_toml(scene).unwrap();
+        set_instruction_set(simulation.world_mut(), instructions);
+        (0..120).for_each(|_| drop(simulation.step().unwrap()));
+        simulation.to_snapshot()
+    };
+    let expected = snapshot(InstructionSet::default());
+    for instructions in InstructionSet::available() {
+        assert!(
+            snapshot(instructions) == expected,
+            "{}",
+            instructions.name()
+        );
+    }
+}
+
+#[test]
 fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
     for scene in [busy, wet, mechanical, quiet] {
         let mut simulation = scene();

@@ -169,8 +169,10 @@ impl World {
         let balls = self
             .balls()
             .flat_map(|ball| [ball.id.0, pair(ball.position), pair(ball.velocity)]);
+        let any_turns = !self.model.balls.columns.spin.is_empty();
         let turning = self
             .balls()
+            .take_while(|_| any_turns)
             .map(|ball| pair([ball.angle, ball.spin]))
             .filter(|&bits| bits != 0);
         let words = balls

@@ -82,24 +82,22 @@ impl Balls {
         };
         let slot = self.directory.add(details, self.row_count());
         self.directory.set_tag(slot, ball.tag);
-        self.push_row(
-            slot,
-            Columns {
-                anchor: ball.position,
-                velocity: if ball.pinned { [0.0; 2] } else { ball.velocity },
-                radius: ball.radius,
-                contact_radius: if ball.collides {
-                    ball.radius
-                } else {
-                    NO_CONTACTS
-                },
-                inverse_mass: if ball.pinned { 0.0 } else { 1.0 / ball.mass() },
-                flags: flags::to_float(NEWBORN),
-                ..Columns::default()
+        let values = Columns {
+            anchor: ball.position,
+            velocity: if ball.pinned { [0.0; 2] } else { ball.velocity },
+            radius: ball.radius,
+            contact_radius: if ball.collides {
+                ball.radius
+            } else {
+                NO_CONTACTS
             },
-        );
+            inverse_mass: if ball.pinned { 0.0 } else { 1.0 / ball.mass() },
+            flags: flags::to_float(NEWBORN),
+            ..Columns::default()
+        };
+        self.sizes.count(&values, 1);
+        self.push_row(slot, values);
         self.any_newborn = true;
-        self.sizes.count(&self.columns.get(self.row_count() - 1), 1);
         self.pinned += usize::from(ball.pinned);
         id
     }

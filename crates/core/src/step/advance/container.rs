@@ -5,8 +5,8 @@ use glam::Vec2;
 
 use super::{Mover, Unfinished};
 use crate::base::wide::{
-    Mask, NARROWEST, Wide, lanes, load, load_pair, max, min, no_lanes, only, set_bits, spilled,
-    splat, store, vectors, width,
+    BLOCK, Mask, NARROWEST, Wide, lanes, load, load_pair, max, min, no_lanes, only, set_bits,
+    spilled, splat, store, vectors, width,
 };
 use crate::model::balls::Columns;
 use crate::model::event::{Impact, Target};
@@ -74,7 +74,7 @@ impl Mover<'_> {
         }
     }
 
-    /// All that the box does to those, which spares them the slow path.
+    /// All that the box does to those, which spares them the slow path. Returns what it did to their velocities.
     #[inline(always)]
     pub(super) fn stop_at_box<S: Simd>(
         &self,
@@ -83,9 +83,10 @@ impl Mover<'_> {
         near: &Unfinished,
         chosen: Mask<S>,
         seen: &mut Observations,
-    ) {
+    ) -> [[f32; BLOCK]; 2] {
+        let mut stops = [[0.0; BLOCK]; 2];
         let Some(Container::Box { min, max }) = self.shared.sweep.walls.container else {
-            return;
+            return stops;
         };
         let at = near.at;
         let radius = load(simd, own.radius, at);
@@ -106,13 +107,7 @@ impl Mover<'_> {
             );
             store(offset, own.offset[axis], at);
             store(velocity, own.velocity[axis], at);
-            if self.shared.substep.keeps_supports {
-                let changes = spilled(velocity - free);
-                for lane in lanes(velocity.simd_ne(free)) {
-                    seen.supports
-                        .push(self.box_support(own, at + lane, axis, changes[lane]));
-                }
-            }
+            store(velocity - free, &mut stops[axis], 0);
             if let Some(threshold) = self.shared.substep.contacts.impact_threshold {
                 for lane in lanes(change.abs().simd_ge(threshold) & change.abs().simd_gt(0.0)) {
                     let change = Vec2::AXES[axis] * spilled(change)[lane];
@@ -120,23 +115,28 @@ impl Mover<'_> {
                 }
             }
         }
+        stops
     }
 
-    /// `change` is what the box did to the ball's velocity on this axis.
+    /// `stop` is what the box did to the ball's velocity.
     #[inline(always)]
-    fn box_support(
+    pub(super) fn note_box(
         &self,
         own: &Columns<&mut [f32]>,
         row: usize,
-        axis: usize,
-        change: f32,
-    ) -> Support {
-        Support {
-            ball: self.shared.roster.details(self.first_row + row).id,
-            target: Target::Container,
-            point: own.exact_position(row),
-            normal: Vec2::AXES[axis] * change.signum(),
-            force: Vec2::AXES[axis] * (change / own.inverse_mass[row]),
+        stop: [f32; 2],
+        seen: &mut Observations,
+    ) {
+        for (axis, change) in Vec2::AXES.into_iter().zip(stop) {
+            if change != 0.0 {
+                seen.supports.push(Support {
+                    ball: self.shared.roster.details(self.first_row + row).id,
+                    target: Target::Container,
+                    point: own.exact_position(row),
+                    normal: axis * change.signum(),
+                    force: axis * (change / own.inverse_mass[row]),
+                });
+            }
         }
     }
 

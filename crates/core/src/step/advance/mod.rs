@@ -112,11 +112,23 @@ impl Mover<'_> {
         }
         let lanes = lanes & !marks;
         let smooth = self.smooth_at_box(at, lanes & !near.near_obstacle);
+        let mut stops = [[0.0; BLOCK]; 2];
         if smooth != 0 {
-            self.stop_at_box(simd, own, near, Mask::<S>::from_bitmask(simd, smooth), seen);
+            let chosen = Mask::<S>::from_bitmask(simd, smooth);
+            stops = self.stop_at_box(simd, own, near, chosen, seen);
         }
-        for lane in set_bits(lanes & !smooth) {
-            self.move_near_walls(own, near, lane, seen);
+        // Ball by ball, so that the order of the supports does not depend on the width.
+        let is_done = if self.shared.substep.keeps_supports {
+            0
+        } else {
+            smooth
+        };
+        for lane in set_bits(lanes & !is_done) {
+            if smooth >> lane & 1 == 1 {
+                self.note_box(own, at + lane, [stops[0][lane], stops[1][lane]], seen);
+            } else {
+                self.move_near_walls(own, near, lane, seen);
+            }
         }
     }
 
