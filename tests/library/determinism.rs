@@ -144,7 +144,7 @@ fn every_instruction_set_writes_the_same_snapshot() {
     let snapshot = |instructions| {
         let mut simulation = Simulation::from_toml(scene).unwrap();
         set_instruction_set(simulation.world_mut(), instructions);
-        (0..120).for_each(|_| drop(simulation.step().unwrap()));
+        (0..120).for_each(|_| simulation.step().unwrap());
         simulation.to_snapshot()
     };
     let expected = snapshot(InstructionSet::default());
