@@ -89,13 +89,13 @@ def test_records_are_as_their_classes_would_make_them(busy):
 
 def test_links_and_contacts_as_arrays(busy):
     world = copy.copy(busy)
-    world.step(120)
+    world.step(300)
     links = world.links()
     assert world.link_ids().tolist() == [link.id for link in links]
     assert world.link_ends().tolist() == [list(link.ends) for link in links]
     assert world.tensions().tolist() == [link.tension for link in links]
     pairs, forces = world.contact_pairs()
-    assert len(pairs) > 50
+    assert len(pairs) > 150
     for (a, b), force in zip(pairs, forces, strict=True):
         assert force in [contact.force for contact in world.contacts_of(a) if contact.target == Target("ball", b)]
     assert Simulation().link_ends().shape == Simulation().contact_pairs()[0].shape == (0, 2)
