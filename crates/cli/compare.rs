@@ -150,6 +150,9 @@ fn nearest_to_the_lowest(world: &World) -> Vec<Ball> {
 }
 
 fn measure(mut grid: World, with_naive: bool) -> Result<Row> {
+    // A change of broadphase calls for a sort. So this frame, which is not timed, clears away the removed balls' rows.
+    grid.set_broadphase(Broadphase::Naive);
+    grid.set_broadphase(Broadphase::Grid);
     grid.step()?;
     let mut naive = grid.clone();
     naive.set_broadphase(Broadphase::Naive);
