@@ -27,6 +27,8 @@ use crate::physics::spin;
 pub(super) const WEIGHT_SCALE: f32 = 1.0 / (1 << 24) as f32;
 /// The bits of x that hold the count of contacts. They are finer than a float can tell of a distance.
 const COUNT_BITS: i32 = 0b111;
+/// A table of this many rows gets fresh pages. glibc may make a smaller one of used memory, and then writes all its zeros.
+const FRESH_ROWS: usize = (32 << 20) / size_of::<Quad>();
 
 /// One `T` for each kind of record.
 #[derive(Clone, Copy, Debug, Default)]
@@ -100,7 +102,12 @@ impl Records {
             let len = if is_used { rows } else { 0 };
             if len > table.len() {
                 // Memory that starts as zeros takes no room until it is written, and details are written only here and there.
-                let mut longer = bytemuck::zeroed_vec(len + len / 16);
+                let room = if len > FRESH_ROWS / 4 {
+                    len.max(FRESH_ROWS)
+                } else {
+                    len
+                };
+                let mut longer = bytemuck::zeroed_vec(room + room / 16);
                 longer[..table.len()].copy_from_slice(table);
                 *table = longer;
             } else if len == 0 {
