@@ -117,13 +117,12 @@ impl Mover<'_> {
             let chosen = Mask::<S>::from_bitmask(simd, smooth);
             stops = self.stop_at_box(simd, own, near, chosen, seen);
         }
+        let mut left = lanes;
+        if !self.shared.substep.keeps_supports {
+            left &= !smooth;
+        }
         // Ball by ball, so that the order of the supports does not depend on the width.
-        let is_done = if self.shared.substep.keeps_supports {
-            0
-        } else {
-            smooth
-        };
-        for lane in set_bits(lanes & !is_done) {
+        for lane in set_bits(left) {
             if smooth >> lane & 1 == 1 {
                 self.note_box(own, at + lane, [stops[0][lane], stops[1][lane]], seen);
             } else {

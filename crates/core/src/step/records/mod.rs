@@ -101,13 +101,7 @@ impl Records {
         let fit = |table: &mut Vec<Quad>, is_used: bool| {
             let len = if is_used { rows } else { 0 };
             if len > table.len() {
-                // Memory that starts as zeros takes no room until it is written, and details are written only here and there.
-                let room = if len > FRESH_ROWS / 4 {
-                    len.max(FRESH_ROWS)
-                } else {
-                    len
-                };
-                let mut longer = bytemuck::zeroed_vec(room + room / 16);
+                let mut longer = unwritten_table(len);
                 longer[..table.len()].copy_from_slice(table);
                 *table = longer;
             } else if len == 0 {
@@ -122,6 +116,14 @@ impl Records {
         }
         fit(&mut self.pressures, substep.liquid.is_some());
     }
+}
+
+/// With room to spare. Zeros take no memory until they are written, and details are written only here and there.
+fn unwritten_table(len: usize) -> Vec<Quad> {
+    // A small table costs little even if the allocator does write it.
+    let is_large = len > FRESH_ROWS / 4;
+    let len = if is_large { len.max(FRESH_ROWS) } else { len };
+    bytemuck::zeroed_vec(len + len / 16)
 }
 
 /// Where balls are, and how they move.
