@@ -18,8 +18,11 @@ use super::wide::{BLOCK, Mask, NARROWEST, Wide, WideInt, counting_from, store, w
 /// Indices are kept shifted by this, as offsets in bytes, so that a load can use them as they are.
 const TO_OFFSET: u32 = size_of::<Quad>().ilog2();
 
-/// How many passes ahead memory is asked for.
-pub(crate) const PASSES_AHEAD: usize = 16;
+/// How many passes ahead memory is asked for: three blocks of a packed pile.
+pub(crate) const PASSES_AHEAD: usize = 18;
+
+/// The passes of consecutive pairs. The first names only the next row, and the second only the row before.
+pub(crate) const CONSECUTIVE_PASSES: usize = 2;
 
 /// A ball that has no more neighbours names itself.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +35,18 @@ struct Extent {
     first: u32,
     /// How many each group of four lanes needs. A narrow vector then takes no more than its own.
     counts: [u32; BLOCK / NARROWEST],
+}
+
+impl Extent {
+    /// Those that the vector of `lanes` from this row on needs.
+    #[inline(always)]
+    fn passes_for(&self, row: usize, lanes: usize) -> Range<usize> {
+        let groups = lanes / NARROWEST;
+        let first_group = row % BLOCK / lanes * groups;
+        let counts = &self.counts[first_group..first_group + groups];
+        let count = counts.iter().fold(0, |most, &count| count.max(most));
+        self.first as usize..self.first as usize + count as usize
+    }
 }
 
 /// One neighbour of one ball.
@@ -50,6 +65,8 @@ pub(crate) struct Passes {
     blocks: Vec<Extent>,
     first_row: usize,
     bound: u32,
+    /// Whether every vector begins with the [`CONSECUTIVE_PASSES`].
+    pub has_consecutive: bool,
 }
 
 impl Passes {
@@ -59,6 +76,7 @@ impl Passes {
         self.passes.clear();
         self.blocks.clear();
         self.first_row = first_row;
+        self.has_consecutive = false;
         self.bound = table_len as u32;
     }
 
@@ -74,6 +92,11 @@ impl Passes {
     /// The rows of its blocks.
     pub fn rows(&self) -> Range<usize> {
         self.first_row..self.first_row + self.blocks.len() * BLOCK
+    }
+
+    /// How many of a vector's first passes are only for consecutive pairs.
+    fn reserved(&self) -> usize {
+        usize::from(self.has_consecutive) * CONSECUTIVE_PASSES
     }
 
     /// Begins the next block.
@@ -127,7 +150,7 @@ impl Passes {
         let last_taken = taken
             .iter()
             .rposition(|pass| pass.0[lane] != (row as u32) << TO_OFFSET);
-        let mut count = last_taken.map_or(0, |pass| pass + 1);
+        let mut count = last_taken.map_or(0, |pass| pass + 1).max(self.reserved());
         for other in others {
             assert!(other < self.bound as usize);
             self.pass_mut(first + count)[lane] = (other as u32) << TO_OFFSET;
@@ -151,6 +174,7 @@ impl Passes {
     /// Keeps only some neighbours in the block that starts at `first_row`.
     pub fn retain(&mut self, first_row: usize, mut keep: impl FnMut([usize; 2]) -> bool) {
         let mut counts = [0; BLOCK / NARROWEST];
+        let reserved = self.reserved();
         for (lane, row) in (first_row..first_row + BLOCK).enumerate() {
             let passes = self.passes_of(row);
             let passes = &mut self.passes[passes];
@@ -160,6 +184,8 @@ impl Passes {
                 let other = std::mem::replace(&mut passes[pass].0[lane], own);
                 if other != own && keep([row, (other >> TO_OFFSET) as usize]) {
                     passes[kept].0[lane] = other;
+                    kept += 1;
+                } else if pass < reserved {
                     kept += 1;
                 }
             }
@@ -179,17 +205,13 @@ impl Passes {
             })
     }
 
-    /// Those that the vector of `lanes` from this row on needs. A row beyond its blocks has none.
+    /// A row beyond its blocks has none.
     #[inline(always)]
     fn passes_for(&self, row: usize, lanes: usize) -> Range<usize> {
         let Some(extent) = self.blocks.get((row - self.first_row) / BLOCK) else {
             return 0..0;
         };
-        let groups = lanes / NARROWEST;
-        let first_group = row % BLOCK / lanes * groups;
-        let counts = &extent.counts[first_group..first_group + groups];
-        let count = counts.iter().fold(0, |most, &count| count.max(most));
-        extent.first as usize..(extent.first + count) as usize
+        extent.passes_for(row, lanes)
     }
 
     #[inline(always)]
@@ -241,21 +263,83 @@ impl Passes {
     /// The passes of the vector that starts at `row`.
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, row: usize) -> impl Iterator<Item = Gather<'_, S>> {
-        let passes = self.passes_for(row, width::<S>());
-        let lane = row % BLOCK / width::<S>() * width::<S>();
-        let bound = self.bound;
-        let numbered = self.passes[passes.clone()].iter().zip(passes);
-        numbered.map(
+        let numbers = self.passes_for(row, width::<S>());
+        self.view().numbered::<S>(numbers, row).all(simd)
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> PassesView<'_> {
+        PassesView {
+            passes: &self.passes,
+            blocks: &self.blocks,
+            bound: self.bound,
+        }
+    }
+}
+
+/// What a loop reads of a [`Passes`], so that it can stay in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct PassesView<'a> {
+    passes: &'a [Pass],
+    blocks: &'a [Extent],
+    bound: u32,
+}
+
+impl<'a> PassesView<'a> {
+    /// For the vector that starts this many rows after the first.
+    #[inline(always)]
+    pub fn at<S: Simd>(self, at: usize) -> VectorPasses<'a> {
+        self.numbered::<S>(self.blocks[at / BLOCK].passes_for(at, width::<S>()), at)
+    }
+
+    #[inline(always)]
+    fn numbered<S: Simd>(self, numbers: Range<usize>, row: usize) -> VectorPasses<'a> {
+        VectorPasses {
+            first: numbers.start,
+            passes: &self.passes[numbers],
+            lane: row % BLOCK / width::<S>() * width::<S>(),
+            bound: self.bound,
+        }
+    }
+}
+
+/// The passes of one vector.
+#[derive(Clone, Copy)]
+pub(crate) struct VectorPasses<'a> {
+    passes: &'a [Pass],
+    /// The number of the first in its list.
+    first: usize,
+    lane: usize,
+    bound: u32,
+}
+
+impl<'a> VectorPasses<'a> {
+    #[inline(always)]
+    pub fn get<S: Simd>(self, simd: S, index: usize) -> Gather<'a, S> {
+        let pass = &self.passes[index];
+        prefetch(simd, std::slice::from_ref(pass), PASSES_AHEAD);
+        Gather {
+            simd,
+            offsets: &pass.0[self.lane..self.lane + width::<S>()],
+            bound: self.bound,
+            place: (self.first + index) * BLOCK + self.lane,
+        }
+    }
+
+    #[inline(always)]
+    pub fn skip(self, count: usize) -> Self {
+        Self {
+            passes: &self.passes[count..],
+            first: self.first + count,
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    pub fn all<S: Simd>(self, simd: S) -> impl Iterator<Item = Gather<'a, S>> {
+        (0..self.passes.len()).map(
             #[inline(always)]
-            move |(pass, number)| {
-                prefetch(simd, std::slice::from_ref(pass), PASSES_AHEAD);
-                Gather {
-                    simd,
-                    offsets: &pass.0[lane..lane + width::<S>()],
-                    bound,
-                    place: number * BLOCK + lane,
-                }
-            },
+            move |index| self.get(simd, index),
         )
     }
 }

@@ -155,6 +155,16 @@ pub(crate) fn counting_from<S: Simd>(simd: S, first: usize) -> WideInt<S> {
     load_int(simd, &NUMBERS, 0) + first as i32
 }
 
+/// Each lane gets the value of the one before it. The first gets the last of `before`.
+#[inline(always)]
+pub(crate) fn shifted<S: Simd, V: SimdBase<S>>(before: V, vector: V) -> V {
+    match V::LEN {
+        4 => before.slide::<3>(vector),
+        8 => before.slide::<7>(vector),
+        _ => before.slide::<15>(vector),
+    }
+}
+
 /// The lanes, where a loop can index them. A vector that is indexed itself has to stay in memory.
 #[inline(always)]
 pub(crate) fn spilled<S: Simd, V: SimdBase<S, Element = f32>>(vector: V) -> [f32; BLOCK] {

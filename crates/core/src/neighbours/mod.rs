@@ -6,6 +6,7 @@
 
 mod anchors;
 mod batches;
+mod consecutive;
 mod contents;
 pub(crate) mod drift;
 pub(crate) mod grid;

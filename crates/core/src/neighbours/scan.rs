@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::prelude::*;
 
+use super::consecutive::ConsecutivePairs;
 use crate::base::gather::Passes;
 use crate::base::wide::{BLOCK, Wide, WideInt, counting_from, load, splat, splat_int};
 use crate::model::balls::Columns;
@@ -61,6 +62,8 @@ struct Seekers<S: Simd> {
     first_row: usize,
     anchor: [Wide<S>; 2],
     radius: Wide<S>,
+    /// The rows that they have been given without a search, or else their own.
+    partners: [WideInt<S>; 2],
 }
 
 pub(super) struct Scanner<'a, S: Simd> {
@@ -106,6 +109,7 @@ impl<'a, S: Simd> Scanner<'a, S> {
                 first_row: 0,
                 anchor: [splat(simd, 0.0); 2],
                 radius: splat(simd, 0.0),
+                partners: [zero; 2],
             },
             found: [Found {
                 bits: zero,
@@ -129,7 +133,19 @@ impl<'a, S: Simd> Scanner<'a, S> {
                 load(self.simd, ys, first_row),
             ],
             radius: load(self.simd, self.radii, first_row),
+            partners: [counting_from(self.simd, first_row); 2],
         };
+    }
+
+    /// Gives the vector its first two passes.
+    #[inline(always)]
+    pub fn add_consecutive(&mut self, pairs: &ConsecutivePairs) {
+        let first_row = self.seekers.first_row;
+        let partners @ [next, before] = pairs.partners(self.simd, first_row);
+        self.passes.push(self.simd, first_row, next);
+        self.passes.push(self.simd, first_row, before);
+        self.unreported += next - before;
+        self.seekers.partners = partners;
     }
 
     /// Notes which candidates are near each of these balls of the vector. `None` means that the budget is exceeded.
@@ -141,8 +157,11 @@ impl<'a, S: Simd> Scanner<'a, S> {
         while first < candidates.end {
             let part = first..(first + MASK_BITS).min(candidates.end);
             let mut bits = self.near_bits(part.clone()) & seeks.to_vector();
-            if part.start < balls.end && balls.start < part.end {
-                bits &= !bit(self.simd, own_rows - first as i32);
+            if part.start <= balls.end && balls.start <= part.end {
+                let [next, before] = self.seekers.partners;
+                bits &= !(bit(self.simd, own_rows - first as i32)
+                    | bit(self.simd, next - first as i32)
+                    | bit(self.simd, before - first as i32));
             }
             self.found[self.masks] = Found {
                 bits,

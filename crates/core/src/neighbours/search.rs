@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, prelude::*};
 
+use super::consecutive::ConsecutivePairs;
 use super::grid::{Batch, CELLS_PER_WIDTH, Grid, Line};
 use super::hash::cell_number;
 use super::levels::Level;
@@ -19,6 +20,7 @@ use crate::model::balls::Columns;
 
 thread_local! {
     static CANDIDATES: RefCell<Vec<Range<usize>>> = RefCell::default();
+    static CONSECUTIVE: RefCell<ConsecutivePairs> = RefCell::default();
     static FROM_OTHER_LEVELS: RefCell<Vec<[usize; 2]>> = RefCell::default();
 }
 
@@ -74,7 +76,8 @@ impl PairSearch<'_> {
         let grid = self.grid;
         let batch = &grid.batches[index];
         let beside = grid.beside(index);
-        let radius = grid.contents_of(beside.clone()).shared_radius();
+        let contents = grid.contents_of(beside.clone());
+        let radius = contents.shared_radius();
         list.reads.extend(beside);
 
         let mut sent_pairs = FROM_OTHER_LEVELS.take();
@@ -96,18 +99,23 @@ impl PairSearch<'_> {
         let level = &grid.levels[batch.level];
         let margin = 2.0 * level.skin;
         let mut candidates = CANDIDATES.take();
+        let mut consecutive = CONSECUTIVE.take();
         dispatch!(self.workers.instructions.0, simd => {
             let passes = &mut list.contacts;
+            passes.has_consecutive =
+                !contents.any_drops && consecutive.find(&self.rows, batch.balls(), margin);
             LineSearch {
                 scanner: Scanner::new(simd, &self.rows, radius, margin, passes, &self.budget),
                 grid,
                 level,
                 along: self.rows.anchor[1 - grid.across],
                 candidates: &mut candidates,
+                consecutive: &consecutive,
             }
             .run(batch, &sent_pairs)
         });
         CANDIDATES.set(candidates);
+        CONSECUTIVE.set(consecutive);
         FROM_OTHER_LEVELS.set(sent_pairs);
     }
 
@@ -159,6 +167,7 @@ struct LineSearch<'a, S: Simd> {
     level: &'a Level,
     along: &'a [f32],
     candidates: &'a mut Vec<Range<usize>>,
+    consecutive: &'a ConsecutivePairs,
 }
 
 impl<'a, S: Simd> LineSearch<'a, S> {
@@ -170,6 +179,9 @@ impl<'a, S: Simd> LineSearch<'a, S> {
         let mut line_end = lines[1].rows().end;
         for first in batch.rows.clone().step_by(width::<S>()) {
             self.scanner.begin(first);
+            if self.scanner.passes.has_consecutive {
+                self.scanner.add_consecutive(self.consecutive);
+            }
             let end = batch.balls().end.min(first + width::<S>());
             let mut row = first;
             while row < end {

@@ -84,6 +84,10 @@ impl BlockChoice<'_> {
         self.takes_rest || (self.takes_exceptions && !self.exceptions.is_empty())
     }
 
+    pub fn all(self) -> bool {
+        self.takes_rest && (self.takes_exceptions || self.exceptions.is_empty())
+    }
+
     /// For a row within the batch.
     #[inline(always)]
     pub fn contains(self, row: usize) -> bool {

@@ -1,18 +1,24 @@
 //! Runs the contact rule over a batch's neighbour list, for a vector of its balls at a time.
 //!
 //! A ball sums its contacts in the order of its list, and an empty lane adds zero, so the vectors' width does not show.
+//! Nor does it show whether a pair is solved from both sides, or once.
 
+mod consecutive;
 mod kernel;
+mod needed_next;
 #[cfg(test)]
 mod reference;
 #[cfg(test)]
 mod tests;
+mod totals;
 pub(super) mod watch;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
 pub(super) use kernel::Kernel;
 use kernel::{ALIKE, OtherBalls, OwnBalls, ROUGH, SMOOTH, STIFF, TURNING};
+pub(super) use needed_next::NeededNext;
+use totals::Totals;
 use watch::{Flagged, may_strike};
 
 use super::plan::BlockChoice;
@@ -20,14 +26,11 @@ use super::records::{Motion, Tables, WEIGHT_SCALE, traits_from_fields, turning_f
 use super::report::Observations;
 use super::substep::ContactSettings;
 use super::sums::Sums;
-use crate::base::cache::{LINE, align_stack, prefetch};
+use crate::base::cache::align_stack;
 use crate::base::gather::{Gather, Passes};
 use crate::base::pipeline::pipeline;
 use crate::base::transpose::{Quad, load_quads};
-use crate::base::wide::{
-    BLOCK, Wide, WideInt, load, only, positive, splat, splat_int, store, width,
-};
-use crate::model::balls::Columns;
+use crate::base::wide::{Wide, load, only, positive, splat, store, width};
 use crate::neighbours::list::Shears;
 use crate::neighbours::materials::PairMaterials;
 use crate::physics::contact::BallContact;
@@ -41,54 +44,10 @@ const MEASURING: u8 = 1;
 /// It looks for what is rare: strikes, impacts, and balls at one point.
 const CAREFUL: u8 = 2;
 
-/// What a vector of balls has summed so far, in the records' units.
-struct Totals<S: Simd> {
-    push: [Wide<S>; 2],
-    contacts: WideInt<S>,
-    overlap: Wide<S>,
-    turn: Wide<S>,
-}
-
 /// The first `count` have something to tell.
 struct FlaggedVectors<'a> {
     room: &'a mut [Flagged],
     count: usize,
-}
-
-/// Columns and a table, from a batch's first row on.
-pub(super) struct NeededNext<'a> {
-    columns: [&'a [f32]; 8],
-    records: &'a [Quad],
-}
-
-impl<'a> NeededNext<'a> {
-    pub fn new(
-        own: &'a Columns<&mut [f32]>,
-        anchors: &'a [Vec<i32>; 2],
-        records: &'a [Quad],
-    ) -> Self {
-        let columns = [
-            &*own.offset[0],
-            own.offset[1],
-            own.velocity[0],
-            own.velocity[1],
-            own.inverse_mass,
-            own.contact_count,
-            bytemuck::cast_slice(&anchors[0]),
-            bytemuck::cast_slice(&anchors[1]),
-        ];
-        Self { columns, records }
-    }
-
-    #[inline(always)]
-    fn prefetch_block<S: Simd>(&self, simd: S, at: usize) {
-        for column in self.columns {
-            prefetch(simd, column, at);
-        }
-        for row in (0..BLOCK).step_by(LINE / size_of::<Quad>()) {
-            prefetch(simd, self.records, at + row);
-        }
-    }
 }
 
 /// The contacts of one batch.
@@ -108,7 +67,6 @@ pub(super) struct ListedContacts<'a> {
     pub shears: &'a mut Shears,
     /// Those of its own balls.
     pub radii: &'a [f32],
-    /// What the rest of the sweep will need. It is fetched while the contacts keep the processor busy.
     pub needed_next: &'a NeededNext<'a>,
 }
 
@@ -160,8 +118,8 @@ impl ListedContacts<'_> {
         flagged: &mut Vec<Flagged>,
     ) -> usize {
         self.sum_with::<ALIKE, MEASURING>(level, sums, flagged);
-        let is_deep = |any, &overlap: &f32| any | (overlap >= 2.0 * radius);
-        if self.settings.parts_coincident && sums.overlap.iter().fold(false, is_deep) {
+        let is_deep = |&overlap: &f32| u32::from(overlap >= 2.0 * radius);
+        if self.settings.parts_coincident && sums.overlap.iter().map(is_deep).sum::<u32>() > 0 {
             self.sum_with::<ALIKE, CAREFUL>(level, sums, flagged)
         } else {
             0
@@ -197,71 +155,87 @@ impl ListedContacts<'_> {
         }
         align_stack();
         self.passes.prefetch_first(simd);
-        let sums = sums.cut(self.radii.len());
+        let sums = &mut sums.cut(self.radii.len());
         let mut flagged = FlaggedVectors {
             room: flagged,
             count: 0,
         };
-        for at in self.blocks.vectors::<S>(self.radii.len()) {
-            if at.is_multiple_of(BLOCK) {
-                self.needed_next.prefetch_block(simd, at);
-            }
-            let found = self.sum_vector::<S, KERNEL, CARE>(simd, at, &mut flagged);
-            store(found.push[0], sums.push[0], at);
-            store(found.push[1], sums.push[1], at);
-            store(found.contact_count, sums.contact_count, at);
-            if CARE >= MEASURING {
-                store(found.overlap, sums.overlap, at);
-            }
-            if KERNEL == TURNING {
-                store(found.turn, sums.turn, at);
-            }
+        // What turns a ball is not the opposite of what turns the other.
+        if KERNEL != TURNING && self.passes.has_consecutive && self.blocks.all() {
+            self.sum_consecutive::<S, KERNEL, CARE>(simd, sums, &mut flagged);
+        } else {
+            self.sum_both_ways::<S, KERNEL, CARE>(simd, sums, &mut flagged);
         }
         flagged.count
     }
 
     #[inline(always)]
-    fn sum_vector<S: Simd, const KERNEL: u8, const CARE: u8>(
+    fn sum_both_ways<S: Simd, const KERNEL: u8, const CARE: u8>(
         &mut self,
         simd: S,
-        at: usize,
+        sums: &mut Sums<&mut [f32]>,
         flagged: &mut FlaggedVectors<'_>,
-    ) -> Sums<Wide<S>> {
-        let own = self.own_balls::<S, KERNEL>(simd, at);
-        let mut totals = Totals {
-            push: [splat(simd, 0.0); 2],
-            contacts: splat_int(simd, 0),
-            overlap: splat(simd, 0.0),
-            turn: splat(simd, 0.0),
-        };
+    ) {
+        let (list, records) = (self.passes.view(), self.records);
+        let first_row = self.passes.rows().start;
         let parts_coincident = CARE == CAREFUL && self.settings.parts_coincident;
-        pipeline(
-            KERNEL <= ALIKE,
-            self.passes.of(simd, own.row),
-            self,
-            #[inline(always)]
-            |this, pass| own.look_at::<KERNEL>(pass, this.records, parts_coincident),
-            #[inline(always)]
-            |this, other| this.add::<S, KERNEL, CARE>(&own, other, &mut totals, flagged),
-        );
+        for at in self.blocks.vectors::<S>(self.radii.len()) {
+            self.needed_next.prefetch(simd, at);
+            let own = self.own_balls::<S, KERNEL>(simd, first_row, at);
+            let totals = pipeline(
+                KERNEL <= ALIKE,
+                list.at::<S>(at).all(simd),
+                &mut (&mut *self, &mut *flagged),
+                #[inline(always)]
+                |_| Totals::zero(simd),
+                #[inline(always)]
+                |pass| own.look_at::<KERNEL>(pass, records, parts_coincident),
+                #[inline(always)]
+                |(this, flagged), totals, other| {
+                    this.add::<S, KERNEL, CARE>(&own, other, totals, flagged);
+                },
+            );
+            self.store::<S, KERNEL, CARE>(totals, sums, at);
+        }
+    }
 
+    /// In the world's units.
+    #[inline(always)]
+    fn store<S: Simd, const KERNEL: u8, const CARE: u8>(
+        &self,
+        totals: Totals<S>,
+        sums: &mut Sums<&mut [f32]>,
+        at: usize,
+    ) {
         let mass = match self.kernel {
             Kernel::Alike(likeness) => 1.0 / likeness.inverse_mass,
             _ => WEIGHT_SCALE,
         };
         let unit = 1.0 / self.scale;
-        Sums {
-            push: [totals.push[0] * mass * unit, totals.push[1] * mass * unit],
-            contact_count: totals.contacts.to_float(),
-            overlap: totals.overlap * unit,
-            turn: totals.turn * mass * unit,
+        store(totals.push[0] * (mass * unit), sums.push[0], at);
+        store(totals.push[1] * (mass * unit), sums.push[1], at);
+        store(
+            totals.contacts.to_float::<Wide<S>>(),
+            sums.contact_count,
+            at,
+        );
+        if CARE >= MEASURING {
+            store(totals.overlap * unit, sums.overlap, at);
+        }
+        if KERNEL == TURNING {
+            store(totals.turn * (mass * unit), sums.turn, at);
         }
     }
 
     /// Reads only what the kernel needs.
     #[inline(always)]
-    fn own_balls<S: Simd, const KERNEL: u8>(&self, simd: S, at: usize) -> OwnBalls<S> {
-        let row = self.passes.rows().start + at;
+    fn own_balls<S: Simd, const KERNEL: u8>(
+        &self,
+        simd: S,
+        first_row: usize,
+        at: usize,
+    ) -> OwnBalls<S> {
+        let row = first_row + at;
         let zero = splat(simd, 0.0);
         let mut own = OwnBalls {
             row,
@@ -293,7 +267,7 @@ impl ListedContacts<'_> {
         other: OtherBalls<'_, S>,
         totals: &mut Totals<S>,
         flagged: &mut FlaggedVectors<'_>,
-    ) {
+    ) -> BallContact<S> {
         let (simd, pass) = (other.sharers.token(), other.pass);
         let contact = BallContact::new(other.relative, other.pair, self.settings.stiffness);
         let mut push = contact.push();
@@ -336,6 +310,7 @@ impl ListedContacts<'_> {
         totals.push[0] -= away[0];
         totals.push[1] -= away[1];
         totals.contacts -= contact.counts(own.motion.sharers).to_vector();
+        contact
     }
 
     #[inline(always)]

@@ -35,7 +35,7 @@ pub(super) struct Rule {
 /// How far a contact has slid while it held, and how far it has rolled. It is kept from substep to substep.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Shear {
-    slide: f32,
+    pub slide: f32,
     roll: f32,
 }
 

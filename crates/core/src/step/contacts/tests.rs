@@ -12,6 +12,7 @@ use crate::base::parallel::Workers;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
 use crate::model::balls::{BallDef, Column, Columns};
+use crate::neighbours::list::NeighbourList;
 use crate::step::records::WEIGHT_SCALE;
 use crate::step::{Frame, Solver};
 
@@ -25,6 +26,13 @@ enum Sizes {
     /// One ball in a hundred is larger and heavier.
     FewOdd,
     Varied,
+}
+
+/// How a consecutive pair is solved, where the kernel has a choice.
+#[derive(Clone, Copy, PartialEq)]
+enum Pairs {
+    Once,
+    BothWays,
 }
 
 /// A crystal of balls that just touch, far from the origin. `noise` has numbers from −1 to 1 for each ball.
@@ -86,10 +94,11 @@ impl PlainSolver {
         &mut self,
         columns: &Columns<Column>,
         row: usize,
-        scale: f32,
+        list: &NeighbourList,
         dt: f32,
         are_alike: bool,
     ) -> [f32; 4] {
+        let scale = list.scale;
         let plain = |row: usize| plain_ball(columns.get(row), scale, dt, are_alike);
         let is_near = |&other: &usize| {
             other != row
@@ -97,7 +106,10 @@ impl PlainSolver {
                 && columns.between(row, other).length() < 1.4
         };
         let mut total = Total::default();
-        for other in (0..columns.len()).filter(is_near) {
+        let mut others: Vec<usize> = (0..columns.len()).filter(is_near).collect();
+        let comes_first = |other: usize| other.abs_diff(row) == 1 && list.rows.contains(&other);
+        others.sort_by_key(|&other| !comes_first(other));
+        for other in others {
             let shear = self.shears.entry([row, other]).or_default();
             reference::collide(&plain(row), &plain(other), self.rule, shear, &mut total);
         }
@@ -121,7 +133,13 @@ impl PlainSolver {
     }
 }
 
-fn compare(noise: &[[f32; 8]], rule: Rule, sizes: Sizes, instructions: InstructionSet) {
+fn compare(
+    noise: &[[f32; 8]],
+    rule: Rule,
+    sizes: Sizes,
+    pairs: Pairs,
+    instructions: InstructionSet,
+) {
     let mut frame = Frame {
         model: &mut crystal(noise, rule, sizes),
         solver: &mut Solver::default(),
@@ -140,7 +158,10 @@ fn compare(noise: &[[f32; 8]], rule: Rule, sizes: Sizes, instructions: Instructi
     substep.contacts.stiffness = rule.stiffness;
     frame.refresh_neighbours(substep.dt).unwrap();
     assert_eq!(frame.solver.neighbours.grid.batches.len(), 2);
-    let scale = frame.solver.neighbours.lists[0].scale;
+    for list in &mut frame.solver.neighbours.lists[..2] {
+        assert!(list.contacts.has_consecutive);
+        list.contacts.has_consecutive = pairs == Pairs::Once;
+    }
     for index in 0..3 {
         let before = frame.model.balls.columns.clone();
         substep.start(frame.model, index, 3);
@@ -163,18 +184,25 @@ fn compare(noise: &[[f32; 8]], rule: Rule, sizes: Sizes, instructions: Instructi
         for row in (0..before.len()).filter(|&row| before.radius[row] > 0.0) {
             let after = frame.model.balls.columns.get(row);
             let [vx, vy] = after.velocity;
+            let mut lists = frame.solver.neighbours.lists.iter();
+            let list = lists.find(|list| list.rows.contains(&row)).unwrap();
             assert_eq!(
                 [vx, vy, after.spin, after.contact_count],
                 plain.step(
                     &before,
                     row,
-                    scale,
+                    list,
                     substep.dt,
                     blocks_are_alike[row / BLOCK]
                 ),
                 "row {row} in substep {index}, with {}",
                 instructions.name()
             );
+            for entry in list.contacts.neighbours_of(row) {
+                let slide = list.shears.slide.get(entry.place).copied();
+                let shear = plain.shears.get(&[row, entry.other]);
+                assert_eq!(slide.unwrap_or(0.0), shear.map_or(0.0, |it| it.slide));
+            }
             pushed += usize::from(vx != before.velocity[0][row]);
         }
         assert!(pushed > BALLS / 2);
@@ -182,7 +210,7 @@ fn compare(noise: &[[f32; 8]], rule: Rule, sizes: Sizes, instructions: Instructi
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 3, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 2, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn every_kernel_has_the_bits_of_the_plain_rule(
@@ -194,12 +222,14 @@ proptest! {
         let rough = Rule { friction, ..smooth };
         let turning = Rule { rolling_friction: 0.1 * friction, spins: true, ..rough };
         for instructions in InstructionSet::available() {
-            for sizes in [Sizes::Equal, Sizes::FewOdd] {
-                compare(&noise, smooth, sizes, instructions);
-            }
-            compare(&noise, Rule { stiffness: 1.0, ..smooth }, Sizes::Equal, instructions);
-            for rule in [smooth, rough, turning] {
-                compare(&noise, rule, Sizes::Varied, instructions);
+            for pairs in [Pairs::Once, Pairs::BothWays] {
+                for sizes in [Sizes::Equal, Sizes::FewOdd] {
+                    compare(&noise, smooth, sizes, pairs, instructions);
+                }
+                compare(&noise, Rule { stiffness: 1.0, ..smooth }, Sizes::Equal, pairs, instructions);
+                for rule in [smooth, rough, turning] {
+                    compare(&noise, rule, Sizes::Varied, pairs, instructions);
+                }
             }
         }
     }

@@ -140,9 +140,9 @@ pub(super) struct Motion<S: Simd> {
 impl<S: Simd> Motion<S> {
     #[inline(always)]
     pub fn from_fields([x, y, vx, vy]: [Wide<S>; 4]) -> Self {
-        let x = x.to_bits().cast_signed();
+        let x: WideInt<S> = x.bitcast();
         Self {
-            position: [x & !COUNT_BITS, y.to_bits().cast_signed()],
+            position: [x & !COUNT_BITS, y.bitcast()],
             velocity: [vx, vy],
             sharers: (x & COUNT_BITS).to_float(),
         }
@@ -272,12 +272,7 @@ impl Recorder<'_> {
             let y = load_int(simd, ys, at) + (dy * scale).to_int::<WideInt<S>>();
             let x = (x & !COUNT_BITS) | sharers.min(splat_int(simd, COUNT_BITS));
             let [vx, vy] = load_pair(simd, &own.velocity, at);
-            let motion = [
-                Wide::<S>::from_bits(x.cast_unsigned()),
-                Wide::<S>::from_bits(y.cast_unsigned()),
-                vx * per_substep,
-                vy * per_substep,
-            ];
+            let motion = [x.bitcast(), y.bitcast(), vx * per_substep, vy * per_substep];
             store_quads(simd, motion, motions, at);
         }
         most.reduce_max() > MOST_CONTACTS
