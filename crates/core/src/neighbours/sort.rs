@@ -241,7 +241,7 @@ fn sort_by_line(chunk: &mut Chunk, grid: &Grid, balls: &Balls, buffers: &mut Sor
     keys.clear();
     keys.resize(own.len(), NONE);
     // Each level, from the coarsest, claims the balls small enough for it. No branches, so each loop is vectorised.
-    for level in grid.levels.iter().filter(|level| !level.non_colliding) {
+    for &level in grid.levels.iter().filter(|level| !level.non_colliding) {
         let balls = own.anchor[grid.across]
             .iter()
             .zip(own.radius)
@@ -249,11 +249,8 @@ fn sort_by_line(chunk: &mut Chunk, grid: &Grid, balls: &Balls, buffers: &mut Sor
         for (key, ((&across, &radius), &is_kept)) in keys.iter_mut().zip(balls) {
             let line =
                 level.first_line + level.hash.entry(cell_number(across, level.cells_per_unit));
-            *key = if (radius <= level.largest_radius) & is_kept {
-                line as u32
-            } else {
-                *key
-            };
+            let claims = u32::from((radius <= level.largest_radius) & is_kept).wrapping_neg();
+            *key = (line as u32 & claims) | (*key & !claims);
         }
     }
     if let Some(level) = grid.levels.last().filter(|_| chunk.non_colliding > 0) {
