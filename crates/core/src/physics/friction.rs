@@ -18,7 +18,7 @@ pub(crate) fn coulomb(to_stick: f64, load: f64, coefficient: f64) -> f64 {
 
 /// The same for vectors, given the limit. A NaN gives the limit.
 #[inline(always)]
-fn within<S: Simd, V: SimdFloat<S>>(to_stick: V, limit: V) -> V {
+fn within<S: Simd, V: SimdFloat<S, Element = f32>>(to_stick: V, limit: V) -> V {
     max(min(to_stick, limit), -limit)
 }
 

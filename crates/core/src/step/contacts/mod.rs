@@ -82,10 +82,8 @@ impl ListedContacts<'_> {
     ) {
         let passes = self.passes;
         let is_careful = self.watches || self.settings.parts_coincident;
-        // WebAssembly has to stay small, and the next loop gives the same bits.
-        let has_stiff_loop = self.settings.stiffness == 1.0 && !cfg!(target_family = "wasm");
         let count = match (self.kernel, is_careful, self.measures) {
-            (Kernel::Alike(_), false, false) if has_stiff_loop => {
+            (Kernel::Alike(_), false, false) if self.settings.stiffness == 1.0 => {
                 self.sum_with::<STIFF, QUICK>(level, sums, flagged)
             }
             (Kernel::Alike(_), false, false) => self.sum_with::<ALIKE, QUICK>(level, sums, flagged),
@@ -127,6 +125,8 @@ impl ListedContacts<'_> {
     }
 
     /// Returns how many vectors it has flagged.
+    // A browser optimises a function as a whole, and small ones sooner.
+    #[cfg_attr(target_family = "wasm", inline(never))]
     fn sum_with<const KERNEL: u8, const CARE: u8>(
         &mut self,
         level: Level,

@@ -1,7 +1,11 @@
 //! Vectors, as wide as the processor's. Only exactly rounded operations are used, and each lane minds one ball, so all
 //! instruction sets give the same bits.
 
+mod extremes;
+
 use fearless_simd::prelude::*;
+
+pub(crate) use extremes::{max, min};
 
 /// Rows come in *blocks* of this many, which is a whole number of vectors on every processor.
 pub(crate) const BLOCK: usize = 16;
@@ -84,32 +88,6 @@ pub(crate) fn add_to<S: Simd, V: SimdFloat<S, Element = f32>>(
 ) {
     let place = &mut column[at..at + V::LEN];
     (V::from_slice(more.token(), place) + more).store_slice(place);
-}
-
-/// Processors' own min and max disagree about signed zeros and NaN. Those of x86 are the ones defined below.
-#[inline(always)]
-fn is_x86<S: Simd>(simd: S) -> bool {
-    cfg!(any(target_arch = "x86", target_arch = "x86_64")) && !simd.level().is_fallback()
-}
-
-/// `a` if it is greater, and otherwise `b`. So a NaN in `a` is dropped.
-#[inline(always)]
-pub(crate) fn max<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    if is_x86(a.token()) {
-        a.max(b)
-    } else {
-        a.simd_gt(b).select(a, b)
-    }
-}
-
-/// `a` if it is less, and otherwise `b`.
-#[inline(always)]
-pub(crate) fn min<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    if is_x86(a.token()) {
-        a.min(b)
-    } else {
-        a.simd_lt(b).select(a, b)
-    }
 }
 
 /// The values where they are above zero, and zero elsewhere, even for NaN.
