@@ -15,7 +15,7 @@ fn sum(parts: Vec4) -> f32 {
 }
 
 /// One of the things that a contact moves.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Side {
     pub mover: u32,
     /// What each part of its motion adds to the parting, and to the sliding: its rows of the Jacobian.
@@ -68,8 +68,9 @@ impl Side {
 pub(crate) struct PointContact {
     /// The body or the ground, and the ball.
     sides: [Side; 2],
-    /// That of a link.
-    other_end: Option<Side>,
+    /// That of a link. In an `Option` it could be any bits, which are multiplied ahead of the test, and some very slowly.
+    other_end: Side,
+    has_other_end: bool,
     /// It points at the ball.
     pub normal: Vec2,
     /// Along the normal, and across it.
@@ -98,7 +99,8 @@ impl PointContact {
     ) -> Self {
         let mut contact = Self {
             sides,
-            other_end,
+            other_end: other_end.unwrap_or_default(),
+            has_other_end: other_end.is_some(),
             normal,
             wall_speeds: [wall_velocity.dot(normal), wall_velocity.dot(normal.perp())],
             gap,
@@ -124,8 +126,8 @@ impl PointContact {
     pub fn each_side(&self, mut visit: impl FnMut(&Side)) {
         visit(&self.sides[0]);
         visit(&self.sides[1]);
-        if let Some(side) = &self.other_end {
-            visit(side);
+        if self.has_other_end {
+            visit(&self.other_end);
         }
     }
 
@@ -133,9 +135,9 @@ impl PointContact {
     #[inline(always)]
     fn total(&self, parts: impl Fn(&Side) -> Vec4) -> f32 {
         let of_two = parts(&self.sides[0]) + parts(&self.sides[1]);
-        sum(match &self.other_end {
-            Some(side) => of_two + parts(side),
-            None => of_two,
+        sum(match self.has_other_end {
+            true => of_two + parts(&self.other_end),
+            false => of_two,
         })
     }
 
