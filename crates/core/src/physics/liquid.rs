@@ -9,7 +9,7 @@ use crate::base::wide::{Mask, Wide, max, min, only, positive, splat};
 
 /// Sound crosses this many spacings of the drops in a substep, when that is as short as the liquid asks for.
 pub(crate) const COURANT: f32 = 0.62;
-/// The spacing, in radii.
+/// The spacing, in radii: √π, the side of a square of a drop's area.
 pub(crate) const SPACING: f32 = 1.772_453_9;
 /// Drops under no pressure part to this share of their reach, which is just over a radius.
 pub(crate) const NEAREST: f32 = 0.25;
@@ -17,8 +17,8 @@ pub(crate) const NEAREST: f32 = 0.25;
 pub(crate) const OWN_DENSITY: f32 = 1.0 / 2.624;
 /// What a wall adds for a drop whose centre is on it. It gives a row that lies against the wall a density of 1.
 const WALL_DENSITY: f32 = 0.75;
-/// A viscosity ν is a damper of this times ν × dt / reach² between two drops, as a share of their mass. It comes from the
-/// fourth moment of the kernel's gradient.
+/// A viscosity ν is a damper of this times ν × dt / reach² between two drops, as a share of their mass. It is
+/// 1008 / (π × 2.4²), from the fourth moment of the gradient of a kernel that spans 2.4 spacings.
 pub(crate) const DAMPER_PER_VISCOSITY: f32 = 55.7;
 /// No stronger damper is stable.
 pub(crate) const MOST_DAMPER: f32 = 3.0;
@@ -204,5 +204,42 @@ impl<S: Simd> Crowding<S> {
         self.lasting += (self.squeeze - self.lasting) * settling;
         let damped = self.squeeze + (self.squeeze - before) * SOUND_DAMPING;
         max(damped - self.lasting * RELAXATION, zero) * per_room
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::PI;
+
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+    use crate::model::liquid::REACH;
+
+    fn kernel<S: Simd>(simd: S, [x, y]: [f32; 2]) -> f32 {
+        let pair = WetPairs::<S>::new([splat(simd, x), splat(simd, y)], splat(simd, 2.0 * REACH));
+        let wetting = pair.between_drops([splat(simd, 0.0); 2], None, None);
+        wetting.density.as_slice()[0] * OWN_DENSITY
+    }
+
+    /// At a drop of radius 1, from these rows of a hexagonal lattice in which each has its own area.
+    fn density_from(rows: std::ops::RangeInclusive<i8>) -> f32 {
+        let rise = 0.75_f32.sqrt();
+        let pitch = (PI / rise).sqrt();
+        let mut density = 0.0;
+        for row in rows.map(f32::from) {
+            for column in (-5..=5_i8).map(f32::from) {
+                let place = [(column + 0.5 * row) * pitch, row * rise * pitch];
+                density += dispatch!(Level::new(), simd => kernel(simd, place));
+            }
+        }
+        density
+    }
+
+    #[test]
+    fn a_lattice_at_rest_has_a_density_of_one_within_and_at_a_wall() {
+        assert!((density_from(-3..=3) - 1.0).abs() < 1e-3);
+        let [of_wall, _] = wall(1.0 / REACH);
+        assert!((density_from(0..=3) + of_wall - 1.0).abs() < 1e-3);
     }
 }
