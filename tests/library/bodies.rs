@@ -312,15 +312,15 @@ fn a_light_crate_keeps_the_sand_out_and_feels_its_weight() {
         .iter()
         .map(|&grain| world.ball(grain).unwrap().mass * G)
         .sum();
-    let from_above = world
-        .contacts_of_body(id)
-        .unwrap()
-        .filter(|contact| contact.normal[1] < -0.9);
-    assert_near(
-        from_above.map(|contact| contact.force).sum::<f32>() / weight,
-        1.0,
-        0.05,
-    );
+    // The sand still rings, so only its mean load is its weight.
+    let mut load = 0.0;
+    for _ in 0..120 {
+        run(&mut world, 1);
+        let contacts = world.contacts_of_body(id).unwrap();
+        let from_above = contacts.filter(|contact| contact.normal[1] < -0.9);
+        load += from_above.map(|contact| contact.force).sum::<f32>() / 120.0;
+    }
+    assert_near(load / weight, 1.0, 0.02);
 }
 
 #[test]
