@@ -176,6 +176,26 @@ fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
     }
 }
 
+/// Under an old name, a solver that steps differently would take an old snapshot's working state for its own.
+#[test]
+fn the_solver_is_renamed_whenever_it_steps_differently() {
+    let name = b"layout 11";
+    let hashes = [
+        0xeb36_003a_b92c_7e99,
+        0xd528_781d_db4b_1c49,
+        0x03c1_b9c8_0141_a1a6,
+        0x9961_303c_7bdf_360e,
+    ];
+    let remedy = "the name in crates/scene/src/snapshot/solver.rs must change with these hashes";
+    let found = [busy, wet, mechanical, plain].map(|scene| history(scene(), 20)[19].0);
+    assert_eq!(found, hashes, "{remedy}: {found:x?}");
+    let snapshot = plain().to_snapshot();
+    assert!(
+        snapshot.windows(name.len()).any(|it| it == name),
+        "{remedy}"
+    );
+}
+
 #[test]
 fn measuring_does_not_change_what_happens_next() {
     let mut simulation = busy();
