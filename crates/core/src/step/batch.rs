@@ -329,13 +329,13 @@ impl Sweep<'_, '_> {
             let recorder = Recorder {
                 list: self.list,
                 substep,
-                writes_details: self.plan.writes_details,
+                details: self.plan.details,
             };
             self.status.survey.any_crowded = recorder.write(simd, self.own, next);
         } else {
             follow_with_anchors(self.own);
         }
-        self.status.has_details = self.plan.writes_details;
+        self.status.details = self.plan.details;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::records::{Part, Recorder, Records, Tables};
+use super::records::{Details, Part, Recorder, Records, Tables};
 use super::substep::{LiquidSettings, Substep};
 use super::survey::{Likeness, Survey};
 use crate::base::parallel::Workers;
@@ -23,8 +23,8 @@ const SETTLED: u8 = 2;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Status {
     pub survey: Survey,
-    /// Whether its records have their details.
-    pub has_details: bool,
+    /// Those that its records have.
+    pub details: Details,
     /// Whether all its balls slept through the last substep, and have not been disturbed since.
     pub is_still: bool,
     /// For how many substeps that has also held of all that it reads.
@@ -47,11 +47,20 @@ pub(super) struct Plan {
     /// Whether any of them turns.
     pub any_turns: bool,
     pub has_still_surroundings: bool,
-    /// Whether some batch needs the details of its balls.
-    pub writes_details: bool,
+    /// Those of its balls that some batch needs.
+    pub details: Details,
 }
 
 impl Plan {
+    /// What its kernels read of its own balls and their neighbours.
+    fn reads(&self, mixed: &RowSet) -> Details {
+        match (self.mixed(mixed).any(), self.any_turns) {
+            (false, _) => Details::None,
+            (true, false) => Details::Traits,
+            (true, true) => Details::Spins,
+        }
+    }
+
     /// The blocks that have its likeness, given those that its list has as mixed.
     pub fn alike<'a>(&self, mixed: &'a RowSet) -> BlockChoice<'a> {
         BlockChoice {
@@ -189,7 +198,7 @@ impl Planner {
                     let recorder = Recorder {
                         list,
                         substep,
-                        writes_details: false,
+                        details: Details::None,
                     };
                     let own = columns.slice(list.rows.clone());
                     dispatch!(workers.instructions.0, simd => {
@@ -209,7 +218,7 @@ impl Planner {
         if std::mem::replace(&mut self.liquid, substep.liquid) != substep.liquid {
             let batches = self.statuses.iter_mut().zip(&neighbours.lists);
             for (status, _) in batches.filter(|(_, list)| list.any_drops) {
-                status.has_details = false;
+                status.details = Details::None;
                 status.quiet = 0;
             }
         }
@@ -234,7 +243,7 @@ impl Planner {
         } = self;
         let mut due = 0;
         for ((drift, status), plan) in neighbours.drifts.iter_mut().zip(&*statuses).zip(&*plans) {
-            if plan.writes_details && !status.has_details {
+            if status.details < plan.details {
                 drift.is_disturbed = true;
             }
             due += usize::from(drift.is_disturbed);
@@ -296,11 +305,11 @@ impl Planner {
                 self.plans[batch].has_still_surroundings &=
                     list.reads.iter().all(|&read| is_near_still(read));
             }
-            let needs_details =
-                |&reader: &usize| self.plans[reader].mixed(&lists[reader].mixed).any();
+            let needed_by = |&reader: &usize| self.plans[reader].reads(&lists[reader].mixed);
             // Batches read each other both ways.
-            self.plans[batch].writes_details = list.reads.iter().any(needs_details);
-            self.any_details |= self.plans[batch].writes_details;
+            let details = list.reads.iter().map(needed_by).max().unwrap_or_default();
+            self.plans[batch].details = details;
+            self.any_details |= details > Details::None;
         }
     }
 }
@@ -315,7 +324,7 @@ fn record_anew<S: Simd>(
     substep: &Substep,
 ) -> Status {
     let mut status = Status {
-        has_details: plan.writes_details,
+        details: plan.details,
         ..Status::default()
     };
     if list.rows.is_empty() {
@@ -326,7 +335,7 @@ fn record_anew<S: Simd>(
         let recorder = Recorder {
             list,
             substep,
-            writes_details: plan.writes_details,
+            details: plan.details,
         };
         status.survey.any_crowded = recorder.write(simd, own, tables);
     }

@@ -227,11 +227,21 @@ pub(super) fn turning_from_fields<S: Simd>(
     }
 }
 
+/// What a batch's records have beside the motions. Each has all that the one before has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Details {
+    #[default]
+    None,
+    /// For contacts, and for wet pairs.
+    Traits,
+    Spins,
+}
+
 /// Writes one batch's records.
 pub(super) struct Recorder<'a> {
     pub list: &'a NeighbourList,
     pub substep: &'a Substep,
-    pub writes_details: bool,
+    pub details: Details,
 }
 
 impl Recorder<'_> {
@@ -244,7 +254,7 @@ impl Recorder<'_> {
         mut tables: Tables<Part<'_>>,
     ) -> bool {
         let own = own.cut();
-        if self.writes_details {
+        if self.details > Details::None {
             self.write_details(simd, &own, &mut tables);
         }
         self.write_motions(simd, &own, 0..own.len(), tables.motions.0)
@@ -296,13 +306,11 @@ impl Recorder<'_> {
             ];
             store_quads(simd, fields, tables.traits.0, at);
         }
-        for at in vectors::<S>(tables.spins.0.len()) {
-            store_quads(
-                simd,
-                spin_fields(simd, own, at, self.substep.dt),
-                tables.spins.0,
-                at,
-            );
+        if self.details == Details::Spins {
+            for at in vectors::<S>(tables.spins.0.len()) {
+                let fields = spin_fields(simd, own, at, self.substep.dt);
+                store_quads(simd, fields, tables.spins.0, at);
+            }
         }
         if let Some(settings) = self.substep.liquid.as_ref().filter(|_| self.list.any_drops) {
             let is_read = |&at: &usize| self.list.wet.any_for::<S>(self.list.rows.start + at);
