@@ -179,7 +179,7 @@ fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
 /// Under an old name, a solver that steps differently would take an old snapshot's working state for its own.
 #[test]
 fn the_solver_is_renamed_whenever_it_steps_differently() {
-    let name = b"layout 11";
+    let name = b"layout 12";
     let hashes = [
         0xeb36_003a_b92c_7e99,
         0xd528_781d_db4b_1c49,

@@ -205,6 +205,12 @@ impl Passes {
             })
     }
 
+    /// Those of the block from `first_row` on.
+    pub fn places_of_block(&self, first_row: usize) -> Range<usize> {
+        let passes = self.passes_for(first_row, BLOCK);
+        passes.start * BLOCK..passes.end * BLOCK
+    }
+
     /// A row beyond its blocks has none.
     #[inline(always)]
     fn passes_for(&self, row: usize, lanes: usize) -> Range<usize> {

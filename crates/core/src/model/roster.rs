@@ -28,7 +28,7 @@ impl Roster<'_> {
         if self.groups.list.len() == 1 || self.slots[row] == NONE {
             0
         } else {
-            self.details(row).group
+            self.directory.group(self.slots[row])
         }
     }
 

@@ -41,7 +41,7 @@ impl Model {
     fn follow_liquid(&mut self, row: usize) {
         let liquid = self
             .groups
-            .liquid(self.balls.details(row).group)
+            .liquid(self.group(row))
             .filter(|_| self.balls.columns.collides(row));
         let Balls { columns, sizes, .. } = &mut self.balls;
         if columns.reach.is_empty() {
@@ -82,11 +82,11 @@ impl Model {
 
     fn follow_turning(&mut self, row: usize) {
         let details = *self.balls.details(row);
+        let group = self.group(row);
         let columns = &mut self.balls.columns;
         let len = columns.len();
-        let has_joint =
-            self.joints.holds(details.id.into()) && self.groups.liquid(details.group).is_none();
-        if self.groups.turns(details.group) || has_joint {
+        let has_joint = self.joints.holds(details.id.into()) && self.groups.liquid(group).is_none();
+        if self.groups.turns(group) || has_joint {
             columns.angle.resize(len);
             columns.spin.resize(len);
             columns.turn_weight.resize(len);

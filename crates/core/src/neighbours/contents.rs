@@ -42,7 +42,7 @@ impl Contents {
         };
         if roster.groups.list.len() > 1 {
             let balls = slots.iter().filter(|&&slot| slot != NONE);
-            let groups = balls.map(|&slot| roster.directory.details(slot).group);
+            let groups = balls.map(|&slot| roster.directory.group(slot));
             contents.groups = groups.fold(0, |bits, group| bits | 1 << group);
         }
         contents

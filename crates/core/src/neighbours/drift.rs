@@ -5,9 +5,11 @@
 
 use std::ops::Deref;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, prelude::*};
 
 use super::list::NeighbourList;
+use crate::base::parallel::Workers;
+use crate::base::rows::RowSet;
 use crate::base::wide::{BLOCK, Wide, lanes, load_pair, max, splat, vectors};
 use crate::model::balls::Columns;
 
@@ -82,7 +84,7 @@ fn greatest_squared_drift<S: Simd>(
 
 /// The greatest drift in the blocks that start at these rows.
 #[inline(always)]
-pub(super) fn furthest_in<S: Simd>(
+fn furthest_in<S: Simd>(
     simd: S,
     columns: &Columns<&[f32]>,
     blocks: impl Iterator<Item = usize>,
@@ -93,6 +95,29 @@ pub(super) fn furthest_in<S: Simd>(
 }
 
 impl NeighbourList {
+    /// Once those of its balls that are among the `moved` have been moved a little. While it has no outliers, the rest need
+    /// not be measured again.
+    pub fn note_moves(
+        &self,
+        moved: &RowSet,
+        own: &Columns<&[f32]>,
+        dt: f32,
+        drift: &mut Drift,
+        workers: Workers,
+    ) {
+        drift.is_stale |= drift.outliers > 0;
+        if drift.is_stale {
+            return;
+        }
+        let blocks = moved.blocks_among(self.rows.clone());
+        let blocks = blocks.map(|first| first - self.rows.start);
+        let furthest =
+            dispatch!(workers.instructions.0, simd => furthest_in(simd, own, blocks, dt));
+        let is_inside = furthest < USABLE_SKIN * self.skin;
+        drift.furthest = drift.furthest.max(furthest);
+        drift.is_stale = !is_inside;
+    }
+
     #[inline(always)]
     pub fn measure_drift<S: Simd>(
         &mut self,

@@ -123,6 +123,10 @@ impl Grid {
         self.starts.get(batch).copied().unwrap_or(0)
     }
 
+    pub fn thickest_skin(&self) -> f32 {
+        self.levels.iter().fold(0.0, |most, it| it.skin.max(most))
+    }
+
     fn batches_before(&self, level: usize) -> usize {
         self.batches.partition_point(|batch| batch.level < level)
     }

@@ -1,9 +1,11 @@
 //! The materials of a list's contacts.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use crate::base::gather::Passes;
-use crate::base::wide::{Wide, load_or, set_bits};
+use crate::base::wide::{BLOCK, Wide, load_or, set_bits};
 use crate::model::balls::Column;
 use crate::model::groups::Material;
 use crate::model::roster::Roster;
@@ -41,12 +43,6 @@ impl Coefficient {
         let are_equal = values.all(|value| value == self.greatest);
         self.each.reset(if are_equal { 0 } else { places });
     }
-
-    fn set(&mut self, place: usize, value: f32) {
-        if let Some(each) = self.each.get_mut(place) {
-            *each = value;
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +50,15 @@ pub(crate) struct PairMaterials {
     pub friction: Coefficient,
     pub restitution: Coefficient,
     pub rolling_friction: Coefficient,
+}
+
+/// In the order of [`PairMaterials`].
+fn numbers(material: Material) -> [f32; 3] {
+    [
+        material.friction,
+        material.restitution,
+        material.rolling_friction,
+    ]
 }
 
 impl PairMaterials {
@@ -65,6 +70,15 @@ impl PairMaterials {
         ]
     }
 
+    #[inline]
+    fn set(&mut self, places: Range<usize>, material: Material) {
+        for (coefficient, value) in self.all_mut().into_iter().zip(numbers(material)) {
+            if value > 0.0 && !coefficient.each.is_empty() {
+                coefficient.each[places.clone()].fill(value);
+            }
+        }
+    }
+
     pub(super) fn clear(&mut self) {
         for coefficient in self.all_mut() {
             coefficient.prepare(std::iter::empty(), 0);
@@ -73,13 +87,6 @@ impl PairMaterials {
 
     /// `groups` has a bit for each group that the contacts' balls may be in.
     pub(super) fn mix(&mut self, contacts: &Passes, groups: u64, roster: Roster<'_>) {
-        let numbers = |material: Material| {
-            [
-                material.friction,
-                material.restitution,
-                material.rolling_friction,
-            ]
-        };
         for (index, coefficient) in self.all_mut().into_iter().enumerate() {
             let materials = set_bits(groups).map(|group| roster.groups.material(group as u8));
             let values = materials.map(|material| numbers(material.mixed(material))[index]);
@@ -88,13 +95,24 @@ impl PairMaterials {
         if self.all_mut().iter().all(|one| one.each.is_empty()) {
             return;
         }
-        for row in contacts.rows() {
+        for first in contacts.rows().step_by(BLOCK) {
+            let group = roster.group(first);
+            let differs = |row: usize| roster.group(row) != group;
+            if (first..first + BLOCK).any(differs) || contacts.any_in_block(first, differs) {
+                self.mix_block(contacts, first, roster);
+                continue;
+            }
+            let material = roster.groups.material(group);
+            self.set(contacts.places_of_block(first), material.mixed(material));
+        }
+    }
+
+    fn mix_block(&mut self, contacts: &Passes, first: usize, roster: Roster<'_>) {
+        for row in first..first + BLOCK {
             let own = roster.material(row);
             for entry in contacts.neighbours_of(row) {
-                let values = numbers(own.mixed(roster.material(entry.other)));
-                for (coefficient, value) in self.all_mut().into_iter().zip(values) {
-                    coefficient.set(entry.place, value);
-                }
+                let material = own.mixed(roster.material(entry.other));
+                self.set(entry.place..entry.place + 1, material);
             }
         }
     }

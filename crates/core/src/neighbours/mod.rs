@@ -27,7 +27,7 @@ mod wet;
 
 use fearless_simd::dispatch;
 
-use drift::{Drift, FURTHEST, USABLE_SKIN, furthest_in, squared_drift};
+use drift::{Drift, FURTHEST, squared_drift};
 use grid::Grid;
 use list::NeighbourList;
 use lookout::{Lookout, unfiled_paths};
@@ -203,14 +203,11 @@ impl Neighbours {
         workers: Workers,
     ) {
         for (list, drift) in self.lists.iter().zip(&mut self.drifts) {
-            let blocks = || rows.blocks_among(list.rows.clone());
-            if blocks().next().is_none() {
-                continue;
+            if rows.count_among(list.rows.clone()) > 0 {
+                drift.is_stale |= ends_frame;
+                let own = columns.slice(list.rows.clone());
+                list.note_moves(rows, &own, self.dt, drift, workers);
             }
-            let furthest = dispatch!(workers.instructions.0, simd => furthest_in(simd, columns, blocks(), self.dt));
-            let is_inside = furthest < USABLE_SKIN * list.skin && drift.outliers == 0;
-            drift.furthest = drift.furthest.max(furthest);
-            drift.is_stale |= ends_frame || !is_inside;
         }
     }
 

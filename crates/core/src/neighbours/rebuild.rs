@@ -14,6 +14,7 @@ use crate::base::error::{ErrorKind, Result, error};
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
+use crate::base::rows::RowSet;
 use crate::base::wide::set_bits;
 use crate::model::Model;
 use crate::model::balls::SizeHistogram;
@@ -92,6 +93,8 @@ impl Neighbours {
         self.drifts.iter_mut().for_each(Drift::disturb);
         let coarse = grid.coarse_batches();
 
+        let suspects = find_suspects(model, grid.listed_rows());
+
         observe(Phase::Search);
         self.sent.send_from(coarse, |outboxes| {
             workers.each(
@@ -120,7 +123,7 @@ impl Neighbours {
                     Broadphase::Grid => search.through_grid(index, list, &self.sent),
                 }
                 list.find_mixed(grid, index, search.rows.radius);
-                prepare_contacts(list, &search, model);
+                prepare_contacts(list, &search, model, &suspects);
             }
             let rolls = list.materials.rolling_friction.acts() && !search.rows.spin.is_empty();
             dispatch!(workers.instructions.0, simd => {
@@ -172,25 +175,42 @@ impl Neighbours {
     }
 }
 
+/// Those of the first `count` rows whose balls may pass through one that their group touches. Both of such a pair are among them.
+fn find_suspects(model: &Model, count: usize) -> RowSet {
+    let Model { balls, bodies, .. } = model;
+    let mut suspects = RowSet::default();
+    if count == 0 {
+        return suspects;
+    }
+    let marks = bodies.iter().flat_map(|body| &body.marks);
+    let held = marks.filter(|mark| mark.is_solid()).map(|mark| mark.slot);
+    let slots = model.links.linked_slots().chain(held);
+    suspects.extend(
+        slots
+            .map(|slot| balls.directory.row(slot))
+            .filter(|&row| row < count),
+    );
+    let ends = model.joints.all.values().flat_map(|joint| joint.ends);
+    suspects.extend(ends.filter_map(|end| model.row_of_end(end)));
+    // Two pinned balls cannot push each other.
+    if balls.pinned > 1 {
+        suspects.extend((0..count).filter(|&row| balls.is_pinned(row)));
+    }
+    suspects
+}
+
 /// Turns the pairs that are near into those that act, with their materials.
-fn prepare_contacts(list: &mut NeighbourList, search: &PairSearch<'_>, model: &Model) {
-    let Model {
-        balls,
-        links,
-        groups,
-        ..
-    } = model;
+fn prepare_contacts(
+    list: &mut NeighbourList,
+    search: &PairSearch<'_>,
+    model: &Model,
+    suspects: &RowSet,
+) {
+    let Model { balls, groups, .. } = model;
     let contents = search.grid.contents_of(list.reads.iter().copied());
     let any_ignored = set_bits(contents.groups).any(|group| groups.list[group].ignores != 0);
-    // Two pinned balls cannot push each other.
-    let roster = model.roster();
-    if any_ignored || !links.is_empty() || balls.pinned > 1 || roster.any_held() {
-        let is_suspect = |row: usize| {
-            any_ignored
-                || balls.is_pinned(row)
-                || links.may_hold(balls.slots[row])
-                || roster.is_held(row)
-        };
+    if any_ignored || suspects.count_among(list.rows.clone()) > 0 {
+        let is_suspect = |row: usize| any_ignored || suspects.contains(row);
         list.retain(is_suspect, |rows| model.may_touch(rows));
     }
     list.any_drops = contents.any_drops;

@@ -1,31 +1,46 @@
 //! Puts the balls' columns in the order that a sort has found.
 //!
-//! They move a few at a time, so that a second copy of them all is never needed.
+//! They move a few at a time, so that a second copy of them all is never needed. An optional column is often zero but
+//! for a few balls, and then only those move.
 
 use super::grid::Grid;
-use crate::base::order::Order;
 use crate::base::parallel::Workers;
+use crate::base::wide::BLOCK;
 use crate::model::balls::{Column, Columns};
 
 /// This many share an index and its bounds check, and still fit in the registers.
 const TOGETHER: usize = 5;
 
+/// A column is *sparse* if no more than one block in this many has a value.
+const SPARSE: usize = 8;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct SpareColumns([Column; TOGETHER]);
 
 impl SpareColumns {
-    /// `source` has the old row of each ball of the grid.
+    /// `source` has the old row of each ball of the grid. `new_row` is the reverse, for the rows that hold a ball.
     pub fn reorder(
         &mut self,
         workers: Workers,
         grid: &Grid,
         source: &[u32],
+        new_row: impl Fn(usize) -> Option<usize> + Sync,
         columns: &mut Columns<Column>,
     ) {
-        let mut columns = columns.each_mut().into_array();
-        columns.order_by_key(|column| column.is_empty());
-        let in_use = columns.partition_point(|column| !column.is_empty());
-        for group in columns[..in_use].chunks_mut(TOGETHER) {
+        let (mut dense, mut optional) = (Vec::new(), Vec::new());
+        columns.each_mut().map(|column, is_optional| {
+            if !is_optional {
+                dense.push(column);
+            } else if !column.is_empty() {
+                optional.push((column, false));
+            }
+        });
+        workers.each(&mut optional[..], |_, (column, is_sparse)| {
+            *is_sparse = move_if_sparse(column, grid.len(), &new_row);
+        });
+        let left = optional.into_iter().filter(|(_, is_sparse)| !is_sparse);
+        dense.extend(left.map(|(column, _)| column));
+        for group in dense.chunks_mut(TOGETHER) {
             match group.len() {
                 1 => self.move_group::<1>(workers, grid, source, group),
                 2 => self.move_group::<2>(workers, grid, source, group),
@@ -59,6 +74,35 @@ impl SpareColumns {
             std::mem::swap(*column, spare);
         }
     }
+}
+
+/// Returns whether it was. It then has `len` rows.
+fn move_if_sparse(
+    column: &mut Column,
+    len: usize,
+    new_row: impl Fn(usize) -> Option<usize>,
+) -> bool {
+    let most = column.len() / (SPARSE * BLOCK);
+    let blocks: Vec<usize> = column.blocks_with_values().take(most + 1).collect();
+    if blocks.len() > most {
+        return false;
+    }
+    let old_len = column.len();
+    let mut moves = Vec::new();
+    for row in blocks
+        .into_iter()
+        .flat_map(|first| first..old_len.min(first + BLOCK))
+    {
+        let value = std::mem::take(&mut column[row]);
+        if value.to_bits() != 0 {
+            moves.extend(new_row(row).map(|row| (row, value)));
+        }
+    }
+    column.resize(len);
+    for (row, value) in moves {
+        column[row] = value;
+    }
+    true
 }
 
 fn move_rows<const COUNT: usize>(

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::list::{NeighbourList, Shears};
-use crate::base::gather::Passes;
+use crate::base::gather::{Gather, Passes};
 use crate::base::rows::RowSet;
 use crate::base::wide::{BLOCK, load, load_int, only, splat, store, width};
 
@@ -163,6 +163,10 @@ impl NeighbourList {
         let mut recalled = RECALLED.take();
         let mut near = 0;
         for first in self.rows.clone().step_by(width::<S>()) {
+            let rubs = |pass: Gather<'_, S>| self.materials.friction.acts_at(simd, pass.place);
+            if !self.contacts.of(simd, first).any(rubs) {
+                continue;
+            }
             recall(
                 history,
                 &source[first..][..width::<S>()],

@@ -188,8 +188,12 @@ impl Sorter {
             }
         });
         let balls = &mut model.balls;
+        let new_row = |row: usize| {
+            let slot = balls.slots[row];
+            (slot != NONE).then(|| balls.directory.row(slot))
+        };
         self.spare_columns
-            .reorder(workers, grid, &self.source, &mut balls.columns);
+            .reorder(workers, grid, &self.source, new_row, &mut balls.columns);
         observe(Phase::Serial);
         std::mem::swap(&mut balls.slots, &mut self.spare_slots);
         balls.sorted_rows = balls.row_count();

@@ -3,7 +3,7 @@
 use super::Neighbours;
 use super::list::NeighbourList;
 use crate::base::limits::DROP_RATIO;
-use crate::base::tree::{Bounded, NO_BOUNDS, around, union};
+use crate::base::tree::{Bounded, NO_BOUNDS, around, gap_between, union};
 use crate::base::wide::BLOCK;
 use crate::model::Model;
 use crate::model::balls::Columns;
@@ -44,12 +44,17 @@ impl Neighbours {
             return true;
         }
         let margin = 2.0 * walls.top_speed / model.settings.frame_rate + 4.0 * radius;
+        let skin = self.grid.thickest_skin();
+        let columns = &model.balls.columns;
         let mut any_near = false;
         for segment in walls.moving_segments() {
             let bounds = around(segment.bounds(), margin.into());
-            self.visit(bounds, |mut rows| {
-                any_near = any_near || rows.any(|row| model.balls.columns.is_drop(row))
-            });
+            // The cells of a level with few balls reach far, so a visit finds distant drops too.
+            let is_near = |row: usize| {
+                let anchor = columns.anchor(row).as_dvec2();
+                columns.is_drop(row) && gap_between(bounds, [anchor; 2]) <= skin.into()
+            };
+            self.visit(bounds, |mut rows| any_near = any_near || rows.any(is_near));
         }
         any_near
     }

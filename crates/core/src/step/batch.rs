@@ -19,7 +19,7 @@ use super::sleep::hold::{Sleepers, are_all_still};
 use super::sums::Sums;
 use super::{dents, turning};
 use crate::base::transpose::Quad;
-use crate::base::wide::{add_to, load, splat, store, vectors};
+use crate::base::wide::{BLOCK, add_to, load, splat, store, vectors};
 use crate::model::balls::{Column, Columns, move_anchor};
 use crate::neighbours::drift::{Drift, USABLE_SKIN};
 use crate::neighbours::list::NeighbourList;
@@ -278,8 +278,9 @@ impl Sweep<'_, '_> {
                 kept.extend_from_slice(pushes);
             }
         }
-        if std::mem::take(&mut survey.any_surplus) {
-            spend_surplus(simd, own);
+        let rows = &self.list.rows;
+        for first in self.shared.with_surplus.blocks_among(rows.clone()) {
+            spend_surplus(simd, own, first - rows.start);
         }
         if survey.any_sleepers {
             sleepers.remember(simd, own);
@@ -360,15 +361,17 @@ fn add_pushes<S: Simd>(simd: S, own: &Columns<&mut [f32]>, sums: &mut Sums<&mut 
 
 /// Contacts have seen the mean velocity of the balls that links move. Their motion goes on from the true one.
 #[inline(always)]
-fn spend_surplus<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>) {
-    for (velocity, surplus) in own
+fn spend_surplus<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, block: usize) {
+    for (velocities, surpluses) in own
         .velocity
         .iter_mut()
         .zip([&mut own.surplus_x, &mut own.surplus_y])
     {
-        for at in vectors::<S>(surplus.len()) {
-            add_to(velocity, at, load(simd, surplus, at));
-            store(splat(simd, 0.0), surplus, at);
+        for at in vectors::<S>(BLOCK).map(|at| block + at) {
+            // Taking zero away, unlike adding it, leaves even the sign of a zero as it is.
+            let lack = splat(simd, 0.0) - load(simd, surpluses, at);
+            store(load(simd, velocities, at) - lack, velocities, at);
+            store(splat(simd, 0.0), surpluses, at);
         }
     }
 }

@@ -190,10 +190,9 @@ impl Planner {
             |batch| rows.count_among(neighbours.lists[batch].rows.clone()) > 0,
             start_of,
             motions,
-            |batch, status, motions| {
+            |batch, _, motions| {
                 let list = &neighbours.lists[batch];
                 let blocks = rows.blocks_among(list.rows.clone());
-                status.survey.any_surplus = true;
                 if list.is_listed() {
                     let recorder = Recorder {
                         list,

@@ -34,4 +34,6 @@ pub(super) struct Shared<'a> {
     pub solid_marks: &'a RowSet,
     /// The rows that are wholly left to links or bodies.
     pub detached: &'a RowSet,
+    /// No other rows have a surplus.
+    pub with_surplus: &'a RowSet,
 }

@@ -30,7 +30,6 @@ pub(super) struct Survey {
     pub any_rough: bool,
     pub any_turns: bool,
     // A sweep keeps the rest up to date.
-    pub any_surplus: bool,
     pub any_shrunken: bool,
     pub any_sleepers: bool,
     /// Whether one has more contacts than equal balls have room for.
@@ -79,7 +78,6 @@ impl Survey {
             inverse_masses: [least.reduce_min(), most.reduce_max()],
             any_rough,
             any_turns: any_nonzero(own.turn_weight),
-            any_surplus: any_nonzero(own.surplus_x) || any_nonzero(own.surplus_y),
             any_shrunken: shrunken.any_true(),
             any_sleepers: asleep.any_true(),
             any_crowded: false,

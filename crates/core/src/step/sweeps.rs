@@ -111,6 +111,7 @@ impl Frame<'_> {
             held: &solver.held,
             solid_marks: solver.bodies.solid_marks(),
             detached: &solver.detached,
+            with_surplus: solver.links.with_surplus(),
             soaked: solver.bodies.soaked(),
         };
         let rows = solver.neighbours.grid.listed_rows();

@@ -25,11 +25,9 @@ fn whole(model: &Model, target: Target) -> Option<(Target, u8)> {
         ));
     }
     let group = match target {
-        Target::Ball(id) => directory.details(directory.slot(id).ok()?).group,
+        Target::Ball(id) => directory.group(directory.slot(id).ok()?),
         Target::Link(id) => {
-            directory
-                .details(model.links.records[model.links.index(id).ok()?].ends[0])
-                .group
+            directory.group(model.links.records[model.links.index(id).ok()?].ends[0])
         }
         Target::Obstacle(id) => {
             model.walls.obstacles[ids::find(&model.walls.obstacles, id.0, |it| it.id)?].group

@@ -135,7 +135,7 @@ pub fn add_body(world: &mut World, state: &BodyState) -> Result<BodyId> {
         mass: state.mass,
         gyration: state.gyration,
         turns: state.turns,
-        group: model.balls.directory.details(marks[0].slot).group,
+        group: model.balls.directory.group(marks[0].slot),
         collides: marks[..count].iter().any(|mark| mark.collides),
         tag: state.tag,
         figure: match count {

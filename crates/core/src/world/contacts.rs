@@ -176,7 +176,7 @@ impl World {
             let stops = |&end: &u32| {
                 self.model
                     .groups
-                    .touch(balls.directory.details(end).group, self.model.group(row))
+                    .touch(balls.directory.group(end), self.model.group(row))
                     && !self.model.links.overlap_by_design(
                         end,
                         slot,

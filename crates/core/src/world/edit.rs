@@ -66,13 +66,13 @@ impl World {
         }
         self.reshape(row, |world, row| {
             let balls = &mut world.model.balls;
-            balls.directory.details[balls.slots[row] as usize].group = group;
+            balls.directory.groups[balls.slots[row] as usize] = group;
         });
         let slot = self.model.balls.directory.slot(id)?;
         if let Some(index) = self.model.bodies.of_slot(slot) {
             self.disturb_body(index);
             let body = &mut self.model.bodies.list[index];
-            body.group = self.model.balls.directory.details(body.marks[0].slot).group;
+            body.group = self.model.balls.directory.group(body.marks[0].slot);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sections::{Sections, bytes_of, records_in, write_section};
 
-const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 11");
+const NAME: &str = concat!("jostle ", env!("CARGO_PKG_VERSION"), ", layout 12");
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "live::Progress")]

@@ -6,6 +6,7 @@ use aligned_vec::{AVec, ConstAlign};
 use glam::{DVec2, Vec2};
 
 use crate::base::split::Split;
+use crate::base::wide::BLOCK;
 use crate::model::liquid::CORE;
 
 /// The `contact_radius` of a ball that touches no other.
@@ -32,6 +33,15 @@ impl Column {
             self.0.reserve(len + len / 16 - self.0.len());
         }
         self.0.resize(len, 0.0);
+    }
+
+    /// The first row of each block that has any bit set.
+    pub fn blocks_with_values(&self) -> impl Iterator<Item = usize> {
+        let has_value = |block: &[f32]| block.iter().fold(0, |bits, it| bits | it.to_bits()) != 0;
+        let (blocks, rest) = self.as_chunks::<BLOCK>();
+        let filled = blocks.iter().map(move |block| has_value(block));
+        let filled = filled.chain([has_value(rest)]).enumerate();
+        filled.filter_map(|(block, is_filled)| is_filled.then_some(block * BLOCK))
     }
 
     /// Makes it this many zeros.

@@ -11,12 +11,13 @@ pub(crate) struct Details {
     pub id: BallId,
     pub mass: f32,
     pub color: [u8; 3],
-    pub group: u8,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Directory {
     pub details: Vec<Details>,
+    /// Apart from the details, so that they stay in the cache. The solver reads them in the order of the rows.
+    pub groups: Vec<u8>,
     /// Atomic so that the batches of a sort can each note where their balls went.
     rows: Vec<AtomicU32>,
     /// By slot. It ends at the last tag that has been set, so a world without tags pays nothing.
@@ -34,6 +35,7 @@ impl Clone for Directory {
             .collect();
         Self {
             details: self.details.clone(),
+            groups: self.groups.clone(),
             rows,
             tags: self.tags.clone(),
             ..*self
@@ -42,10 +44,11 @@ impl Clone for Directory {
 }
 
 impl Directory {
-    pub fn add(&mut self, details: Details, row: usize) -> u32 {
+    pub fn add(&mut self, details: Details, group: u8, row: usize) -> u32 {
         self.next_id = details.id.0 + 1;
         self.live += 1;
         self.details.push(details);
+        self.groups.push(group);
         self.rows.push((row as u32).into());
         self.details.len() as u32 - 1
     }
@@ -64,6 +67,11 @@ impl Directory {
     #[inline]
     pub fn details(&self, slot: u32) -> &Details {
         &self.details[slot as usize]
+    }
+
+    #[inline]
+    pub fn group(&self, slot: u32) -> u8 {
+        self.groups[slot as usize]
     }
 
     #[inline]
@@ -106,6 +114,7 @@ impl Directory {
         for (slot, new_slot) in renumbered.iter_mut().enumerate() {
             if self.is_live(slot as u32) {
                 self.details.swap(kept, slot);
+                self.groups.swap(kept, slot);
                 self.rows.swap(kept, slot);
                 self.set_tag(kept as u32, self.tag(slot as u32));
                 *new_slot = kept as u32;
@@ -113,6 +122,7 @@ impl Directory {
             }
         }
         self.details.truncate(kept);
+        self.groups.truncate(kept);
         self.rows.truncate(kept);
         self.tags.truncate(kept);
         Some(renumbered)

@@ -78,9 +78,9 @@ impl Balls {
             id,
             mass: ball.mass(),
             color: ball.color,
-            group: ball.group.0 as u8,
         };
-        let slot = self.directory.add(details, self.row_count());
+        let group = ball.group.0 as u8;
+        let slot = self.directory.add(details, group, self.row_count());
         self.directory.set_tag(slot, ball.tag);
         let values = Columns {
             anchor: ball.position,
@@ -229,7 +229,7 @@ impl Balls {
             color: details.color,
             pinned: self.is_pinned(row),
             collides,
-            group: GroupId(details.group.into()),
+            group: GroupId(self.directory.group(self.slots[row]).into()),
             angle: self.columns.angle.get(row).copied().unwrap_or(0.0),
             spin: self.columns.spin.get(row).copied().unwrap_or(0.0),
             tag: self.directory.tag(self.slots[row]),

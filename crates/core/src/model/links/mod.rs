@@ -169,6 +169,11 @@ impl Links {
             .is_some_and(|&link| link != NONE)
     }
 
+    /// Each slot for which that is true.
+    pub fn linked_slots(&self) -> impl Iterator<Item = u32> {
+        (0..self.newest.len() as u32).filter(|&slot| self.may_hold(slot))
+    }
+
     /// Each link of a ball, with the slot of the ball at its other end.
     pub fn of(&self, slot: u32) -> impl Iterator<Item = (usize, u32)> {
         let mut index = self.newest.get(slot as usize).copied().unwrap_or(NONE) as usize;

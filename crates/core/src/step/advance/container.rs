@@ -63,7 +63,7 @@ impl Mover<'_> {
     #[inline(always)]
     pub(super) fn smooth_at_box(&self, at: usize, lanes: u64) -> u64 {
         let gripping = self.shared.substep.gripping_groups & self.groups;
-        let group = |lane: usize| self.shared.roster.group(self.first_row + at + lane);
+        let group = |lane: usize| self.group(at + lane);
         match self.shared.sweep.walls.container {
             Some(Container::Box { .. }) if gripping == 0 => lanes,
             Some(Container::Box { .. }) => {

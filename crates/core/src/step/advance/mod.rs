@@ -75,6 +75,16 @@ impl Mover<'_> {
         (&unfinished[..count], drift)
     }
 
+    /// Most batches have one, and need not look it up.
+    #[inline(always)]
+    fn group(&self, row: usize) -> u8 {
+        if self.groups.is_power_of_two() {
+            self.groups.ilog2() as u8
+        } else {
+            self.shared.roster.group(self.first_row + row)
+        }
+    }
+
     #[inline(always)]
     fn meet_walls<S: Simd>(
         &mut self,
@@ -174,12 +184,14 @@ impl Mover<'_> {
             let mut near_obstacle = no_lanes(simd);
             let mut old_clearance = splat(simd, 0.0);
             if OBSTACLES {
-                // Obstacles that move wake the sleepers in their way.
-                let is_awake = !having(simd, own.flags, at, ASLEEP);
+                let mut wall_speed = splat(simd, wall_speed);
+                if self.any_sleepers {
+                    // Obstacles that move wake the sleepers in their way.
+                    wall_speed = only(!having(simd, own.flags, at, ASLEEP), wall_speed);
+                }
                 let speed = velocity[0].abs() + velocity[1].abs();
                 old_clearance = load(simd, own.clearance, at);
-                let clearance =
-                    old_clearance - (speed + only(is_awake, splat(simd, wall_speed))) * dt;
+                let clearance = old_clearance - (speed + wall_speed) * dt;
                 store(clearance, own.clearance, at);
                 near_obstacle = is_free
                     & (clearance.simd_le(0.0) | load(simd, own.near_segment, at).simd_gt(0.0));
@@ -213,7 +225,7 @@ impl Mover<'_> {
 
     #[inline(never)]
     fn renew_clearance(&mut self, own: &mut Columns<&mut [f32]>, row: usize) {
-        let group = self.shared.roster.group(self.first_row + row);
+        let group = self.group(row);
         let ball = MovingBall::at_rest(own, row, group);
         let mut clearance = Clearance::of(own, row);
         self.shared
@@ -247,7 +259,7 @@ impl Mover<'_> {
             velocity: own.velocity(row).as_dvec2(),
             velocity_before: Vec2::new(near.velocity[0][lane], near.velocity[1][lane]).as_dvec2(),
             radius: own.radius[row].into(),
-            group: roster.group(self.first_row + row),
+            group: self.group(row),
             spin: Spin::of(own, row),
         };
         let mut clearance = Clearance {

@@ -6,7 +6,7 @@ use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::Vec2;
 
 use crate::base::parallel::{Workers, runs};
-use crate::base::wide::{BLOCK, max, only};
+use crate::base::wide::{max, only};
 use crate::model::Model;
 use crate::model::balls::flags::ASLEEP;
 use crate::model::balls::{Columns, GONE};
@@ -189,6 +189,10 @@ pub(in crate::step) struct Sampler(Vec<(Range<usize>, Statistics)>);
 impl Sampler {
     pub fn sample(&mut self, model: &mut Model, workers: Workers) -> Statistics {
         model.balls.pad();
+        let unseen = Statistics::new(0.0, f32::INFINITY);
+        let parts = runs(model.balls.row_count(), PART_ROWS);
+        self.0.clear();
+        self.0.extend(parts.map(|rows| (rows, unseen)));
         let mut all = self.sample_below(model, f32::MIN, workers);
         let ceiling = all.deepest - TALLEST * (all.deepest - all.mean(all.depth));
         if -all.highest < ceiling {
@@ -198,18 +202,16 @@ impl Sampler {
         all
     }
 
-    /// No ball counts as less deep than the `ceiling`.
+    /// No ball counts as less deep than the `ceiling`. Only the parts that reach above it are sampled.
     fn sample_below(&mut self, model: &Model, ceiling: f32, workers: Workers) -> Statistics {
         let columns = model.balls.columns.view();
         let gravity = model.settings.gravity.into();
-        assert!(columns.len().is_multiple_of(BLOCK));
-        self.0.clear();
-        self.0
-            .extend(runs(columns.len(), PART_ROWS).map(|rows| (rows, Statistics::default())));
         workers.each(&mut self.0[..], |_, (rows, part)| {
-            *part = dispatch!(workers.instructions.0, simd => {
-                take(simd, &columns.slice(rows.clone()), gravity, ceiling)
-            })
+            if -part.highest < ceiling {
+                *part = dispatch!(workers.instructions.0, simd => {
+                    take(simd, &columns.slice(rows.clone()), gravity, ceiling)
+                });
+            }
         });
         self.0
             .iter()

@@ -76,8 +76,7 @@ impl Candidates {
     pub fn refill(&mut self, model: &Model, neighbours: &Neighbours, links: &[usize]) {
         let columns = &model.balls.columns;
         let grid = &neighbours.grid;
-        let skins = grid.levels.iter().map(|level| level.skin);
-        let skin = skins.fold(0.0, f32::max);
+        let skin = grid.thickest_skin();
         self.entries.clear();
         self.stopped.clear();
         self.passing.clear();
@@ -120,23 +119,28 @@ impl Candidates {
 
     /// For each of its links, in order.
     pub fn nearby(&mut self, strays: &Strays) -> impl Iterator<Item = Nearby<'_>> {
+        let serves = |entry: &LinkCandidates| {
+            let has_stayed =
+                |ends: [usize; 2]| !ends.iter().any(|&row| strays.outliers.contains(row));
+            !strays.are_too_many && entry.ends.is_some_and(has_stayed)
+        };
         self.patch.clear();
         for &(path, row) in &strays.paths {
-            self.tree
-                .visit(path, |_, &(_, link)| self.patch.push([link, row]));
+            self.tree.visit(path, |_, &(_, link)| {
+                if serves(&self.entries[link]) {
+                    self.patch.push([link, row]);
+                }
+            });
         }
         self.patch.order();
         let mut patch = &self.patch[..];
         let (stopped, passing) = (&self.stopped, &self.passing);
         self.entries.iter().enumerate().map(move |(index, entry)| {
             let count = patch.iter().take_while(|[link, _]| *link == index).count();
-            let has_stayed =
-                |ends: [usize; 2]| !ends.iter().any(|&row| strays.outliers.contains(row));
-            let serves = !strays.are_too_many && entry.ends.is_some_and(has_stayed);
             Nearby {
                 stopped: &stopped[entry.stopped.clone()],
                 passing: &passing[entry.passing.clone()],
-                strays: patch.split_off(..count).filter(|_| serves),
+                strays: patch.split_off(..count).filter(|_| serves(entry)),
             }
         })
     }

@@ -31,6 +31,8 @@ pub(super) struct Exchange {
     /// The rows that the passes will move in this substep, and those that are to be written after it.
     pub held: RowSet,
     pub due: RowSet,
+    /// Those that may have been left with a surplus.
+    pub with_surplus: RowSet,
     /// The counts of sorts and of vacated rows for which all that holds, and whether nodes could be detached.
     layout: Option<(u64, usize, bool)>,
 }
@@ -65,6 +67,7 @@ impl Exchange {
             &mut self.attached,
             &mut self.detached,
             &mut self.asleep,
+            &mut self.with_surplus,
         ] {
             rows.clear();
         }
@@ -72,6 +75,9 @@ impl Exchange {
         self.any_attached
             .resize(nodes.linked.div_ceil(TILE_NODES), false);
         let columns = &model.balls.columns;
+        for surplus in [&columns.surplus_x, &columns.surplus_y] {
+            self.with_surplus.extend(surplus.blocks_with_values());
+        }
         let balls = nodes.balls[..nodes.linked].iter_mut().enumerate();
         for (node, ball) in balls.filter(|(_, ball)| ball.slot != NONE) {
             let row = model.balls.directory.row(ball.slot);
@@ -149,22 +155,25 @@ impl Exchange {
     /// Moves the balls to their nodes. With several passes, which took `dt` in all, a ball gets its mean velocity,
     /// because contacts must not see the trembling within a substep.
     pub fn give_back(
-        &self,
+        &mut self,
         nodes: &Nodes,
         model: &mut Model,
         neighbours: &mut Neighbours,
         dt: Option<f32>,
+        ends_frame: bool,
         workers: Workers,
     ) {
         if self.due.is_empty() {
             return;
         }
+        self.with_surplus.add_all(&self.due);
         let any_obstacles = !model.walls.obstacles.is_empty();
         let Balls { columns, slots, .. } = &mut model.balls;
         let Neighbours {
             grid,
             lists,
             drifts,
+            dt: substep_dt,
             ..
         } = neighbours;
         let start_of = |batch: usize| grid.start_of(batch);
@@ -183,8 +192,9 @@ impl Exchange {
                         let room = nodes.columns.room[node];
                         clearance.with_room(room).store(&mut own, row - first);
                     }
-                    drift.is_stale = true;
                 }
+                drift.is_stale |= ends_frame;
+                lists[batch].note_moves(&self.due, &own.view(), *substep_dt, drift, workers);
             },
         );
     }

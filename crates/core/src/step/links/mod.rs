@@ -201,6 +201,11 @@ impl LinkSolver {
         &self.exchange.due
     }
 
+    /// At least the rows that have a surplus.
+    pub(super) fn with_surplus(&self) -> &RowSet {
+        &self.exchange.with_surplus
+    }
+
     /// The rows that no batch need move.
     pub(super) fn detached(&self) -> &RowSet {
         &self.exchange.detached
@@ -296,8 +301,14 @@ impl LinkSolver {
             self.nodes.give_spins_back(model);
         }
         let whole_dt = (self.pace.passes > 1).then_some(substep.dt);
-        self.exchange
-            .give_back(&self.nodes, model, neighbours, whole_dt, workers);
+        self.exchange.give_back(
+            &self.nodes,
+            model,
+            neighbours,
+            whole_dt,
+            substep.is_last,
+            workers,
+        );
         observe(Phase::Serial);
         self.nodes.dismiss_guests();
     }

@@ -308,6 +308,7 @@ impl Listener<'_> {
             return f32::MAX;
         }
         let ball = self.roster.details(world_row);
+        let group = self.roster.group(world_row);
         let radius = f64::from(own.radius[row]);
         let start = Vec2::new(own.sensed_x[row], own.sensed_y[row]).as_dvec2();
         let end = own.exact_position(row);
@@ -328,7 +329,7 @@ impl Listener<'_> {
         self.outlines
             .visit(around([start, end], radius + horizon), |_, outline| {
                 let obstacle = &self.obstacles[outline.index];
-                if !self.roster.groups.touch(ball.group, obstacle.group) {
+                if !self.roster.groups.touch(group, obstacle.group) {
                     return;
                 }
                 let sensor = ObstacleId(obstacle.id);
