@@ -2,11 +2,12 @@
 //!
 //! This crate is internal and may change in any release. Depend on `jostle`, which exports the stable part.
 //!
-//! It has six layers, and each uses only those before it: `base`, `model`, `neighbours`, `physics`, `step`, `world`.
+//! It has seven layers, and each uses only those before it: `base`, `model`, `notes`, `neighbours`, `physics`, `step`, `world`.
 
 mod base;
 mod model;
 mod neighbours;
+mod notes;
 mod physics;
 mod step;
 mod world;

@@ -2,6 +2,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod check;
+pub(crate) mod columns;
 mod crew;
 pub(crate) mod error;
 pub(crate) mod gather;

@@ -1,6 +1,5 @@
-//! What exists: balls, links, bodies, joints, walls, groups and forces. It calls nothing of the solver.
-//!
-//! What the solver notes of each ball lies in the balls' columns all the same, because a sort has to move it with them.
+//! What exists: balls, links, bodies, joints, walls, groups and forces. It calls nothing of the solver, whose
+//! [notes](crate::notes) on the balls are kept apart.
 
 pub(crate) mod balls;
 pub(crate) mod bodies;

@@ -53,11 +53,6 @@ impl Model {
                 &mut columns.reach,
                 &mut columns.viscosity,
                 &mut columns.surface_tension,
-                &mut columns.squeeze,
-                &mut columns.slack,
-                &mut columns.pressure,
-                &mut columns.lasting_squeeze,
-                &mut columns.lift,
             ] {
                 column.resize(len);
             }
@@ -67,16 +62,6 @@ impl Model {
         columns.reach[row] = columns.radius[row] * if liquid.is_some() { REACH } else { 1.0 };
         columns.viscosity[row] = liquid.unwrap_or_default().viscosity;
         columns.surface_tension[row] = liquid.unwrap_or_default().surface_tension;
-        if liquid.is_none() {
-            [
-                columns.squeeze[row],
-                columns.slack[row],
-                columns.pressure[row],
-                columns.lasting_squeeze[row],
-            ] = [0.0; 4];
-        } else {
-            columns.lift[row] = 0.0;
-        }
         sizes.count(&columns.get(row), 1);
     }
 

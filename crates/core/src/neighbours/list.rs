@@ -6,10 +6,11 @@ use fearless_simd::prelude::*;
 
 use super::grid::Grid;
 use super::materials::PairMaterials;
+use crate::base::columns::Column;
 use crate::base::gather::Passes;
 use crate::base::rows::RowSet;
 use crate::base::wide::{BLOCK, Wide, WideInt, load, max, min, splat, store, vectors};
-use crate::model::balls::{Column, Columns};
+use crate::model::balls::Columns;
 
 /// The shear of a list's contacts, by place and in its unit. A column is empty if its kind of friction does not act.
 #[derive(Clone, Debug, Default)]

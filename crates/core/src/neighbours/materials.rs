@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use crate::base::columns::Column;
 use crate::base::gather::Passes;
 use crate::base::wide::{BLOCK, Wide, load_or, set_bits};
-use crate::model::balls::Column;
 use crate::model::groups::Material;
 use crate::model::roster::Roster;
 

@@ -45,6 +45,7 @@ use crate::model::Model;
 use crate::model::balls::Columns;
 use crate::model::edits::{Edit, EditLog};
 use crate::model::settings::Broadphase;
+use crate::notes::Notes;
 
 // What things cost, in substeps of one ball. Measured on the dam break.
 const SORT_COST: usize = 5;
@@ -117,22 +118,25 @@ impl Neighbours {
     pub fn refresh(
         &mut self,
         model: &mut Model,
+        notes: &mut Notes,
         workers: Workers,
         dt: f32,
         observe: Observer<'_>,
     ) -> Result<()> {
         model.balls.trim();
+        notes.follow_rows(&mut model.balls);
         if std::mem::replace(&mut self.dt, dt) != dt {
             self.disturb_all();
         }
         if self.needs_sort(model, workers, observe) {
-            self.rebuild(model, workers, observe)?;
+            self.rebuild(model, notes, workers, observe)?;
         }
         self.is_swamped = self.is_crowded(model);
         if !self.is_swamped {
             self.unfile_strays(model);
         }
         model.balls.pad();
+        notes.follow_rows(&mut model.balls);
         self.cover_unfiled(model);
         self.measure_drift(model, workers, observe);
         self.find_patch(model, workers, observe);

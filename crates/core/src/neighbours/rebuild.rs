@@ -19,6 +19,7 @@ use crate::base::wide::set_bits;
 use crate::model::Model;
 use crate::model::balls::SizeHistogram;
 use crate::model::settings::Broadphase;
+use crate::notes::Notes;
 
 /// Anchors are set this many substeps ahead of their balls…
 const LEAD_SUBSTEPS: f32 = 8.0;
@@ -29,6 +30,7 @@ impl Neighbours {
     pub fn rebuild(
         &mut self,
         model: &mut Model,
+        notes: &mut Notes,
         workers: Workers,
         observe: Observer<'_>,
     ) -> Result<()> {
@@ -57,7 +59,7 @@ impl Neighbours {
         self.history
             .add(patched.flat_map(|contact| [contact, reversed(contact)]));
         self.sorter
-            .sort(workers, &mut self.grid, model, Some(lead), observe);
+            .sort(workers, &mut self.grid, model, notes, Some(lead), observe);
         self.debt = Default::default();
         self.list_pairs(model, workers, observe)
     }
@@ -71,8 +73,14 @@ impl Neighbours {
         }
         let slots = model.balls.slots.clone();
         plan_levels(&sizes, false, self.has_thin_skin, &mut self.grid.levels);
-        self.sorter
-            .sort(workers, &mut self.grid, model, None, &mut |_| {});
+        self.sorter.sort(
+            workers,
+            &mut self.grid,
+            model,
+            &mut Notes::default(),
+            None,
+            &mut |_| {},
+        );
         slots == model.balls.slots && self.list_pairs(model, workers, &mut |_| {}).is_ok()
     }
 

@@ -4,9 +4,10 @@
 //! for a few balls, and then only those move.
 
 use super::grid::Grid;
+use crate::base::columns::Column;
 use crate::base::parallel::Workers;
 use crate::base::wide::BLOCK;
-use crate::model::balls::{Column, Columns};
+use crate::notes::Noted;
 
 /// This many share an index and its bounds check, and still fit in the registers.
 const TOGETHER: usize = 5;
@@ -19,22 +20,22 @@ pub(super) struct SpareColumns([Column; TOGETHER]);
 
 impl SpareColumns {
     /// `source` has the old row of each ball of the grid. `new_row` is the reverse, for the rows that hold a ball.
-    pub fn reorder(
+    pub fn reorder<'a>(
         &mut self,
         workers: Workers,
         grid: &Grid,
         source: &[u32],
         new_row: impl Fn(usize) -> Option<usize> + Sync,
-        columns: &mut Columns<Column>,
+        columns: Noted<&'a mut Column>,
     ) {
         let (mut dense, mut optional) = (Vec::new(), Vec::new());
-        columns.each_mut().map(|column, is_optional| {
-            if !is_optional {
-                dense.push(column);
-            } else if !column.is_empty() {
-                optional.push((column, false));
-            }
-        });
+        let mut classify = |column: &'a mut Column, is_optional: bool| match is_optional {
+            _ if column.is_empty() => {}
+            true => optional.push((column, false)),
+            false => dense.push(column),
+        };
+        columns.balls.map(&mut classify);
+        columns.notes.map(classify);
         workers.each(&mut optional[..], |_, (column, is_sparse)| {
             *is_sparse = move_if_sparse(column, grid.len(), &new_row);
         });

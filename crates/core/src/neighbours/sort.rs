@@ -16,6 +16,7 @@ use crate::base::parallel::{Workers, runs};
 use crate::base::phase::{Observer, Phase};
 use crate::model::Model;
 use crate::model::balls::{Balls, Columns, NO_CONTACTS, NONE};
+use crate::notes::{Noted, Notes};
 
 const CHUNK_ROWS: usize = 2048;
 const MOST_CHUNKS: usize = 256;
@@ -135,6 +136,7 @@ impl Sorter {
         workers: Workers,
         grid: &mut Grid,
         model: &mut Model,
+        notes: &mut Notes,
         lead: Option<Lead>,
         observe: Observer<'_>,
     ) {
@@ -192,8 +194,12 @@ impl Sorter {
             let slot = balls.slots[row];
             (slot != NONE).then(|| balls.directory.row(slot))
         };
+        let columns = Noted {
+            balls: balls.columns.each_mut(),
+            notes: notes.each_mut(),
+        };
         self.spare_columns
-            .reorder(workers, grid, &self.source, new_row, &mut balls.columns);
+            .reorder(workers, grid, &self.source, new_row, columns);
         observe(Phase::Serial);
         std::mem::swap(&mut balls.slots, &mut self.spare_slots);
         balls.sorted_rows = balls.row_count();

@@ -18,11 +18,13 @@ use super::shared::Shared;
 use super::sleep::hold::{Sleepers, are_all_still};
 use super::sums::Sums;
 use super::{dents, turning};
+use crate::base::columns::Column;
 use crate::base::transpose::Quad;
 use crate::base::wide::{BLOCK, add_to, load, splat, store, vectors};
-use crate::model::balls::{Column, Columns, move_anchor};
+use crate::model::balls::{Columns, move_anchor};
 use crate::neighbours::drift::{Drift, USABLE_SKIN};
 use crate::neighbours::list::NeighbourList;
+use crate::notes::Noted;
 use crate::physics::field;
 use crate::physics::wall::WallBuffers;
 
@@ -65,7 +67,7 @@ pub(super) struct Sweep<'a, 'rows> {
     pub list: &'a mut NeighbourList,
     pub drift: &'a mut Drift,
     pub state: &'a mut BatchState,
-    pub own: &'a mut Columns<&'rows mut [f32]>,
+    pub own: &'a mut Noted<&'rows mut [f32]>,
     pub status: Status,
 }
 
@@ -267,7 +269,7 @@ impl Sweep<'_, '_> {
         let needs_dents = self.needs_dents();
         let can_crush = self.can_crush();
         if self.needs_overlaps() {
-            self.own.overlap_sum.copy_from_slice(sums.overlap);
+            self.own.notes.overlap_sum.copy_from_slice(sums.overlap);
         }
         let own = &mut *self.own;
         let survey = &mut self.status.survey;
@@ -361,11 +363,12 @@ fn add_pushes<S: Simd>(simd: S, own: &Columns<&mut [f32]>, sums: &mut Sums<&mut 
 
 /// Contacts have seen the mean velocity of the balls that links move. Their motion goes on from the true one.
 #[inline(always)]
-fn spend_surplus<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, block: usize) {
+fn spend_surplus<S: Simd>(simd: S, own: &mut Noted<&mut [f32]>, block: usize) {
     for (velocities, surpluses) in own
+        .balls
         .velocity
         .iter_mut()
-        .zip([&mut own.surplus_x, &mut own.surplus_y])
+        .zip([&mut own.notes.surplus_x, &mut own.notes.surplus_y])
     {
         for at in vectors::<S>(BLOCK).map(|at| block + at) {
             // Taking zero away, unlike adding it, leaves even the sign of a zero as it is.

@@ -9,10 +9,11 @@ use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::base::tree::around;
 use crate::model::Model;
-use crate::model::balls::{Column, Columns};
+use crate::model::balls::Columns;
 use crate::model::links::LinkKind;
 use crate::model::walls::PlacedObstacle;
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 use crate::physics::liquid::STARTLED;
 
 /// Adds each newborn ball of these pairs that overlaps the other, with a radius that would clear it.
@@ -95,6 +96,7 @@ fn span_of(model: &Model, link: usize) -> f32 {
 /// Shrinks the newborn that overlap something, once their pairs have been found. Unless a sort `has_filed` them, those are all in the patch.
 pub(super) fn make_room(
     model: &mut Model,
+    notes: &mut Notes,
     neighbours: &mut Neighbours,
     links: &mut LinkSolver,
     workers: Workers,
@@ -117,8 +119,8 @@ pub(super) fn make_room(
         neighbours.disturb(row);
     }
     let first = if has_filed { 0 } else { balls.sorted_rows };
-    if !balls.columns.slack.is_empty() {
-        startle_drops(&mut balls.columns, neighbours, first);
+    if !notes.slack.is_empty() {
+        startle_drops(&balls.columns, &mut notes.slack, neighbours, first);
     }
     for row in first..balls.row_count() {
         if balls.columns.is_newborn(row) {
@@ -129,15 +131,13 @@ pub(super) fn make_room(
 }
 
 /// Has the drops around each newborn ball, from this row on, keep their squeeze in spite of it.
-fn startle_drops(columns: &mut Columns<Column>, neighbours: &Neighbours, first: usize) {
+fn startle_drops(columns: &Columns, slack: &mut [f32], neighbours: &Neighbours, first: usize) {
     let newborn: Vec<usize> = (first..columns.len())
         .filter(|&row| columns.is_newborn(row) && columns.collides(row))
         .collect();
     if 2 * newborn.len() > columns.len() {
-        for row in 0..columns.len() {
-            if columns.is_drop(row) {
-                columns.slack[row] = STARTLED;
-            }
+        for row in (0..columns.len()).filter(|&row| columns.is_drop(row)) {
+            slack[row] = STARTLED;
         }
         return;
     }
@@ -147,7 +147,7 @@ fn startle_drops(columns: &mut Columns<Column>, neighbours: &Neighbours, first: 
             for other in others {
                 let reach = columns.reach[row] + columns.reach[other];
                 if columns.is_drop(other) && columns.between(row, other).length() < reach {
-                    columns.slack[other] = STARTLED;
+                    slack[other] = STARTLED;
                 }
             }
         });

@@ -2,18 +2,19 @@
 
 use crate::model::Model;
 use crate::model::edits::Edit;
+use crate::notes::Notes;
 use crate::physics::liquid::STARTLED;
 
-pub(super) fn follow_edits(model: &mut Model) {
-    let columns = &mut model.balls.columns;
+pub(super) fn follow_edits(model: &Model, notes: &mut Notes) {
+    let columns = &model.balls.columns;
     if !model.walls.obstacles.is_empty() {
-        columns.near_segment.resize(columns.radius.len());
+        notes.near_segment.resize(columns.radius.len());
     }
     if model.edits.has(Edit::Segments) {
-        for (segment, clearance) in columns
+        for (segment, clearance) in notes
             .near_segment
             .iter_mut()
-            .zip(columns.clearance.iter_mut())
+            .zip(notes.clearance.iter_mut())
         {
             *clearance = if std::mem::take(segment) > 0.0 {
                 0.0
@@ -29,10 +30,10 @@ pub(super) fn follow_edits(model: &mut Model) {
             let position = columns.position(row);
             let rounding = 4.0 * f32::EPSILON * position.abs().max_element();
             let distance = (low - position).max(position - high).max_element();
-            columns.clearance[row] =
-                columns.clearance[row].min(0.99 * distance - columns.radius[row] - rounding);
+            notes.clearance[row] =
+                notes.clearance[row].min(0.99 * distance - columns.radius[row] - rounding);
             if columns.is_drop(row) && distance < columns.reach[row] {
-                columns.slack[row] = STARTLED;
+                notes.slack[row] = STARTLED;
             }
         }
     }

@@ -3,15 +3,16 @@
 use fearless_simd::prelude::*;
 
 use crate::base::wide::{load, load_or, max, no_lanes, splat, store, vectors};
+use crate::model::balls::GONE;
 use crate::model::balls::flags::{ASLEEP, having};
-use crate::model::balls::{Columns, GONE};
+use crate::notes::Noted;
 use crate::physics::dent::{Dents, Squeezed};
 
 /// Returns whether any are left smaller than they should be.
 #[inline(always)]
 pub(super) fn update<S: Simd>(
     simd: S,
-    own: &mut Columns<&mut [f32]>,
+    own: &mut Noted<&mut [f32]>,
     dents: Dents,
     can_crush: bool,
 ) -> bool {
@@ -21,13 +22,13 @@ pub(super) fn update<S: Simd>(
         let radius = load(simd, own.radius, at);
         let felt = load(simd, own.contact_radius, at);
         let inverse_mass = load(simd, own.inverse_mass, at);
-        let contacts = max(load(simd, own.contact_count, at), splat(simd, 1.0));
+        let contacts = max(load(simd, own.notes.contact_count, at), splat(simd, 1.0));
         let next = dents.next(
             Squeezed::<S> {
                 radius,
                 contact_radius: felt,
                 inverse_mass,
-                depth: load(simd, own.overlap_sum, at) / contacts,
+                depth: load(simd, own.notes.overlap_sum, at) / contacts,
                 is_rough: load_or(simd, own.friction, at, 0.0).simd_gt(0.0),
             },
             can_crush,
@@ -35,7 +36,7 @@ pub(super) fn update<S: Simd>(
         let collides = felt.simd_gt(GONE);
         let changes = collides & !having(simd, own.flags, at, ASLEEP);
         let next = changes.select(next, felt);
-        store(next, own.contact_radius, at);
+        store(next, own.balls.contact_radius, at);
         shrunken |= collides & next.simd_lt(radius);
     }
     shrunken.any_true()

@@ -35,7 +35,7 @@ use bodies::{Around, BodySolver};
 use control::SubstepControl;
 use control::census::CensusTaker;
 use control::statistics::Sampler;
-use links::LinkSolver;
+use links::{LinkContext, LinkSolver};
 use patch::PatchSolver;
 use plan::Planner;
 use records::Records;
@@ -52,10 +52,12 @@ use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::edits::Edit;
 use crate::neighbours::Neighbours;
+use crate::notes::{Noted, Notes};
 
 /// All that a step keeps from one frame to the next, apart from the model itself.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Solver {
+    pub notes: Notes,
     pub neighbours: Neighbours,
     pub control: SubstepControl,
     pub report: Report,
@@ -146,13 +148,15 @@ impl Frame<'_> {
             };
             birth::move_out_of_walls(model, first..model.balls.row_count());
         }
-        clearance::follow_edits(model);
-        solver.sensors.follow_edits(model);
+        let notes = &mut solver.notes;
+        notes.follow_edits(model);
+        clearance::follow_edits(model, notes);
+        solver.sensors.follow_edits(model, notes);
         if model.edits.has(Edit::Segments) {
             solver.neighbours.disturb_all();
         }
-        sleep::wake_freed_links(model, &mut solver.woken);
-        solver.links.follow_edits(model, *workers, observe);
+        sleep::wake_freed_links(model, notes, &mut solver.woken);
+        solver.links.follow_edits(model, notes, *workers, observe);
         solver.report.begin(model);
     }
 
@@ -165,7 +169,7 @@ impl Frame<'_> {
         } = self;
         forces::aim_pins(model);
         observe(Phase::Pace);
-        let statistics = solver.sampler.sample(model, *workers);
+        let statistics = solver.sampler.sample(model, &mut solver.notes, *workers);
         let drops = solver.census.take(model, *workers);
         observe(Phase::Serial);
         if statistics.asleep > 0.0 {
@@ -195,7 +199,9 @@ impl Frame<'_> {
             observe,
         } = self;
         let sorts = solver.neighbours.sorts;
-        let outcome = solver.neighbours.refresh(model, *workers, dt, observe);
+        let outcome = solver
+            .neighbours
+            .refresh(model, &mut solver.notes, *workers, dt, observe);
         model.edits.clear();
         outcome?;
         solver
@@ -205,6 +211,7 @@ impl Frame<'_> {
             let has_filed = solver.neighbours.sorts != sorts;
             birth::make_room(
                 model,
+                &mut solver.notes,
                 &mut solver.neighbours,
                 &mut solver.links,
                 *workers,
@@ -224,16 +231,17 @@ impl Frame<'_> {
             links,
             neighbours,
             planner,
+            notes,
             ..
         } = self.solver;
-        links.hold(
-            self.model,
+        let context = LinkContext {
+            model: self.model,
+            notes,
             neighbours,
-            |batch| planner.is_still(batch),
             substep,
-            self.workers,
-            self.observe,
-        );
+            workers: self.workers,
+        };
+        links.hold(context, |batch| planner.is_still(batch), self.observe);
         let [marks, passive_marks] = bodies.hold(self.model, neighbours);
         held.copy_from(links.held());
         held.add_all(marks);
@@ -246,6 +254,7 @@ impl Frame<'_> {
         let solver = &mut *self.solver;
         let striker = Striker {
             model: self.model,
+            notes: &mut solver.notes,
             neighbours: &solver.neighbours,
             batches: &mut solver.batches,
             links: &solver.links,
@@ -268,7 +277,7 @@ impl Frame<'_> {
             struck,
             &mut solver.records,
             &solver.neighbours,
-            &self.model.balls.columns.view(),
+            &Noted::of(self.model, &solver.notes),
             substep,
             self.workers,
         );
@@ -278,26 +287,21 @@ impl Frame<'_> {
     fn pull_links(&mut self, substep: &Substep) {
         let solver = &mut *self.solver;
         let is_still = |batch: usize| solver.planner.is_still(batch);
-        solver.links.wake_late(
-            self.model,
-            &mut solver.neighbours,
-            is_still,
+        let mut context = LinkContext {
+            model: self.model,
+            notes: &mut solver.notes,
+            neighbours: &mut solver.neighbours,
             substep,
-            self.workers,
-        );
-        solver.links.step(
-            self.model,
-            &mut solver.neighbours,
-            substep,
-            self.workers,
-            &mut solver.report.observations,
-            self.observe,
-        );
+            workers: self.workers,
+        };
+        solver.links.wake_late(&mut context, is_still);
+        let seen = &mut solver.report.observations;
+        solver.links.step(context, seen, self.observe);
         solver.planner.follow_moves(
             solver.links.written(),
             &mut solver.records,
             &solver.neighbours,
-            &self.model.balls.columns.view(),
+            &Noted::of(self.model, &solver.notes),
             substep,
             self.workers,
         );
@@ -315,6 +319,7 @@ impl Frame<'_> {
             planner,
             records,
             report,
+            notes,
             ..
         } = self.solver;
         let is_busy =
@@ -324,11 +329,12 @@ impl Frame<'_> {
                 || !neighbours.unfiled.items.is_empty()
                 || (0..neighbours.grid.listed_batches()).any(is_busy),
             neighbours,
+            notes,
             links,
             seen: &mut report.observations,
         };
         bodies.substep(self.model, around, substep, self.workers);
-        let columns = self.model.balls.columns.view();
+        let columns = Noted::of(self.model, notes);
         planner.follow_moves(
             bodies.written(),
             records,
@@ -351,6 +357,7 @@ impl Frame<'_> {
     fn sense(&mut self, dt: f32) {
         let Solver {
             sensors,
+            notes,
             neighbours,
             planner,
             ..
@@ -358,7 +365,7 @@ impl Frame<'_> {
         let is_still =
             |batch: usize| planner.is_quiet(batch) && !neighbours.drifts[batch].is_disturbed;
         sensors.listen(
-            self.model,
+            (self.model, notes),
             neighbours,
             is_still,
             dt,
@@ -386,6 +393,7 @@ impl Frame<'_> {
             links,
             bodies,
             islands,
+            notes,
             ..
         } = self.solver;
         let add_touches = |model: &Model, list: &mut Vec<[usize; 2]>| {
@@ -393,6 +401,7 @@ impl Frame<'_> {
         };
         if sleep::end_frame(
             self.model,
+            notes,
             neighbours,
             planner,
             add_touches,
@@ -414,6 +423,7 @@ impl Frame<'_> {
             observe,
         } = self;
         model.balls.trim();
+        solver.notes.follow_rows(&mut model.balls);
         forces::end_frame(model);
         let dt = solver.control.dt(model.settings.frame_rate);
         solver

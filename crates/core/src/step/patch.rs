@@ -18,6 +18,7 @@ use crate::model::Model;
 use crate::neighbours::patch::{FoundPairs, Patch};
 use crate::neighbours::shear::Sheared;
 use crate::neighbours::shear::rows_of;
+use crate::notes::{Noted, Notes};
 use crate::physics::contact::{BallContact, Pair, RelativeMotion, sharers};
 use crate::physics::friction::Grip;
 use crate::physics::spin::Surfaces;
@@ -49,7 +50,7 @@ impl PatchSolver {
     pub fn find_densities(
         &mut self,
         patch: &Patch,
-        model: &Model,
+        columns: &Noted<&[f32]>,
         settings: &LiquidSettings,
         workers: Workers,
     ) {
@@ -58,7 +59,7 @@ impl PatchSolver {
         self.densities.send_from(tasks, |outboxes| {
             workers.each(outboxes, |batch, outbox| {
                 outbox.refill(|outbox| {
-                    with_copies(model, &patch.found[batch].wet, |copies| {
+                    with_copies(columns, &patch.found[batch].wet, |copies| {
                         dispatch!(workers.instructions.0, simd => {
                             liquid::send_densities(simd, copies, settings, outbox)
                         });
@@ -72,6 +73,7 @@ impl PatchSolver {
         &mut self,
         patch: &mut Patch,
         model: &Model,
+        notes: &Notes,
         substep: &Substep,
         workers: Workers,
         observations: &mut Observations,
@@ -82,12 +84,14 @@ impl PatchSolver {
         self.findings
             .resize_with(tasks.max(self.findings.len()), Findings::default);
         let findings = &mut self.findings[..tasks];
+        let columns = Noted::of(model, notes);
         self.sums.send_from(tasks, |outboxes| {
             workers.each((outboxes, &mut *findings), |batch, (outbox, findings)| {
                 let task = Task {
                     found: &patch.found[batch],
                     shear: &patch.shear,
                     model,
+                    columns: &columns,
                     substep,
                     workers,
                 };
@@ -107,10 +111,10 @@ impl PatchSolver {
 }
 
 /// Does nothing if there are no pairs.
-fn with_copies(model: &Model, pairs: &[[usize; 2]], work: impl FnOnce(&PairCopies)) {
+fn with_copies(columns: &Noted<&[f32]>, pairs: &[[usize; 2]], work: impl FnOnce(&PairCopies)) {
     if !pairs.is_empty() {
         COPIES.with_borrow_mut(|copies| {
-            copies.refill(&model.balls.columns, pairs);
+            copies.refill(columns, pairs);
             work(copies);
         });
     }
@@ -122,6 +126,7 @@ struct Task<'a> {
     /// That of all batches' pairs in the last substep.
     shear: &'a [Sheared],
     model: &'a Model,
+    columns: &'a Noted<&'a [f32]>,
     substep: &'a Substep,
     workers: Workers,
 }
@@ -138,11 +143,11 @@ struct Coefficients {
 impl Task<'_> {
     fn solve(&self, outbox: &mut Outbox<Sums<f32>>, findings: &mut Findings) {
         let level = self.workers.instructions.0;
-        with_copies(self.model, &self.found.contacts, |copies| {
+        with_copies(self.columns, &self.found.contacts, |copies| {
             dispatch!(level, simd => self.send_contacts(simd, copies, outbox, findings));
         });
         if let Some(settings) = &self.substep.liquid {
-            with_copies(self.model, &self.found.wet, |copies| {
+            with_copies(self.columns, &self.found.wet, |copies| {
                 dispatch!(level, simd => {
                     liquid::send_pressures(simd, copies, settings, self.substep.viscous_substeps, outbox)
                 });
@@ -191,8 +196,8 @@ impl Task<'_> {
             );
             let restitution = load(simd, &coefficients.restitution, 0);
             let sharers = [
-                sharers(simd, load(simd, &copies.sides[0].contact_count, at)).to_float(),
-                sharers(simd, load(simd, &copies.sides[1].contact_count, at)).to_float(),
+                sharers(simd, load(simd, &copies.sides[0].notes.contact_count, at)).to_float(),
+                sharers(simd, load(simd, &copies.sides[1].notes.contact_count, at)).to_float(),
             ];
             let may_strike =
                 may_strike::<S>(restitution, sharers, [own.inverse_mass, other.inverse_mass]);

@@ -9,9 +9,9 @@ use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::base::rows::RowSet;
 use crate::base::wide::{BLOCK, vectors};
-use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
 use crate::neighbours::{Neighbours, PARALLEL_BATCHES};
+use crate::notes::Noted;
 use crate::physics::field::Uniform;
 use crate::physics::strike::MASS_CONTRAST;
 
@@ -146,7 +146,7 @@ impl Planner {
         &mut self,
         records: &mut Records,
         neighbours: &mut Neighbours,
-        columns: &Columns<&[f32]>,
+        columns: &Noted<&[f32]>,
         substep: &Substep,
         workers: Workers,
         observe: Observer<'_>,
@@ -176,7 +176,7 @@ impl Planner {
         rows: &RowSet,
         records: &mut Records,
         neighbours: &Neighbours,
-        columns: &Columns<&[f32]>,
+        columns: &Noted<&[f32]>,
         substep: &Substep,
         workers: Workers,
     ) {
@@ -232,7 +232,7 @@ impl Planner {
         &mut self,
         records: &mut Records,
         neighbours: &mut Neighbours,
-        columns: &Columns<&[f32]>,
+        columns: &Noted<&[f32]>,
         substep: &Substep,
         workers: Workers,
         observe: Observer<'_>,
@@ -317,7 +317,7 @@ impl Planner {
 fn record_anew<S: Simd>(
     simd: S,
     list: &NeighbourList,
-    own: &Columns<&[f32]>,
+    own: &Noted<&[f32]>,
     tables: Tables<Part<'_>>,
     plan: &Plan,
     substep: &Substep,

@@ -13,8 +13,8 @@ use super::substep::{LiquidSettings, Substep};
 use crate::base::mail::Mail;
 use crate::base::parallel::Workers;
 use crate::base::transpose::Quad;
-use crate::model::balls::Columns;
 use crate::neighbours::Neighbours;
+use crate::notes::Noted;
 
 thread_local! {
     static BUFFERS: RefCell<BatchBuffers> = RefCell::default();
@@ -30,7 +30,7 @@ pub(super) enum Stage<'a> {
 
 /// All the batches, and who is to do them.
 pub(super) struct Batches<'a> {
-    pub columns: Columns<&'a mut [f32]>,
+    pub columns: Noted<&'a mut [f32]>,
     pub neighbours: &'a mut Neighbours,
     pub planner: &'a mut Planner,
     pub states: &'a mut [BatchState],
@@ -55,7 +55,7 @@ impl Batches<'_> {
             return;
         }
         for _ in 1..settings.viscous_passes {
-            let own = columns.each_mut().map(|column, _| &mut **column);
+            let own = columns.balls.view_mut();
             let all = records.view();
             self.workers.each_chosen(&mut *self.states, takes_part, start_of, own, |batch, _, mut own| {
                 let alike = planner.plans[batch].alike(&lists[batch].mixed);

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::model::balls::Column;
+use crate::base::columns::Column;
 
 /// In the world's units: for one ball, a vector of them, or a batch.
 #[derive(Clone, Copy, Debug, Default)]

@@ -7,13 +7,14 @@ use super::substep::Substep;
 use super::{Frame, Solver};
 use crate::base::phase::Phase;
 use crate::base::split::Split;
+use crate::notes::Noted;
 
 impl Frame<'_> {
     pub(super) fn plan_batches(&mut self, substep: &Substep) {
         self.solver.planner.prepare(
             &mut self.solver.records,
             &mut self.solver.neighbours,
-            &self.model.balls.columns.view(),
+            &Noted::of(self.model, &self.solver.notes),
             substep,
             self.workers,
             self.observe,
@@ -28,7 +29,7 @@ impl Frame<'_> {
         (self.observe)(Phase::Contacts);
         let solver = &mut *self.solver;
         let batches = Batches {
-            columns: self.model.balls.columns.view_mut(),
+            columns: Noted::new(self.model.balls.columns.view_mut(), &mut solver.notes),
             neighbours: &mut solver.neighbours,
             planner: &mut solver.planner,
             states: &mut solver.batches,
@@ -45,14 +46,20 @@ impl Frame<'_> {
             patch,
             neighbours,
             bodies,
+            notes,
             ..
         } = self.solver;
         if self.model.bodies.live > 0 {
             (self.observe)(Phase::Bodies);
-            bodies.soak(self.model, neighbours, substep, self.workers);
+            bodies.soak(self.model, notes, neighbours, substep, self.workers);
         }
         (self.observe)(Phase::Patch);
-        patch.find_densities(&neighbours.patch, self.model, settings, self.workers);
+        patch.find_densities(
+            &neighbours.patch,
+            &Noted::of(self.model, notes),
+            settings,
+            self.workers,
+        );
         (self.observe)(Phase::Contacts);
         self.sweep(substep, Stage::FindPressures(settings));
     }
@@ -62,6 +69,7 @@ impl Frame<'_> {
         let Solver {
             patch,
             neighbours,
+            notes,
             report,
             ..
         } = self.solver;
@@ -69,6 +77,7 @@ impl Frame<'_> {
         patch.solve(
             &mut neighbours.patch,
             self.model,
+            notes,
             substep,
             self.workers,
             seen,
@@ -116,7 +125,7 @@ impl Frame<'_> {
         };
         let rows = solver.neighbours.grid.listed_rows();
         let batches = Batches {
-            columns,
+            columns: Noted::new(columns, &mut solver.notes),
             neighbours: &mut solver.neighbours,
             planner: &mut solver.planner,
             states: &mut solver.batches,

@@ -5,7 +5,8 @@ use fearless_simd::prelude::*;
 use super::sums::Sums;
 use crate::base::mail::Outbox;
 use crate::base::wide::{BLOCK, Wide, WideInt, load, load_int, spilled, splat, width};
-use crate::model::balls::{Column, Columns};
+use crate::model::balls::Columns;
+use crate::notes::{Noted, Notes};
 
 /// A pair's lengths are scaled so that its reach is about this, as in a list.
 const SCALED_REACH: f32 = (1 << 29) as f32;
@@ -13,7 +14,7 @@ const SCALED_REACH: f32 = (1 << 29) as f32;
 /// Copies of what the rules read of each pair's two balls, padded to whole blocks.
 #[derive(Default)]
 pub(super) struct PairCopies {
-    pub sides: [Columns<Column>; 2],
+    pub sides: [Noted; 2],
     pairs: Vec<[usize; 2]>,
     rows: [Vec<i32>; 2],
 }
@@ -32,43 +33,34 @@ pub(super) struct PairVector<'a, S: Simd> {
 }
 
 impl PairCopies {
-    pub fn refill(&mut self, columns: &Columns<Column>, pairs: &[[usize; 2]]) {
+    pub fn refill(&mut self, columns: &Noted<&[f32]>, pairs: &[[usize; 2]]) {
         self.pairs.clear();
         self.pairs.extend_from_slice(pairs);
         let len = pairs.len().next_multiple_of(BLOCK);
         let unread: &[f32] = &[];
-        let read = Columns {
-            overlap_sum: unread,
-            clearance: unread,
-            flags: unread,
-            sensed_x: unread,
-            sensed_y: unread,
-            leeway: unread,
-            imbalance_x: unread,
-            imbalance_y: unread,
-            imbalance_turn: unread,
-            surplus_x: unread,
-            surplus_y: unread,
-            near_segment: unread,
-            angle: unread,
-            squeeze: unread,
-            slack: unread,
-            lasting_squeeze: unread,
-            lift: unread,
-            push_x: unread,
-            push_y: unread,
-            ..columns.view()
+        let read = Noted {
+            balls: Columns {
+                flags: unread,
+                angle: unread,
+                push_x: unread,
+                push_y: unread,
+                ..columns.balls
+            },
+            notes: Notes {
+                contact_count: columns.notes.contact_count,
+                pressure: columns.notes.pressure,
+                ..Notes::default()
+            },
         };
         for (side, (copies, rows)) in self.sides.iter_mut().zip(&mut self.rows).enumerate() {
             rows.clear();
             rows.extend(pairs.iter().map(|pair| pair[side] as i32));
             rows.resize(len, pairs[0][0] as i32);
-            for (copy, column) in copies
-                .each_mut()
-                .into_array()
-                .into_iter()
-                .zip(read.into_array())
-            {
+            let copies = Noted {
+                balls: copies.balls.each_mut(),
+                notes: copies.notes.each_mut(),
+            };
+            for (copy, column) in copies.into_fields().zip(read.into_fields()) {
                 copy.resize(if column.is_empty() { 0 } else { len });
                 for (value, &row) in copy.iter_mut().zip(&*rows) {
                     *value = column[row as usize];

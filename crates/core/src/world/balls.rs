@@ -6,7 +6,8 @@ use crate::base::error::{ErrorKind, Result, error, invalid, over_limit};
 use crate::base::ids::BallId;
 use crate::base::{check, limits};
 use crate::model::Model;
-use crate::model::balls::{Ball, BallDef, Columns, NONE};
+use crate::model::balls::{Ball, BallDef, NONE};
+use crate::notes::Notes;
 
 impl World {
     /// Adds a ball. If it overlaps others it parts from them gently; if it is in a wall it is moved out.
@@ -88,8 +89,10 @@ impl World {
 
     #[inline]
     pub(super) fn describe(&self, row: usize) -> Ball {
-        self.model
-            .describe(row, self.solver.control.rates(self.frame_rate()))
+        let stiffness = self.solver.control.rates(self.frame_rate());
+        let pressure =
+            stiffness.pressure_per_mass(&self.model.balls.columns, &self.solver.notes, row);
+        self.model.describe(row, pressure)
     }
 
     /// Every ball, in order of id.
@@ -138,14 +141,15 @@ impl World {
     }
 
     fn replace_velocity(&mut self, row: usize, velocity: Vec2) {
-        let columns = &mut self.model.balls.columns;
-        let values = Columns {
-            velocity: velocity.into(),
+        self.model.balls.columns.set_velocity(row, velocity);
+        let notes = &mut self.solver.notes;
+        notes.follow_rows(&mut self.model.balls);
+        let values = Notes {
             surplus_x: 0.0,
             surplus_y: 0.0,
-            ..columns.get(row)
+            ..notes.get(row)
         };
-        columns.set(row, values);
+        notes.set(row, values);
         self.model.fit_velocity(self.model.balls.slots[row]);
         self.model.wake(row);
     }
@@ -166,9 +170,11 @@ impl World {
         if let Some(outcome) = self.strike_mark(self.model.balls.slots[row], impulse) {
             return outcome;
         }
+        let notes = &mut self.solver.notes;
+        notes.follow_rows(&mut self.model.balls);
         let columns = &self.model.balls.columns;
         let velocity =
-            columns.velocity(row) + columns.surplus(row) + impulse * columns.inverse_mass[row];
+            columns.velocity(row) + notes.surplus(row) + impulse * columns.inverse_mass[row];
         self.set_velocity(id, check::point("impulse", velocity)?)
     }
 

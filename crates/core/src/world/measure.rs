@@ -1,5 +1,6 @@
 use super::World;
 use crate::base::error::Result;
+use crate::notes::Notes;
 
 use crate::model::Model;
 use crate::model::balls::Ball;
@@ -112,7 +113,12 @@ impl World {
             ..Model::default()
         };
         let mut neighbours = Neighbours::default();
-        neighbours.rebuild(&mut model, self.one_thread(), &mut |_| {})?;
+        neighbours.rebuild(
+            &mut model,
+            &mut Notes::default(),
+            self.one_thread(),
+            &mut |_| {},
+        )?;
         Ok((model, neighbours))
     }
 

@@ -71,6 +71,16 @@ impl World {
         let columns = &model.balls.columns;
         let control = &self.solver.control;
         let dt = control.dt(self.frame_rate());
+        // `model` may be a copy, with rows of its own.
+        let contact_count = |row: usize| {
+            let row = self.model.balls.directory.row(model.balls.slots[row]);
+            self.solver
+                .notes
+                .contact_count
+                .get(row)
+                .copied()
+                .unwrap_or(0.0)
+        };
         let mut block = Block::default();
         for pairs in pairs.chunks(BLOCK) {
             for (lane, pair) in pairs.iter().enumerate() {
@@ -81,7 +91,7 @@ impl World {
                 for (side, row) in block.sides.iter_mut().zip(pair.rows) {
                     side.radius[lane] = columns.contact_radius[row];
                     side.inverse_mass[lane] = columns.inverse_mass[row];
-                    side.contact_count[lane] = columns.contact_count[row];
+                    side.contact_count[lane] = contact_count(row);
                     side.friction[lane] = columns.friction.get(row).copied().unwrap_or(0.0);
                 }
             }

@@ -11,13 +11,14 @@ use crate::base::order::Order;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
 use crate::model::balls::flags::{IN_ISLAND, NEWBORN, are_set};
-use crate::model::balls::{Balls, COLUMN_COUNT, Columns, GONE, NO_CONTACTS, NONE};
+use crate::model::balls::{Balls, Columns, GONE, NO_CONTACTS, NONE};
 use crate::model::edits::{Edit, EditLog};
 use crate::model::event::Target;
 use crate::model::liquid::REACH;
 use crate::model::settings::Broadphase;
 use crate::neighbours::shear::{Sheared, reversed};
 use crate::neighbours::{Debt, Neighbours};
+use crate::notes::{Noted, Notes};
 use crate::physics::solid_link::Memory;
 use crate::step::bodies::touch::BodyMemory;
 use crate::step::control::SubstepControl;
@@ -65,6 +66,8 @@ pub struct Progress {
     pub bodies: BodyProgress,
 }
 
+const COLUMN_COUNT: usize = size_of::<Noted<u8>>();
+
 /// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
 pub type RowState = [u32; 1 + COLUMN_COUNT];
 /// Two rows, and the bits of their contact's shear as the first sees it.
@@ -75,6 +78,7 @@ pub fn progress(
     World { model, solver, .. }: &World,
 ) -> (Progress, impl Iterator<Item = RowState>, Vec<ShearState>) {
     let balls = &model.balls;
+    let notes = solver.notes.up_to_date(model);
     let neighbours = &solver.neighbours;
     let as_state =
         |([a, b], [slide, roll]): Sheared| [a as u32, b as u32, slide.to_bits(), roll.to_bits()];
@@ -110,12 +114,10 @@ pub fn progress(
             .map(as_state)
             .filter(is_live)
             .collect(),
-        columns: balls
-            .columns
-            .each_ref()
-            .into_array()
+        columns: Noted::of(model, &notes)
+            .into_fields()
             .map(|column| !column.is_empty())
-            .into(),
+            .collect(),
         segments_are_edited: model.edits.has(Edit::Segments),
         placed: model.edits.placed.map(|corners| corners.map(Into::into)),
         sensed: model.edits.sensed.map(|corners| corners.map(Into::into)),
@@ -137,10 +139,10 @@ pub fn progress(
             .map(|support| support.to_state())
             .collect(),
     };
-    (progress, rows(balls), shear)
+    (progress, rows(balls, notes), shear)
 }
 
-fn rows(balls: &Balls) -> impl Iterator<Item = RowState> {
+fn rows(balls: &Balls, notes: Notes) -> impl Iterator<Item = RowState> {
     let mut ranks = vec![NONE; balls.directory.details.len()];
     balls
         .directory
@@ -153,7 +155,13 @@ fn rows(balls: &Balls) -> impl Iterator<Item = RowState> {
             .copied()
             .unwrap_or(NONE);
         let mut state = [rank; 1 + COLUMN_COUNT];
-        state[1..].copy_from_slice(&balls.columns.get(row).into_array().map(f32::to_bits));
+        let values = Noted {
+            balls: balls.columns.get(row),
+            notes: notes.get(row),
+        };
+        for (bits, value) in state[1..].iter_mut().zip(values.into_fields()) {
+            *bits = value.to_bits();
+        }
         state
     })
 }
@@ -184,6 +192,7 @@ pub fn resume(
 ) -> Result<()> {
     let workers = world.one_thread();
     let World { model, solver, .. } = world;
+    model.balls.moves.clear();
     let mut filed = checked_rows(&mut model.balls, rows)?;
     let row_count = filed.len();
     require(
@@ -213,9 +222,19 @@ pub fn resume(
     neighbours.dt = progress.dt;
     neighbours.has_thin_skin = progress.has_thin_skin;
 
-    push_rows(&mut model.balls, filed, &progress.columns);
+    push_rows(
+        &mut model.balls,
+        &mut solver.notes,
+        filed,
+        &progress.columns,
+    );
     require(!progress.lists_are_current || neighbours.repeat_sort(model, workers))?;
-    push_rows(&mut model.balls, unfiled, &progress.columns);
+    push_rows(
+        &mut model.balls,
+        &mut solver.notes,
+        unfiled,
+        &progress.columns,
+    );
     model.balls.sorted_rows = progress.sorted_rows;
     model.balls.vacated = progress.vacated;
     model.balls.any_newborn = (0..row_count).any(|row| model.balls.columns.is_newborn(row));
@@ -251,29 +270,25 @@ pub fn resume(
 }
 
 /// A slot, and what its ball's row holds.
-type Row = (u32, Columns<f32>);
+type Row = (u32, Noted<f32>);
 
 /// Takes away the balls' rows, which are in order of id, and returns the saved ones if they describe the same balls.
 fn checked_rows(balls: &mut Balls, rows: impl Iterator<Item = RowState>) -> Result<Vec<Row>> {
     let physical = std::mem::take(&mut balls.columns);
     let mut unseen = std::mem::take(&mut balls.slots);
     let checked = rows.map(|[slot, bits @ ..]| {
-        let values = Columns::from_array(bits.map(f32::from_bits));
+        let values = Noted::from_fields(bits.into_iter().map(f32::from_bits));
         let is_new = unseen
             .get_mut(slot as usize)
             .is_some_and(|seen| std::mem::replace(seen, NONE) != NONE);
         let is_right = if slot == NONE {
-            is_empty_row(values)
+            is_empty_row(values.balls)
         } else {
-            is_new && is_same_ball(values, physical.get(slot as usize))
+            is_new && is_same_ball(values.balls, physical.get(slot as usize))
         };
-        let is_finite = Columns {
-            contact_radius: 0.0,
-            ..values
-        }
-        .into_array()
-        .iter()
-        .all(|value| value.is_finite());
+        let mut numbers = values;
+        numbers.contact_radius = 0.0;
+        let is_finite = numbers.into_fields().all(f32::is_finite);
         require(is_right && is_finite).map(|()| (slot, values))
     });
     let checked = checked.collect::<Result<Vec<Row>>>()?;
@@ -285,28 +300,27 @@ fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) 
     let Ok(in_use) = <[bool; COLUMN_COUNT]>::try_from(in_use) else {
         return false;
     };
-    let used = Columns::from_array(in_use.map(f32::from));
+    let used = Noted::from_fields(in_use.into_iter().map(f32::from));
     let fits = |(_, values): &Row| {
         values
-            .into_array()
-            .into_iter()
+            .into_fields()
             .zip(in_use)
             .all(|(value, used)| used || value == 0.0)
-            && (used.imbalance_x > 0.0 || !are_set(values.flags, IN_ISLAND))
+            && (used.notes.imbalance_x > 0.0 || !are_set(values.flags, IN_ISLAND))
     };
-    used.surplus_x == used.surplus_y
-        && [used.imbalance_y, used.imbalance_turn] == [used.imbalance_x; 2]
-        && [used.sensed_x, used.sensed_y] == [used.leeway; 2]
+    used.notes.surplus_x == used.notes.surplus_y
+        && [used.notes.imbalance_y, used.notes.imbalance_turn] == [used.notes.imbalance_x; 2]
+        && [used.notes.sensed_x, used.notes.sensed_y] == [used.notes.leeway; 2]
         && used.push_x == used.push_y
         && [used.angle, used.spin] == [used.turn_weight; 2]
         && [
             used.viscosity,
             used.surface_tension,
-            used.squeeze,
-            used.slack,
-            used.pressure,
-            used.lasting_squeeze,
-            used.lift,
+            used.notes.squeeze,
+            used.notes.slack,
+            used.notes.pressure,
+            used.notes.lasting_squeeze,
+            used.notes.lift,
         ] == [used.reach; 7]
         && rows.all(fits)
 }
@@ -347,17 +361,22 @@ fn is_same_ball(saved: Columns<f32>, physical: Columns<f32>) -> bool {
         && saved.contact_radius != GONE
 }
 
-fn push_rows(balls: &mut Balls, rows: Vec<Row>, in_use: &[bool]) {
+fn push_rows(balls: &mut Balls, notes: &mut Notes, rows: Vec<Row>, in_use: &[bool]) {
     let len = balls.row_count() + rows.len();
-    let columns = balls.columns.each_mut().into_array();
+    let columns = Noted {
+        balls: balls.columns.each_mut(),
+        notes: notes.each_mut(),
+    };
     columns
-        .into_iter()
+        .into_fields()
         .zip(in_use)
         .filter(|&(_, &in_use)| in_use)
         .for_each(|(column, _)| column.resize(len));
     balls.columns.resize(len);
+    notes.resize(len);
     for (slot, values) in rows {
-        balls.columns.set(balls.row_count(), values);
+        balls.columns.set(balls.row_count(), values.balls);
+        notes.set(balls.row_count(), values.notes);
         if slot != NONE {
             balls.directory.set_row(slot, balls.row_count());
         }

@@ -41,6 +41,7 @@ pub fn row_count(world: &World) -> usize {
 #[inline]
 pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = BallView> {
     let columns = world.model.balls.columns.slice(rows.clone());
+    let first = rows.start;
     let slots = &world.model.balls.slots[rows];
     let inverse_masses = columns.inverse_mass;
     let stiffness = world.solver.control.rates(world.frame_rate());
@@ -69,7 +70,12 @@ pub fn ball_views(world: &World, rows: Range<usize>) -> impl Iterator<Item = Bal
                     radius,
                     color: entry.color,
                     pinned: columns.inverse_mass[row] == 0.0,
-                    pressure: entry.mass * stiffness.pressure_per_mass(&columns, row),
+                    pressure: entry.mass
+                        * stiffness.pressure_per_mass(
+                            &world.model.balls.columns,
+                            &world.solver.notes,
+                            first + row,
+                        ),
                     is_drop,
                     angle: columns.turns(row).then(|| columns.angle[row]),
                     spin: columns.spin.get(row).copied().unwrap_or(0.0),

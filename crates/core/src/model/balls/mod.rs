@@ -6,12 +6,11 @@ mod directory;
 pub(crate) mod flags;
 mod sizes;
 
-use std::f32::consts::PI;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
 use glam::DVec2;
 
-pub(crate) use columns::{COLUMN_COUNT, Column, Columns, GONE, NO_CONTACTS, NONE};
+pub(crate) use columns::{Columns, GONE, NO_CONTACTS, NONE};
 pub use definition::{Ball, BallDef};
 pub(crate) use directory::{Details, Directory};
 use flags::NEWBORN;
@@ -23,7 +22,7 @@ use crate::base::wide::BLOCK;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Balls {
-    pub columns: Columns<Column>,
+    pub columns: Columns,
     /// For each row, the slot of its ball.
     pub slots: Vec<u32>,
     pub directory: Directory,
@@ -31,32 +30,12 @@ pub(crate) struct Balls {
     pub pinned: usize,
     /// The rows whose balls have gone, or moved to another row, since the last sort.
     pub vacated: usize,
+    /// Those that the solver has yet to learn of, in order, each with its ball's new row or [`NONE`].
+    pub moves: Vec<[u32; 2]>,
     /// The rows that the grid has filed. Balls added since the last sort come after them.
     pub sorted_rows: usize,
     /// Whether some ball is [`NEWBORN`].
     pub any_newborn: bool,
-}
-
-/// The squares of the rates at which contacts, and liquids, undo a squeeze.
-#[derive(Clone, Copy)]
-pub(crate) struct Stiffness {
-    pub contacts: f32,
-    pub liquids: f32,
-}
-
-impl Stiffness {
-    #[inline]
-    pub fn pressure_per_mass<C: Deref<Target = [f32]>>(
-        self,
-        columns: &Columns<C>,
-        row: usize,
-    ) -> f32 {
-        if columns.is_drop(row) {
-            columns.squeeze[row] * self.liquids
-        } else {
-            columns.overlap_sum[row] * self.contacts / (4.0 * PI * columns.radius[row])
-        }
-    }
 }
 
 /// Puts an anchor this far ahead of its ball, which stays where it is.
@@ -108,11 +87,11 @@ impl Balls {
         self.sizes.count(&self.columns.get(row), -1);
         self.pinned -= usize::from(self.is_pinned(row));
         self.directory.remove(slot);
-        self.vacate(row);
+        self.vacate(row, NONE);
     }
 
     /// The row keeps its anchor, radius and reach, so that the same lists can be made again from a snapshot.
-    fn vacate(&mut self, row: usize) {
+    fn vacate(&mut self, row: usize, new_row: u32) {
         let Columns {
             anchor,
             radius,
@@ -133,6 +112,7 @@ impl Balls {
         );
         self.slots[row] = NONE;
         self.vacated += 1;
+        self.moves.push([row as u32, new_row]);
     }
 
     /// Adds a last row, for the ball in a slot or for [`NONE`].
@@ -152,7 +132,7 @@ impl Balls {
         for (anchor, offset) in values.anchor.iter_mut().zip(&mut values.offset) {
             move_anchor(anchor, offset, 0.0);
         }
-        self.vacate(row);
+        self.vacate(row, self.row_count() as u32);
         self.push_row(slot, values);
     }
 
@@ -177,8 +157,6 @@ impl Balls {
             self.unfile(row);
             row = self.row_count() - 1;
         }
-        self.columns.overlap_sum[row] = 0.0;
-        self.columns.clearance[row] = 0.0;
         self.columns.set_flags(row, NEWBORN);
         self.any_newborn = true;
         row
@@ -217,7 +195,7 @@ impl Balls {
     }
 
     #[inline]
-    pub fn describe(&self, row: usize, stiffness: Stiffness) -> Ball {
+    pub fn describe(&self, row: usize, pressure_per_mass: f32) -> Ball {
         let details = self.details(row);
         let collides = self.columns.contact_radius[row] != NO_CONTACTS;
         Ball {
@@ -238,7 +216,7 @@ impl Balls {
             } else {
                 self.columns.radius[row]
             },
-            pressure: details.mass * stiffness.pressure_per_mass(&self.columns, row),
+            pressure: details.mass * pressure_per_mass,
         }
     }
 }

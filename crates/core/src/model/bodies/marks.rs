@@ -9,7 +9,7 @@ use super::figure::Figure;
 use super::{Mark, PlacedBody};
 use crate::base::ids::BodyId;
 use crate::model::Model;
-use crate::model::balls::{Ball, Balls, Columns, Stiffness};
+use crate::model::balls::{Ball, Balls, Columns};
 use crate::model::event::Target;
 use crate::model::joints::JointEnd;
 
@@ -287,8 +287,8 @@ impl Model {
 
     /// A ball as a program sees it.
     #[inline]
-    pub fn describe(&self, row: usize, stiffness: Stiffness) -> Ball {
-        let mut ball = self.balls.describe(row, stiffness);
+    pub fn describe(&self, row: usize, pressure_per_mass: f32) -> Ball {
+        let mut ball = self.balls.describe(row, pressure_per_mass);
         ball.collides = ball.collides
             || self
                 .bodies

@@ -5,9 +5,9 @@ use glam::DVec2;
 use super::sweep::{MovingBall, WallBuffers, WallSweep};
 use crate::base::order::Order;
 use crate::base::tree::around;
-use crate::model::balls::Columns;
 use crate::model::walls::Walls;
 use crate::model::walls::segment::Segment;
+use crate::notes::Notes;
 
 /// A ball looks this many radii beyond its path, so that it need not look again for a while.
 pub(crate) const HORIZON: f64 = 6.0;
@@ -25,21 +25,21 @@ pub(crate) struct Clearance {
 
 impl Clearance {
     #[inline(always)]
-    pub fn of<C: std::ops::Deref<Target = [f32]>>(columns: &Columns<C>, row: usize) -> Self {
-        let number = columns
+    pub fn of<C: std::ops::Deref<Target = [f32]>>(notes: &Notes<C>, row: usize) -> Self {
+        let number = notes
             .near_segment
             .get(row)
             .map_or(0, |&number| number as u32 as usize);
         Self {
             segment: number.checked_sub(1),
-            distance: columns.clearance[row],
+            distance: notes.clearance[row],
         }
     }
 
     #[inline(always)]
-    pub fn store(self, columns: &mut Columns<&mut [f32]>, row: usize) {
-        columns.clearance[row] = self.distance;
-        if let Some(number) = columns.near_segment.get_mut(row) {
+    pub fn store(self, notes: &mut Notes<&mut [f32]>, row: usize) {
+        notes.clearance[row] = self.distance;
+        if let Some(number) = notes.near_segment.get_mut(row) {
             *number = self.segment.map_or(0, |number| number as u32 + 1) as f32;
         }
     }

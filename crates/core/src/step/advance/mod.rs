@@ -15,9 +15,9 @@ use crate::base::wide::{
     BLOCK, Mask, NARROWEST, load, load_pair, max, no_lanes, only, set_bits, splat, store, vectors,
     width,
 };
-use crate::model::balls::Columns;
 use crate::model::balls::flags::{ASLEEP, IN_ISLAND, having};
 use crate::neighbours::drift::squared_drifts_of;
+use crate::notes::Noted;
 use crate::physics::spin::Spin;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 
@@ -55,7 +55,7 @@ impl Mover<'_> {
     pub fn advance<'a, S: Simd>(
         mut self,
         simd: S,
-        own: &mut Columns<&mut [f32]>,
+        own: &mut Noted<&mut [f32]>,
         sums: &mut Sums<&mut [f32]>,
         unfinished: &'a mut Vec<Unfinished>,
         seen: &mut Observations,
@@ -89,7 +89,7 @@ impl Mover<'_> {
     fn meet_walls<S: Simd>(
         &mut self,
         simd: S,
-        own: &mut Columns<&mut [f32]>,
+        own: &mut Noted<&mut [f32]>,
         near: &Unfinished,
         seen: &mut Observations,
     ) {
@@ -147,7 +147,7 @@ impl Mover<'_> {
     fn move_freely<S: Simd, const OBSTACLES: bool>(
         &self,
         simd: S,
-        own: &mut Columns<&mut [f32]>,
+        own: &mut Noted<&mut [f32]>,
         sums: &mut Sums<&mut [f32]>,
         unfinished: &mut [Unfinished],
     ) -> (usize, f32) {
@@ -156,16 +156,20 @@ impl Mover<'_> {
         let wall_speed = self.shared.sweep.walls.top_speed;
         let most_drift = self.usable_skin * self.usable_skin;
         let groups = width::<S>() / NARROWEST;
-        let own = own.cut_mut();
+        let mut own = own.cut_mut();
         let sums = sums.cut(own.len());
         let mut count = 0;
         let mut furthest = splat(simd, 0.0);
         for (at, by_container) in
             vectors::<S>(own.len()).zip(self.by_container.chunks_exact(groups))
         {
-            let lingering = load(simd, own.contact_count, at) * COUNT_MEMORY;
+            let lingering = load(simd, own.notes.contact_count, at) * COUNT_MEMORY;
             let contacts = max(load(simd, sums.contact_count, at), lingering);
-            store(only(contacts.simd_ge(1.0), contacts), own.contact_count, at);
+            store(
+                only(contacts.simd_ge(1.0), contacts),
+                own.notes.contact_count,
+                at,
+            );
 
             let inverse_mass = load(simd, own.inverse_mass, at);
             let is_free = inverse_mass.simd_gt(0.0);
@@ -190,11 +194,12 @@ impl Mover<'_> {
                     wall_speed = only(!having(simd, own.flags, at, ASLEEP), wall_speed);
                 }
                 let speed = velocity[0].abs() + velocity[1].abs();
-                old_clearance = load(simd, own.clearance, at);
+                old_clearance = load(simd, own.notes.clearance, at);
                 let clearance = old_clearance - (speed + wall_speed) * dt;
-                store(clearance, own.clearance, at);
+                store(clearance, own.notes.clearance, at);
                 near_obstacle = is_free
-                    & (clearance.simd_le(0.0) | load(simd, own.near_segment, at).simd_gt(0.0));
+                    & (clearance.simd_le(0.0)
+                        | load(simd, own.notes.near_segment, at).simd_gt(0.0));
             }
             let drift = squared_drifts_of::<S>(offset, velocity, dt);
             let is_clear = drift.simd_le(most_drift) & !near_obstacle;
@@ -224,21 +229,21 @@ impl Mover<'_> {
     }
 
     #[inline(never)]
-    fn renew_clearance(&mut self, own: &mut Columns<&mut [f32]>, row: usize) {
+    fn renew_clearance(&mut self, own: &mut Noted<&mut [f32]>, row: usize) {
         let group = self.group(row);
         let ball = MovingBall::at_rest(own, row, group);
-        let mut clearance = Clearance::of(own, row);
+        let mut clearance = Clearance::of(&own.notes, row);
         self.shared
             .sweep
             .find_nearby(&ball, 0.0, &mut clearance, &mut self.buffers.nearby);
-        clearance.store(own, row);
+        clearance.store(&mut own.notes, row);
     }
 
     /// Takes one ball through the substep again, with the walls.
     #[inline(always)]
     fn move_near_walls(
         &mut self,
-        own: &mut Columns<&mut [f32]>,
+        own: &mut Noted<&mut [f32]>,
         near: &Unfinished,
         lane: usize,
         seen: &mut Observations,
@@ -264,10 +269,10 @@ impl Mover<'_> {
         };
         let mut clearance = Clearance {
             distance: near.clearance[lane],
-            ..Clearance::of(own, row)
+            ..Clearance::of(&own.notes, row)
         };
         let path = sweep.stop(&ball, &mut clearance, self.buffers);
-        clearance.store(own, row);
+        clearance.store(&mut own.notes, row);
         let Some(path) = path else {
             return;
         };

@@ -11,6 +11,7 @@ use super::recent::RecentTouches;
 use super::touch::{BallTouch, Party};
 use crate::model::Model;
 use crate::model::groups::Material;
+use crate::notes::Notes;
 use crate::physics::body::ball_contact::{PointContact, Side};
 use crate::physics::body::soft::{Softness, Speeds};
 use crate::physics::strike;
@@ -107,6 +108,7 @@ impl GuestContacts {
         &mut self,
         meeting: &Meeting,
         model: &Model,
+        notes: &Notes,
         movers: &mut Movers,
         guests: &mut Guests,
         substep: &Substep,
@@ -149,7 +151,7 @@ impl GuestContacts {
             ([own, ball], other_end),
             (normal, gap),
             Vec2::ZERO,
-            self.material(body.group, row, model),
+            self.material(body.group, row, model, notes),
             Speeds::new(size, substep.gravity, substep.frame_rate),
         );
         let speed = body.velocity_at(arm).abs().element_sum();
@@ -161,13 +163,13 @@ impl GuestContacts {
 
     /// Between a body of this group and the ball in a row.
     #[inline(always)]
-    fn material(&mut self, group: u8, row: usize, model: &Model) -> Material {
+    fn material(&mut self, group: u8, row: usize, model: &Model, notes: &Notes) -> Material {
         let groups = Some([group, model.group(row)]);
         if std::mem::replace(&mut self.mixed_groups, groups) != groups {
             self.mixed = model.groups.material(group).mixed(model.material(row));
         }
         let mut material = self.mixed;
-        let contacts = model.balls.columns.contact_count[row] + 1.0;
+        let contacts = notes.contact_count[row] + 1.0;
         if strike::collapses(material.restitution, [contacts, f32::MAX]) {
             material.restitution = 0.0;
         }

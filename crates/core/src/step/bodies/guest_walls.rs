@@ -14,6 +14,7 @@ use crate::base::tree::around;
 use crate::model::Model;
 use crate::model::balls::NONE;
 use crate::model::walls::segment::Segment;
+use crate::notes::Notes;
 use crate::physics::body::ball_contact::PointContact;
 use crate::physics::body::soft::Speeds;
 use crate::step::substep::Substep;
@@ -91,6 +92,7 @@ impl GuestContacts {
         row: usize,
         mover: u32,
         model: &Model,
+        notes: &Notes,
         movers: &Movers,
         substep: &Substep,
     ) {
@@ -102,7 +104,7 @@ impl GuestContacts {
             position: columns.exact_position(row),
             travel: columns.velocity(row) * substep.dt,
         };
-        self.add_walls(ball, self.top_speed, model, movers, substep);
+        self.add_walls(ball, self.top_speed, model, notes, movers, substep);
     }
 
     /// For a solid mark of a body.
@@ -113,6 +115,7 @@ impl GuestContacts {
             body, mark, row, ..
         }: &ActiveMark,
         model: &Model,
+        notes: &Notes,
         movers: &Movers,
         substep: &Substep,
     ) {
@@ -129,6 +132,7 @@ impl GuestContacts {
             ball,
             speed_of(body.velocity_at(arm), model.balls.columns.velocity(row)),
             model,
+            notes,
             movers,
             substep,
         );
@@ -141,13 +145,14 @@ impl GuestContacts {
         ball: WalledBall,
         speed: f32,
         model: &Model,
+        notes: &Notes,
         movers: &Movers,
         substep: &Substep,
     ) {
         let (walls, columns, WalledBall { row, position, .. }) =
             (&model.walls, &model.balls.columns, ball);
         let travel = (speed + walls.top_speed) * substep.dt;
-        let near = WallsNear::find(walls, columns, row, position, travel);
+        let near = WallsNear::find(walls, columns.radius[row], notes, row, position, travel);
         if near.any() && !model.balls.is_pinned(row) {
             self.add_near_walls(ball, near, model, movers, substep);
         }

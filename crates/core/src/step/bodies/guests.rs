@@ -9,6 +9,7 @@ use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::balls::NONE;
 use crate::model::traits::DISC;
+use crate::notes::Notes;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Guest {
@@ -79,6 +80,7 @@ impl Guests {
     pub fn dismiss(
         &mut self,
         model: &mut Model,
+        notes: &mut Notes,
         movers: &mut Movers,
         dt: f32,
         mut moved: impl FnMut(&Model, &Guest),
@@ -99,7 +101,7 @@ impl Guests {
             columns.set_velocity(row, velocity.truncate());
             columns.offset[0][row] += shift.x;
             columns.offset[1][row] += shift.y;
-            columns.clearance[row] -= Vec2::abs(shift.truncate()).element_sum();
+            notes.clearance[row] -= Vec2::abs(shift.truncate()).element_sum();
             if velocity.z != arriving.z || shift.z != 0.0 {
                 let per_gyration = movers.weights[mover as usize].per_gyration;
                 columns.spin[row] = velocity.z * per_gyration;

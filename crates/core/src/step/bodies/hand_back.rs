@@ -21,6 +21,7 @@ impl BodySolver {
             neighbours,
             links,
             seen,
+            notes,
             ..
         } = around;
         for contact in self.contacts.list.iter().filter(|it| it.law.push > 0.0) {
@@ -32,7 +33,7 @@ impl BodySolver {
             if substep.is_last && contact.closing == 0.0 {
                 // So that the substeps are chosen with a ball in mind that only bodies and walls squeeze.
                 let give = contact.law.push * substep.dt / contact.law.mass;
-                let overlap = &mut model.balls.columns.overlap_sum[contact.row];
+                let overlap = &mut notes.overlap_sum[contact.row];
                 *overlap = overlap.max(give.min(-contact.law.gap));
             }
         }
@@ -46,9 +47,13 @@ impl BodySolver {
             workers,
         );
         let guests = &mut self.guests;
-        guests.dismiss(model, &mut self.movers, substep.dt, |model, guest| {
-            links.follow_ball(model, guest.slot)
-        });
+        guests.dismiss(
+            model,
+            notes,
+            &mut self.movers,
+            substep.dt,
+            |model, guest| links.follow_ball(model, guest.slot),
+        );
         let is_watched = substep.is_last || !model.walls.sensors.is_empty();
         let any_balls = model.balls.directory.live > model.bodies.ghosts();
         if is_watched

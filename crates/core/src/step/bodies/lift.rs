@@ -5,11 +5,11 @@ use glam::Vec2;
 
 use crate::base::tree::around;
 use crate::base::wide::splat;
-use crate::model::balls::Columns;
 use crate::model::bodies::PlacedBody;
 use crate::model::bodies::figure::Face;
 use crate::model::walls::Walls;
 use crate::model::walls::segment::segments_meet;
+use crate::notes::Noted;
 use crate::physics::buoyancy::Immersed;
 use crate::physics::liquid::SPACING;
 use crate::step::substep::LiquidSettings;
@@ -76,7 +76,7 @@ pub(super) fn find_lift<S: Simd>(
     touches: &[WetTouch],
     push: f32,
     walls: &Walls,
-    columns: &Columns<&[f32]>,
+    columns: &Noted<&[f32]>,
     settings: &LiquidSettings,
 ) -> [f32; 2] {
     let (figure, up, spacing) = (&body.figure, settings.up, SPACING * settings.radius);
@@ -91,7 +91,7 @@ pub(super) fn find_lift<S: Simd>(
         ..
     } in touches
     {
-        if columns.pressure[row] == 0.0 || columns.inverse_mass[row] == 0.0 {
+        if columns.notes.pressure[row] == 0.0 || columns.inverse_mass[row] == 0.0 {
             continue;
         }
         let local = body.unturned(arm);

@@ -19,6 +19,7 @@ use crate::model::bodies::{Mark, PlacedBody};
 use crate::model::traits::DISC;
 use crate::model::walls::Walls;
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 use crate::physics::field;
 use crate::step::substep::Substep;
 
@@ -48,6 +49,7 @@ impl MarkTask {
         active: &ActiveMark,
         body: &PlacedBody,
         columns: &Columns<&[f32]>,
+        notes: &Notes,
         walls: &Walls,
         substep: &Substep,
     ) {
@@ -73,7 +75,9 @@ impl MarkTask {
         ));
         let travel = (speed_of(velocity, columns.velocity(row)) + walls.top_speed) * substep.dt;
         let position = body.position + arm.as_dvec2();
-        if mark.is_solid() && WallsNear::find(walls, columns, row, position, travel).any() {
+        if mark.is_solid()
+            && WallsNear::find(walls, columns.radius[row], notes, row, position, travel).any()
+        {
             self.near_walls.push(*active);
         }
     }
@@ -225,6 +229,7 @@ impl Marks {
     pub fn hand_over(
         &mut self,
         model: &Model,
+        notes: &Notes,
         movers: &mut Movers,
         substep: &Substep,
         per_step: f32,
@@ -238,7 +243,7 @@ impl Marks {
             dispatch!(workers.instructions.0, simd => {
                 for (at, active) in marks.iter().enumerate().take(MARKS_PER_TASK) {
                     prefetch_body(simd, bodies, marks, at);
-                    task.weigh(active, &bodies[active.body], &columns, &model.walls, substep);
+                    task.weigh(active, &bodies[active.body], &columns, notes, &model.walls, substep);
                 }
             });
         });

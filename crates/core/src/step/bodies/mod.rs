@@ -59,6 +59,7 @@ use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::bodies::PlacedBody;
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BodySolver {
@@ -95,6 +96,7 @@ pub(crate) struct BodySolver {
 /// What a substep of the bodies reads and writes, apart from the model.
 pub(super) struct Around<'a> {
     pub neighbours: &'a mut Neighbours,
+    pub notes: &'a mut Notes,
     pub links: &'a mut LinkSolver,
     pub seen: &'a mut Observations,
     /// Whether any ball that a body could touch may be awake.
@@ -163,6 +165,7 @@ impl BodySolver {
     pub(super) fn soak(
         &mut self,
         model: &Model,
+        notes: &Notes,
         neighbours: &Neighbours,
         substep: &Substep,
         workers: Workers,
@@ -170,6 +173,7 @@ impl BodySolver {
         if let Some(settings) = &substep.liquid {
             let finder = BallFinder {
                 model,
+                notes,
                 neighbours,
                 ties: &self.ties,
                 radii: &model.balls.columns.reach,
@@ -244,8 +248,8 @@ impl BodySolver {
         let is_awake = |rows: [usize; 2]| !model.balls.columns.is_asleep(rows[0]);
         if !self.awake.is_empty() || sleep::joined_rows(model).any(is_awake) {
             self.plan(model, workers);
-            self.gather_forces(model, substep, per_step, workers);
-            self.list_guests(model, substep, per_step, workers);
+            self.gather_forces(model, around.notes, substep, per_step, workers);
+            self.list_guests(model, around.notes, substep, per_step, workers);
             (0..self.steps).for_each(|index| self.step(model, index, uniform, substep.dt, workers));
             self.hand_back(model, around, substep, workers);
         }
@@ -271,6 +275,7 @@ impl BodySolver {
             let radii = &model.balls.columns.radius;
             let finder = BallFinder {
                 model,
+                notes: around.notes,
                 neighbours: around.neighbours,
                 ties: &self.ties,
                 radii,
@@ -288,7 +293,14 @@ impl BodySolver {
         }
     }
 
-    fn gather_forces(&mut self, model: &Model, substep: &Substep, per_step: f32, workers: Workers) {
+    fn gather_forces(
+        &mut self,
+        model: &Model,
+        notes: &Notes,
+        substep: &Substep,
+        per_step: f32,
+        workers: Workers,
+    ) {
         let movers = &mut self.movers;
         for (gain, start) in movers.gains.iter_mut().zip(&movers.starts) {
             *gain = if start.is_awake {
@@ -298,7 +310,7 @@ impl BodySolver {
             };
         }
         self.marks
-            .hand_over(model, movers, substep, per_step, workers);
+            .hand_over(model, notes, movers, substep, per_step, workers);
         for (index, body) in model
             .bodies
             .list
@@ -317,13 +329,14 @@ impl BodySolver {
         }
         self.marks.add_fields(model, movers, self.moment.dt);
         if let Some(settings) = &substep.liquid {
-            self.wet.press(model, movers, settings, per_step);
+            self.wet.press(model, notes, movers, settings, per_step);
         }
     }
 
     fn list_guests(
         &mut self,
         model: &mut Model,
+        notes: &Notes,
         substep: &Substep,
         per_step: f32,
         workers: Workers,
@@ -331,8 +344,14 @@ impl BodySolver {
         self.contacts.clear();
         for meeting in self.meetings.iter() {
             if self.movers.is_awake(meeting.body) {
-                self.contacts
-                    .add(meeting, model, &mut self.movers, &mut self.guests, substep);
+                self.contacts.add(
+                    meeting,
+                    model,
+                    notes,
+                    &mut self.movers,
+                    &mut self.guests,
+                    substep,
+                );
             }
         }
         let paces = Paces {
@@ -351,12 +370,18 @@ impl BodySolver {
             workers,
         );
         for guest in &self.guests.list {
-            self.contacts
-                .add_guest_walls(guest.row, guest.mover, model, &self.movers, substep);
+            self.contacts.add_guest_walls(
+                guest.row,
+                guest.mover,
+                model,
+                notes,
+                &self.movers,
+                substep,
+            );
         }
         for active in &self.marks.near_walls {
             self.contacts
-                .add_mark_walls(active, model, &self.movers, substep);
+                .add_mark_walls(active, model, notes, &self.movers, substep);
         }
         let in_parts = JointPass::WarmStartInParts(per_step);
         self.joints

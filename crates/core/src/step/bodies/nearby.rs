@@ -1,6 +1,6 @@
 //! Finds the balls that are near a body, and the walls that are near those.
 
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use glam::DVec2;
@@ -9,11 +9,12 @@ use crate::base::order::Order;
 use crate::base::tree::around;
 use crate::base::wide::{Wide, load, max, min, set_bits, splat, width};
 use crate::model::Model;
-use crate::model::balls::{Columns, GONE, NONE};
+use crate::model::balls::{GONE, NONE};
 use crate::model::bodies::PlacedBody;
 use crate::model::bodies::figure::Figure;
 use crate::model::walls::Walls;
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 use crate::physics::contact::FRINGE;
 use crate::physics::wall::AGAINST;
 
@@ -31,20 +32,15 @@ impl WallsNear {
     #[inline(always)]
     pub fn find(
         walls: &Walls,
-        columns: &Columns<impl Deref<Target = [f32]>>,
+        radius: f32,
+        notes: &Notes,
         row: usize,
         position: DVec2,
         travel: f32,
     ) -> Self {
-        let margin = AGAINST as f32 * columns.radius[row] + travel;
-        let reach = f64::from(columns.radius[row] + margin);
-        let is_against = || {
-            columns
-                .near_segment
-                .get(row)
-                .is_some_and(|&near| near > 0.0)
-        };
-        let is_clear = || columns.clearance[row] > margin && !is_against();
+        let margin = AGAINST as f32 * radius + travel;
+        let reach = f64::from(radius + margin);
+        let is_clear = || notes.clearance[row] > margin && !notes.is_against_segment(row);
         Self {
             reach,
             container: walls.container_gap(position, reach) < 0.0,
@@ -115,6 +111,7 @@ impl Ties {
 #[derive(Clone, Copy)]
 pub(super) struct BallFinder<'a> {
     pub model: &'a Model,
+    pub notes: &'a Notes,
     pub neighbours: &'a Neighbours,
     pub ties: &'a Ties,
     /// How far each ball reaches.

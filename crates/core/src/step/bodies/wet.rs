@@ -12,6 +12,7 @@ use super::nearby::BallFinder;
 use crate::base::mail::{Mail, Outbox};
 use crate::base::parallel::Workers;
 use crate::model::Model;
+use crate::notes::{Noted, Notes};
 use crate::physics::liquid;
 use crate::step::liquid::{Soaked, wall_push};
 use crate::step::substep::LiquidSettings;
@@ -28,14 +29,10 @@ const UNDERSIDE: f32 = -0.9;
 const HELD: [f32; 2] = [0.005, 0.05];
 
 /// Whether a drop lies against a wall.
-fn is_on_wall(model: &Model, row: usize) -> bool {
+fn is_on_wall(model: &Model, notes: &Notes, row: usize) -> bool {
     let columns = &model.balls.columns;
     let reach = f64::from(1.1 * columns.radius[row]);
-    let is_on_obstacle = columns
-        .near_segment
-        .get(row)
-        .is_some_and(|&near| near > 0.0);
-    is_on_obstacle
+    notes.is_against_segment(row)
         || model
             .walls
             .container_gap(columns.exact_position(row), reach)
@@ -98,7 +95,7 @@ impl WetTask {
         outbox: &mut Outbox<Soaked>,
     ) {
         let (model, first) = (finder.model, self.found.len());
-        let columns = model.balls.columns.view();
+        let columns = Noted::of(model, finder.notes);
         finder.find(simd, body, &mut self.runs, &mut self.rows);
         let drops = self.rows.drain(..).filter(|&row| columns.is_drop(row));
         for (touch, density) in drops.filter_map(|row| wet(model, body, row, settings)) {
@@ -129,7 +126,7 @@ impl WetTask {
             let size = touch.push.length();
             touch.push -= settings.up * (share * size);
             let is_under = touch.normal.dot(settings.up) < UNDERSIDE;
-            if is_under && lift <= 0.0 && (is_held || is_on_wall(model, touch.row)) {
+            if is_under && lift <= 0.0 && (is_held || is_on_wall(model, finder.notes, touch.row)) {
                 let across = settings.up.perp();
                 touch.push += across * (across.dot(touch.arm).signum() * size * SQUEEZE_OUT);
             }
@@ -176,6 +173,7 @@ impl WetBodies {
     pub fn press(
         &self,
         model: &Model,
+        notes: &Notes,
         movers: &mut Movers,
         settings: &LiquidSettings,
         per_step: f32,
@@ -189,7 +187,7 @@ impl WetBodies {
                 );
             }
         }
-        let columns = model.balls.columns.view();
+        let columns = Noted::of(model, notes);
         for touch in self.iter() {
             if movers.is_awake(touch.body) {
                 let impulse = wall_push(&columns, touch.row, touch.push, settings)

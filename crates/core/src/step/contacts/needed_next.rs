@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use crate::base::cache::{LINE, prefetch};
 use crate::base::transpose::Quad;
 use crate::base::wide::BLOCK;
-use crate::model::balls::Columns;
+use crate::notes::Noted;
 
 /// Columns and a table, from a batch's first row on.
 pub(in crate::step) struct NeededNext<'a> {
@@ -15,7 +15,7 @@ pub(in crate::step) struct NeededNext<'a> {
 
 impl<'a> NeededNext<'a> {
     pub fn new(
-        own: &'a Columns<&mut [f32]>,
+        own: &'a Noted<&mut [f32]>,
         anchors: &'a [Vec<i32>; 2],
         records: &'a [Quad],
     ) -> Self {
@@ -25,7 +25,7 @@ impl<'a> NeededNext<'a> {
             own.velocity[0],
             own.velocity[1],
             own.inverse_mass,
-            own.contact_count,
+            own.notes.contact_count,
             bytemuck::cast_slice(&anchors[0]),
             bytemuck::cast_slice(&anchors[1]),
         ];

@@ -11,8 +11,9 @@ use crate::base::instructions::InstructionSet;
 use crate::base::parallel::Workers;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
-use crate::model::balls::{BallDef, Column, Columns};
+use crate::model::balls::BallDef;
 use crate::neighbours::list::NeighbourList;
+use crate::notes::Noted;
 use crate::step::records::WEIGHT_SCALE;
 use crate::step::{Frame, Solver};
 
@@ -36,7 +37,8 @@ enum Pairs {
 }
 
 /// A crystal of balls that just touch, far from the origin. `noise` has numbers from −1 to 1 for each ball.
-fn crystal(noise: &[[f32; 8]], rule: Rule, sizes: Sizes) -> Model {
+fn crystal(noise: &[[f32; 8]], rule: Rule, sizes: Sizes) -> (Model, Solver) {
+    let mut solver = Solver::default();
     let mut model = Model::default();
     model.settings.gravity = [0.0; 2];
     model.settings.substeps = Some(3);
@@ -55,15 +57,16 @@ fn crystal(noise: &[[f32; 8]], rule: Rule, sizes: Sizes) -> Model {
             .with_velocity([2.0 * vx, 2.0 * vy]);
         model.add_ball(&ball.with_spin(spin));
         let columns = &mut model.balls.columns;
-        columns.contact_count[index] = 3.0 + 3.0 * count + 4.0 * variety * count.abs();
         columns.set_flags(index, 0);
+        let counts = &mut solver.notes.contact_count;
+        counts.push(3.0 + 3.0 * count + 4.0 * variety * count.abs());
     }
     model.balls.any_newborn = false;
-    model
+    (model, solver)
 }
 
 /// Equal balls are solved as if their mass were 1.
-fn plain_ball(values: Columns<f32>, scale: f32, dt: f32, are_alike: bool) -> PlainBall {
+fn plain_ball(values: Noted<f32>, scale: f32, dt: f32, are_alike: bool) -> PlainBall {
     let [x, y] = [0, 1].map(|axis| {
         let anchor = (f64::from(values.anchor[axis]) * f64::from(scale) / 2.0) as i64 * 2;
         (anchor as i32).wrapping_add((values.offset[axis] * scale) as i32)
@@ -79,7 +82,7 @@ fn plain_ball(values: Columns<f32>, scale: f32, dt: f32, are_alike: bool) -> Pla
         } else {
             values.inverse_mass * WEIGHT_SCALE
         },
-        contact_count: values.contact_count,
+        contact_count: values.notes.contact_count,
     }
 }
 
@@ -92,7 +95,7 @@ impl PlainSolver {
     /// A ball's velocity, spin and count of contacts after a substep.
     fn step(
         &mut self,
-        columns: &Columns<Column>,
+        columns: &Noted,
         row: usize,
         list: &NeighbourList,
         dt: f32,
@@ -125,11 +128,18 @@ impl PlainSolver {
             own.velocity[1] + y * own.inverse_mass * (1.0 / dt),
             own.spin + total.turn * mass / scale * own.turn_weight / (own.radius * dt),
             total.contacts.max(
-                Some(0.7 * own.contact_count)
+                Some(0.7 * own.notes.contact_count)
                     .filter(|&it| it >= 1.0)
                     .unwrap_or(0.0),
             ),
         ]
+    }
+}
+
+fn copy_of(frame: &Frame<'_>) -> Noted {
+    Noted {
+        balls: frame.model.balls.columns.clone(),
+        notes: frame.solver.notes.clone(),
     }
 }
 
@@ -140,9 +150,10 @@ fn compare(
     pairs: Pairs,
     instructions: InstructionSet,
 ) {
+    let (model, solver) = &mut crystal(noise, rule, sizes);
     let mut frame = Frame {
-        model: &mut crystal(noise, rule, sizes),
-        solver: &mut Solver::default(),
+        model,
+        solver,
         workers: Workers {
             parallel: false,
             instructions,
@@ -163,7 +174,7 @@ fn compare(
         list.contacts.has_consecutive = pairs == Pairs::Once;
     }
     for index in 0..3 {
-        let before = frame.model.balls.columns.clone();
+        let before = copy_of(&frame);
         substep.start(frame.model, index, 3);
         frame.substep(&substep).unwrap();
         assert_eq!(frame.solver.neighbours.sorts, 1);
@@ -181,13 +192,14 @@ fn compare(
         assert_eq!(blocks_are_alike.contains(&true), sizes != Sizes::Varied);
         assert_eq!(blocks_are_alike.contains(&false), sizes != Sizes::Equal);
         let mut pushed = 0;
+        let all_after = copy_of(&frame);
         for row in (0..before.len()).filter(|&row| before.radius[row] > 0.0) {
-            let after = frame.model.balls.columns.get(row);
+            let after = all_after.get(row);
             let [vx, vy] = after.velocity;
             let mut lists = frame.solver.neighbours.lists.iter();
             let list = lists.find(|list| list.rows.contains(&row)).unwrap();
             assert_eq!(
-                [vx, vy, after.spin, after.contact_count],
+                [vx, vy, after.spin, after.notes.contact_count],
                 plain.step(
                     &before,
                     row,

@@ -9,6 +9,8 @@ pub(super) mod census;
 mod setup;
 pub(super) mod statistics;
 
+use std::f32::consts::PI;
+
 use bounds::{ContactLoad, FEWEST};
 pub(super) use bounds::{PLENTY, SPARE_WORK};
 use census::Census;
@@ -17,8 +19,9 @@ use statistics::Statistics;
 use super::links::{Demand, LinkPace, Strain};
 use crate::base::limits::{AUTO_SUBSTEPS, SUBSTEPS};
 use crate::model::Model;
-use crate::model::balls::Stiffness;
+use crate::model::balls::Columns;
 use crate::model::settings::Settings;
+use crate::notes::Notes;
 use crate::physics::liquid::COURANT;
 
 const CAP: f32 = AUTO_SUBSTEPS as f32;
@@ -64,6 +67,28 @@ impl Default for SubstepControl {
             capped: false,
             link_factor: 0.0,
             periods: Default::default(),
+        }
+    }
+}
+
+/// The squares of the rates at which contacts, and liquids, undo a squeeze.
+#[derive(Clone, Copy)]
+pub(crate) struct Stiffness {
+    contacts: f32,
+    liquids: f32,
+}
+
+impl Stiffness {
+    /// Between frames.
+    #[inline]
+    pub fn pressure_per_mass(self, columns: &Columns, notes: &Notes, row: usize) -> f32 {
+        let read = |column: &[f32]| column.get(row).copied().unwrap_or(0.0);
+        if columns.is_newborn(row) {
+            0.0
+        } else if columns.is_drop(row) {
+            read(&notes.squeeze) * self.liquids
+        } else {
+            read(&notes.overlap_sum) * self.contacts / (4.0 * PI * columns.radius[row])
         }
     }
 }

@@ -8,8 +8,9 @@ use glam::Vec2;
 use crate::base::parallel::{Workers, runs};
 use crate::base::wide::{max, only};
 use crate::model::Model;
+use crate::model::balls::GONE;
 use crate::model::balls::flags::ASLEEP;
-use crate::model::balls::{Columns, GONE};
+use crate::notes::{Noted, Notes};
 
 const PART_ROWS: usize = 1024;
 /// A heap is this many times as high as its mean. What is higher lies on something else, and weighs on no pile.
@@ -98,7 +99,7 @@ statistics! {
 }
 
 #[inline(always)]
-fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2, ceiling: f32) -> Statistics {
+fn take<S: Simd>(simd: S, rows: &Noted<&[f32]>, gravity: Vec2, ceiling: f32) -> Statistics {
     let one = Lanes::splat(simd, 1.0);
     let least = Lanes::splat(simd, f32::MIN);
     let mut all = Statistics::new(Lanes::splat(simd, 0.0), least);
@@ -113,8 +114,8 @@ fn take<S: Simd>(simd: S, rows: &Columns<&[f32]>, gravity: Vec2, ceiling: f32) -
             load(simd, rows.anchor[1], at),
         ];
         let depth = max(x * gravity.x + y * gravity.y, Lanes::splat(simd, ceiling));
-        let contacts = load(simd, rows.contact_count, at);
-        let overlap = load(simd, rows.overlap_sum, at) * per_radius * 0.5;
+        let contacts = load(simd, rows.notes.contact_count, at);
+        let overlap = load(simd, rows.notes.overlap_sum, at) * per_radius * 0.5;
         let [vx, vy] = [
             load(simd, rows.velocity[0], at),
             load(simd, rows.velocity[1], at),
@@ -187,24 +188,32 @@ impl Statistics {
 pub(in crate::step) struct Sampler(Vec<(Range<usize>, Statistics)>);
 
 impl Sampler {
-    pub fn sample(&mut self, model: &mut Model, workers: Workers) -> Statistics {
+    pub fn sample(&mut self, model: &mut Model, notes: &mut Notes, workers: Workers) -> Statistics {
         model.balls.pad();
+        notes.follow_rows(&mut model.balls);
         let unseen = Statistics::new(0.0, f32::INFINITY);
         let parts = runs(model.balls.row_count(), PART_ROWS);
         self.0.clear();
         self.0.extend(parts.map(|rows| (rows, unseen)));
-        let mut all = self.sample_below(model, f32::MIN, workers);
+        let mut all = self.sample_below(model, notes, f32::MIN, workers);
         let ceiling = all.deepest - TALLEST * (all.deepest - all.mean(all.depth));
         if -all.highest < ceiling {
-            all = self.sample_below(model, ceiling, workers);
+            all = self.sample_below(model, notes, ceiling, workers);
         }
         model.balls.trim();
+        notes.follow_rows(&mut model.balls);
         all
     }
 
     /// No ball counts as less deep than the `ceiling`. Only the parts that reach above it are sampled.
-    fn sample_below(&mut self, model: &Model, ceiling: f32, workers: Workers) -> Statistics {
-        let columns = model.balls.columns.view();
+    fn sample_below(
+        &mut self,
+        model: &Model,
+        notes: &Notes,
+        ceiling: f32,
+        workers: Workers,
+    ) -> Statistics {
+        let columns = Noted::of(model, notes);
         let gravity = model.settings.gravity.into();
         workers.each(&mut self.0[..], |_, (rows, part)| {
             if -part.highest < ceiling {

@@ -3,15 +3,17 @@
 
 use glam::Vec2;
 
+use super::LinkContext;
 use super::nodes::Nodes;
 use super::tile::TILE_NODES;
 use crate::base::parallel::Workers;
 use crate::base::rows::RowSet;
 use crate::base::transpose::Quad;
 use crate::model::Model;
-use crate::model::balls::{Balls, Columns, NONE};
+use crate::model::balls::{Balls, NONE};
 use crate::model::forces::Field;
 use crate::neighbours::Neighbours;
+use crate::notes::{Noted, Notes};
 use crate::physics::field::Uniform;
 use crate::physics::link::travel_of;
 use crate::physics::spin::Spin;
@@ -56,7 +58,13 @@ impl Exchange {
     }
 
     /// Follows the balls to their new rows, if they may have any.
-    pub fn find_rows(&mut self, nodes: &mut Nodes, model: &Model, neighbours: &Neighbours) {
+    pub fn find_rows(
+        &mut self,
+        nodes: &mut Nodes,
+        model: &Model,
+        notes: &Notes,
+        neighbours: &Neighbours,
+    ) {
         let may_detach = allows_detaching(model);
         let layout = (neighbours.sorts, model.balls.vacated, may_detach);
         if self.layout.replace(layout) == Some(layout) {
@@ -75,7 +83,7 @@ impl Exchange {
         self.any_attached
             .resize(nodes.linked.div_ceil(TILE_NODES), false);
         let columns = &model.balls.columns;
-        for surplus in [&columns.surplus_x, &columns.surplus_y] {
+        for surplus in [&notes.surplus_x, &notes.surplus_y] {
             self.with_surplus.extend(surplus.blocks_with_values());
         }
         let balls = nodes.balls[..nodes.linked].iter_mut().enumerate();
@@ -154,15 +162,14 @@ impl Exchange {
 
     /// Moves the balls to their nodes. With several passes, which took `dt` in all, a ball gets its mean velocity,
     /// because contacts must not see the trembling within a substep.
-    pub fn give_back(
-        &mut self,
-        nodes: &Nodes,
-        model: &mut Model,
-        neighbours: &mut Neighbours,
-        dt: Option<f32>,
-        ends_frame: bool,
-        workers: Workers,
-    ) {
+    pub fn give_back(&mut self, nodes: &Nodes, context: LinkContext<'_>, dt: Option<f32>) {
+        let LinkContext {
+            model,
+            notes,
+            neighbours,
+            substep,
+            workers,
+        } = context;
         if self.due.is_empty() {
             return;
         }
@@ -173,7 +180,6 @@ impl Exchange {
             grid,
             lists,
             drifts,
-            dt: substep_dt,
             ..
         } = neighbours;
         let start_of = |batch: usize| grid.start_of(batch);
@@ -181,7 +187,7 @@ impl Exchange {
             &mut drifts[..],
             |batch| self.due.count_among(lists[batch].rows.clone()) > 0,
             start_of,
-            columns.view_mut(),
+            Noted::new(columns.view_mut(), notes),
             |batch, drift, mut own| {
                 let first = start_of(batch);
                 for row in self.due.among(first..first + own.len()) {
@@ -190,11 +196,11 @@ impl Exchange {
                     if any_obstacles && nodes.columns.room[node].is_finite() {
                         let clearance = nodes.extras[node].clearance;
                         let room = nodes.columns.room[node];
-                        clearance.with_room(room).store(&mut own, row - first);
+                        clearance.with_room(room).store(&mut own.notes, row - first);
                     }
                 }
-                drift.is_stale |= ends_frame;
-                lists[batch].note_moves(&self.due, &own.view(), *substep_dt, drift, workers);
+                drift.is_stale |= substep.is_last;
+                lists[batch].note_moves(&self.due, &own.view(), substep.dt, drift, workers);
             },
         );
     }
@@ -202,7 +208,7 @@ impl Exchange {
 
 impl Nodes {
     /// Starts each node afresh from its ball, before the batches move that. `first_pass` is what gravity and drag do then.
-    pub fn restart(&mut self, model: &Model, first_pass: Uniform, workers: Workers) {
+    pub fn restart(&mut self, model: &Model, notes: &Notes, first_pass: Uniform, workers: Workers) {
         let all = (
             (&mut self.balls[..], &mut self.extras[..]),
             self.columns.view_mut(),
@@ -215,7 +221,7 @@ impl Nodes {
             |_, ((balls, extras), mut columns, motion)| {
                 for (node, (ball, extras)) in balls.iter_mut().zip(extras).enumerate() {
                     if ball.slot != NONE && !ball.is_asleep {
-                        columns.restart(node, model, ball, extras);
+                        columns.restart(node, model, notes, ball, extras);
                         columns.falls[node] = f32::from(columns.inverse_mass[node] > 0.0);
                         let velocity = columns.velocity(node) * first_pass.keep
                             + first_pass.gain * columns.falls[node];
@@ -251,12 +257,12 @@ impl Nodes {
     }
 
     #[inline(always)]
-    fn write(&self, node: usize, own: &mut Columns<&mut [f32]>, row: usize, dt: Option<f32>) {
+    fn write(&self, node: usize, own: &mut Noted<&mut [f32]>, row: usize, dt: Option<f32>) {
         let ball = &self.balls[node];
         let travel = travel_of(&self.motion[node]);
         let velocity = self.columns.velocity(node);
         let mean = dt.map_or(velocity, |dt| (travel - ball.travel_before) / dt);
-        [own.surplus_x[row], own.surplus_y[row]] = (velocity - mean).into();
+        [own.notes.surplus_x[row], own.notes.surplus_y[row]] = (velocity - mean).into();
         if ball.is_detached {
             // Its batch may have been skipped, and with that the anchor's own following.
             [own.anchor[0][row], own.anchor[1][row]] = self.position(node).as_vec2().into();

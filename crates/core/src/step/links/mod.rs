@@ -45,6 +45,7 @@ use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::links::PlacedLink;
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 use crate::physics::field::Uniform;
 use crate::physics::link::Fading;
 use crate::physics::wall::WallSweep;
@@ -63,6 +64,15 @@ pub(super) struct Demand {
     /// What a pass costs, counted in plain links.
     pub work: f32,
     pub any_asleep: bool,
+}
+
+/// What a substep of the links reads and writes.
+pub(super) struct LinkContext<'a> {
+    pub model: &'a mut Model,
+    pub notes: &'a mut Notes,
+    pub neighbours: &'a mut Neighbours,
+    pub substep: &'a Substep,
+    pub workers: Workers,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -152,14 +162,19 @@ impl LinkSolver {
     /// Finds what the solid links may touch, and all that the passes will move.
     pub(super) fn hold(
         &mut self,
-        model: &mut Model,
-        neighbours: &mut Neighbours,
+        mut context: LinkContext<'_>,
         is_still: impl Fn(usize) -> bool,
-        substep: &Substep,
-        workers: Workers,
         observe: Observer<'_>,
     ) {
-        self.exchange.find_rows(&mut self.nodes, model, neighbours);
+        let LinkContext {
+            ref model,
+            ref notes,
+            ref neighbours,
+            substep,
+            workers,
+        } = context;
+        self.exchange
+            .find_rows(&mut self.nodes, model, notes, neighbours);
         if self.is_idle() {
             return;
         }
@@ -172,17 +187,19 @@ impl LinkSolver {
             self.finder.forget_touches();
         }
         if substep.any_asleep {
-            self.wake_early(model, neighbours, is_still, substep, workers);
+            self.wake_early(&mut context, is_still);
         }
+        let LinkContext { model, notes, .. } = context;
         if substep.index.is_multiple_of(RESTART_EVERY) && self.any_awake {
             let first_pass = self.first_pass(substep);
-            self.nodes.restart(model, first_pass, self.workers(workers));
+            self.nodes
+                .restart(model, notes, first_pass, self.workers(workers));
             self.restart_tiles(workers);
         }
         observe(Phase::Serial);
         let touches = self.finder.touches().copied();
         self.solid
-            .list_contacts(model, touches, &mut self.nodes, substep.dt);
+            .list_contacts(model, notes, touches, &mut self.nodes, substep.dt);
         self.exchange.hold(&self.nodes, ends_run(substep));
     }
 
@@ -236,10 +253,7 @@ impl LinkSolver {
     /// Moves the nodes through the substep, from the velocities that everything else has given their balls.
     pub(super) fn step(
         &mut self,
-        model: &mut Model,
-        neighbours: &mut Neighbours,
-        substep: &Substep,
-        all_workers: Workers,
+        context: LinkContext<'_>,
         observations: &mut Observations,
         observe: Observer<'_>,
     ) {
@@ -247,6 +261,13 @@ impl LinkSolver {
             return;
         }
         observe(Phase::Links);
+        let LinkContext {
+            model,
+            notes,
+            neighbours,
+            substep,
+            workers: all_workers,
+        } = context;
         let workers = self.workers(all_workers);
         let Uniform { keep, gain } = self.first_pass(substep);
         let later_gain = substep.uniform.gain - gain;
@@ -301,14 +322,14 @@ impl LinkSolver {
             self.nodes.give_spins_back(model);
         }
         let whole_dt = (self.pace.passes > 1).then_some(substep.dt);
-        self.exchange.give_back(
-            &self.nodes,
+        let context = LinkContext {
             model,
+            notes,
             neighbours,
-            whole_dt,
-            substep.is_last,
+            substep,
             workers,
-        );
+        };
+        self.exchange.give_back(&self.nodes, context, whole_dt);
         observe(Phase::Serial);
         self.nodes.dismiss_guests();
     }

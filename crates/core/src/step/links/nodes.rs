@@ -4,11 +4,13 @@ use std::ops::Deref;
 
 use glam::{DVec2, Vec2};
 
+use crate::base::columns::Column;
 use crate::base::split::Split;
 use crate::base::transpose::Quad;
 use crate::base::wide::BLOCK;
 use crate::model::Model;
-use crate::model::balls::{Balls, Column, NONE};
+use crate::model::balls::{Balls, NONE};
+use crate::notes::Notes;
 use crate::physics::link::{NodeMotion, travel_of};
 use crate::physics::wall::Clearance;
 
@@ -97,15 +99,16 @@ impl NodeColumns<&mut [f32]> {
         &mut self,
         node: usize,
         model: &Model,
+        notes: &Notes,
         ball: &mut NodeBall,
         extras: &mut NodeExtras,
     ) {
         let columns = &model.balls.columns;
         let row = ball.row as usize;
         ball.start = columns.exact_position(row);
-        extras.clearance = Clearance::of(columns, row);
+        extras.clearance = Clearance::of(notes, row);
         self.inverse_mass[node] = columns.inverse_mass[row];
-        self.set_velocity(node, columns.velocity(row) + columns.surplus(row));
+        self.set_velocity(node, columns.velocity(row) + notes.surplus(row));
         self.room[node] = if self.inverse_mass[node] > 0.0 && !model.bodies.is_ghost(ball.slot) {
             extras
                 .clearance
@@ -158,13 +161,15 @@ impl Nodes {
     }
 
     /// Returns the node of the ball in a row, which is a guest unless it has links.
-    pub fn add_guest(&mut self, model: &Model, row: usize) -> usize {
+    pub fn add_guest(&mut self, model: &Model, notes: &Notes, row: usize) -> usize {
         let count = self.balls.len();
         let node = self.add_ball(model.balls.slots[row]);
         if node == count {
             self.balls[node].row = row as u32;
             let (ball, extras) = (&mut self.balls[node], &mut self.extras[node]);
-            self.columns.view_mut().restart(node, model, ball, extras);
+            self.columns
+                .view_mut()
+                .restart(node, model, notes, ball, extras);
         }
         node
     }

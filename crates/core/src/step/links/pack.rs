@@ -9,6 +9,7 @@ use crate::base::parallel::Workers;
 use crate::base::phase::{Observer, Phase};
 use crate::model::Model;
 use crate::model::edits::Edit;
+use crate::notes::Notes;
 use crate::physics::link::share_of;
 
 /// What a solid link's contacts cost in a pass, counted in plain links.
@@ -18,6 +19,7 @@ impl LinkSolver {
     pub(in crate::step) fn follow_edits(
         &mut self,
         model: &mut Model,
+        notes: &mut Notes,
         workers: Workers,
         observe: Observer<'_>,
     ) {
@@ -29,12 +31,11 @@ impl LinkSolver {
             self.pack_tiles(model, workers, observe);
         }
         if self.is_sleep_stale || (self.asleep > 0 && model.edits.has_balls()) {
-            self.follow_sleep(model, Waking::default(), workers);
+            self.follow_sleep(model, notes, Waking::default(), workers);
         }
         if !self.is_idle() {
-            let columns = &mut model.balls.columns;
-            columns.surplus_x.resize(columns.radius.len());
-            columns.surplus_y.resize(columns.radius.len());
+            notes.surplus_x.resize(model.balls.row_count());
+            notes.surplus_y.resize(model.balls.row_count());
         }
     }
 

@@ -4,14 +4,14 @@ use fearless_simd::dispatch;
 use glam::Vec2;
 
 use super::tile::TILE_NODES;
-use super::{LinkSolver, ends_run};
+use super::{LinkContext, LinkSolver, ends_run};
 use crate::base::parallel::Workers;
 use crate::base::transpose::Quad;
 use crate::model::Model;
 use crate::model::balls::NONE;
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 use crate::step::sleep::islands;
-use crate::step::substep::Substep;
 
 /// When in a substep nodes wake.
 #[derive(Clone, Copy, Default)]
@@ -31,12 +31,16 @@ impl LinkSolver {
     /// Before the batches move the balls: whatever is awake and at a solid link wakes the other.
     pub(super) fn wake_early(
         &mut self,
-        model: &mut Model,
-        neighbours: &mut Neighbours,
+        context: &mut LinkContext<'_>,
         is_still: impl Fn(usize) -> bool,
-        substep: &Substep,
-        workers: Workers,
     ) {
+        let LinkContext {
+            ref mut model,
+            ref notes,
+            ref mut neighbours,
+            substep,
+            workers,
+        } = *context;
         let waking = Waking {
             gain: self.first_pass(substep).gain,
             held_for: 0.0,
@@ -45,8 +49,9 @@ impl LinkSolver {
             let any_touched = self.finder.wake_touched(model);
             neighbours.read_edits(&model.edits);
             if self.any_woken(model, neighbours, &is_still) {
-                self.follow_sleep(model, waking, workers);
-                self.exchange.find_rows(&mut self.nodes, model, neighbours);
+                self.follow_sleep(model, notes, waking, workers);
+                self.exchange
+                    .find_rows(&mut self.nodes, model, notes, neighbours);
             } else if !any_touched {
                 return;
             }
@@ -56,20 +61,25 @@ impl LinkSolver {
     /// After the batches and the strikes. The links of a ball that those have woken act in this very substep.
     pub(in crate::step) fn wake_late(
         &mut self,
-        model: &mut Model,
-        neighbours: &mut Neighbours,
+        context: &mut LinkContext<'_>,
         is_still: impl Fn(usize) -> bool,
-        substep: &Substep,
-        workers: Workers,
     ) {
+        let LinkContext {
+            ref mut model,
+            ref notes,
+            ref mut neighbours,
+            substep,
+            workers,
+        } = *context;
         if self.any_woken(model, neighbours, is_still) {
             let waking = Waking {
                 gain: self.first_pass(substep).gain,
                 held_for: substep.dt,
             };
-            self.follow_sleep(model, waking, workers);
+            self.follow_sleep(model, notes, waking, workers);
             neighbours.read_edits(&model.edits);
-            self.exchange.find_rows(&mut self.nodes, model, neighbours);
+            self.exchange
+                .find_rows(&mut self.nodes, model, notes, neighbours);
             self.exchange.hold(&self.nodes, ends_run(substep));
         }
     }
@@ -92,7 +102,13 @@ impl LinkSolver {
     }
 
     /// Wakes the whole island of each ball that is awake, and has every node follow its ball.
-    pub(super) fn follow_sleep(&mut self, model: &mut Model, waking: Waking, workers: Workers) {
+    pub(super) fn follow_sleep(
+        &mut self,
+        model: &mut Model,
+        notes: &Notes,
+        waking: Waking,
+        workers: Workers,
+    ) {
         self.is_sleep_stale = false;
         let balls = &model.balls;
         let slots = self.nodes.balls[..self.nodes.linked]
@@ -122,7 +138,7 @@ impl LinkSolver {
                 continue;
             }
             if self.nodes.balls[node].is_asleep {
-                self.thaw(model, node, row, waking);
+                self.thaw(model, notes, node, row, waking);
             }
             self.tiles[node / TILE_NODES].is_asleep = false;
             self.any_awake = true;
@@ -148,10 +164,10 @@ impl LinkSolver {
     }
 
     /// It goes on from where it slept.
-    fn thaw(&mut self, model: &mut Model, node: usize, row: usize, waking: Waking) {
+    fn thaw(&mut self, model: &mut Model, notes: &Notes, node: usize, row: usize, waking: Waking) {
         let columns = &mut model.balls.columns;
         // What its links had been taken to balance acts again, as they do.
-        let imbalance = columns.imbalance(row);
+        let imbalance = notes.imbalance(row);
         let nodes = &mut self.nodes;
         nodes.balls[node].is_asleep = false;
         if columns.inverse_mass[row] > 0.0 {

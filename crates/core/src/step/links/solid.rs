@@ -11,6 +11,7 @@ use crate::base::transpose::Quad;
 use crate::model::Model;
 use crate::model::event::{Impact, Target};
 use crate::model::groups::Material;
+use crate::notes::Notes;
 use crate::physics::link::{NodeMotion, add_velocity, travel_of, velocity_of};
 use crate::physics::solid_link::{Approach, Memory};
 use crate::physics::spin::Spin;
@@ -102,6 +103,7 @@ impl SolidLinks {
     pub fn list_contacts(
         &mut self,
         model: &Model,
+        notes: &Notes,
         touches: impl Iterator<Item = Touch>,
         nodes: &mut Nodes,
         dt: f32,
@@ -133,7 +135,7 @@ impl SolidLinks {
             });
             let memory = approach.recall(memory, dt, model.settings.frame_rate);
             let (other, obstacle) = match other {
-                Other::Ball(row) => (nodes.add_guest(model, row), None),
+                Other::Ball(row) => (nodes.add_guest(model, notes, row), None),
                 Other::Corner { obstacle, velocity } => {
                     (nodes.add_corner(velocity), Some(obstacle))
                 }

@@ -6,11 +6,12 @@ use fearless_simd::prelude::*;
 use super::nodes::{NodeBall, Nodes};
 use super::pass::LinkPass;
 use crate::base::cache::{LINE, prefetch};
+use crate::base::columns::Column;
 use crate::base::gather::{PASSES_AHEAD, Passes};
 use crate::base::transpose::Quad;
 use crate::base::wide::{BLOCK, Wide, add_to, lanes, load, no_lanes, only, splat, store, width};
 use crate::model::Model;
-use crate::model::balls::{Column, NONE};
+use crate::model::balls::NONE;
 use crate::model::links::{LinkKind, PlacedLink};
 use crate::physics::link::{self, Pull, Response, Span};
 

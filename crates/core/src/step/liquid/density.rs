@@ -6,15 +6,17 @@ use glam::Vec2;
 use super::lift;
 use super::parting::part_near_drops;
 use crate::base::cache::{align_stack, prefetch};
+use crate::base::columns::Column;
 use crate::base::gather::PASSES_AHEAD;
 use crate::base::mail::{Mail, Outbox};
 use crate::base::transpose::{Quad, load_quads, store_quads};
 use crate::base::wide::{
     BLOCK, add_to, lanes, load, load_pair, only, spilled, splat, store, vectors,
 };
+use crate::model::balls::GONE;
 use crate::model::balls::flags::{ASLEEP, having};
-use crate::model::balls::{Column, Columns, GONE};
 use crate::neighbours::list::NeighbourList;
+use crate::notes::Noted;
 use crate::physics::liquid::{self, Crowding, OWN_DENSITY, WetPairs};
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 use crate::step::advance::container::leaves;
@@ -85,7 +87,7 @@ pub(in crate::step) struct DensitySweep<'a> {
     pub plan: &'a Plan,
     pub list: &'a NeighbourList,
     pub state: &'a mut WetState,
-    pub own: Columns<&'a mut [f32]>,
+    pub own: Noted<&'a mut [f32]>,
     pub buffers: &'a mut DensityBuffers,
 }
 
@@ -205,9 +207,9 @@ impl DensitySweep<'_> {
                 continue;
             }
             let mut crowding = Crowding::<S> {
-                squeeze: load(simd, own.squeeze, at),
-                slack: load(simd, own.slack, at),
-                lasting: load(simd, own.lasting_squeeze, at),
+                squeeze: load(simd, own.notes.squeeze, at),
+                slack: load(simd, own.notes.slack, at),
+                lasting: load(simd, own.notes.lasting_squeeze, at),
             };
             let density = only(
                 is_drop,
@@ -218,12 +220,12 @@ impl DensitySweep<'_> {
             let settling = only(is_awake, splat(simd, self.settings.settling));
             store(
                 crowding.update(density, recovery, settling),
-                own.pressure,
+                own.notes.pressure,
                 at,
             );
-            store(crowding.lasting, own.lasting_squeeze, at);
-            store(crowding.squeeze, own.squeeze, at);
-            store(crowding.slack, own.slack, at);
+            store(crowding.lasting, own.notes.lasting_squeeze, at);
+            store(crowding.squeeze, own.notes.squeeze, at);
+            store(crowding.slack, own.notes.slack, at);
             if is_read {
                 let pressure = scaled_pressure(simd, &own, at, scale, self.settings);
                 let mut fields = [pressure; 4];
@@ -248,8 +250,8 @@ impl DensitySweep<'_> {
         let offset = load_pair(simd, &own.offset, at);
         let mut near = leaves(simd, walls.container, anchor, offset, reach);
         if !walls.obstacles.is_empty() {
-            near |= load(simd, own.clearance, at).simd_lt(gap)
-                | load(simd, own.near_segment, at).simd_gt(0.0);
+            near |= load(simd, own.notes.clearance, at).simd_lt(gap)
+                | load(simd, own.notes.near_segment, at).simd_gt(0.0);
         }
         near &= gap.simd_gt(0.0) & load(simd, own.inverse_mass, at).simd_gt(0.0);
         for lane in lanes(near) {
@@ -263,7 +265,7 @@ impl DensitySweep<'_> {
         let group = self.shared.roster.group(self.list.rows.start + row);
         let ball = MovingBall::at_rest(&self.own, row, group);
         let density = &mut self.buffers.densities[row];
-        let mut clearance = Clearance::of(&self.own, row);
+        let mut clearance = Clearance::of(&self.own.notes, row);
         self.shared.sweep.visit_near(
             &ball,
             reach,
@@ -279,7 +281,7 @@ impl DensitySweep<'_> {
                 });
             },
         );
-        clearance.store(&mut self.own, row);
+        clearance.store(&mut self.own.notes, row);
     }
 }
 

@@ -13,8 +13,8 @@ use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{
     Wide, add_to, lanes, load, load_pair, max, min, only, positive, splat, store,
 };
-use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
+use crate::notes::Noted;
 use crate::physics::buoyancy::Immersed;
 use crate::step::plan::BlockChoice;
 use crate::step::substep::LiquidSettings;
@@ -27,7 +27,7 @@ const MOST_LIFT: f32 = 2.0;
 #[inline(always)]
 pub(super) fn record<S: Simd>(
     simd: S,
-    balls: &Columns<impl Deref<Target = [f32]>>,
+    balls: &Noted<impl Deref<Target = [f32]>>,
     at: usize,
     pressure: Wide<S>,
     settings: &LiquidSettings,
@@ -44,14 +44,17 @@ pub(super) fn record<S: Simd>(
             splat(simd, 1.0 / PI) / (inverse_mass * radius) / radius,
         ),
         load(simd, &balls.viscosity, at) * settings.dt,
-        is_drop.select(rise(simd, balls, at, settings), load(simd, &balls.lift, at)),
+        is_drop.select(
+            rise(simd, balls, at, settings),
+            load(simd, &balls.notes.lift, at),
+        ),
     ]
 }
 
 #[inline(always)]
 fn rise<S: Simd>(
     simd: S,
-    balls: &Columns<impl Deref<Target = [f32]>>,
+    balls: &Noted<impl Deref<Target = [f32]>>,
     at: usize,
     settings: &LiquidSettings,
 ) -> Wide<S> {
@@ -111,7 +114,7 @@ impl<S: Simd> Bath<S> {
 
     /// As a share of the drops' pushes.
     #[inline(always)]
-    fn lift(&self, own: &Columns<&mut [f32]>, at: usize, settings: &LiquidSettings) -> Wide<S> {
+    fn lift(&self, own: &Noted<&mut [f32]>, at: usize, settings: &LiquidSettings) -> Wide<S> {
         let simd = self.weight.token();
         let (one, radius) = (splat(simd, 1.0), load(simd, own.radius, at));
         let level = max(
@@ -148,7 +151,7 @@ impl WetState {
     pub fn add_pressures_and_lift<S: Simd>(
         &self,
         simd: S,
-        (list, blocks, own): (&NeighbourList, BlockChoice<'_>, &mut Columns<&mut [f32]>),
+        (list, blocks, own): (&NeighbourList, BlockChoice<'_>, &mut Noted<&mut [f32]>),
         (records, held): (&[Quad], &RowSet),
         settings: &LiquidSettings,
         sums: &mut Sums<&mut [f32]>,
@@ -156,7 +159,7 @@ impl WetState {
         for at in blocks.vectors::<S>(self.pushes[0].len()) {
             let row = list.rows.start + at;
             if !list.wet.any_for::<S>(row) {
-                store(splat(simd, 0.0), own.lift, at);
+                store(splat(simd, 0.0), own.notes.lift, at);
                 continue;
             }
             let [pressure, density, _, lift] = load_quads(simd, records, row);
@@ -180,11 +183,11 @@ impl WetState {
             add_to(sums.push[1], at, y + lifted * settings.up.y);
             if any_solid {
                 let lift = only(is_solid, bath.lift(own, at, settings));
-                store(lift, own.lift, at);
+                store(lift, own.notes.lift, at);
                 // What lies under the skin of a blob is dry, and is no floor.
                 let is_dry_below = lift.simd_gt(0.0) & (bath.below * 4.0).simd_lt(bath.beside);
                 for lane in lanes(is_dry_below).filter(|lane| held.contains(row + lane)) {
-                    own.lift[at + lane] = 0.0;
+                    own.notes.lift[at + lane] = 0.0;
                 }
             }
         }

@@ -5,9 +5,9 @@ use fearless_simd::prelude::*;
 
 use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{add_to, counting_from, load, max, only, splat, vectors};
-use crate::model::balls::Columns;
 use crate::model::balls::flags::{ASLEEP, having};
 use crate::neighbours::list::NeighbourList;
+use crate::notes::Noted;
 use crate::physics::liquid::Crowding;
 use crate::step::contacts::watch::part_coincident;
 use crate::step::plan::BlockChoice;
@@ -20,7 +20,7 @@ use crate::step::substep::LiquidSettings;
 pub(super) fn part_near_drops<S: Simd>(
     simd: S,
     list: &NeighbourList,
-    own: &mut Columns<&mut [f32]>,
+    own: &mut Noted<&mut [f32]>,
     records: Tables<&[Quad]>,
     settings: &LiquidSettings,
     alike: BlockChoice<'_>,
@@ -28,9 +28,9 @@ pub(super) fn part_near_drops<S: Simd>(
     for at in vectors::<S>(own.len()) {
         let row = list.rows.start + at;
         let crowding = Crowding::<S> {
-            squeeze: load(simd, own.squeeze, at),
-            slack: load(simd, own.slack, at),
-            lasting: load(simd, own.lasting_squeeze, at),
+            squeeze: load(simd, own.notes.squeeze, at),
+            slack: load(simd, own.notes.slack, at),
+            lasting: load(simd, own.notes.lasting_squeeze, at),
         };
         let may_move = crowding.is_loose()
             & load(simd, own.inverse_mass, at).simd_gt(0.0)

@@ -9,8 +9,8 @@ use super::density::{WetState, Wetted, prefetch_slopes};
 use crate::base::mail::Outbox;
 use crate::base::transpose::{Quad, load_quads};
 use crate::base::wide::{add_to, load, load_pair, splat, vectors};
-use crate::model::balls::Columns;
 use crate::neighbours::list::NeighbourList;
+use crate::notes::Noted;
 use crate::step::plan::BlockChoice;
 use crate::step::records::wet::{WetTraits, scaled_pressure};
 use crate::step::report::{Observations, wall_target};
@@ -55,7 +55,7 @@ impl WetState {
         &self,
         shared: &Shared<'_>,
         first_row: usize,
-        own: &Columns<&mut [f32]>,
+        own: &Noted<&mut [f32]>,
         settings: &LiquidSettings,
         sums: &mut Sums<&mut [f32]>,
         seen: &mut Observations,
@@ -92,13 +92,13 @@ impl WetState {
 /// The impulse times the substep, on a drop, of a wall or a body with this push for each unit of pressure over reach.
 #[inline]
 pub(in crate::step) fn wall_push(
-    own: &Columns<impl Deref<Target = [f32]>>,
+    own: &Noted<impl Deref<Target = [f32]>>,
     row: usize,
     push: Vec2,
     settings: &LiquidSettings,
 ) -> Vec2 {
     let radius = own.radius[row];
-    let pressure = own.pressure[row] * settings.stiffness;
+    let pressure = own.notes.pressure[row] * settings.stiffness;
     push * (pressure * radius * (radius / own.reach[row]))
 }
 

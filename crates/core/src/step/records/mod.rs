@@ -17,9 +17,9 @@ use crate::base::transpose::{Quad, store_quads};
 use crate::base::wide::{
     Wide, WideInt, load, load_int, load_or, load_pair, splat, splat_int, vectors,
 };
-use crate::model::balls::Columns;
 use crate::model::liquid::CORE;
 use crate::neighbours::list::NeighbourList;
+use crate::notes::Noted;
 use crate::physics::contact::{MOST_CONTACTS, Traits, sharers};
 use crate::physics::spin;
 
@@ -182,7 +182,7 @@ pub(super) fn traits_from_fields<S: Simd>(
 #[inline(always)]
 pub(super) fn traits_of<S: Simd>(
     simd: S,
-    balls: &Columns<impl Deref<Target = [f32]>>,
+    balls: &Noted<impl Deref<Target = [f32]>>,
     at: usize,
     scale: Wide<S>,
 ) -> Traits<S> {
@@ -194,7 +194,7 @@ pub(super) fn traits_of<S: Simd>(
     Traits::new(
         felt * scale,
         load(simd, &balls.inverse_mass, at) * WEIGHT_SCALE,
-        sharers(simd, load(simd, &balls.contact_count, at)).to_float(),
+        sharers(simd, load(simd, &balls.notes.contact_count, at)).to_float(),
         load_or(simd, &balls.friction, at, 0.0).simd_gt(0.0),
     )
 }
@@ -203,14 +203,14 @@ pub(super) fn traits_of<S: Simd>(
 #[inline(always)]
 pub(super) fn spin_fields<S: Simd>(
     simd: S,
-    balls: &Columns<impl Deref<Target = [f32]>>,
+    balls: &Noted<impl Deref<Target = [f32]>>,
     at: usize,
     dt: f32,
 ) -> [Wide<S>; 4] {
     let weight = spin::roller_weight(
         load(simd, &balls.inverse_mass, at) * WEIGHT_SCALE,
         load(simd, &balls.turn_weight, at) * WEIGHT_SCALE,
-        sharers(simd, load(simd, &balls.contact_count, at)).to_float(),
+        sharers(simd, load(simd, &balls.notes.contact_count, at)).to_float(),
     );
     [load(simd, &balls.spin, at) * dt, weight, weight, weight]
 }
@@ -250,7 +250,7 @@ impl Recorder<'_> {
     pub fn write<S: Simd>(
         &self,
         simd: S,
-        own: &Columns<impl Deref<Target = [f32]>>,
+        own: &Noted<impl Deref<Target = [f32]>>,
         mut tables: Tables<Part<'_>>,
     ) -> bool {
         let own = own.cut();
@@ -264,7 +264,7 @@ impl Recorder<'_> {
     pub fn write_motions<S: Simd>(
         &self,
         simd: S,
-        own: &Columns<&[f32]>,
+        own: &Noted<&[f32]>,
         rows: Range<usize>,
         motions: &mut [Quad],
     ) -> bool {
@@ -275,7 +275,7 @@ impl Recorder<'_> {
         let motions = &mut motions[..own.len()];
         let mut most = splat_int(simd, 0);
         for at in vectors::<S>(rows.len()).map(|at| rows.start + at) {
-            let sharers = sharers(simd, load(simd, own.contact_count, at));
+            let sharers = sharers(simd, load(simd, own.notes.contact_count, at));
             most = most.max(sharers);
             let [dx, dy] = load_pair(simd, &own.offset, at);
             let x = load_int(simd, xs, at) + (dx * scale).to_int::<WideInt<S>>();
@@ -289,12 +289,7 @@ impl Recorder<'_> {
     }
 
     #[inline(always)]
-    fn write_details<S: Simd>(
-        &self,
-        simd: S,
-        own: &Columns<&[f32]>,
-        tables: &mut Tables<Part<'_>>,
-    ) {
+    fn write_details<S: Simd>(&self, simd: S, own: &Noted<&[f32]>, tables: &mut Tables<Part<'_>>) {
         let scale = splat(simd, self.list.scale);
         for at in vectors::<S>(own.len()) {
             let traits = traits_of(simd, own, at, scale);

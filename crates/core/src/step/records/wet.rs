@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 
 use crate::base::wide::{Wide, load, min, only, splat};
 use crate::model::balls::{Columns, GONE};
+use crate::notes::Noted;
 use crate::physics::liquid::{
     self, COHESION, DAMPER_PER_VISCOSITY, MOST_DAMPER, NEAREST, WetPairs, Wetting,
 };
@@ -113,11 +114,11 @@ impl<S: Simd> WetTraits<S> {
 #[inline(always)]
 pub(in crate::step) fn scaled_pressure<S: Simd>(
     simd: S,
-    balls: &Columns<impl Deref<Target = [f32]>>,
+    balls: &Noted<impl Deref<Target = [f32]>>,
     at: usize,
     scale: Wide<S>,
     settings: &LiquidSettings,
 ) -> Wide<S> {
     let radius = load(simd, &balls.radius, at);
-    load(simd, &balls.pressure, at) * settings.stiffness * radius * (radius * scale)
+    load(simd, &balls.notes.pressure, at) * settings.stiffness * radius * (radius * scale)
 }

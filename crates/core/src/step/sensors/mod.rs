@@ -17,13 +17,14 @@ use crate::base::phase::{Observer, Phase};
 use crate::base::tree::{Bounded, Bounds, NO_BOUNDS, Tree, around, gap_between, union};
 use crate::base::wide::{lanes, load, load_pair, store, vectors};
 use crate::model::Model;
-use crate::model::balls::{Columns, NONE};
+use crate::model::balls::NONE;
 use crate::model::bodies::PlacedBody;
 use crate::model::event::Event;
 use crate::model::roster::Roster;
 use crate::model::walls::segment::Segment;
 use crate::model::walls::{PlacedObstacle, Shape};
 use crate::neighbours::Neighbours;
+use crate::notes::{Noted, Notes};
 use crate::physics::wall::HORIZON;
 
 /// A sensor where it is now.
@@ -111,7 +112,7 @@ pub(super) struct Sensors {
 
 impl Sensors {
     /// Before a frame, while the edit log has yet to be cleared.
-    pub fn follow_edits(&mut self, model: &mut Model) {
+    pub fn follow_edits(&mut self, model: &Model, notes: &mut Notes) {
         let walls = &model.walls;
         if std::mem::replace(&mut self.revision, walls.revision) != walls.revision {
             self.outlines.refill(walls.sensors.iter().map(|&index| {
@@ -130,32 +131,28 @@ impl Sensors {
                 .map(|&index| walls.obstacles[index].top_speed());
             self.top_speed = speeds.fold(0.0, f64::max) as f32;
         }
-        let columns = &mut model.balls.columns;
+        let columns = &model.balls.columns;
         let len = if walls.sensors.is_empty() {
             0
         } else {
             columns.len()
         };
-        let are_new = columns.leeway.is_empty();
-        for column in [
-            &mut columns.sensed_x,
-            &mut columns.sensed_y,
-            &mut columns.leeway,
-        ] {
+        let are_new = notes.leeway.is_empty();
+        for column in [&mut notes.sensed_x, &mut notes.sensed_y, &mut notes.leeway] {
             column.resize(len);
         }
         // A ball that has been put somewhere has crossed nothing on its way.
         for row in (0..len).take_while(|_| are_new || model.balls.any_newborn) {
             if are_new || columns.is_newborn(row) {
-                [columns.sensed_x[row], columns.sensed_y[row]] = columns.position(row).into();
-                columns.leeway[row] = 0.0;
+                [notes.sensed_x[row], notes.sensed_y[row]] = columns.position(row).into();
+                notes.leeway[row] = 0.0;
             }
         }
         if let Some(bounds) = model.edits.sensed {
             for row in 0..len {
                 let ball = around([columns.exact_position(row); 2], columns.radius[row].into());
-                if gap_between(ball, bounds) <= columns.leeway[row].into() {
-                    columns.leeway[row] = 0.0;
+                if gap_between(ball, bounds) <= notes.leeway[row].into() {
+                    notes.leeway[row] = 0.0;
                 }
             }
         }
@@ -165,7 +162,7 @@ impl Sensors {
     /// Once the balls and the obstacles have moved by a substep of `dt`. Nothing has in the batches that `is_still` holds for.
     pub fn listen(
         &mut self,
-        model: &mut Model,
+        (model, notes): (&mut Model, &mut Notes),
         neighbours: &Neighbours,
         is_still: impl Fn(usize) -> bool + Sync,
         dt: f32,
@@ -201,7 +198,7 @@ impl Sensors {
             &mut self.crossings[..],
             |batch| all_look || !is_still(batch),
             start_of,
-            columns,
+            Noted::new(columns, notes),
             |batch, found, mut own| {
                 dispatch!(workers.instructions.0, simd => {
                     listener.run(simd, &mut own, start_of(batch), found)
@@ -273,7 +270,7 @@ impl Listener<'_> {
     fn run<S: Simd>(
         &self,
         simd: S,
-        own: &mut Columns<&mut [f32]>,
+        own: &mut Noted<&mut [f32]>,
         first_row: usize,
         found: &mut Vec<Crossing>,
     ) {
@@ -282,15 +279,15 @@ impl Listener<'_> {
             let anchor = load_pair(simd, &own.anchor, at);
             let offset = load_pair(simd, &own.offset, at);
             let [x, y] = [anchor[0] + offset[0], anchor[1] + offset[1]];
-            let dx = x - load(simd, own.sensed_x, at);
-            let dy = y - load(simd, own.sensed_y, at);
-            let leeway = load(simd, own.leeway, at) - (dx.abs() + dy.abs() + self.travel);
-            store(leeway, own.leeway, at);
+            let dx = x - load(simd, own.notes.sensed_x, at);
+            let dy = y - load(simd, own.notes.sensed_y, at);
+            let leeway = load(simd, own.notes.leeway, at) - (dx.abs() + dy.abs() + self.travel);
+            store(leeway, own.notes.leeway, at);
             for row in lanes(leeway.simd_le(0.0)).map(|lane| at + lane) {
-                own.leeway[row] = self.look(own, row, first_row + row, found);
+                own.notes.leeway[row] = self.look(own, row, first_row + row, found);
             }
-            store(x, own.sensed_x, at);
-            store(y, own.sensed_y, at);
+            store(x, own.notes.sensed_x, at);
+            store(y, own.notes.sensed_y, at);
         }
     }
 
@@ -298,7 +295,7 @@ impl Listener<'_> {
     #[inline(never)]
     fn look(
         &self,
-        own: &Columns<&mut [f32]>,
+        own: &Noted<&mut [f32]>,
         row: usize,
         world_row: usize,
         found: &mut Vec<Crossing>,
@@ -310,7 +307,7 @@ impl Listener<'_> {
         let ball = self.roster.details(world_row);
         let group = self.roster.group(world_row);
         let radius = f64::from(own.radius[row]);
-        let start = Vec2::new(own.sensed_x[row], own.sensed_y[row]).as_dvec2();
+        let start = Vec2::new(own.notes.sensed_x[row], own.notes.sensed_y[row]).as_dvec2();
         let end = own.exact_position(row);
         let all = (ball.id, ObstacleId(0))..=(ball.id, ObstacleId(u64::MAX));
         // It has left each that it was in, unless that is found to hold it still.

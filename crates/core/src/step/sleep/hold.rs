@@ -7,6 +7,7 @@ use crate::base::wide::{BLOCK, Wide, load, load_or, load_pair, only, spilled, st
 use crate::model::balls::Columns;
 use crate::model::balls::flags::{ASLEEP, IN_ISLAND, WEIGHED, having, load_flags, store_flags};
 use crate::model::traits::DISC;
+use crate::notes::Noted;
 use crate::step::substep::Substep;
 
 /// A net force of this share of its weight wakes a ball. With less, the last swaying columns of a deep pile keep waking
@@ -37,7 +38,7 @@ pub(in crate::step) struct Sleepers(Vec<BeforeSubstep>);
 
 impl Sleepers {
     #[inline(always)]
-    pub fn remember<S: Simd>(&mut self, simd: S, own: &Columns<&mut [f32]>) {
+    pub fn remember<S: Simd>(&mut self, simd: S, own: &Noted<&mut [f32]>) {
         let own = own.cut();
         self.0.clear();
         for at in vectors::<S>(own.len()) {
@@ -46,9 +47,9 @@ impl Sleepers {
                 self.0.push(BeforeSubstep {
                     at,
                     offset: [spilled(x), spilled(y)],
-                    contact_count: spilled(load(simd, own.contact_count, at)),
-                    clearance: spilled(load(simd, own.clearance, at)),
-                    near_segment: spilled(load_or(simd, own.near_segment, at, 0.0)),
+                    contact_count: spilled(load(simd, own.notes.contact_count, at)),
+                    clearance: spilled(load(simd, own.notes.clearance, at)),
+                    near_segment: spilled(load_or(simd, own.notes.near_segment, at, 0.0)),
                 });
             }
         }
@@ -56,7 +57,7 @@ impl Sleepers {
 
     /// Wakes those that the substep has pushed or touched, and puts the rest back. Returns whether any are left.
     #[inline(always)]
-    pub fn hold<S: Simd>(&self, simd: S, own: &mut Columns<&mut [f32]>, substep: &Substep) -> bool {
+    pub fn hold<S: Simd>(&self, simd: S, own: &mut Noted<&mut [f32]>, substep: &Substep) -> bool {
         let mut own = own.cut_mut();
         let waking_speed = WAKING_FORCE * substep.gravity * substep.dt;
         let mut any = false;
@@ -67,18 +68,18 @@ impl Sleepers {
             let contact_count = load(simd, &before.contact_count, 0);
             let sleeps = slept
                 & (vx.abs() + vy.abs() + surface.abs() * (1.0 / DISC)).simd_le(waking_speed)
-                & (load(simd, own.contact_count, at) - contact_count).simd_le(0.5);
+                & (load(simd, own.notes.contact_count, at) - contact_count).simd_le(0.5);
             let flags = load_flags(simd, own.flags, at) & (sleeps | !slept).to_vector();
             store_flags::<S>(flags, own.flags, at);
 
             stop(simd, sleeps, &mut own, at);
-            let [xs, ys] = &mut own.offset;
+            let [xs, ys] = &mut own.balls.offset;
             for (column, before) in [
                 (xs, &before.offset[0]),
                 (ys, &before.offset[1]),
-                (&mut own.contact_count, &before.contact_count),
-                (&mut own.clearance, &before.clearance),
-                (&mut own.near_segment, &before.near_segment),
+                (&mut own.notes.contact_count, &before.contact_count),
+                (&mut own.notes.clearance, &before.clearance),
+                (&mut own.notes.near_segment, &before.near_segment),
             ] {
                 put(simd, sleeps, load(simd, before, 0), column, at);
             }
@@ -93,7 +94,7 @@ impl Sleepers {
 #[inline(always)]
 fn unbalanced_speeds<S: Simd>(
     simd: S,
-    own: &mut Columns<&mut [f32]>,
+    own: &mut Noted<&mut [f32]>,
     at: usize,
     dt: f32,
 ) -> [Wide<S>; 3] {
@@ -104,9 +105,9 @@ fn unbalanced_speeds<S: Simd>(
     }
     let is_weighed = having(simd, own.flags, at, WEIGHED);
     let imbalances = [
-        &mut own.imbalance_x,
-        &mut own.imbalance_y,
-        &mut own.imbalance_turn,
+        &mut own.notes.imbalance_x,
+        &mut own.notes.imbalance_y,
+        &mut own.notes.imbalance_turn,
     ];
     for (speed, column) in speeds.iter_mut().zip(imbalances) {
         let imbalance = is_weighed.select(load(simd, column, at), *speed / dt);

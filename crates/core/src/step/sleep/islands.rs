@@ -6,8 +6,9 @@ use crate::base::order::Order;
 use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::balls::flags::{IN_ISLAND, TICK, TIMER, WAYS};
-use crate::model::balls::{Column, Columns, NONE};
+use crate::model::balls::{Columns, NONE};
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 
 /// A liquid flows if those that go one way lead by one in this many of its drops. Fitted to ponds that have settled.
 const FLOWING: usize = 4;
@@ -151,6 +152,7 @@ pub(super) fn wake_wetted(
 /// rows of each ball at a solid link, and of an end of that. Returns whether there are any.
 pub(super) fn find_drowsy(
     model: &mut Model,
+    notes: &mut Notes,
     neighbours: &Neighbours,
     add_touches: impl FnOnce(&Model, &mut Vec<[usize; 2]>),
     buffers: &mut IslandBuffers,
@@ -193,17 +195,16 @@ pub(super) fn find_drowsy(
         any |= sleeps;
     }
     if any {
-        let columns = &mut model.balls.columns;
-        let len = columns.len();
-        columns.imbalance_x.resize(len);
-        columns.imbalance_y.resize(len);
-        columns.imbalance_turn.resize(len);
+        let len = model.balls.row_count();
+        notes.imbalance_x.resize(len);
+        notes.imbalance_y.resize(len);
+        notes.imbalance_turn.resize(len);
     }
     any
 }
 
 /// Whether many more of an island's drops have gone only one way along an axis than only the other. In eddies they balance.
-fn flows(columns: &Columns<Column>, members: &[usize]) -> bool {
+fn flows(columns: &Columns, members: &[usize]) -> bool {
     let drops = members.iter().filter(|&&row| columns.is_drop(row));
     let count = |way: i32| drops.clone().filter(|&&row| columns.has(row, way)).count();
     let lead = |[backwards, forwards]: [i32; 2]| count(backwards).abs_diff(count(forwards));

@@ -14,6 +14,7 @@ use crate::model::balls::flags::{
 };
 use crate::model::forces::Field;
 use crate::neighbours::Neighbours;
+use crate::notes::{Noted, Notes};
 
 /// A ball is *drowsy* once its timer is full, which takes two whole windows of this many frames in which it only trembled:
 /// it stayed slow, and on each axis it turned or stood still. What goes one way is going somewhere.
@@ -89,11 +90,16 @@ fn watch_batch<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>, gravity: f32, en
 }
 
 /// Ends a window, and puts the drowsy balls to sleep.
-pub(super) fn put_to_sleep(model: &mut Model, neighbours: &mut Neighbours, workers: Workers) {
+pub(super) fn put_to_sleep(
+    model: &mut Model,
+    notes: &mut Notes,
+    neighbours: &mut Neighbours,
+    workers: Workers,
+) {
     workers.each_with_rows(
         &mut neighbours.drifts[..],
         |batch| neighbours.grid.start_of(batch),
-        model.balls.columns.view_mut(),
+        Noted::new(model.balls.columns.view_mut(), notes),
         |_, drift, mut own| {
             if dispatch!(workers.instructions.0, simd => put_batch_to_sleep(simd, &mut own)) {
                 drift.disturb();
@@ -104,7 +110,7 @@ pub(super) fn put_to_sleep(model: &mut Model, neighbours: &mut Neighbours, worke
 
 /// Returns whether it had any.
 #[inline(always)]
-fn put_batch_to_sleep<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>) -> bool {
+fn put_batch_to_sleep<S: Simd>(simd: S, own: &mut Noted<&mut [f32]>) -> bool {
     let mut any = false;
     for at in vectors::<S>(own.len()) {
         let sleeps = having(simd, own.flags, at, TIMER);
@@ -114,8 +120,11 @@ fn put_batch_to_sleep<S: Simd>(simd: S, own: &mut Columns<&mut [f32]>) -> bool {
         if sleeps.any_true() {
             stop(simd, sleeps, own, at);
             // It will not count the travel of obstacles while it sleeps.
-            let clearance = min(load(simd, own.clearance, at), load(simd, own.radius, at));
-            put(simd, sleeps, clearance, own.clearance, at);
+            let clearance = min(
+                load(simd, own.notes.clearance, at),
+                load(simd, own.radius, at),
+            );
+            put(simd, sleeps, clearance, own.notes.clearance, at);
             any = true;
         }
     }

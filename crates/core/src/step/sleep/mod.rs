@@ -15,11 +15,13 @@ use crate::base::parallel::Workers;
 use crate::base::tree::{around, meet};
 use crate::model::Model;
 use crate::neighbours::Neighbours;
+use crate::notes::Notes;
 
 /// Has balls fall asleep, and islands wake. `add_touches` adds the rows of each ball at a solid link, and of an end of that.
 /// Returns whether any island has done either.
 pub(super) fn end_frame(
     model: &mut Model,
+    notes: &mut Notes,
     neighbours: &mut Neighbours,
     planner: &Planner,
     add_touches: impl FnOnce(&Model, &mut Vec<[usize; 2]>),
@@ -32,27 +34,23 @@ pub(super) fn end_frame(
     let is_busy =
         |&batch: &usize| neighbours.drifts[batch].is_disturbed || !planner.is_quiet(batch);
     let busy = (0..neighbours.lists.len()).filter(is_busy);
-    let may_have_islands = !model.balls.columns.imbalance_x.is_empty();
+    let may_have_islands = !notes.imbalance_x.is_empty();
     let mut any_changed = may_have_islands && islands::wake_wetted(model, neighbours, busy);
     if any_changed {
         neighbours.read_edits(&model.edits);
     }
     judge::watch(model, neighbours, |batch| planner.is_still(batch), workers);
     if judge::ends_window(model) {
-        any_changed |= islands::find_drowsy(model, neighbours, add_touches, buffers);
-        judge::put_to_sleep(model, neighbours, workers);
+        any_changed |= islands::find_drowsy(model, notes, neighbours, add_touches, buffers);
+        judge::put_to_sleep(model, notes, neighbours, workers);
     }
     any_changed
 }
 
 /// Wakes the solid links that something may have been taken from. No force on their own balls would tell them.
-pub(super) fn wake_freed_links(model: &mut Model, woken: &mut Vec<usize>) {
+pub(super) fn wake_freed_links(model: &mut Model, notes: &Notes, woken: &mut Vec<usize>) {
     let balls = &model.balls;
-    let Some(bounds) = model
-        .edits
-        .freed
-        .filter(|_| !balls.columns.imbalance_x.is_empty())
-    else {
+    let Some(bounds) = model.edits.freed.filter(|_| !notes.imbalance_x.is_empty()) else {
         return;
     };
     let solid = model.links.iter().filter(|link| link.spec.solid);

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use crate::base::wide::{Mask, Wide, load, load_or, splat, store};
 use crate::model::balls::flags::{ASLEEP, having};
 use crate::model::balls::{Columns, GONE};
+use crate::notes::Noted;
 
 /// The velocity on each axis, and the speed of the surface.
 #[inline(always)]
@@ -37,14 +38,14 @@ pub(super) fn put<S: Simd>(
 }
 
 #[inline(always)]
-pub(super) fn stop<S: Simd>(simd: S, chosen: Mask<S>, own: &mut Columns<&mut [f32]>, at: usize) {
-    let [vx, vy] = &mut own.velocity;
+pub(super) fn stop<S: Simd>(simd: S, chosen: Mask<S>, own: &mut Noted<&mut [f32]>, at: usize) {
+    let [vx, vy] = &mut own.balls.velocity;
     for speeds in [
         vx,
         vy,
-        &mut own.spin,
-        &mut own.surplus_x,
-        &mut own.surplus_y,
+        &mut own.balls.spin,
+        &mut own.notes.surplus_x,
+        &mut own.notes.surplus_y,
     ] {
         put(simd, chosen, splat(simd, 0.0), speeds, at);
     }

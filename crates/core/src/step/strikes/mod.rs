@@ -20,6 +20,7 @@ use crate::base::split::Split;
 use crate::model::Model;
 use crate::neighbours::Neighbours;
 use crate::neighbours::grid::COLOURS;
+use crate::notes::{Noted, Notes};
 
 /// Fewer strikes than this all go in the world's queue, where each can pass its blow on to any ball.
 const FEWEST_BY_COLOUR: usize = 64;
@@ -40,6 +41,7 @@ pub(super) struct Strikes {
 /// The strikes of one substep, in progress.
 pub(super) struct Striker<'a> {
     pub model: &'a mut Model,
+    pub notes: &'a mut Notes,
     pub neighbours: &'a Neighbours,
     pub batches: &'a mut [BatchState],
     pub links: &'a LinkSolver,
@@ -57,6 +59,7 @@ impl Strikes {
     ) {
         let Striker {
             model,
+            notes,
             neighbours,
             batches,
             ..
@@ -66,7 +69,8 @@ impl Strikes {
         if in_batches + observations.strikes.len() + neighbours.patch.fast.len() == 0 {
             return;
         }
-        let (mut columns, surroundings) = model.split();
+        let (columns, surroundings) = model.split();
+        let mut columns = Noted::new(columns, notes);
         let context = StrikeContext {
             substep: striker.substep,
             sweep: striker
@@ -81,7 +85,7 @@ impl Strikes {
         let fast = &neighbours.patch.fast;
         if observations.strikes.len() + fast.len() > 0 {
             BUFFERS.with_borrow_mut(|buffers| {
-                let own = columns.each_mut().map(|column, _| &mut **column);
+                let own = columns.view_mut();
                 StrikeQueue::new(&context, own, 0, buffers, &mut self.world)
                     .run(&observations.strikes, fast);
             });
@@ -96,7 +100,7 @@ impl Strikes {
             let tasks = grid.batches_of_colour(colour);
             self.outcomes
                 .resize_with(self.outcomes.len().max(tasks), Outcome::default);
-            let mut own = columns.each_mut().map(|column, _| &mut **column);
+            let mut own = columns.view_mut();
             own.take_front(grid.start_of(colour));
             striker.workers.each_with_rows(
                 &mut self.outcomes[..tasks],

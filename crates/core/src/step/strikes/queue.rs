@@ -9,11 +9,11 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 
 use crate::base::tree::around;
-use crate::model::balls::Columns;
 use crate::model::groups::Material;
 use crate::model::roster::Roster;
 use crate::neighbours::Neighbours;
 use crate::neighbours::drift::USABLE_SKIN;
+use crate::notes::Noted;
 use crate::physics::spin::Spin;
 use crate::physics::strike;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers, WallSweep};
@@ -76,7 +76,7 @@ pub(super) struct QueueBuffers {
 /// Its own rows count from `first_row`.
 pub(super) struct StrikeQueue<'a> {
     context: &'a StrikeContext<'a>,
-    own: Columns<&'a mut [f32]>,
+    own: Noted<&'a mut [f32]>,
     first_row: usize,
     buffers: &'a mut QueueBuffers,
     outcome: &'a mut Outcome,
@@ -85,7 +85,7 @@ pub(super) struct StrikeQueue<'a> {
 impl<'a> StrikeQueue<'a> {
     pub fn new(
         context: &'a StrikeContext<'a>,
-        own: Columns<&'a mut [f32]>,
+        own: Noted<&'a mut [f32]>,
         first_row: usize,
         buffers: &'a mut QueueBuffers,
         outcome: &'a mut Outcome,
@@ -262,7 +262,7 @@ impl<'a> StrikeQueue<'a> {
     }
 
     fn collapses(&self, rows: [usize; 2]) -> bool {
-        let counts = rows.map(|row| self.own.contact_count[row]);
+        let counts = rows.map(|row| self.own.notes.contact_count[row]);
         strike::collapses(self.material(rows).restitution, counts)
     }
 
@@ -345,7 +345,7 @@ impl<'a> StrikeQueue<'a> {
             return end + back;
         }
         let backward = self.moving_ball(row, end, -self.velocity(row));
-        let clearance = Clearance::of(&self.own, row);
+        let clearance = Clearance::of(&self.own.notes, row);
         let hit = self
             .sweep(now)
             .first_hit(&backward, clearance, &mut self.buffers.walls);
@@ -360,7 +360,7 @@ impl<'a> StrikeQueue<'a> {
     fn set_path(&mut self, row: usize, end: DVec2, velocity: DVec2) {
         let own = &mut self.own;
         let offset = (end - own.anchor(row).as_dvec2()).as_vec2();
-        own.clearance[row] -= offset.distance(own.offset(row));
+        own.notes.clearance[row] -= offset.distance(own.balls.offset(row));
         own.set_motion(row, offset, velocity.as_vec2());
         self.buffers.versions[row] += 1;
         self.wake(row);
@@ -379,7 +379,7 @@ impl<'a> StrikeQueue<'a> {
 
     /// Its clearance, which holds at the end of its path, from anywhere along that.
     fn clearance(&self, row: usize) -> Clearance {
-        let clearance = Clearance::of(&self.own, row);
+        let clearance = Clearance::of(&self.own.notes, row);
         Clearance {
             distance: clearance.distance
                 - self.own.velocity(row).length() * self.context.substep.dt,
@@ -431,7 +431,7 @@ impl<'a> StrikeQueue<'a> {
         if let Some(path) = path {
             self.set_path(row, ball.position + path.travel, path.velocity);
             self.own.set_surface_speed(row, path.surface_speed);
-            clearance.store(&mut self.own, row);
+            clearance.store(&mut self.own.notes, row);
         }
     }
 }
