@@ -39,14 +39,9 @@ impl WallSweep<'_> {
         let normal = plane.normal;
         let material = self.material(ball, plane);
         let arriving = path.velocity;
-        let until_met = if plane.gap > 0.0 {
-            plane.gap
-                / (plane.velocity * self.dt - path.travel)
-                    .dot(normal)
-                    .max(plane.gap)
-        } else {
-            0.0
-        };
+        let gap = plane.gap.max(0.0);
+        let approach = (plane.velocity * self.dt - path.travel).dot(normal);
+        let until_met = gap / approach.max(gap).max(f64::MIN_POSITIVE);
         let point = ball.position + path.travel * until_met - normal * ball.radius;
         // Only speed that the ball brought bounces. What this substep added is load, and load must come to rest.
         // So is the speed at which a ball that slides round a bend meets it.

@@ -69,10 +69,25 @@ impl Mover<'_> {
         } else {
             self.move_freely::<S, true>(simd, own, sums, unfinished)
         };
+        if self.shared.substep.keeps_supports {
+            self.prefetch_ids(simd, &unfinished[..count]);
+        }
         for near in &unfinished[..count] {
             self.meet_walls(simd, own, near, seen);
         }
         (&unfinished[..count], drift)
+    }
+
+    /// A support names its ball, and the ids lie in no order.
+    #[inline(always)]
+    fn prefetch_ids<S: Simd>(&self, simd: S, unfinished: &[Unfinished]) {
+        let roster = self.shared.roster;
+        for near in unfinished {
+            for lane in set_bits(near.near_obstacle) {
+                let slot = roster.slots[self.first_row + near.at + lane];
+                prefetch(simd, &roster.directory.details, slot as usize);
+            }
+        }
     }
 
     /// Most batches have one, and need not look it up.
