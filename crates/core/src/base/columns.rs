@@ -96,11 +96,9 @@ macro_rules! table {
         }
 
         impl<C> $table<C> {
-            pub fn into_array(self) -> [C; size_of::<$table<u8>>()] {
-                $(let $vector = self.$vector;)*
-                let vectors = std::iter::empty()$(.chain($vector))*;
-                let mut all = vectors.chain([$(self.$number,)* $(self.$optional,)*]);
-                std::array::from_fn(|_| all.next().expect("there are as many as were counted"))
+            pub fn into_iter(self) -> impl Iterator<Item = C> {
+                let vectors = std::iter::empty()$(.chain(self.$vector))*;
+                vectors.chain([$(self.$number,)* $(self.$optional,)*])
             }
 
             /// `change` is also told whether the column is optional.

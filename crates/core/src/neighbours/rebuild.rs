@@ -101,7 +101,7 @@ impl Neighbours {
         self.drifts.iter_mut().for_each(Drift::disturb);
         let coarse = grid.coarse_batches();
 
-        let suspects = find_suspects(model, grid.listed_rows());
+        find_suspects(model, grid.listed_rows(), &mut self.suspects);
 
         observe(Phase::Search);
         self.sent.send_from(coarse, |outboxes| {
@@ -131,7 +131,7 @@ impl Neighbours {
                     Broadphase::Grid => search.through_grid(index, list, &self.sent),
                 }
                 list.find_mixed(grid, index, search.rows.radius);
-                prepare_contacts(list, &search, model, &suspects);
+                prepare_contacts(list, &search, model, &self.suspects);
             }
             let rolls = list.materials.rolling_friction.acts() && !search.rows.spin.is_empty();
             dispatch!(workers.instructions.0, simd => {
@@ -184,11 +184,11 @@ impl Neighbours {
 }
 
 /// Those of the first `count` rows whose balls may pass through one that their group touches. Both of such a pair are among them.
-fn find_suspects(model: &Model, count: usize) -> RowSet {
+fn find_suspects(model: &Model, count: usize, suspects: &mut RowSet) {
     let Model { balls, bodies, .. } = model;
-    let mut suspects = RowSet::default();
+    suspects.clear();
     if count == 0 {
-        return suspects;
+        return;
     }
     let marks = bodies.iter().flat_map(|body| &body.marks);
     let held = marks.filter(|mark| mark.is_solid()).map(|mark| mark.slot);
@@ -204,7 +204,6 @@ fn find_suspects(model: &Model, count: usize) -> RowSet {
     if balls.pinned > 1 {
         suspects.extend((0..count).filter(|&row| balls.is_pinned(row)));
     }
-    suspects
 }
 
 /// Turns the pairs that are near into those that act, with their materials.

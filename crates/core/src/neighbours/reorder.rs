@@ -7,7 +7,7 @@ use super::grid::Grid;
 use crate::base::columns::Column;
 use crate::base::parallel::Workers;
 use crate::base::wide::BLOCK;
-use crate::notes::Noted;
+use crate::notes::{COLUMN_COUNT, Noted};
 
 /// This many share an index and its bounds check, and still fit in the registers.
 const TOGETHER: usize = 5;
@@ -15,33 +15,51 @@ const TOGETHER: usize = 5;
 /// A column is *sparse* if no more than one block in this many has a value.
 const SPARSE: usize = 8;
 
+/// Working memory for one column.
 #[derive(Clone, Debug, Default)]
-pub(super) struct SpareColumns([Column; TOGETHER]);
+struct SparseBuffers {
+    blocks: Vec<usize>,
+    /// Each with its new row.
+    values: Vec<(usize, f32)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct SpareColumns {
+    dense: [Column; TOGETHER],
+    sparse: Vec<SparseBuffers>,
+}
 
 impl SpareColumns {
     /// `source` has the old row of each ball of the grid. `new_row` is the reverse, for the rows that hold a ball.
-    pub fn reorder<'a>(
+    pub fn reorder(
         &mut self,
         workers: Workers,
         grid: &Grid,
         source: &[u32],
         new_row: impl Fn(usize) -> Option<usize> + Sync,
-        columns: Noted<&'a mut Column>,
+        columns: Noted<&mut Column>,
     ) {
-        let (mut dense, mut optional) = (Vec::new(), Vec::new());
-        let mut classify = |column: &'a mut Column, is_optional: bool| match is_optional {
-            _ if column.is_empty() => {}
-            true => optional.push((column, false)),
-            false => dense.push(column),
-        };
-        columns.balls.map(&mut classify);
-        columns.notes.map(classify);
-        workers.each(&mut optional[..], |_, (column, is_sparse)| {
-            *is_sparse = move_if_sparse(column, grid.len(), &new_row);
-        });
-        let left = optional.into_iter().filter(|(_, is_sparse)| !is_sparse);
-        dense.extend(left.map(|(column, _)| column));
-        for group in dense.chunks_mut(TOGETHER) {
+        let mut columns = columns.into_array();
+        let is_optional = Noted::optional().into_array();
+        let mut is_done = columns.each_ref().map(|column| column.is_empty());
+        let may_be_sparse: [bool; COLUMN_COUNT] =
+            std::array::from_fn(|column| is_optional[column] && !is_done[column]);
+        self.sparse.resize_with(COLUMN_COUNT, Default::default);
+        workers.each_chosen(
+            ((&mut columns[..], &mut is_done[..]), &mut self.sparse[..]),
+            |column| may_be_sparse[column],
+            |_| 0,
+            (),
+            |_, ((column, is_done), buffers), ()| {
+                *is_done = move_if_sparse(column, grid.len(), &new_row, buffers);
+            },
+        );
+        let mut dense = 0;
+        for column in (0..COLUMN_COUNT).filter(|&column| !is_done[column]) {
+            columns.swap(dense, column);
+            dense += 1;
+        }
+        for group in columns[..dense].chunks_mut(TOGETHER) {
             match group.len() {
                 1 => self.move_group::<1>(workers, grid, source, group),
                 2 => self.move_group::<2>(workers, grid, source, group),
@@ -59,7 +77,8 @@ impl SpareColumns {
         source: &[u32],
         group: &mut [&mut Column],
     ) {
-        let spares: &mut [Column; COUNT] = self.0.first_chunk_mut().expect("no group is larger");
+        let spares: &mut [Column; COUNT] =
+            self.dense.first_chunk_mut().expect("no group is larger");
         let old = std::array::from_fn(|column| &group[column][..]);
         let new = spares.each_mut().map(|spare| {
             spare.resize(grid.len());
@@ -82,25 +101,25 @@ fn move_if_sparse(
     column: &mut Column,
     len: usize,
     new_row: impl Fn(usize) -> Option<usize>,
+    SparseBuffers { blocks, values }: &mut SparseBuffers,
 ) -> bool {
     let most = column.len() / (SPARSE * BLOCK);
-    let blocks: Vec<usize> = column.blocks_with_values().take(most + 1).collect();
+    blocks.clear();
+    blocks.extend(column.blocks_with_values().take(most + 1));
     if blocks.len() > most {
         return false;
     }
-    let old_len = column.len();
-    let mut moves = Vec::new();
-    for row in blocks
-        .into_iter()
-        .flat_map(|first| first..old_len.min(first + BLOCK))
-    {
-        let value = std::mem::take(&mut column[row]);
-        if value.to_bits() != 0 {
-            moves.extend(new_row(row).map(|row| (row, value)));
+    values.reserve(blocks.len() * BLOCK);
+    for &first in blocks.iter() {
+        for (row, place) in (first..first + BLOCK).zip(&mut column[first..]) {
+            let value = std::mem::take(place);
+            if value.to_bits() != 0 {
+                values.extend(new_row(row).map(|row| (row, value)));
+            }
         }
     }
     column.resize(len);
-    for (row, value) in moves {
+    for (row, value) in values.drain(..) {
         column[row] = value;
     }
     true

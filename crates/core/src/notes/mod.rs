@@ -9,7 +9,7 @@ use std::ops::Deref;
 
 use glam::Vec2;
 
-pub(crate) use noted::Noted;
+pub(crate) use noted::{COLUMN_COUNT, Noted};
 
 use crate::base::columns::table;
 use crate::model::Model;

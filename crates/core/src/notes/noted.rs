@@ -8,6 +8,8 @@ use crate::base::split::Split;
 use crate::model::Model;
 use crate::model::balls::Columns;
 
+pub(crate) const COLUMN_COUNT: usize = size_of::<Noted<u8>>();
+
 /// It stands in for its `balls`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Noted<C = Column> {
@@ -33,9 +35,19 @@ impl<C> DerefMut for Noted<C> {
 
 impl<C> Noted<C> {
     /// The balls' first.
-    pub fn into_fields(self) -> impl Iterator<Item = C> {
-        let balls = self.balls.into_array().into_iter();
-        balls.chain(self.notes.into_array())
+    pub fn into_array(self) -> [C; COLUMN_COUNT] {
+        let mut all = self.balls.into_iter().chain(self.notes.into_iter());
+        std::array::from_fn(|_| all.next().expect("there are as many as were counted"))
+    }
+}
+
+impl Noted<bool> {
+    /// Which columns are.
+    pub fn optional() -> Self {
+        Self {
+            balls: Columns::default().map(|(), is_optional| is_optional),
+            notes: Notes::default().map(|(), is_optional| is_optional),
+        }
     }
 }
 
@@ -50,8 +62,9 @@ impl Noted {
 }
 
 impl Noted<f32> {
-    /// The reverse of [`Self::into_fields`].
-    pub fn from_fields(mut values: impl Iterator<Item = f32>) -> Self {
+    /// The reverse of [`Self::into_array`].
+    pub fn from_array(values: [f32; COLUMN_COUNT]) -> Self {
+        let mut values = values.into_iter();
         let mut next = |_: f32, _| values.next().unwrap_or_default();
         Self {
             balls: Columns::default().map(&mut next),

@@ -60,7 +60,7 @@ impl PairCopies {
                 balls: copies.balls.each_mut(),
                 notes: copies.notes.each_mut(),
             };
-            for (copy, column) in copies.into_fields().zip(read.into_fields()) {
+            for (copy, column) in copies.into_array().into_iter().zip(read.into_array()) {
                 copy.resize(if column.is_empty() { 0 } else { len });
                 for (value, &row) in copy.iter_mut().zip(&*rows) {
                     *value = column[row as usize];

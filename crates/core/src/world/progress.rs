@@ -18,7 +18,7 @@ use crate::model::liquid::REACH;
 use crate::model::settings::Broadphase;
 use crate::neighbours::shear::{Sheared, reversed};
 use crate::neighbours::{Debt, Neighbours};
-use crate::notes::{Noted, Notes};
+use crate::notes::{COLUMN_COUNT, Noted, Notes};
 use crate::physics::solid_link::Memory;
 use crate::step::bodies::touch::BodyMemory;
 use crate::step::control::SubstepControl;
@@ -65,8 +65,6 @@ pub struct Progress {
     /// The loads of the bodies' contacts.
     pub bodies: BodyProgress,
 }
-
-const COLUMN_COUNT: usize = size_of::<Noted<u8>>();
 
 /// A row as the solver holds it: its ball's place in id order, if it has one, then the bits of its columns.
 pub type RowState = [u32; 1 + COLUMN_COUNT];
@@ -115,9 +113,9 @@ pub fn progress(
             .filter(is_live)
             .collect(),
         columns: Noted::of(model, &notes)
-            .into_fields()
+            .into_array()
             .map(|column| !column.is_empty())
-            .collect(),
+            .into(),
         segments_are_edited: model.edits.has(Edit::Segments),
         placed: model.edits.placed.map(|corners| corners.map(Into::into)),
         sensed: model.edits.sensed.map(|corners| corners.map(Into::into)),
@@ -159,9 +157,7 @@ fn rows(balls: &Balls, notes: Notes) -> impl Iterator<Item = RowState> {
             balls: balls.columns.get(row),
             notes: notes.get(row),
         };
-        for (bits, value) in state[1..].iter_mut().zip(values.into_fields()) {
-            *bits = value.to_bits();
-        }
+        state[1..].copy_from_slice(&values.into_array().map(f32::to_bits));
         state
     })
 }
@@ -277,7 +273,7 @@ fn checked_rows(balls: &mut Balls, rows: impl Iterator<Item = RowState>) -> Resu
     let physical = std::mem::take(&mut balls.columns);
     let mut unseen = std::mem::take(&mut balls.slots);
     let checked = rows.map(|[slot, bits @ ..]| {
-        let values = Noted::from_fields(bits.into_iter().map(f32::from_bits));
+        let values = Noted::from_array(bits.map(f32::from_bits));
         let is_new = unseen
             .get_mut(slot as usize)
             .is_some_and(|seen| std::mem::replace(seen, NONE) != NONE);
@@ -288,7 +284,7 @@ fn checked_rows(balls: &mut Balls, rows: impl Iterator<Item = RowState>) -> Resu
         };
         let mut numbers = values;
         numbers.contact_radius = 0.0;
-        let is_finite = numbers.into_fields().all(f32::is_finite);
+        let is_finite = numbers.into_array().into_iter().all(f32::is_finite);
         require(is_right && is_finite).map(|()| (slot, values))
     });
     let checked = checked.collect::<Result<Vec<Row>>>()?;
@@ -300,10 +296,11 @@ fn has_whole_sets<'a>(in_use: &[bool], mut rows: impl Iterator<Item = &'a Row>) 
     let Ok(in_use) = <[bool; COLUMN_COUNT]>::try_from(in_use) else {
         return false;
     };
-    let used = Noted::from_fields(in_use.into_iter().map(f32::from));
+    let used = Noted::from_array(in_use.map(f32::from));
     let fits = |(_, values): &Row| {
         values
-            .into_fields()
+            .into_array()
+            .into_iter()
             .zip(in_use)
             .all(|(value, used)| used || value == 0.0)
             && (used.notes.imbalance_x > 0.0 || !are_set(values.flags, IN_ISLAND))
@@ -368,7 +365,8 @@ fn push_rows(balls: &mut Balls, notes: &mut Notes, rows: Vec<Row>, in_use: &[boo
         notes: notes.each_mut(),
     };
     columns
-        .into_fields()
+        .into_array()
+        .into_iter()
         .zip(in_use)
         .filter(|&(_, &in_use)| in_use)
         .for_each(|(column, _)| column.resize(len));
