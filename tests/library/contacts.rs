@@ -165,6 +165,30 @@ fn a_deep_pile_settles_within_the_usual_overlap() {
 }
 
 #[test]
+fn what_lies_on_a_high_shelf_does_not_count_as_the_depth_of_a_pile() {
+    let substeps = |with_load: bool| {
+        let mut world = boxed(110.0, 3000.0);
+        world.set_sleep(false);
+        let shelf = [[0.0, 2000.0], [110.0, 2000.0]];
+        world
+            .add_obstacle(jostle::ObstacleDef::polyline(shelf))
+            .unwrap();
+        sand(&mut world, [0.0; 2], [110.0, 30.0]);
+        if with_load {
+            sand(&mut world, [0.0, 2000.0], [110.0, 2001.1]);
+        }
+        let mut total = 0;
+        for _ in 0..120 {
+            run(&mut world, 1);
+            total += world.substeps_used();
+        }
+        total as f32
+    };
+    let share = substeps(true) / substeps(false);
+    assert!(share < 1.3, "{share}");
+}
+
+#[test]
 fn a_pile_of_very_mixed_sizes_is_as_firm_as_any() {
     let mut world = boxed(60.0, 140.0);
     let mix = BallMix::new().with_radius_range(0.25, 0.75);

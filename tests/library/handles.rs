@@ -217,3 +217,26 @@ fn a_sensor_sees_the_whole_outline_once_at_any_speed() {
         assert!(is_once, "{events:?}");
     }
 }
+
+#[test]
+fn edits_between_frames_leave_the_pressures_of_other_balls_alone() {
+    let mut world = boxed(12.0, 30.0);
+    let grains = sand(&mut world, [0.0; 2], [12.0, 12.0]);
+    run(&mut world, 300);
+    let pressure = |world: &World, ball| world.ball(ball).unwrap().pressure;
+    let before: Vec<f32> = grains.iter().map(|&it| pressure(&world, it)).collect();
+    assert!(before[..3].iter().all(|&it| it > 0.0), "{before:?}");
+
+    world.set_position(grains[0], [6.0, 25.0]).unwrap();
+    world.remove_ball(grains[1]).unwrap();
+    let added = world.add_ball(ball_at(3.0, 25.0)).unwrap();
+    // This one has the solver catch up with the others.
+    for impulse in [None, Some([0.0, 1.0])] {
+        if let Some(impulse) = impulse {
+            world.apply_impulse(added, impulse).unwrap();
+        }
+        let after: Vec<f32> = grains[2..].iter().map(|&it| pressure(&world, it)).collect();
+        assert_eq!(after, before[2..]);
+        assert_eq!([grains[0], added].map(|it| pressure(&world, it)), [0.0; 2]);
+    }
+}

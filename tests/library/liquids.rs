@@ -242,6 +242,41 @@ fn deep_water_stops_bobbing() {
 }
 
 #[test]
+fn two_streams_that_meet_without_gravity_are_hardly_squeezed() {
+    let mut world = boxed(40.0, 200.0);
+    world.set_gravity([0.0; 2]).unwrap();
+    let drops = water(&mut world, [0.0; 2], [40.0, 20.0]);
+    for &drop in &drops {
+        let speed = 30.0_f32.copysign(20.0 - position(&world, drop)[0]);
+        world.set_velocity(drop, [speed, 0.0]).unwrap();
+    }
+    let mut most = 0;
+    for _ in 0..20 {
+        run(&mut world, 1);
+        let places = drops.iter().map(|&drop| position(&world, drop));
+        let in_the_middle = places.filter(|&[x, y]| (x - 20.0).abs() < 5.0 && y < 10.0);
+        most = in_the_middle.count().max(most);
+    }
+    // A shock squeezes by about the speed of the flow over that of sound, which is a sixth.
+    assert_near(most as f32 * AREA / 100.0, 1.15, 0.15);
+}
+
+#[test]
+fn a_deep_tank_is_nearly_still_ten_seconds_after_it_is_filled() {
+    let mut world = boxed(30.0, 150.0);
+    world.set_gravity([0.0, -20.0]).unwrap();
+    let drops = water(&mut world, [0.0; 2], [30.0, 120.0]);
+    run(&mut world, 540);
+    let mut most = 0.0;
+    for _ in 0..120 {
+        run(&mut world, 1);
+        most = world.energy().kinetic.max(most);
+    }
+    let speed = (2.0 * most as f32 / (AREA * drops.len() as f32)).sqrt();
+    assert!(speed < 1.5, "{speed}");
+}
+
+#[test]
 fn water_seeps_through_gravel() {
     let mut world = boxed(30.0, 60.0);
     let gravel = BallMix::new().with_radius(2.0).with_density(3.0);

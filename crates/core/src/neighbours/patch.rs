@@ -3,8 +3,9 @@
 use super::shear::Sheared;
 use crate::model::balls::Columns;
 
-/// A pair that closes by more than this share of its radii in a substep is too fast for the contact rule.
-const FAST: f32 = 0.5;
+/// What goes further than this many radii in a substep is *fast*: it may meet things far from where they are nearest now.
+/// A pair that closes at this share of both its radii is half way into each other before the contact rule sees it.
+pub(crate) const FAST: f32 = 0.5;
 
 /// Those that one batch has found, each with its lower row first.
 #[derive(Clone, Debug, Default)]

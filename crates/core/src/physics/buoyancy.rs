@@ -12,13 +12,11 @@ use crate::base::wide::{Wide, max, min, only, positive, splat};
 
 /// A side counts as dry up to the first share of a full wetting, and as wet from the second.
 const WETTING: [f32; 2] = [0.3, 0.5];
-/// A thing within this share of the liquid's density is lifted only in part, so that a neutral one stays.
+/// A thing within this share of the liquid's density is lifted only in part, so that a neutral one stays. Without it, a crate
+/// about as dense as the water can keep that stirred.
 const NEUTRAL: f32 = 0.1;
-/// The drag of a slow disc, over viscosity × speed, and the least viscosity, over √(gravity × a drop's radius³).
+/// The drag of a slow disc, over viscosity × speed. It is Lamb's law, with its logarithm taken as 1.
 const STOKES: f32 = 4.0 * PI;
-const OWN_VISCOSITY: f32 = 0.07;
-/// Drag may take no greater share of a thing's speed in a substep, since it acts a substep late.
-const MOST_DRAG: f32 = 0.3;
 
 /// A vector of things in a liquid. Time is counted in substeps, and speeds and pushes are upwards.
 pub(crate) struct Immersed<S: Simd> {
@@ -49,17 +47,13 @@ fn wetness<S: Simd>(share: Wide<S>) -> Wide<S> {
 }
 
 impl<S: Simd> Immersed<S> {
-    /// `drop` has a drop's radius and its mass.
+    /// `gravity` is in lengths per substep squared.
     #[inline(always)]
-    pub fn lift(&self, gravity: f32, [drop_radius, drop_mass]: [f32; 2]) -> Wide<S> {
+    pub fn lift(&self, gravity: f32) -> Wide<S> {
         let one = splat(self.mass.token(), 1.0);
         let excess = self.density * self.displaced - self.mass;
-        let own_viscosity = OWN_VISCOSITY * drop_radius * (gravity * drop_radius).sqrt();
-        let drag = self.density
-            * ((self.viscosity + own_viscosity) * STOKES + self.half_width * self.slip.abs());
-        // The drops that take the recoil weigh about as much as those that it displaces, and one more.
-        let inertia = min(self.mass, self.density * self.displaced + drop_mass);
-        let wanted = (excess * gravity - drag * self.slip) / max(drag / (inertia * MOST_DRAG), one);
+        let drag = self.density * (self.viscosity * STOKES + self.half_width * self.slip.abs());
+        let wanted = excess * gravity - drag * self.slip;
         let missing = wanted - (self.push - self.mass * gravity);
 
         // Where there is no liquid ahead, something else is holding it.

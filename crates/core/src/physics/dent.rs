@@ -5,10 +5,12 @@ use fearless_simd::prelude::*;
 use super::recovery::LAG;
 use crate::base::wide::{Mask, Wide, min, only, positive, splat};
 
-/// With friction, a ball slowly dents by this share of its overlap. That makes each contact a standard linear solid,
-/// which damps the long waves that the contacts' own dampers cannot reach.
+/// With friction, a ball slowly dents by this share of its overlap. That makes each contact a standard linear solid, which
+/// damps the long waves that the contacts' own dampers cannot reach. Without it, the columns of a deep pile sway, and it
+/// never sleeps whole.
 pub(crate) const DENT: f32 = 0.15;
-/// The share of a crushing overlap that each of its two balls gives up in a substep.
+/// The share of a crushing overlap that each of its two balls gives up in a substep. So the pair gives up half. Without it, a
+/// far heavier ball springs back out of a pile.
 const YIELD: f32 = 0.25;
 /// Under a far heavier ball, one yields from this overlap on, as a share of its diameter. The substeps aim at no more.
 pub(crate) const YIELD_POINT: f32 = 0.045;

@@ -5,7 +5,8 @@ use fearless_simd::prelude::*;
 use super::contact::BallContact;
 use crate::base::wide::{Wide, max, min, splat};
 
-/// A contact's spring and damper across the line of centres, relative to those along it.
+/// A contact's spring and damper across the line of centres, relative to those along it. With a damper as weak as the spring,
+/// a heap trembles about twice as much.
 pub(super) const SHEAR_STIFFNESS: f32 = 0.1;
 const SHEAR_DAMPING: f32 = 0.3;
 

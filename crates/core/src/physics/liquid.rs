@@ -7,7 +7,8 @@ use fearless_simd::prelude::*;
 
 use crate::base::wide::{Mask, Wide, max, min, only, positive, splat};
 
-/// Sound crosses this many spacings of the drops in a substep, when that is as short as the liquid asks for.
+/// Sound crosses this many spacings of the drops in a substep, when that is as short as the liquid asks for. It leaves a
+/// margin: the tests also hold at 0.8.
 pub(crate) const COURANT: f32 = 0.62;
 /// The spacing, in radii: √π, the side of a square of a drop's area.
 pub(crate) const SPACING: f32 = 1.772_453_9;
@@ -22,7 +23,8 @@ const WALL_DENSITY: f32 = 0.75;
 pub(crate) const DAMPER_PER_VISCOSITY: f32 = 55.7;
 /// No stronger damper is stable.
 pub(crate) const MOST_DAMPER: f32 = 3.0;
-/// The damper that every liquid has, to keep its drops from jittering.
+/// The damper that every liquid has, to keep its drops from jittering. Without it, water with things in it does not come to
+/// rest.
 pub(crate) const LEAST_DAMPER: f32 = 0.05;
 /// A thin liquid's viscosity acts only in every few substeps, and then for all of them: in up to this many, while that makes
 /// a damper no stronger than that.
@@ -30,12 +32,15 @@ pub(crate) const MOST_VISCOUS_SUBSTEPS: f32 = 4.0;
 pub(crate) const WEAK_DAMPER: f32 = 0.25;
 /// The pull between two drops for each unit of surface tension. It is fitted to the depth of puddles.
 pub(crate) const COHESION: f32 = 2.2;
-/// The pressure also resists the rise of the squeeze in a substep, by this share. That damps sound.
+/// The pressure also resists the rise of the squeeze in a substep, by this share. That damps sound. A deep tank ends about a
+/// sixth calmer for it.
 const SOUND_DAMPING: f32 = 0.12;
 /// That cannot reach the slow bobbing of a deep tank. So this share of a lasting squeeze makes no pressure, as in a standard
-/// linear solid. Waves change no volume, and lose nothing to either.
+/// linear solid. Waves change no volume, and lose nothing to either. Without it, a tank 120 deep still moves seven times as
+/// fast after 30 s.
 const RELAXATION: f32 = 0.1;
 /// A drop gives way rather than be squeezed more than this, and takes its room back only while it is squeezed less than that.
+/// The first is over the sixth that a shock makes, and the second is about five times the mean under weight.
 const MOST_SQUEEZE: f32 = 0.2;
 const RECOVERS_BELOW: f32 = 0.06;
 /// The share of its room that it takes back in a frame.

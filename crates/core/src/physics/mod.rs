@@ -14,3 +14,6 @@ pub(crate) mod solid_link;
 pub(crate) mod spin;
 pub(crate) mod strike;
 pub(crate) mod wall;
+
+/// A length of this many radii is only rounding. It is about the precision of an `f32`.
+pub(crate) const ROUNDING: f64 = 1e-7;

@@ -1,12 +1,15 @@
-//! A contact between a solid link and a disc.
+//! A contact between a solid link and a disc. It bounces and rubs by the same functions as a wall.
 
 use glam::{DVec2, Vec2};
 
 use super::friction::SHEAR_STIFFNESS;
 use super::recovery::{LAG, RECOVERY_FRAMES};
+use super::strike;
 use crate::model::walls::segment::{Segment, nearest_fraction};
+use crate::neighbours::patch::FAST;
 
-/// The share of an overlap that a pass removes. The links act on the same balls, so it leaves them some room.
+/// The share of an overlap that a pass removes. The links act on the same balls, so it leaves them some room. At 1, a bar on
+/// pegs misreports its weight by 4%.
 const STIFFNESS: f32 = 0.7;
 /// A disc this near, in radii, is watched through the substep in case something pushes it closer.
 pub(crate) const MARGIN: f32 = 0.1;
@@ -110,7 +113,7 @@ impl Approach {
         if gap + travel.dot(normal).min(0.0) >= MARGIN * size {
             return None;
         }
-        if gap > MARGIN * size && travel.length() > 0.5 * reach {
+        if gap > MARGIN * size && travel.length() > FAST * reach {
             // So fast a disc may meet the link far from where it is nearest now, or miss it.
             let ends = [DVec2::ZERO, b.position.as_dvec2()];
             let start = disc.position.as_dvec2();
@@ -137,16 +140,12 @@ impl Approach {
         })
     }
 
-    /// The speed at which a disc that meets the link at `speed` leaves it. As at a wall, only what it brought to the substep
-    /// bounces, and nothing below `slowest`.
+    /// The speed at which a disc that meets the link at `speed` leaves it.
     #[inline]
-    pub fn rebound(&self, speed: f32, restitution: f32, slowest: f32) -> f32 {
-        let brought = speed.min(self.closing);
-        if brought > slowest {
-            brought * restitution
-        } else {
-            0.0
-        }
+    pub fn rebound(&self, speed: f32, restitution: f32, gravity: f32) -> f32 {
+        let slowest = strike::slowest(gravity, self.size).into();
+        let blow = strike::blow(self.closing.into(), speed.into(), slowest);
+        blow as f32 * strike::rebound(blow, slowest, restitution)
     }
 
     /// What a pass of `dt` adds to the disc's velocity along the normal, from how far it has gone and how fast it goes, all

@@ -41,6 +41,19 @@ pub(crate) fn slowest(gravity: f32, radius: f32) -> f32 {
     0.25 * (gravity * radius).sqrt()
 }
 
+/// The speed of a blow on a wall or a solid link. Only what a ball `brought` to the substep counts: what that has added is load,
+/// and load must come to rest. What another blow has taken since is not there to bounce, so no more counts than is `left`.
+#[inline(always)]
+pub(crate) fn blow(brought: f64, left: f64, slowest: f64) -> f64 {
+    brought.min(left + slowest).max(0.0)
+}
+
+/// The share of that speed that the ball gets back.
+#[inline(always)]
+pub(crate) fn rebound(blow: f64, slowest: f64, restitution: f32) -> f32 {
+    if blow > slowest { restitution } else { 0.0 }
+}
+
 /// Whether two free balls with these inverse masses are far apart in weight.
 #[inline(always)]
 pub(crate) fn contrast<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V::Mask {

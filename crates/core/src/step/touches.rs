@@ -7,9 +7,11 @@ use crate::base::order::Order;
 use crate::base::parallel::Workers;
 use crate::model::Model;
 use crate::model::event::{Event, Target};
+use crate::physics::contact::FRINGE;
 
-/// Two balls begin to touch this near, in radii of the smaller, and go on until they are that far apart.
-const GAPS: [f32; 2] = [0.005, 0.05];
+/// Two balls begin to touch within the [`FRINGE`], and go on until they are this far apart, in radii of the smaller. It is ten
+/// times that, so that a rattle is one touch.
+const PARTED: f32 = 10.0 * FRINGE;
 
 /// Two things, each named in only one way.
 type Touch = (BallId, Target);
@@ -60,7 +62,8 @@ fn find(model: &Model, solver: &Solver, workers: Workers) -> Vec<Touch> {
             continue;
         }
         let gap = columns.between(a, b).length() - columns.radius[a] - columns.radius[b];
-        let [near, far] = GAPS.map(|share| gap < share * columns.radius[a].min(columns.radius[b]));
+        let [near, far] =
+            [FRINGE, PARTED].map(|share| gap < share * columns.radius[a].min(columns.radius[b]));
         let touch = far.then(|| {
             watched(
                 model,

@@ -12,9 +12,10 @@ use crate::model::event::Target;
 use crate::model::links::PlacedLink;
 use crate::model::walls::segment::Segment;
 use crate::model::walls::widen;
+use crate::physics::contact::FRINGE;
 
 /// Things this near, as a share of the ball's radius, touch it.
-pub(super) const TOUCHING: f64 = 0.005;
+pub(super) const TOUCHING: f64 = FRINGE as f64;
 
 /// Something that touches a ball. See [`World::contacts_of`].
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,7 +9,8 @@ use crate::base::wide::{Wide, min};
 use crate::physics::recovery::RECOVERY_FRAMES;
 use crate::physics::strike;
 
-/// With this damping ratio an overlap is gone in a few frames, and a deep stack does not ring.
+/// With this damping ratio an overlap is gone in a few frames, and a deep stack does not ring. At the joints' ratio, grains
+/// get into a light crate, and what is born across something is launched.
 pub(crate) const CONTACT_DAMPING: f32 = 10.0;
 pub(crate) const JOINT_DAMPING: f32 = 2.0;
 

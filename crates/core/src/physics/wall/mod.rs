@@ -8,10 +8,10 @@ mod wetted;
 use glam::DVec2;
 
 pub(crate) use nearby::{AGAINST, Clearance, HORIZON};
-use sweep::TOLERANCE;
 pub(crate) use sweep::{MovingBall, Path, WallBuffers, WallContact, WallSweep};
 use turn::Plane;
 
+use super::ROUNDING;
 use super::recovery::RECOVERY_FRAMES;
 use crate::model::settings::Container;
 use crate::model::walls::segment::Segment;
@@ -94,7 +94,7 @@ impl WallSweep<'_> {
             curvature: 0.0,
         };
         let mut path = self.free_path(ball);
-        if path.travel.dot(plane.normal) + plane.gap < -TOLERANCE * ball.radius {
+        if path.travel.dot(plane.normal) + plane.gap < -ROUNDING * ball.radius {
             buffers.contacts.push(self.turn(ball, &plane, &mut path));
         }
         Some(path)
@@ -169,7 +169,7 @@ impl WallSweep<'_> {
         nearby: &[Segment],
         last: Option<&Plane>,
     ) -> Option<Plane> {
-        let tolerance = TOLERANCE * ball.radius;
+        let tolerance = ROUNDING * ball.radius;
         let hits = nearby.iter().filter_map(|segment| {
             let obstacle = &self.walls.obstacles[segment.obstacle as usize];
             let nearest = segment.nearest(ball.position);
@@ -220,7 +220,7 @@ impl WallSweep<'_> {
         let end = ball.position + travel;
         let inward = self.walls.contained(end, ball.radius) - end;
         // Rounding in the sum above must not count as a hit.
-        let tolerance = TOLERANCE * ball.radius + 4.0 * f64::EPSILON * end.abs().max_element();
+        let tolerance = ROUNDING * ball.radius + 4.0 * f64::EPSILON * end.abs().max_element();
         if inward.abs().max_element() <= tolerance {
             return None;
         }

@@ -8,9 +8,6 @@ use crate::model::walls::Walls;
 use crate::model::walls::segment::Segment;
 use crate::physics::spin::Spin;
 
-/// Overlaps this small, in radii, are rounding.
-pub(super) const TOLERANCE: f64 = 1e-7;
-
 #[derive(Clone, Copy)]
 pub(crate) struct MovingBall {
     pub position: DVec2,

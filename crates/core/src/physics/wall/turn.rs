@@ -2,8 +2,9 @@
 
 use glam::DVec2;
 
-use super::sweep::{MovingBall, Path, TOLERANCE, WallContact, WallSweep};
+use super::sweep::{MovingBall, Path, WallContact, WallSweep};
 use crate::model::groups::Material;
+use crate::physics::ROUNDING;
 use crate::physics::spin::Spin;
 use crate::physics::strike;
 
@@ -43,17 +44,14 @@ impl WallSweep<'_> {
         let approach = (plane.velocity * self.dt - path.travel).dot(normal);
         let until_met = gap / approach.max(gap).max(f64::MIN_POSITIVE);
         let point = ball.position + path.travel * until_met - normal * ball.radius;
-        // Only speed that the ball brought bounces. What this substep added is load, and load must come to rest.
-        // So is the speed at which a ball that slides round a bend meets it.
         let brought = (plane.velocity - ball.velocity_before).dot(normal);
-        // What another blow has taken since is not there to bounce.
+        let left = (plane.velocity - ball.velocity).dot(normal);
         let slowest = f64::from(strike::slowest(self.gravity, ball.radius as f32));
-        let left = (plane.velocity - ball.velocity).dot(normal) + slowest;
-        let closing = brought.min(left).max(0.0);
+        let closing = strike::blow(brought, left, slowest);
+        // The speed at which a ball that slides round a bend meets it is load too.
         let bending = 2.0 * plane.curvature * arriving.length_squared() * self.dt;
         let is_blow = closing > bending;
-        let is_fast = is_blow && closing > slowest;
-        let restitution = if is_fast { material.restitution } else { 0.0 };
+        let restitution = strike::rebound(closing, slowest.max(bending), material.restitution);
         let obstacle = plane
             .obstacle
             .map(|obstacle| &self.walls.obstacles[obstacle as usize]);
@@ -112,7 +110,7 @@ impl WallSweep<'_> {
             (crossing.abs() > 1e-6).then(|| second.normal.perp() * (-shortfall / crossing))
         };
         let overshoot = (first.velocity * self.dt - path.travel).dot(first.normal) - first.gap;
-        if overshoot > TOLERANCE * ball.radius && first.normal.dot(second.normal) < 0.0 {
+        if overshoot > ROUNDING * ball.radius && first.normal.dot(second.normal) < 0.0 {
             path.travel += along_second(overshoot)?;
             let closing = (first.velocity - path.velocity).dot(first.normal);
             path.velocity += along_second(closing.max(0.0))?;

@@ -6,7 +6,8 @@ use super::nearby::Clearance;
 use super::sweep::{MovingBall, WallBuffers, WallSweep};
 use crate::model::walls::segment::Segment;
 
-/// A second segment counts only if it faces another way: the cosine between their normals is less than this.
+/// A second segment counts only if it faces another way: the cosine between their normals is less than this. That is 60°, the
+/// angle between neighbours in a lattice.
 const ANOTHER_WAY: f64 = 0.5;
 
 /// A wall near a point.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
+use super::firmness::MOST_GIVE;
 use super::pairs::Pairs;
 use super::touch::{Crossing, Party, PartyKind};
 use crate::base::ids::BodyId;
@@ -17,8 +18,9 @@ use crate::model::walls::PlacedObstacle;
 use crate::physics::body::manifold::Manifold;
 
 /// No load that the steps allow makes a deeper overlap, as a share of the lesser thickness.
-const DEEP: f32 = 0.25;
-/// Two pushes work against each other if the cosine between them is less.
+const DEEP: f32 = 1.25 * MOST_GIVE[0];
+/// Two pushes work against each other if the cosine between them is less. It is just under zero, so that rounding cannot make
+/// a right angle count.
 const OPPOSED: f32 = -0.1;
 
 fn is_newborn(model: &Model, body: &PlacedBody) -> bool {

@@ -6,7 +6,7 @@ use crate::step::control::{PLENTY, SPARE_WORK};
 /// The least and the most. With the least, a pyramid of twenty rows settles by 0.2% of a crate.
 const RANGE: [f32; 2] = [12.0, 64.0];
 /// A contact may give by this share of the lesser thickness, and a joint by that of the lesser size.
-const MOST_GIVE: [f32; 2] = [0.2, 0.004];
+pub(super) const MOST_GIVE: [f32; 2] = [0.2, 0.004];
 /// The shares by which it falls and rises in a frame. A blow is over before it has risen much.
 const EASING: [f32; 2] = [0.01, 0.04];
 /// It falls only once the load has asked for less than this share of it, for this many frames. If it followed a swinging load,

@@ -11,7 +11,8 @@ use crate::base::wide::{BLOCK, spilled, splat, width};
 use crate::physics::body::joint::{JointForm, JointLanes, JointSetting, JointVector};
 use crate::physics::body::soft::Softness;
 
-/// A joint that has been pulled apart closes by no more than this share of its smaller end's size in a frame.
+/// A joint that has been pulled apart closes by no more than this share of its smaller end's size in a frame. At the pace of
+/// contacts, a chain with a heavy load falls apart.
 const RECOVERY: f32 = 0.25;
 
 #[derive(Clone, Debug)]

@@ -171,7 +171,7 @@ pub(super) fn find_lift<S: Simd>(
         below: splat(simd, below),
         beside: splat(simd, 1.0),
     };
-    let lift = immersed.lift(settings.gravity, [settings.radius, settings.least_mass]);
+    let lift = immersed.lift(settings.gravity);
     [lift.as_slice()[0], below.min(1.0)]
 }
 

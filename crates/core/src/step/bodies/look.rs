@@ -19,7 +19,7 @@ use crate::physics::body::soft::Speeds;
 
 /// A manifold serves until its parties have moved by this share of the lesser thickness.
 const LIFE: f32 = 0.25;
-/// An overlap of this share is only that of resting.
+/// An overlap of this share is only that of resting. Without it, the seams of a floor stop a sliding crate.
 const SLOP: f32 = 0.02;
 
 /// A piece and its opponent, as they are now.

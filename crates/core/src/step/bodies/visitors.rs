@@ -10,10 +10,8 @@ use crate::model::balls::Columns;
 use crate::model::bodies::PlacedBody;
 use crate::model::bodies::figure::Figure;
 use crate::model::walls::segment::Segment;
+use crate::neighbours::patch::FAST;
 use crate::physics::contact::FRINGE;
-
-/// The square of a travel, in radii. A faster ball may meet the outline far from where that is nearest now, or miss it.
-const FAST: f32 = 0.25;
 
 /// A contact, as it was when the substep began.
 pub(super) struct Facing {
@@ -79,7 +77,7 @@ impl<S: Simd> Visitors<S> {
     pub fn meet(&self, body: &PlacedBody, count: usize, mut visit: impl FnMut(usize, Facing)) {
         let (radius, [dx, dy]) = (self.radius, self.travel);
         let in_use = (1 << count) - 1;
-        let is_fast = (dx * dx + dy * dy).simd_gt(radius * FAST * radius);
+        let is_fast = (dx * dx + dy * dy).simd_gt(radius * (FAST * FAST) * radius);
         let (mut alone, mut near) = (in_use, 0);
         let mut found = [[0.0; BLOCK]; 6];
         if body.figure.pieces.len() == 1 {
@@ -187,7 +185,7 @@ impl Visitor {
     /// Visits the face, the normal and the gap of each contact.
     fn meet(&self, figure: &Figure, visit: &mut dyn FnMut(usize, Vec2, f32)) {
         let margin = FRINGE * self.radius;
-        let is_fast = self.travel.length_squared() > FAST * self.radius * self.radius;
+        let is_fast = self.travel.length_squared() > FAST * FAST * self.radius * self.radius;
         figure.visit_facing(self.start, |face, normal, distance| {
             let closing = if is_fast {
                 0.0

@@ -18,14 +18,16 @@ use crate::step::liquid::{Soaked, wall_push};
 use crate::step::substep::LiquidSettings;
 
 const BODIES_PER_TASK: usize = 16;
-/// The drops take the recoil of a lift up to this share of their pushes. Under a dry body, the floor takes it.
+/// The drops take the recoil of a lift up to this share of their pushes. Under a dry body, the floor takes it. The test of
+/// a boat that leaves the floor fails without it.
 const MOST_RECOIL: f32 = 0.25;
-/// A film of liquid would flow out from under a body, but a layer of drops carries it like ball bearings. So the push on a drop
-/// that is caught there is tilted outwards by this much.
+/// A film of liquid would flow out from under a body, but a layer of drops carries it like ball bearings. So the push on a
+/// drop that is caught there is tilted outwards by this much. Without it, a crate that sinks stops a drop short of the floor.
 const SQUEEZE_OUT: f32 = 0.4;
 /// Under a body, the upward part of a normal is less than this.
 const UNDERSIDE: f32 = -0.9;
-/// A body is held up if it lacks this share of the drops' pushes, and sinks by less than that of √(gravity × a drop's radius).
+/// A body is held up if it lacks this share of the drops' pushes, and sinks by less than that of √(gravity × a drop's
+/// radius). Only then are the drops squeezed out, which a boat that has filled needs.
 const HELD: [f32; 2] = [0.005, 0.05];
 
 /// Whether a drop lies against a wall.

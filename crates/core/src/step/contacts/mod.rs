@@ -116,6 +116,7 @@ impl ListedContacts<'_> {
         flagged: &mut Vec<Flagged>,
     ) -> usize {
         self.sum_with::<ALIKE, MEASURING>(level, sums, flagged);
+        // A sum, unlike a search, is made of vectors.
         let is_deep = |&overlap: &f32| u32::from(overlap >= 2.0 * radius);
         if self.settings.parts_coincident && sums.overlap.iter().map(is_deep).sum::<u32>() > 0 {
             self.sum_with::<ALIKE, CAREFUL>(level, sums, flagged)

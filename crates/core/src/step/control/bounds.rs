@@ -14,7 +14,7 @@ const MEAN_OVERLAP: [f32; 2] = [0.003, 0.0042];
 /// The sum of one ball's overlaps. A ball wedged into a row has two deep contacts, which its others hide in an average.
 /// A ball whose average is this deep is being crushed.
 const WORST_SQUEEZE: f32 = 0.12;
-const MEAN_STRAIN: f32 = 0.003;
+/// Links may stretch on average as much as resting contacts overlap, and the worst by this.
 const WORST_STRAIN: f32 = 0.02;
 /// Radii that the bulk of the balls may travel in a substep. At 1/2, pairs that meet head on would be left to strike.
 const TRAVEL: f32 = 0.4;
@@ -50,7 +50,7 @@ pub(super) fn spare_passes(work: f32) -> f32 {
 
 /// How many times firmer the links have to be.
 pub(super) fn for_strain(strain: Strain) -> f32 {
-    let of_links = (strain.mean() / MEAN_STRAIN).max(strain.worst / WORST_STRAIN);
+    let of_links = (strain.mean() / MEAN_OVERLAP[0]).max(strain.worst / WORST_STRAIN);
     of_links.max(strain.solid_overlap / WORST_SQUEEZE).sqrt()
 }
 

@@ -16,11 +16,11 @@ use crate::physics::liquid::{
 };
 use crate::step::substep::LiquidSettings;
 
-/// The target for the mean squeeze under a liquid's own weight.
+/// The target for the mean squeeze under a liquid's own weight. About 1% is usual in weakly compressible SPH.
 const MEAN_SQUEEZE: f32 = 0.011;
-/// Sound is at least this many times as fast as the drops, by their RMS speed.
+/// Sound is at least this many times as fast as the drops, by their RMS speed. A shock then squeezes by about a sixth.
 const MACH: f32 = 6.0;
-/// Cohesion may move a drop by this share of its radius in a substep.
+/// Cohesion may move a drop by this share of its radius in a substep. Without it, a puddle collapses.
 const MOST_COHESION: f32 = 0.004;
 /// A substep of a drop costs about as much as this many of a ball. Measured on `water` and `pile`.
 const BALLS_PER_DROP: f32 = 6.0;

@@ -13,7 +13,8 @@ use crate::model::balls::flags::ASLEEP;
 use crate::notes::{Noted, Notes};
 
 const PART_ROWS: usize = 1024;
-/// A heap is this many times as high as its mean. What is higher lies on something else, and weighs on no pile.
+/// A heap is this many times as high as its mean. What is higher lies on something else, and weighs on no pile. That holds
+/// for a triangle.
 const TALLEST: f32 = 3.0;
 /// Sums across rows have the same lanes on every processor, so that they have the same bits.
 const LANES: usize = 8;

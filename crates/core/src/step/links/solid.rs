@@ -15,7 +15,6 @@ use crate::notes::Notes;
 use crate::physics::link::{NodeMotion, add_velocity, travel_of, velocity_of};
 use crate::physics::solid_link::{Approach, Memory};
 use crate::physics::spin::Spin;
-use crate::physics::strike;
 use crate::step::report::{Observations, wall_target};
 use crate::step::substep::Substep;
 use crate::step::supports::Support;
@@ -74,10 +73,9 @@ impl SolidContact {
             .push(travel_of(&relative) - self.travel_before, velocity, dt);
         if self.push > 0.0 && self.material.restitution > 0.0 && self.impulse == Vec2::ZERO {
             let speed = -velocity.dot(self.approach.normal);
-            let slowest = strike::slowest(gravity, self.approach.size);
             let rebound = self
                 .approach
-                .rebound(speed, self.material.restitution, slowest);
+                .rebound(speed, self.material.restitution, gravity);
             if rebound > 0.0 {
                 self.push = self.push.max(speed + rebound);
             }

@@ -20,7 +20,7 @@ use crate::step::plan::BlockChoice;
 use crate::step::substep::LiquidSettings;
 use crate::step::sums::Sums;
 
-/// The most lift, over the sum of the drops' pushes.
+/// The most lift, over the sum of the drops' pushes. Without it, a closed world can gain energy.
 const MOST_LIFT: f32 = 2.0;
 
 /// A drop's pressure, density, viscosity and upward speed. A solid ball has three zeros and its lift.
@@ -138,8 +138,7 @@ impl<S: Simd> Bath<S> {
             below: self.below * per_side,
             beside: one / (self.above * per_side + f32::MIN_POSITIVE) * 0.7,
         };
-        let share =
-            immersed.lift(settings.gravity, [settings.radius, settings.least_mass]) / pressing;
+        let share = immersed.lift(settings.gravity) / pressing;
         // Without pressure, mass or gravity it is no number, and there is none.
         min(positive(share), one * MOST_LIFT) - min(positive(-share), one * MOST_LIFT)
     }

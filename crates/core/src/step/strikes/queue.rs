@@ -13,7 +13,9 @@ use crate::model::groups::Material;
 use crate::model::roster::Roster;
 use crate::neighbours::Neighbours;
 use crate::neighbours::drift::USABLE_SKIN;
+use crate::neighbours::patch::FAST;
 use crate::notes::Noted;
+use crate::physics::ROUNDING;
 use crate::physics::spin::Spin;
 use crate::physics::strike;
 use crate::physics::wall::{Clearance, MovingBall, WallBuffers, WallSweep};
@@ -22,15 +24,13 @@ use crate::step::links::LinkSolver;
 use crate::step::report::{Blow, Observations};
 use crate::step::substep::Substep;
 
-/// A ball whose path a strike has changed by much looks for further strikes, this many times for each pair that was flagged.
+/// A ball whose path a strike has changed by much, which is a [`FAST`] speed, looks for further strikes, this many times for
+/// each pair that was flagged.
 const LOOKS_PER_PAIR: usize = 8;
-const MUCH: f64 = 0.5;
 /// The others look only while a small world can afford it: this over the number of rows. A pair that they miss overlaps by
 /// less than it closes in a substep, so it strikes in the next.
 const SPARE_WORK: usize = 1 << 20;
 const MOST_SPARE_LOOKS: usize = 4096;
-/// A pair that closes by less than this share of its radii in a substep is only rounding.
-const ROUNDING: f64 = 1e-7;
 /// In place of the second row.
 const WALL: u32 = u32::MAX;
 
@@ -134,7 +134,7 @@ impl<'a> StrikeQueue<'a> {
                     continue;
                 }
                 let change = before.distance_squared(self.velocity(row));
-                let much = MUCH * f64::from(self.own.radius[row] / self.context.substep.dt);
+                let much = f64::from(FAST * self.own.radius[row] / self.context.substep.dt);
                 let is_much = change > much * much;
                 let looks = if is_much {
                     &mut needed_looks
