@@ -187,7 +187,7 @@ fn the_solver_is_renamed_whenever_it_steps_differently() {
         0x9961_303c_7bdf_360e,
     ];
     let remedy = "the name in crates/scene/src/snapshot/solver.rs must change with these hashes";
-    let found = [busy, wet, mechanical, plain].map(|scene| history(scene(), 20)[19].0);
+    let found = [busy, wet, mechanical, plain].map(|scene| history(scene(), 90)[89].0);
     assert_eq!(found, hashes, "{remedy}: {found:x?}");
     let snapshot = plain().to_snapshot();
     assert!(

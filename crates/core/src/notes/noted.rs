@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use super::Notes;
+use super::columns::Notes;
 use crate::base::columns::Column;
 use crate::base::split::Split;
 use crate::model::Model;

@@ -124,9 +124,9 @@ impl Sweep<'_, '_> {
         dents.can_crush(self.list.largest_radius, self.plan.has_contrast)
     }
 
-    /// Only dents need the overlaps before a frame's end, and a batch of sleepers may be skipped by then.
-    fn needs_overlaps(&self) -> bool {
-        self.needs_dents() || self.shared.substep.is_last || self.status.is_still
+    /// The overlaps are read as a frame ends, and a batch of sleepers may be skipped by then.
+    fn keeps_overlaps(&self) -> bool {
+        self.shared.substep.is_last || self.status.is_still
     }
 
     fn sum_contacts(
@@ -142,7 +142,7 @@ impl Sweep<'_, '_> {
             sums.turn.fill(0.0);
         }
         let settings = self.shared.substep.contacts;
-        let measures = self.needs_overlaps();
+        let measures = self.needs_dents() || self.keeps_overlaps();
         let (list, own) = (&mut *self.list, &*self.own);
         let alike = self.plan.likeness.map(Kernel::Alike);
         for kernel in alike.into_iter().chain([general_kernel(self.plan, list)]) {
@@ -268,7 +268,7 @@ impl Sweep<'_, '_> {
         let substep = self.shared.substep;
         let needs_dents = self.needs_dents();
         let can_crush = self.can_crush();
-        if self.needs_overlaps() {
+        if self.keeps_overlaps() {
             self.own.notes.overlap_sum.copy_from_slice(sums.overlap);
         }
         let own = &mut *self.own;
@@ -316,7 +316,7 @@ impl Sweep<'_, '_> {
             turning::turn(simd, own, substep.dt);
         }
         if needs_dents {
-            survey.any_shrunken = dents::update(simd, own, substep.dents, can_crush);
+            survey.any_shrunken = dents::update(simd, own, sums.overlap, substep.dents, can_crush);
         }
         self.status.is_still = survey.any_sleepers && are_all_still(simd, own);
         if !self.status.is_still {

@@ -8,11 +8,12 @@ use crate::model::balls::flags::{ASLEEP, having};
 use crate::notes::Noted;
 use crate::physics::dent::{Dents, Squeezed};
 
-/// Returns whether any are left smaller than they should be.
+/// `overlaps` has the sum of each ball's. Returns whether any are left smaller than they should be.
 #[inline(always)]
 pub(super) fn update<S: Simd>(
     simd: S,
     own: &mut Noted<&mut [f32]>,
+    overlaps: &[f32],
     dents: Dents,
     can_crush: bool,
 ) -> bool {
@@ -28,7 +29,7 @@ pub(super) fn update<S: Simd>(
                 radius,
                 contact_radius: felt,
                 inverse_mass,
-                depth: load(simd, own.notes.overlap_sum, at) / contacts,
+                depth: load(simd, overlaps, at) / contacts,
                 is_rough: load_or(simd, own.friction, at, 0.0).simd_gt(0.0),
             },
             can_crush,

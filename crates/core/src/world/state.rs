@@ -78,13 +78,16 @@ fn damaged(what: &str) -> Error {
     error(ErrorKind::Invalid, what)
 }
 
+/// It is not collected, since that brings a sort of its own into WebAssembly.
+fn by_serial<A: Copy, B>(map: &BTreeMap<BallId, A>, convert: impl Fn(A) -> B) -> BTreeMap<u64, B> {
+    let mut converted = BTreeMap::new();
+    converted.extend(map.iter().map(|(id, &value)| (id.0, convert(value))));
+    converted
+}
+
 /// Everything physical but the balls and links.
 pub fn setup(world: &World) -> Setup {
-    let by_serial = |map: &BTreeMap<BallId, Vec2>| {
-        map.iter()
-            .map(|(id, value)| (id.0, value.to_array()))
-            .collect()
-    };
+    let forces = &world.model.forces;
     let ids = |ring: &Ring| {
         ring.slots
             .iter()
@@ -104,7 +107,7 @@ pub fn setup(world: &World) -> Setup {
         container: world.model.walls.container,
         groups: world.model.groups.list.clone(),
         obstacles: world.model.walls.obstacles.clone(),
-        forces: world.model.forces.fields.clone(),
+        forces: forces.fields.clone(),
         rings: world
             .model
             .links
@@ -112,29 +115,17 @@ pub fn setup(world: &World) -> Setup {
             .iter()
             .map(|ring| (ring.area, ids(ring)))
             .collect(),
-        pushes: by_serial(&world.model.forces.pushes),
-        pin_targets: by_serial(&world.model.forces.pin_targets),
+        pushes: by_serial(&forces.pushes, Into::into),
+        pin_targets: by_serial(&forces.pin_targets, Into::into),
         solid_rings: (0..)
             .zip(&world.model.links.rings)
             .filter(|(_, ring)| ring.is_solid)
             .map(|(place, _)| place)
             .collect(),
-        carried: by_serial(&world.model.forces.carried),
+        carried: by_serial(&forces.carried, Into::into),
         in_sensors,
-        torques: world
-            .model
-            .forces
-            .torques
-            .iter()
-            .map(|(id, &torque)| (id.0, torque))
-            .collect(),
-        motors: world
-            .model
-            .forces
-            .motors
-            .iter()
-            .map(|(id, motor)| (id.0, [motor.spin, motor.torque]))
-            .collect(),
+        torques: by_serial(&forces.torques, |torque| torque),
+        motors: by_serial(&forces.motors, |motor| [motor.spin, motor.torque]),
         bodies: body_states(world).collect(),
         joints: world
             .model

@@ -3,7 +3,7 @@
 
 use glam::Vec2;
 
-use super::LinkContext;
+use super::context::LinkContext;
 use super::nodes::Nodes;
 use super::tile::TILE_NODES;
 use crate::base::parallel::Workers;

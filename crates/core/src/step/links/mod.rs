@@ -5,6 +5,7 @@
 
 mod bounce;
 mod candidates;
+mod context;
 mod exchange;
 pub(crate) mod memory;
 mod mover;
@@ -23,6 +24,7 @@ mod touches;
 use fearless_simd::dispatch;
 
 use bounce::Bouncer;
+pub(super) use context::LinkContext;
 use exchange::Exchange;
 use memory::Memories;
 use mover::{NodeMover, WallMeetings};
@@ -45,7 +47,6 @@ use crate::base::rows::RowSet;
 use crate::model::Model;
 use crate::model::links::PlacedLink;
 use crate::neighbours::Neighbours;
-use crate::notes::Notes;
 use crate::physics::field::Uniform;
 use crate::physics::link::Fading;
 use crate::physics::wall::WallSweep;
@@ -64,15 +65,6 @@ pub(super) struct Demand {
     /// What a pass costs, counted in plain links.
     pub work: f32,
     pub any_asleep: bool,
-}
-
-/// What a substep of the links reads and writes.
-pub(super) struct LinkContext<'a> {
-    pub model: &'a mut Model,
-    pub notes: &'a mut Notes,
-    pub neighbours: &'a mut Neighbours,
-    pub substep: &'a Substep,
-    pub workers: Workers,
 }
 
 #[derive(Clone, Debug, Default)]
