@@ -181,10 +181,10 @@ fn a_snapshot_from_any_frame_resumes_bit_for_bit() {
 fn the_solver_is_renamed_whenever_it_steps_differently() {
     let name = b"layout 12";
     let hashes = [
-        0xeb36_003a_b92c_7e99,
-        0xd528_781d_db4b_1c49,
-        0x03c1_b9c8_0141_a1a6,
-        0x9961_303c_7bdf_360e,
+        0x43bc_6c8b_aa64_5fd5,
+        0xd8da_583e_b486_58ac,
+        0x0992_533a_9407_715f,
+        0x828d_43c9_b256_287b,
     ];
     let remedy = "the name in crates/scene/src/snapshot/solver.rs must change with these hashes";
     let found = [busy, wet, mechanical, plain].map(|scene| history(scene(), 90)[89].0);

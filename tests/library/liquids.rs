@@ -224,6 +224,24 @@ fn a_wall_of_no_thickness_parts_two_liquids_even_if_it_comes_later_or_moves() {
 }
 
 #[test]
+fn a_wall_that_moves_far_below_a_little_water_forces_no_sorts() {
+    let mut world = boxed(200.0, 100.0);
+    world.set_drag(1.0).unwrap();
+    let cup = [[20.0, 95.0], [20.0, 80.0], [30.0, 80.0], [30.0, 95.0]];
+    world.add_obstacle(ObstacleDef::polyline(cup)).unwrap();
+    let paddle = ObstacleDef::polyline([[20.0, 30.0], [30.0, 30.0]]).with_spin(1.0);
+    world.add_obstacle(paddle).unwrap();
+    water(&mut world, [20.0, 80.0], [30.0, 86.0]);
+    sand(&mut world, [0.0; 2], [200.0, 5.0]);
+    run(&mut world, 120);
+    let sorts = |world: &World| jostle_core::internal::workload(world).sorts;
+    let before = sorts(&world);
+    run(&mut world, 100);
+    let count = sorts(&world) - before;
+    assert!(count < 50, "{count}");
+}
+
+#[test]
 fn deep_water_stops_bobbing() {
     let mut world = boxed(8.0, 130.0);
     let drops = water(&mut world, [0.0; 2], [8.0, 100.0]);

@@ -97,7 +97,7 @@ pub(crate) struct Neighbours {
     history: ShearHistory,
     /// What each batch of the coarser levels has found for the finer ones, while the lists are made.
     sent: Mail<usize>,
-    /// The rows of the balls that may pass through a neighbour, likewise.
+    /// The rows of the balls that may pass through a neighbour, while the lists are made.
     suspects: RowSet,
     /// The foreign pairs of all lists.
     foreign: usize,

@@ -193,11 +193,8 @@ fn find_suspects(model: &Model, count: usize, suspects: &mut RowSet) {
     let marks = bodies.iter().flat_map(|body| &body.marks);
     let held = marks.filter(|mark| mark.is_solid()).map(|mark| mark.slot);
     let slots = model.links.linked_slots().chain(held);
-    suspects.extend(
-        slots
-            .map(|slot| balls.directory.row(slot))
-            .filter(|&row| row < count),
-    );
+    let rows = slots.map(|slot| balls.directory.row(slot));
+    suspects.extend(rows.filter(|&row| row < count));
     let ends = model.joints.all.values().flat_map(|joint| joint.ends);
     suspects.extend(ends.filter_map(|end| model.row_of_end(end)));
     // Two pinned balls cannot push each other.

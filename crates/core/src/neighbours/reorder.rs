@@ -141,3 +141,28 @@ fn move_rows<const COUNT: usize>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sparse_column_keeps_the_bits_of_the_balls_that_stay_and_a_dense_one_is_left_alone() {
+        let mut column = Column::default();
+        column.resize(1000);
+        // The last is in a block that is not whole, and the ball in row 40 has gone.
+        [column[3], column[40], column[500], column[999]] = [1.5, 7.0, -0.0, 2.5];
+        let reversed = |row: usize| (row != 40).then_some(1007 - row);
+        let buffers = &mut SparseBuffers::default();
+        assert!(move_if_sparse(&mut column, 1008, reversed, buffers));
+        let mut expected = vec![0.0_f32; 1008];
+        [expected[1004], expected[507], expected[8]] = [1.5, -0.0, 2.5];
+        let bits = |values: &[f32]| values.iter().map(|it| it.to_bits()).collect::<Vec<_>>();
+        assert_eq!(bits(&column), bits(&expected));
+
+        (0..1008).step_by(100).for_each(|row| column[row] = 1.0);
+        let before = bits(&column);
+        assert!(!move_if_sparse(&mut column, 1008, reversed, buffers));
+        assert_eq!(bits(&column), before);
+    }
+}
