@@ -273,9 +273,8 @@ impl Frame<'_> {
         }
         solver.neighbours.mark_stale(struck);
         (self.observe)(Phase::Strikes);
-        solver.planner.follow_moves(
+        solver.records.follow_moves(
             struck,
-            &mut solver.records,
             &solver.neighbours,
             &Noted::of(self.model, &solver.notes),
             substep,
@@ -297,9 +296,8 @@ impl Frame<'_> {
         solver.links.wake_late(&mut context, is_still);
         let seen = &mut solver.report.observations;
         solver.links.step(context, seen, self.observe);
-        solver.planner.follow_moves(
+        solver.records.follow_moves(
             solver.links.written(),
-            &mut solver.records,
             &solver.neighbours,
             &Noted::of(self.model, &solver.notes),
             substep,
@@ -335,9 +333,8 @@ impl Frame<'_> {
         };
         bodies.substep(self.model, around, substep, self.workers);
         let columns = Noted::of(self.model, notes);
-        planner.follow_moves(
+        records.follow_moves(
             bodies.written(),
-            records,
             neighbours,
             &columns,
             substep,

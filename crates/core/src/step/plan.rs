@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::records::{Details, Part, Recorder, Records, Tables};
+use super::records::{Part, RecordDetail, Recorder, Records, Tables};
 use super::substep::{LiquidSettings, Substep};
 use super::survey::{Likeness, Survey};
 use crate::base::parallel::Workers;
@@ -24,7 +24,7 @@ const SETTLED: u8 = 2;
 pub(super) struct Status {
     pub survey: Survey,
     /// Those that its records have.
-    pub details: Details,
+    pub details: RecordDetail,
     /// Whether all its balls slept through the last substep, and have not been disturbed since.
     pub is_still: bool,
     /// For how many substeps that has also held of all that it reads.
@@ -48,16 +48,16 @@ pub(super) struct Plan {
     pub any_turns: bool,
     pub has_still_surroundings: bool,
     /// Those of its balls that some batch needs.
-    pub details: Details,
+    pub details: RecordDetail,
 }
 
 impl Plan {
     /// What its kernels read of its own balls and their neighbours.
-    fn reads(&self, mixed: &RowSet) -> Details {
+    fn reads(&self, mixed: &RowSet) -> RecordDetail {
         match (self.mixed(mixed).any(), self.any_turns) {
-            (false, _) => Details::None,
-            (true, false) => Details::Traits,
-            (true, true) => Details::Spins,
+            (false, _) => RecordDetail::None,
+            (true, false) => RecordDetail::Traits,
+            (true, true) => RecordDetail::Spins,
         }
     }
 
@@ -170,46 +170,6 @@ impl Planner {
         }
     }
 
-    /// Once links, bodies or strikes have moved the balls in these rows, and changed nothing else of them.
-    pub fn follow_moves(
-        &mut self,
-        rows: &RowSet,
-        records: &mut Records,
-        neighbours: &Neighbours,
-        columns: &Noted<&[f32]>,
-        substep: &Substep,
-        workers: Workers,
-    ) {
-        if rows.is_empty() {
-            return;
-        }
-        let motions = Part(&mut records.now.motions);
-        let start_of = |batch: usize| neighbours.grid.start_of(batch);
-        workers.each_chosen(
-            &mut self.statuses[..],
-            |batch| rows.count_among(neighbours.lists[batch].rows.clone()) > 0,
-            start_of,
-            motions,
-            |batch, _, motions| {
-                let list = &neighbours.lists[batch];
-                let blocks = rows.blocks_among(list.rows.clone());
-                if list.is_listed() {
-                    let recorder = Recorder {
-                        list,
-                        substep,
-                        details: Details::None,
-                    };
-                    let own = columns.slice(list.rows.clone());
-                    dispatch!(workers.instructions.0, simd => {
-                        for first in blocks.map(|first| first - list.rows.start) {
-                            recorder.write_motions(simd, &own, first..first + BLOCK, motions.0);
-                        }
-                    });
-                }
-            },
-        );
-    }
-
     fn follow_conditions(&mut self, neighbours: &mut Neighbours, substep: &Substep) {
         if std::mem::replace(&mut self.any_spin, substep.contacts.any_spin) != self.any_spin {
             neighbours.disturb_all();
@@ -217,7 +177,7 @@ impl Planner {
         if std::mem::replace(&mut self.liquid, substep.liquid) != substep.liquid {
             let batches = self.statuses.iter_mut().zip(&neighbours.lists);
             for (status, _) in batches.filter(|(_, list)| list.any_drops) {
-                status.details = Details::None;
+                status.details = RecordDetail::None;
                 status.quiet = 0;
             }
         }
@@ -308,7 +268,7 @@ impl Planner {
             // Batches read each other both ways.
             let details = list.reads.iter().map(needed_by).max().unwrap_or_default();
             self.plans[batch].details = details;
-            self.any_details |= details > Details::None;
+            self.any_details |= details > RecordDetail::None;
         }
     }
 }

@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 use super::batch::{BatchBuffers, BatchState, Sweep};
 use super::liquid::{DensityBuffers, DensitySweep, diffuse};
 use super::plan::Planner;
-use super::records::{Details, Part, Recorder, Tables};
+use super::records::{Part, RecordDetail, Recorder, Tables};
 use super::shared::Shared;
 use super::substep::{LiquidSettings, Substep};
 use crate::base::mail::Mail;
@@ -64,7 +64,7 @@ impl Batches<'_> {
             let motions = Part(&mut records.motions);
             self.workers.each_chosen(&mut *self.states, takes_part, start_of, motions, |batch, _, motions| {
                 let list = &lists[batch];
-                let recorder = Recorder { list, substep, details: Details::None };
+                let recorder = Recorder { list, substep, details: RecordDetail::None };
                 let own = columns.slice(list.rows.clone());
                 dispatch!(level, simd => recorder.write_motions(simd, &own, 0..own.len(), motions.0));
             });

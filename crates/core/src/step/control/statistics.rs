@@ -192,6 +192,7 @@ impl Sampler {
     pub fn sample(&mut self, model: &mut Model, notes: &mut Notes, workers: Workers) -> Statistics {
         model.balls.pad();
         notes.follow_rows(&mut model.balls);
+        // A part that has yet to be sampled reaches above any ceiling.
         let unseen = Statistics::new(0.0, f32::INFINITY);
         let parts = runs(model.balls.row_count(), PART_ROWS);
         self.0.clear();

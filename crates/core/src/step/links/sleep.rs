@@ -34,24 +34,11 @@ impl LinkSolver {
         context: &mut LinkContext<'_>,
         is_still: impl Fn(usize) -> bool,
     ) {
-        let LinkContext {
-            ref mut model,
-            ref notes,
-            ref mut neighbours,
-            substep,
-            workers,
-        } = *context;
-        let waking = Waking {
-            gain: self.first_pass(substep).gain,
-            held_for: 0.0,
-        };
         loop {
-            let any_touched = self.finder.wake_touched(model);
-            neighbours.read_edits(&model.edits);
-            if self.any_woken(model, neighbours, &is_still) {
-                self.follow_sleep(model, notes, waking, workers);
-                self.exchange
-                    .find_rows(&mut self.nodes, model, notes, neighbours);
+            let any_touched = self.finder.wake_touched(context.model);
+            context.neighbours.read_edits(&context.model.edits);
+            if self.any_woken(context.model, context.neighbours, &is_still) {
+                self.wake_islands(context, 0.0);
             } else if !any_touched {
                 return;
             }
@@ -64,24 +51,21 @@ impl LinkSolver {
         context: &mut LinkContext<'_>,
         is_still: impl Fn(usize) -> bool,
     ) {
-        let LinkContext {
-            ref mut model,
-            ref notes,
-            ref mut neighbours,
-            substep,
-            workers,
-        } = *context;
-        if self.any_woken(model, neighbours, is_still) {
-            let waking = Waking {
-                gain: self.first_pass(substep).gain,
-                held_for: substep.dt,
-            };
-            self.follow_sleep(model, notes, waking, workers);
-            neighbours.read_edits(&model.edits);
-            self.exchange
-                .find_rows(&mut self.nodes, model, notes, neighbours);
-            self.exchange.hold(&self.nodes, ends_run(substep));
+        if self.any_woken(context.model, context.neighbours, is_still) {
+            self.wake_islands(context, context.substep.dt);
+            context.neighbours.read_edits(&context.model.edits);
+            self.exchange.hold(&self.nodes, ends_run(context.substep));
         }
+    }
+
+    /// Those that have a ball that is awake, during a substep. `held_for` is as in [`Waking`].
+    fn wake_islands(&mut self, context: &mut LinkContext<'_>, held_for: f32) {
+        let gain = self.first_pass(context.substep).gain;
+        let waking = Waking { gain, held_for };
+        self.follow_sleep(context.model, context.notes, waking, context.workers);
+        let nodes = &mut self.nodes;
+        self.exchange
+            .find_rows(nodes, context.model, context.notes, context.neighbours);
     }
 
     /// Whether the ball of a sleeping node has been woken. `is_still` tells of a batch that none of its own has.

@@ -22,7 +22,7 @@ use crate::physics::wall::{Clearance, MovingBall, WallBuffers};
 use crate::step::advance::container::leaves;
 use crate::step::plan::{BlockChoice, Plan};
 use crate::step::records::wet::{WetTraits, scaled_pressure};
-use crate::step::records::{Details, Motion, Part};
+use crate::step::records::{Motion, Part, RecordDetail};
 use crate::step::shared::Shared;
 use crate::step::substep::LiquidSettings;
 use crate::step::unlisted::PairCopies;
@@ -229,7 +229,7 @@ impl DensitySweep<'_> {
             if is_read {
                 let pressure = scaled_pressure(simd, &own, at, scale, self.settings);
                 let mut fields = [pressure; 4];
-                if self.plan.details > Details::None {
+                if self.plan.details > RecordDetail::None {
                     fields = lift::record(simd, &own, at, pressure, self.settings);
                 }
                 store_quads(simd, fields, records, at);

@@ -7,17 +7,20 @@ pub(super) mod wet;
 
 use std::ops::{Deref, Range};
 
-use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, prelude::*};
 
 use wet::WetTraits;
 
 use super::substep::Substep;
+use crate::base::parallel::Workers;
+use crate::base::rows::RowSet;
 use crate::base::split::Split;
 use crate::base::transpose::{Quad, store_quads};
 use crate::base::wide::{
-    Wide, WideInt, load, load_int, load_or, load_pair, splat, splat_int, vectors,
+    BLOCK, Wide, WideInt, load, load_int, load_or, load_pair, splat, splat_int, vectors,
 };
 use crate::model::liquid::CORE;
+use crate::neighbours::Neighbours;
 use crate::neighbours::list::NeighbourList;
 use crate::notes::Noted;
 use crate::physics::contact::{MOST_CONTACTS, Traits, sharers};
@@ -115,6 +118,45 @@ impl Records {
             fit(&mut tables.wet, any_details && substep.liquid.is_some());
         }
         fit(&mut self.pressures, substep.liquid.is_some());
+    }
+
+    /// Once links, bodies or strikes have moved the balls in these rows, and changed nothing else of them.
+    pub fn follow_moves(
+        &mut self,
+        rows: &RowSet,
+        neighbours: &Neighbours,
+        columns: &Noted<&[f32]>,
+        substep: &Substep,
+        workers: Workers,
+    ) {
+        if rows.is_empty() {
+            return;
+        }
+        let motions = Part(&mut self.now.motions);
+        let start_of = |batch: usize| neighbours.grid.start_of(batch);
+        workers.each_chosen(
+            &mut vec![(); neighbours.lists.len()][..],
+            |batch| rows.count_among(neighbours.lists[batch].rows.clone()) > 0,
+            start_of,
+            motions,
+            |batch, (), motions| {
+                let list = &neighbours.lists[batch];
+                let blocks = rows.blocks_among(list.rows.clone());
+                if list.is_listed() {
+                    let recorder = Recorder {
+                        list,
+                        substep,
+                        details: RecordDetail::None,
+                    };
+                    let own = columns.slice(list.rows.clone());
+                    dispatch!(workers.instructions.0, simd => {
+                        for first in blocks.map(|first| first - list.rows.start) {
+                            recorder.write_motions(simd, &own, first..first + BLOCK, motions.0);
+                        }
+                    });
+                }
+            },
+        );
     }
 }
 
@@ -229,7 +271,7 @@ pub(super) fn turning_from_fields<S: Simd>(
 
 /// What a batch's records have beside the motions. Each has all that the one before has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Details {
+pub(super) enum RecordDetail {
     #[default]
     None,
     /// For contacts, and for wet pairs.
@@ -241,7 +283,7 @@ pub(super) enum Details {
 pub(super) struct Recorder<'a> {
     pub list: &'a NeighbourList,
     pub substep: &'a Substep,
-    pub details: Details,
+    pub details: RecordDetail,
 }
 
 impl Recorder<'_> {
@@ -254,7 +296,7 @@ impl Recorder<'_> {
         mut tables: Tables<Part<'_>>,
     ) -> bool {
         let own = own.cut();
-        if self.details > Details::None {
+        if self.details > RecordDetail::None {
             self.write_details(simd, &own, &mut tables);
         }
         self.write_motions(simd, &own, 0..own.len(), tables.motions.0)
@@ -301,7 +343,7 @@ impl Recorder<'_> {
             ];
             store_quads(simd, fields, tables.traits.0, at);
         }
-        if self.details == Details::Spins {
+        if self.details == RecordDetail::Spins {
             for at in vectors::<S>(tables.spins.0.len()) {
                 let fields = spin_fields(simd, own, at, self.substep.dt);
                 store_quads(simd, fields, tables.spins.0, at);
